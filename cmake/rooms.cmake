@@ -1,0 +1,17 @@
+# Builds src/NAME as one library. A room's headers are reached through a link in a folder of its
+# own, so a file that includes a room it does not build on fails to compile.
+function(snug_room name)
+  cmake_parse_arguments(ARG "" "" "BUILDS_ON;LIBRARIES" ${ARGN})
+  set(folder ${PROJECT_SOURCE_DIR}/src/${name})
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${folder}/*.cc)
+  list(FILTER sources EXCLUDE REGEX "(_test|/main)\\.cc$")
+  add_library(snug_${name} STATIC ${sources})
+
+  set(door ${PROJECT_BINARY_DIR}/rooms/${name})
+  file(MAKE_DIRECTORY ${door})
+  file(CREATE_LINK ${folder} ${door}/${name} SYMBOLIC)
+  target_include_directories(snug_${name} PUBLIC ${door})
+
+  list(TRANSFORM ARG_BUILDS_ON PREPEND snug_)
+  target_link_libraries(snug_${name} PUBLIC ${ARG_BUILDS_ON} PRIVATE ${ARG_LIBRARIES})
+endfunction()

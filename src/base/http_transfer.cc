@@ -1,0 +1,242 @@
+#include "base/http_transfer.h"
+
+#include <curl/curl.h>
+
+#include <array>
+#include <chrono>
+#include <exception>
+
+#include "base/text.h"
+
+namespace snug {
+namespace {
+
+using Clock = std::chrono::steady_clock;
+using StringList = std::unique_ptr<curl_slist, void (*)(curl_slist*)>;
+
+constexpr std::size_t kMaxRefusalBytes = 16 << 10;
+constexpr long kConnectTimeoutSeconds = 8;
+constexpr long kReceiveBufferBytes = 256 << 10;
+
+StringList make_list(const std::vector<std::string>& strings) {
+  curl_slist* list = nullptr;
+  for (const auto& string : strings) list = curl_slist_append(list, string.c_str());
+  return {list, curl_slist_free_all};
+}
+
+// The state of one reply, shared with libcurl's callbacks.
+struct Reply {
+  CURL* handle;
+  Receiver& receiver;
+  std::chrono::seconds stall_timeout;
+  Clock::time_point last_heard = Clock::now();
+  bool begun = false;
+  std::string refusal;
+  std::exception_ptr failure;  // Exceptions must not pass through C.
+
+  int status() const {
+    long code = 0;
+    curl_easy_getinfo(handle, CURLINFO_RESPONSE_CODE, &code);
+    return static_cast<int>(code);
+  }
+
+  std::string text_info(CURLINFO which) const {
+    char* text = nullptr;
+    curl_easy_getinfo(handle, which, &text);
+    return text == nullptr ? "" : text;
+  }
+
+  void begin_once() {
+    if (!std::exchange(begun, true)) receiver.begin(text_info(CURLINFO_CONTENT_TYPE));
+  }
+
+  static std::size_t on_bytes(char* bytes, std::size_t /*one*/, std::size_t size, void* self) {
+    auto& reply = *static_cast<Reply*>(self);
+    try {
+      if (reply.status() / 100 == 2) {
+        reply.begin_once();
+        reply.receiver.receive({bytes, size});
+      } else {
+        reply.refusal.append(bytes, size);
+        if (reply.refusal.size() > kMaxRefusalBytes) return 0;
+      }
+    } catch (...) {
+      reply.failure = std::current_exception();
+      return 0;
+    }
+    reply.last_heard = Clock::now();
+    return size;
+  }
+
+  static int on_tick(void* self, curl_off_t, curl_off_t, curl_off_t, curl_off_t) {
+    const auto& reply = *static_cast<Reply*>(self);
+    return Clock::now() - reply.last_heard > reply.stall_timeout ? 1 : 0;
+  }
+};
+
+void set_pem(CURL* handle, CURLoption option, std::string pem) {
+  if (pem.empty()) return;
+  curl_blob blob{pem.data(), pem.size(), CURL_BLOB_COPY};
+  curl_easy_setopt(handle, option, &blob);
+}
+
+void set_security(CURL* handle, const Endpoint& endpoint, const Credentials& credentials) {
+  set_pem(handle, CURLOPT_CAINFO_BLOB, endpoint.ca_pem);
+  if (!endpoint.ca_pem.empty()) {
+    // A given authority replaces the system's; it does not join them.
+    curl_easy_setopt(handle, CURLOPT_CAINFO, nullptr);
+    curl_easy_setopt(handle, CURLOPT_CAPATH, nullptr);
+  }
+  if (endpoint.skip_tls_verify) {
+    curl_easy_setopt(handle, CURLOPT_SSL_VERIFYPEER, 0L);
+    curl_easy_setopt(handle, CURLOPT_SSL_VERIFYHOST, 0L);
+  }
+  set_pem(handle, CURLOPT_SSLCERT_BLOB, credentials.certificate_pem);
+  set_pem(handle, CURLOPT_SSLKEY_BLOB, credentials.key_pem);
+  if (!credentials.username.empty()) {
+    curl_easy_setopt(handle, CURLOPT_USERNAME, credentials.username.c_str());
+    curl_easy_setopt(handle, CURLOPT_PASSWORD, credentials.password.c_str());
+  }
+}
+
+// Follows Go's rules, as kubectl does, where libcurl's differ: upper case wins, ALL_PROXY means
+// nothing, and loopback is never proxied.
+void set_proxy(CURL* handle, const Endpoint& endpoint) {
+  const auto variable = [](const char* name) {
+    const std::string value = environment(name);
+    return value.empty() ? environment(lower(name).c_str()) : value;
+  };
+  std::string proxy = endpoint.proxy_url;
+  std::string exceptions;
+  if (proxy.empty() && !endpoint.url.is_loopback()) {
+    proxy = variable(endpoint.url.scheme == "https" ? "HTTPS_PROXY" : "HTTP_PROXY");
+    exceptions = variable("NO_PROXY");
+  }
+  // Go has a SOCKS proxy resolve the name, which libcurl calls socks5h.
+  if (proxy.starts_with("socks5://")) proxy.insert(6, "h");
+  curl_easy_setopt(handle, CURLOPT_PROXY, proxy.c_str());
+  curl_easy_setopt(handle, CURLOPT_NOPROXY, exceptions.c_str());
+}
+
+// libcurl verifies the URL's host, so another TLS name goes in the URL and the real host here.
+std::vector<std::string> connection_overrides(const Endpoint& endpoint) {
+  if (endpoint.tls_server_name.empty()) return {};
+  return {"::" + endpoint.url.host + ":"};
+}
+
+std::string address_of(const Endpoint& endpoint, const Request& request) {
+  Url url = endpoint.url;
+  if (!endpoint.tls_server_name.empty()) url.host = endpoint.tls_server_name;
+  return url.text() + request.path + (request.query.empty() ? "" : "?") +
+         encode_query(request.query);
+}
+
+std::vector<std::string> headers_of(const Endpoint& endpoint, const Credentials& credentials,
+                                    const Request& request) {
+  std::vector<std::string> headers = endpoint.headers;
+  headers.insert(headers.end(), request.headers.begin(), request.headers.end());
+  headers.emplace_back("Expect:");
+  if (!credentials.bearer_token.empty()) {
+    headers.push_back("Authorization: Bearer " + credentials.bearer_token);
+  }
+  for (const auto& header : headers) {
+    if (header.find_first_of("\r\n") != std::string::npos) {
+      throw Error("a token or header for " + endpoint.name + " holds a line break",
+                  "Put it on one line");
+    }
+  }
+  return headers;
+}
+
+Outcome::Kind classify(CURLcode code) {
+  switch (code) {
+    case CURLE_COULDNT_RESOLVE_HOST:
+    case CURLE_COULDNT_RESOLVE_PROXY:
+    case CURLE_COULDNT_CONNECT:
+    case CURLE_OPERATION_TIMEDOUT:
+    case CURLE_PROXY:
+    case CURLE_SSL_CONNECT_ERROR:
+    case CURLE_UNSUPPORTED_PROTOCOL:
+    case CURLE_URL_MALFORMAT:
+      return Outcome::Kind::kUnreachable;
+    case CURLE_PEER_FAILED_VERIFICATION:
+    case CURLE_SSL_CERTPROBLEM:
+    case CURLE_SSL_CACERT_BADFILE:
+    case CURLE_BAD_FUNCTION_ARGUMENT:
+      return Outcome::Kind::kUntrusted;
+    case CURLE_ABORTED_BY_CALLBACK:
+      return Outcome::Kind::kStalled;
+    default:
+      return Outcome::Kind::kBroken;
+  }
+}
+
+Outcome conclude(Reply& reply, CURLcode code, const char* curl_message) {
+  try {
+    if (reply.failure) std::rethrow_exception(reply.failure);
+    if (reply.status() >= 300) {
+      curl_off_t retry_after = 0;
+      curl_easy_getinfo(reply.handle, CURLINFO_RETRY_AFTER, &retry_after);
+      return {Outcome::Kind::kRefused, reply.status(), reply.refusal,
+              reply.text_info(CURLINFO_REDIRECT_URL), retry_after};
+    }
+    if (code != CURLE_OK) {
+      return {.kind = classify(code),
+              .detail = *curl_message != '\0' ? curl_message : curl_easy_strerror(code)};
+    }
+    reply.begin_once();
+    reply.receiver.finish();
+    return {};
+  } catch (const DamagedReply& damage) {
+    return {.kind = Outcome::Kind::kBroken, .detail = damage.what()};
+  }
+}
+
+CURL* new_handle() {
+  [[maybe_unused]] static const CURLcode initialized = curl_global_init(CURL_GLOBAL_DEFAULT);
+  return curl_easy_init();
+}
+
+}  // namespace
+
+Transfer::Transfer() : handle_(new_handle(), curl_easy_cleanup) {}
+
+Outcome Transfer::perform(const Endpoint& endpoint, const Credentials& credentials,
+                          const Request& request, Receiver& receiver) {
+  CURL* handle = handle_.get();
+  curl_easy_reset(handle);
+  const StringList headers = make_list(headers_of(endpoint, credentials, request));
+  const StringList overrides = make_list(connection_overrides(endpoint));
+  Reply reply{handle, receiver, std::chrono::seconds(endpoint.stall_timeout)};
+  std::array<char, CURL_ERROR_SIZE> message{};
+
+  curl_easy_setopt(handle, CURLOPT_URL, address_of(endpoint, request).c_str());
+  curl_easy_setopt(handle, CURLOPT_HTTPHEADER, headers.get());
+  curl_easy_setopt(handle, CURLOPT_CONNECT_TO, overrides.get());
+  curl_easy_setopt(handle, CURLOPT_USERAGENT, "snug");
+  curl_easy_setopt(handle, CURLOPT_NOSIGNAL, 1L);
+  curl_easy_setopt(handle, CURLOPT_CONNECTTIMEOUT, kConnectTimeoutSeconds);
+  curl_easy_setopt(handle, CURLOPT_BUFFERSIZE, kReceiveBufferBytes);
+  curl_easy_setopt(handle, CURLOPT_ERRORBUFFER, message.data());
+  curl_easy_setopt(handle, CURLOPT_WRITEFUNCTION, Reply::on_bytes);
+  curl_easy_setopt(handle, CURLOPT_WRITEDATA, &reply);
+  curl_easy_setopt(handle, CURLOPT_XFERINFOFUNCTION, Reply::on_tick);
+  curl_easy_setopt(handle, CURLOPT_XFERINFODATA, &reply);
+  curl_easy_setopt(handle, CURLOPT_NOPROGRESS, 0L);
+  // On loopback, compressing costs the server more than sending does.
+  if (request.accept_gzip && !endpoint.url.is_loopback()) {
+    curl_easy_setopt(handle, CURLOPT_ACCEPT_ENCODING, "gzip");
+  }
+  if (!request.body.empty()) {
+    curl_easy_setopt(handle, CURLOPT_POSTFIELDSIZE, static_cast<long>(request.body.size()));
+    curl_easy_setopt(handle, CURLOPT_POSTFIELDS, request.body.data());
+  }
+  set_security(handle, endpoint, credentials);
+  set_proxy(handle, endpoint);
+
+  const CURLcode code = curl_easy_perform(handle);
+  curl_easy_setopt(handle, CURLOPT_ERRORBUFFER, nullptr);
+  return conclude(reply, code, message.data());
+}
+
+}  // namespace snug

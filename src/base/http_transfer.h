@@ -1,0 +1,38 @@
+#pragma once
+
+#include <memory>
+#include <string>
+
+#include "base/http.h"
+
+namespace snug {
+
+// How one attempt at a request ended.
+struct Outcome {
+  enum class Kind {
+    kDone,
+    kRefused,      // The status was not 2xx.
+    kUnreachable,  // No connection.
+    kUntrusted,    // TLS could not be set up or verified.
+    kStalled,
+    kBroken,  // The reply was cut or corrupt.
+  };
+  Kind kind = Kind::kDone;
+  int status = 0;
+  std::string detail;  // The start of a refusal's body, or what went wrong.
+  std::string redirect;
+  Seconds retry_after = 0;
+};
+
+// One libcurl handle, which keeps its connection open between requests. For one thread at a time.
+class Transfer {
+ public:
+  Transfer();
+  Outcome perform(const Endpoint& endpoint, const Credentials& credentials, const Request& request,
+                  Receiver& receiver);
+
+ private:
+  std::unique_ptr<void, void (*)(void*)> handle_;
+};
+
+}  // namespace snug

@@ -1,0 +1,25 @@
+#pragma once
+
+#include <functional>
+#include <string>
+#include <string_view>
+
+#include "base/doc.h"
+
+namespace snug {
+
+// Reads each document of UTF-8 YAML as kubectl does: YAML 1.1 scalars (`yes` is true), aliases and
+// merge keys expanded, the last duplicate key winning. Text that is JSON is parsed as JSON.
+// Throws an Error that names `source` and the line, after the documents before it were handed over.
+void parse_yaml_documents(std::string_view text, const std::string& source,
+                          const std::function<void(Doc)>& on_document);
+
+// The first document, or null.
+Doc parse_yaml(std::string_view text, const std::string& source);
+
+// What an unquoted scalar means.
+Doc resolve_plain_scalar(std::string_view text);
+
+std::string to_yaml(const Doc& doc);
+
+}  // namespace snug

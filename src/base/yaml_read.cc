@@ -1,0 +1,243 @@
+#include <fmt/format.h>
+#include <yaml.h>
+
+#include <charconv>
+#include <map>
+
+#include "base/error.h"
+#include "base/json.h"
+#include "base/text.h"
+#include "base/yaml.h"
+
+namespace snug {
+namespace {
+
+// Far above real use; stops a few lines of nested aliases from filling memory.
+constexpr std::size_t kMaxAliasBytes = 128 << 20;
+
+std::string_view view(const yaml_char_t* text) {
+  return text == nullptr ? "" : reinterpret_cast<const char*>(text);
+}
+
+struct Extent {
+  std::size_t bytes = 0;
+  int depth = 0;
+};
+
+Extent measure(const Doc& doc) {
+  Extent extent{.bytes = sizeof(Doc) + doc.text().size() + doc.key().size()};
+  for (const Doc& child : doc) {
+    const Extent inner = measure(child);
+    extent.bytes += inner.bytes;
+    extent.depth = std::max(extent.depth, inner.depth + 1);
+  }
+  return extent;
+}
+
+// 0x1F, 0o17, 017 and 0b11.
+std::optional<std::int64_t> parse_prefixed_integer(std::string_view text) {
+  if (text.size() < 2 || text[0] != '0') return std::nullopt;
+  const int base = text[1] == 'x' ? 16 : text[1] == 'b' ? 2 : 8;
+  text.remove_prefix(base != 8 || text[1] == 'o' ? 2 : 1);
+  std::int64_t value = 0;
+  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value, base);
+  if (error != std::errc{} || end != text.data() + text.size()) return std::nullopt;
+  return value;
+}
+
+class YamlReader {
+ public:
+  YamlReader(std::string_view text, std::string source) : text_(text), source_(std::move(source)) {
+    yaml_parser_initialize(&parser_);
+    yaml_parser_set_input_string(&parser_, reinterpret_cast<const yaml_char_t*>(text.data()),
+                                 text.size());
+  }
+  ~YamlReader() {
+    yaml_event_delete(&event_);
+    yaml_parser_delete(&parser_);
+  }
+  YamlReader(const YamlReader&) = delete;
+  YamlReader& operator=(const YamlReader&) = delete;
+
+  void read(const std::function<void(Doc)>& on_document) {
+    while (advance() != YAML_STREAM_END_EVENT) {
+      if (event_.type != YAML_DOCUMENT_START_EVENT) continue;
+      anchors_.clear();
+      alias_bytes_ = 0;
+      advance();
+      Doc document = read_value(0);
+      advance();
+      on_document(std::move(document));
+    }
+  }
+
+ private:
+  int line() const { return static_cast<int>(event_.start_mark.line) + 1; }
+
+  Error failure(std::size_t at_line, std::string_view problem) const {
+    return {fmt::format("{}:{}: not valid YAML: {}", source_, at_line, problem),
+            "Check the indentation and quotes at or just before that line"};
+  }
+
+  yaml_event_type_t advance() {
+    yaml_event_delete(&event_);
+    if (yaml_parser_parse(&parser_, &event_) != 0) return event_.type;
+    const char* problem = parser_.problem != nullptr ? parser_.problem : "out of memory";
+    if (parser_.error != YAML_READER_ERROR) throw failure(parser_.problem_mark.line + 1, problem);
+    const auto before = text_.substr(0, parser_.problem_offset);
+    throw Error(fmt::format("{}:{}: not valid text: {}", source_,
+                            std::count(before.begin(), before.end(), '\n') + 1, problem),
+                "Save the file as UTF-8");
+  }
+
+  Doc read_value(int depth) {
+    if (depth > kMaxDocDepth) throw too_deep();
+    const int start_line = line();
+    std::string anchor;
+    Doc value;
+    if (event_.type == YAML_ALIAS_EVENT) {
+      value = read_alias(depth);
+    } else if (event_.type == YAML_SCALAR_EVENT) {
+      anchor = view(event_.data.scalar.anchor);
+      value = read_scalar();
+    } else if (event_.type == YAML_SEQUENCE_START_EVENT) {
+      anchor = view(event_.data.sequence_start.anchor);
+      value = Doc::list();
+      while (advance() != YAML_SEQUENCE_END_EVENT) value.push(read_value(depth + 1));
+    } else {
+      anchor = view(event_.data.mapping_start.anchor);
+      value = read_map(depth);
+    }
+    value.set_line(start_line);
+    if (!anchor.empty()) {
+      charge_copy(value);
+      anchors_[anchor] = value;
+    }
+    return value;
+  }
+
+  Error too_deep() const {
+    return {fmt::format("{}:{}: nested over {} levels deep", source_, line(), kMaxDocDepth),
+            "Check that this is the right file"};
+  }
+
+  Extent charge_copy(const Doc& value) {
+    const Extent extent = measure(value);
+    alias_bytes_ += extent.bytes;
+    if (alias_bytes_ > kMaxAliasBytes) {
+      throw Error(fmt::format("{}:{}: aliases expand to over {} MiB", source_, line(),
+                              kMaxAliasBytes >> 20),
+                  "Check for anchors that repeat each other");
+    }
+    return extent;
+  }
+
+  Doc read_alias(int depth) {
+    const std::string name(view(event_.data.alias.anchor));
+    const auto found = anchors_.find(name);
+    if (found == anchors_.end()) {
+      throw Error(fmt::format("{}:{}: unknown anchor '{}'", source_, line(), excerpt(name)),
+                  "Define it earlier in the same document, or quote a value that starts with *");
+    }
+    if (depth + charge_copy(found->second).depth > kMaxDocDepth) throw too_deep();
+    return found->second;
+  }
+
+  Doc read_scalar() const {
+    const auto& scalar = event_.data.scalar;
+    const std::string_view text(reinterpret_cast<const char*>(scalar.value), scalar.length);
+    const std::string_view tag = view(scalar.tag);
+    const bool typed =
+        tag.empty() ? scalar.style == YAML_PLAIN_SCALAR_STYLE
+                    : is_one_of(tag, {YAML_INT_TAG, YAML_FLOAT_TAG, YAML_BOOL_TAG, YAML_NULL_TAG});
+    return typed ? resolve_plain_scalar(text) : Doc(text);
+  }
+
+  Doc read_map(int depth) {
+    Doc map = Doc::map();
+    while (advance() != YAML_MAPPING_END_EVENT) {
+      const bool plain =
+          event_.type == YAML_SCALAR_EVENT && event_.data.scalar.style == YAML_PLAIN_SCALAR_STYLE;
+      const Doc key = read_value(depth + 1);
+      if (key.is_map() || key.is_list()) {
+        throw Error(fmt::format("{}:{}: this looks like a template, not YAML", source_, key.line()),
+                    "Render it first, or quote the value");
+      }
+      advance();
+      Doc value = read_value(depth + 1);
+      if (plain && key.text() == "<<") {
+        merge(value, map);
+      } else {
+        value.set_line(key.line());
+        map.set(key.text(), std::move(value));
+      }
+    }
+    return map;
+  }
+
+  // In a list of maps, the earlier one wins.
+  void merge(const Doc& from, Doc& into) const {
+    if (from.is_list()) {
+      std::for_each(from.children().rbegin(), from.children().rend(),
+                    [&](const Doc& item) { merge(item, into); });
+    } else if (from.is_map()) {
+      for (const Doc& entry : from) into.set(entry.key(), entry);
+    } else {
+      throw failure(from.line(), "<< needs a map or a list of maps");
+    }
+  }
+
+  std::string_view text_;
+  std::string source_;
+  yaml_parser_t parser_{};
+  yaml_event_t event_{};
+  std::map<std::string, Doc> anchors_;
+  std::size_t alias_bytes_ = 0;
+};
+
+// libyaml refuses JSON's surrogate escapes. Flow-style YAML starts alike, and is not JSON.
+std::optional<Doc> parse_if_json(std::string_view text, const std::string& source) {
+  if (!trim(text).starts_with('{')) return std::nullopt;
+  try {
+    return parse_json(std::string(text), source);
+  } catch (const Error&) {
+    return std::nullopt;
+  }
+}
+
+}  // namespace
+
+Doc resolve_plain_scalar(std::string_view text) {
+  if (is_one_of(text, {"", "~", "null", "Null", "NULL"})) return {};
+  if (text.size() <= 5) {
+    if (is_one_of(text,
+                  {"true", "True", "TRUE", "yes", "Yes", "YES", "on", "On", "ON", "y", "Y"})) {
+      return true;
+    }
+    if (is_one_of(text,
+                  {"false", "False", "FALSE", "no", "No", "NO", "off", "Off", "OFF", "n", "N"})) {
+      return false;
+    }
+  }
+  if (!contains("+-.0123456789", text.substr(0, 1))) return text;
+  std::string digits(text);
+  std::erase(digits, '_');
+  if (const auto integer = parse_prefixed_integer(digits)) return *integer;
+  return parse_number(digits) ? Doc(Doc::Type::kNumber, digits) : Doc(text);
+}
+
+void parse_yaml_documents(std::string_view text, const std::string& source,
+                          const std::function<void(Doc)>& on_document) {
+  if (auto json = parse_if_json(text, source)) return on_document(std::move(*json));
+  if (!text.empty()) YamlReader(text, source).read(on_document);
+}
+
+Doc parse_yaml(std::string_view text, const std::string& source) {
+  Doc first;
+  parse_yaml_documents(text, source, [&](Doc document) {
+    if (first.is_null()) first = std::move(document);
+  });
+  return first;
+}
+
+}  // namespace snug
