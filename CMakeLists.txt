@@ -47,20 +47,6 @@ include(cmake/rooms.cmake)
 snug_room(base LIBRARIES CURL::libcurl simdjson::simdjson nlohmann_json::nlohmann_json
                          PkgConfig::yaml ZLIB::ZLIB Threads::Threads)
 target_link_libraries(snug_base PUBLIC fmt::fmt)
-snug_room(kube BUILDS_ON base)
-snug_room(model BUILDS_ON kube)
-snug_room(source BUILDS_ON model)
-snug_room(usage BUILDS_ON model LIBRARIES simdjson::simdjson Snappy::snappy)
-target_include_directories(snug_usage SYSTEM PRIVATE ${PROTOZERO_INCLUDE_DIR})
-snug_room(sizing BUILDS_ON model)
-snug_room(report BUILDS_ON model)
-snug_room(cli BUILDS_ON source usage sizing report LIBRARIES CLI11::CLI11)
-target_compile_definitions(snug_cli PRIVATE SNUG_VERSION="${PROJECT_VERSION}")
-
-add_executable(snug src/cli/main.cc)
-target_link_libraries(snug PRIVATE snug_cli)
-# kubectl runs any program named kubectl-NAME on the PATH as a plugin.
-file(CREATE_LINK snug ${PROJECT_BINARY_DIR}/kubectl-snug SYMBOLIC)
 
 if(SNUG_TESTS)
   enable_testing()
