@@ -1,0 +1,53 @@
+find_package(GTest REQUIRED)
+find_package(rapidcheck REQUIRED)
+pkg_check_modules(httplib REQUIRED IMPORTED_TARGET cpp-httplib)
+
+# Helpers that the benchmark shares, so none of them needs GoogleTest.
+file(GLOB support_sources CONFIGURE_DEPENDS support/*.cc)
+add_library(test_support STATIC ${support_sources})
+target_include_directories(test_support PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
+target_include_directories(test_support SYSTEM PRIVATE ${PROTOZERO_INCLUDE_DIR})
+target_link_libraries(test_support PUBLIC snug_base PRIVATE PkgConfig::httplib Snappy::snappy)
+target_compile_options(test_support PRIVATE -Og)
+set_source_files_properties(support/programs.cc PROPERTIES
+                            COMPILE_DEFINITIONS SNUG_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+
+# Test code is compiled far more often than it is slow.
+add_library(test_settings INTERFACE)
+target_compile_options(test_settings INTERFACE -O0)
+target_link_libraries(test_settings INTERFACE test_support GTest::gmock rapidcheck)
+
+add_library(test_main OBJECT main.cc)
+target_link_libraries(test_main PUBLIC test_settings)
+target_precompile_headers(test_main PRIVATE <gmock/gmock.h> <gtest/gtest.h> <rapidcheck/gtest.h>
+                                            <fmt/format.h>)
+
+function(snug_test_program name)
+  add_executable(${name} ${ARGN})
+  target_link_libraries(${name} PRIVATE test_main)
+  target_precompile_headers(${name} REUSE_FROM test_main)
+
+  # One process a shard, not a test: each process starts its own cluster.
+  foreach(shard 0 1)
+    add_test(NAME ${name}_${shard} COMMAND ${name} --gtest_brief=1)
+    set_tests_properties(${name}_${shard} PROPERTIES TIMEOUT 1200
+                         ENVIRONMENT "GTEST_TOTAL_SHARDS=2;GTEST_SHARD_INDEX=${shard}"
+                         SKIP_RETURN_CODE 77)
+  endforeach()
+endfunction()
+
+file(GLOB_RECURSE unit_sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/src/*_test.cc)
+snug_test_program(unit_tests ${unit_sources})
+target_link_libraries(unit_tests PRIVATE Snappy::snappy ZLIB::ZLIB)
+file(GLOB rooms CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}/src ${PROJECT_SOURCE_DIR}/src/*)
+foreach(room ${rooms})
+  if(TARGET snug_${room})
+    target_link_libraries(unit_tests PRIVATE snug_${room})
+  endif()
+endforeach()
+
+file(GLOB e2e_sources CONFIGURE_DEPENDS *_test.cc)
+snug_test_program(e2e_tests ${e2e_sources})
+if(TARGET snug)
+  add_dependencies(e2e_tests snug)
+endif()

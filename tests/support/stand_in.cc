@@ -1,0 +1,128 @@
+#include "support/stand_in.h"
+
+#include <httplib.h>
+
+#include <mutex>
+#include <thread>
+
+#include "base/text.h"
+#include "support/server_process.h"
+#include "support/temp_folder.h"
+
+namespace snug {
+namespace {
+
+std::string value_or_empty(const std::map<std::string, std::string>& map, const std::string& key) {
+  const auto found = map.find(key);
+  return found == map.end() ? "" : found->second;
+}
+
+std::unique_ptr<httplib::Server> make_server(const std::optional<StandInTls>& tls) {
+  if (!tls) return std::make_unique<httplib::Server>();
+  const TempFolder folder;
+  const std::string client_ca = folder.write("client-ca", tls->client_ca_pem);
+  return std::make_unique<httplib::SSLServer>(
+      folder.write("certificate", tls->certificate.pem).c_str(),
+      folder.write("key", tls->certificate.key_pem).c_str(),
+      tls->client_ca_pem.empty() ? nullptr : client_ca.c_str());
+}
+
+SeenRequest describe(const httplib::Request& request) {
+  SeenRequest seen{.method = request.method,
+                   .path = request.path,
+                   .target = request.target,
+                   .parameters = {request.params.begin(), request.params.end()},
+                   .body = request.body};
+  for (const auto& [name, value] : request.headers) seen.headers[lower(name)] = value;
+  return seen;
+}
+
+void send(const StandInReply& reply, httplib::Response& response) {
+  response.status = reply.status;
+  for (const auto& [name, value] : reply.headers) response.set_header(name, value);
+  if (!reply.cut_after) return response.set_content(reply.body, reply.content_type);
+  response.set_chunked_content_provider(
+      reply.content_type,
+      [sent = reply.body.substr(0, *reply.cut_after)](std::size_t, httplib::DataSink& sink) {
+        if (!sent.empty()) sink.write(sent.data(), sent.size());
+        return false;
+      });
+}
+
+}  // namespace
+
+std::string SeenRequest::parameter(const std::string& name) const {
+  return value_or_empty(parameters, name);
+}
+
+std::string SeenRequest::header(const std::string& name) const {
+  return value_or_empty(headers, lower(name));
+}
+
+struct StandIn::State {
+  std::unique_ptr<httplib::Server> server;
+  std::string scheme;
+  int port = 0;
+  std::mutex mutex;
+  std::vector<SeenRequest> requests;
+  std::thread thread;
+};
+
+StandIn::StandIn(Handler handler, const std::optional<StandInTls>& tls)
+    : state_(new State{make_server(tls), tls ? "https" : "http"}) {
+  const auto serve = [this, handler = std::move(handler)](const httplib::Request& request,
+                                                          httplib::Response& response) {
+    const SeenRequest seen = describe(request);
+    {
+      const std::lock_guard lock(state_->mutex);
+      state_->requests.push_back(seen);
+    }
+    send(handler(seen), response);
+  };
+  httplib::Server& server = *state_->server;
+  server.Get(".*", serve).Post(".*", serve);
+  // An idle connection would hold up the destructor.
+  server.set_keep_alive_max_count(1);
+  state_->port = server.bind_to_any_port("127.0.0.1");
+  state_->thread = std::thread([&server] { server.listen_after_bind(); });
+  wait_until("the stand-in", [&] { return server.is_running(); });
+}
+
+StandIn::~StandIn() {
+  state_->server->stop();
+  state_->thread.join();
+}
+
+int StandIn::port() const { return state_->port; }
+
+std::string StandIn::url() const {
+  return state_->scheme + "://127.0.0.1:" + std::to_string(state_->port);
+}
+
+std::vector<SeenRequest> StandIn::requests() const {
+  const std::lock_guard lock(state_->mutex);
+  return state_->requests;
+}
+
+StandInReply forward(const SeenRequest& request, const std::string& origin) {
+  httplib::Request passed;
+  passed.method = request.method;
+  passed.path = request.target;
+  passed.body = request.body;
+  for (const char* name : {"Content-Type", "Content-Encoding"}) {
+    if (!request.header(name).empty()) passed.set_header(name, request.header(name));
+  }
+  httplib::Client client(origin);
+  client.set_url_encode(false);
+  client.set_decompress(false);
+  client.set_read_timeout(120);
+  const httplib::Result result = client.send(passed);
+  if (!result) return {502, "the stand-in cannot reach " + origin, "text/plain"};
+  StandInReply reply{result->status, result->body, result->get_header_value("Content-Type")};
+  if (result->has_header("Content-Encoding")) {
+    reply.headers["Content-Encoding"] = result->get_header_value("Content-Encoding");
+  }
+  return reply;
+}
+
+}  // namespace snug
