@@ -10,6 +10,15 @@
 #include "base/text.h"
 
 namespace snug {
+namespace {
+
+ProgramResult run(Arguments arguments, const std::vector<std::string>& environment = {}) {
+  arguments[0] = program_path(arguments[0]);
+  if (auto result = run_program({arguments, environment})) return std::move(*result);
+  throw std::runtime_error("cannot start " + arguments[0]);
+}
+
+}  // namespace
 
 std::string source_path(const std::string& relative) { return SNUG_SOURCE_DIR "/" + relative; }
 
@@ -31,9 +40,10 @@ std::string program_path(const std::string& name) {
   throw Error("cannot find " + name, "See docs/testing.md for how to install it");
 }
 
-std::string output_of(Arguments arguments) {
-  arguments[0] = program_path(arguments[0]);
-  ProgramResult result = run_program({arguments}).value();
+bool succeeds(const Arguments& arguments) { return run(arguments).status == 0; }
+
+std::string output_of(const Arguments& arguments) {
+  ProgramResult result = run(arguments);
   if (result.status != 0) {
     throw std::runtime_error(join(arguments, " ") + " failed: " + result.errors);
   }
@@ -49,8 +59,7 @@ Doc SnugResult::json() const {
 }
 
 SnugResult run_snug(const Arguments& arguments, const std::vector<std::string>& environment) {
-  return {
-      run_program({Arguments{program_path(built_path("snug"))} + arguments, environment}).value()};
+  return {run(Arguments{built_path("snug")} + arguments, environment)};
 }
 
 }  // namespace snug

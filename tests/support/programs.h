@@ -6,15 +6,11 @@
 
 #include "base/doc.h"
 #include "base/process.h"
+#include "support/concatenate.h"
 
 namespace snug {
 
 using Arguments = std::vector<std::string>;
-
-inline Arguments operator+(Arguments first, const Arguments& second) {
-  first.insert(first.end(), second.begin(), second.end());
-  return first;
-}
 
 // A path in the repository, and one in the folder that this program was built into.
 std::string source_path(const std::string& relative);
@@ -26,7 +22,8 @@ std::optional<std::string> find_program(const std::string& name);
 std::string program_path(const std::string& name);
 
 // What a program prints. Throws, with its standard error, unless it succeeds.
-std::string output_of(Arguments arguments);
+std::string output_of(const Arguments& arguments);
+bool succeeds(const Arguments& arguments);
 
 struct SnugResult : ProgramResult {
   // The output, parsed. Throws, with the standard error, if it is anything but one JSON document.

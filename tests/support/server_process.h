@@ -26,8 +26,6 @@ class ServerProcess {
   ServerProcess(const ServerProcess&) = delete;
   ServerProcess& operator=(const ServerProcess&) = delete;
 
-  pid_t pid() const { return pid_; }
-
   // Throws with the end of the server's log if it stops, or is never ready.
   void wait_until_ready(const std::function<bool()>& is_ready) const;
 

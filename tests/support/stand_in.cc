@@ -104,15 +104,18 @@ std::vector<SeenRequest> StandIn::requests() const {
   return state_->requests;
 }
 
-StandInReply forward(const SeenRequest& request, const std::string& origin) {
+StandInReply forward(const SeenRequest& request, const std::string& origin,
+                     const std::string& ca_pem) {
   httplib::Request passed;
   passed.method = request.method;
   passed.path = request.target;
   passed.body = request.body;
-  for (const char* name : {"Content-Type", "Content-Encoding"}) {
+  for (const char* name : {"Authorization", "Content-Type", "Content-Encoding"}) {
     if (!request.header(name).empty()) passed.set_header(name, request.header(name));
   }
   httplib::Client client(origin);
+  const TempFolder folder;
+  if (!ca_pem.empty()) client.set_ca_cert_path(folder.write("ca", ca_pem).c_str());
   client.set_url_encode(false);
   client.set_decompress(false);
   client.set_read_timeout(120);

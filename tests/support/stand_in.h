@@ -55,8 +55,8 @@ class StandIn {
   std::unique_ptr<State> state_;
 };
 
-// Passes a request on to a plain HTTP server, which makes a stand-in a proxy in front of a real
-// one.
-StandInReply forward(const SeenRequest& request, const std::string& origin);
+// Passes a request on, which makes a stand-in a proxy in front of a real server.
+StandInReply forward(const SeenRequest& request, const std::string& origin,
+                     const std::string& ca_pem = "");
 
 }  // namespace snug

@@ -1,0 +1,97 @@
+#include "support/prometheus.h"
+
+#include <snappy.h>
+
+#include <protozero/pbf_writer.hpp>
+
+#include "base/text.h"
+
+namespace snug::testbed {
+namespace {
+
+constexpr std::size_t kWriteRequestBytes = 4 << 20;
+
+Arguments storage_flags(Prometheus::Storage storage) {
+  if (storage == Prometheus::Storage::kAsUsual) return {};
+  // The head refuses samples that are half a block older than its newest.
+  return {"--storage.tsdb.min-block-duration=20y", "--storage.tsdb.max-block-duration=20y",
+          "--storage.tsdb.retention.time=20y"};
+}
+
+// Field numbers are those of WriteRequest in Prometheus's prompb/remote.proto.
+void append_series(const Series& series, std::string& message) {
+  protozero::pbf_writer request(message);
+  protozero::pbf_writer written(request, 1);
+  for (const auto& [name, value] : series.labels) {
+    protozero::pbf_writer label(written, 1);
+    label.add_string(1, name);
+    label.add_string(2, value);
+  }
+  for (const auto& [time_ms, value] : series.samples) {
+    protozero::pbf_writer sample(written, 2);
+    sample.add_double(1, value);
+    sample.add_int64(2, time_ms);
+  }
+}
+
+class Body : public Receiver {
+ public:
+  void begin(std::string_view /*content_type*/) override { text.clear(); }
+  void receive(std::string_view bytes) override { text += bytes; }
+  void finish() override {}
+
+  std::string text;
+};
+
+}  // namespace
+
+std::string download(const std::string& origin, const Request& request) {
+  const auto url = parse_url(origin, "http");
+  if (!url) throw std::invalid_argument(origin + " is not a URL");
+  Body body;
+  HttpClient({.name = "the server", .url = *url, .stall_timeout = 120}).stream(request, body);
+  return std::move(body.text);
+}
+
+Request protobuf_request(const std::string& path, const std::string& message) {
+  Request request{.path = path,
+                  .headers = {"Content-Type: application/x-protobuf", "Content-Encoding: snappy"}};
+  snappy::Compress(message.data(), message.size(), &request.body);
+  return request;
+}
+
+Prometheus::Prometheus(const History& history, const Arguments& flags, Storage storage)
+    : process_(Arguments{"prometheus", "--config.file=" + folder_.write("prometheus.yml", ""),
+                         "--storage.tsdb.path=" + folder_.path("data"),
+                         "--web.listen-address=" + address_, "--web.enable-remote-write-receiver"} +
+               storage_flags(storage) + flags) {
+  process_.wait_until_ready([&] {
+    try {
+      return !download(url(), {"/-/ready"}).empty();
+    } catch (const HttpError&) {
+      return false;
+    }
+  });
+  load(history);
+}
+
+void Prometheus::load(const History& history) {
+  std::string message;
+  for (const Series& series : history) {
+    append_series(series, message);
+    if (message.size() >= kWriteRequestBytes || &series == &history.back()) {
+      download(url(), protobuf_request("/api/v1/write", std::exchange(message, "")));
+    }
+  }
+}
+
+double Prometheus::own_metric(const std::string& name) const {
+  const std::string page = download(url(), {"/metrics"});
+  for (const std::string_view line : split(page, '\n')) {
+    if (!line.starts_with(name + " ")) continue;
+    if (const auto value = parse_number(line.substr(name.size() + 1))) return *value;
+  }
+  throw std::runtime_error("Prometheus has no metric " + name);
+}
+
+}  // namespace snug::testbed
