@@ -47,6 +47,10 @@ include(cmake/rooms.cmake)
 snug_room(base LIBRARIES CURL::libcurl simdjson::simdjson nlohmann_json::nlohmann_json
                          PkgConfig::yaml ZLIB::ZLIB Threads::Threads)
 target_link_libraries(snug_base PUBLIC fmt::fmt)
+snug_room(kube BUILDS_ON base)
+snug_room(model BUILDS_ON kube)
+snug_room(usage BUILDS_ON model LIBRARIES simdjson::simdjson Snappy::snappy)
+target_include_directories(snug_usage SYSTEM PRIVATE ${PROTOZERO_INCLUDE_DIR})
 
 if(SNUG_TESTS)
   enable_testing()

@@ -1,0 +1,48 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "kube/meta.h"
+#include "kube/resources.h"
+
+namespace snug {
+
+// A metric of an HPA that follows CPU or memory.
+struct ResourceMetric {
+  Resource resource = Resource::kCpu;
+  std::string container;       // Empty for the whole pod.
+  std::optional<int> percent;  // Of the request. Nothing for an absolute target.
+};
+
+// A HorizontalPodAutoscaler, or a KEDA ScaledObject.
+struct Hpa {
+  Meta meta;
+  Reference target;
+  int min_replicas = 1;
+  int max_replicas = 1;
+  std::vector<ResourceMetric> metrics;
+};
+
+struct VpaContainerPolicy {
+  std::string container;  // Or "*".
+  bool off = false;
+  PerResource<bool> controls{true, true};
+};
+
+struct Vpa {
+  Meta meta;
+  Reference target;
+  bool updates_pods = true;
+  std::vector<VpaContainerPolicy> policies;
+
+  // Whether it rewrites this request when pods start.
+  bool controls(std::string_view container, Resource which) const;
+};
+
+Hpa read_hpa(Meta meta, const Doc& object);
+Hpa read_scaled_object(Meta meta, const Doc& object);
+Vpa read_vpa(Meta meta, const Doc& object);
+
+}  // namespace snug

@@ -1,0 +1,51 @@
+#include "kube/controller.h"
+
+#include <algorithm>
+
+namespace snug {
+namespace {
+
+struct Layout {
+  std::string_view kind;
+  std::string_view template_path;
+  std::string_view replicas_path;
+};
+
+constexpr Layout kLayouts[] = {
+    {"Deployment", "spec.template", "spec.replicas"},
+    {"ReplicaSet", "spec.template", "spec.replicas"},
+    {"StatefulSet", "spec.template", "spec.replicas"},
+    {"ReplicationController", "spec.template", "spec.replicas"},
+    {"Rollout", "spec.template", "spec.replicas"},
+    {"DaemonSet", "spec.template", "status.desiredNumberScheduled"},
+    {"Job", "spec.template", "spec.parallelism"},
+    {"CronJob", "spec.jobTemplate.spec.template", "spec.jobTemplate.spec.parallelism"},
+};
+
+}  // namespace
+
+std::optional<Controller> read_controller(const Meta& meta, const Doc& object) {
+  const auto* layout = std::ranges::find(kLayouts, meta.kind, &Layout::kind);
+  if (layout == std::end(kLayouts)) return std::nullopt;
+
+  const Doc& reference = object.at_path("spec.workloadRef");
+  Controller controller{.meta = meta,
+                        .template_from = {reference["kind"].text(), reference["name"].text()}};
+  if (const auto replicas = object.at_path(layout->replicas_path).integer()) {
+    controller.replicas = static_cast<int>(std::clamp<std::int64_t>(*replicas, 0, 1'000'000));
+  }
+  // Each Deployment keeps ten retired ReplicaSets, which matter only as links to their owner.
+  if (meta.kind == "ReplicaSet" && !meta.owner.empty() && controller.replicas == 0) {
+    controller.meta = {.kind = meta.kind, .ns = meta.ns, .name = meta.name, .owner = meta.owner};
+    return controller;
+  }
+  const Doc& pod = object.at_path(layout->template_path);
+  if (pod.at_path("spec.containers").is_list()) {
+    Meta pod_meta = read_meta(pod["metadata"]);
+    controller.pod_template = {std::move(pod_meta.labels), std::move(pod_meta.annotations),
+                               read_pod_spec(pod["spec"])};
+  }
+  return controller;
+}
+
+}  // namespace snug

@@ -1,0 +1,27 @@
+#pragma once
+
+#include <optional>
+
+#include "kube/meta.h"
+#include "kube/pod_spec.h"
+
+namespace snug {
+
+struct PodTemplate {
+  Labels labels;
+  Labels annotations;
+  PodSpec spec;
+};
+
+// An object that makes pods, itself or through another: a Deployment, its ReplicaSets, a CronJob.
+struct Controller {
+  Meta meta;
+  std::optional<PodTemplate> pod_template;
+  Reference template_from;      // A Rollout's `workloadRef`.
+  std::optional<int> replicas;  // Those it wants; for a Job, how many run at once.
+};
+
+// Nothing if objects of this kind make no pods.
+std::optional<Controller> read_controller(const Meta& meta, const Doc& object);
+
+}  // namespace snug

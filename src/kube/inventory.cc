@@ -1,0 +1,54 @@
+#include "kube/inventory.h"
+
+namespace snug {
+namespace {
+
+template <typename Object>
+void append(std::vector<Object>& to, std::vector<Object>& from) {
+  if (to.empty()) {
+    to = std::move(from);
+  } else {
+    to.insert(to.end(), std::make_move_iterator(from.begin()), std::make_move_iterator(from.end()));
+  }
+}
+
+}  // namespace
+
+void Inventory::absorb(Inventory other) {
+  append(controllers, other.controllers);
+  append(pods, other.pods);
+  append(nodes, other.nodes);
+  append(hpas, other.hpas);
+  append(vpas, other.vpas);
+  append(limit_ranges, other.limit_ranges);
+  append(quotas, other.quotas);
+}
+
+void add_object(Inventory& inventory, const Doc& object, const ObjectContext& context) {
+  const std::string& kind = object["kind"].is_null() ? context.kind : object["kind"].text();
+  Meta meta = read_meta(object["metadata"]);
+  meta.kind = kind;
+  if (meta.ns.empty() && kind != "Node") meta.ns = context.ns;
+  if (!context.file.empty()) meta.origin = {context.file, object.line()};
+
+  if (kind == "Pod") {
+    const Pod* previous = inventory.pods.empty() ? nullptr : &inventory.pods.back();
+    inventory.pods.push_back(read_pod(std::move(meta), object, previous));
+  } else if (kind == "Node") {
+    inventory.nodes.push_back(read_node(std::move(meta), object));
+  } else if (kind == "HorizontalPodAutoscaler") {
+    inventory.hpas.push_back(read_hpa(std::move(meta), object));
+  } else if (kind == "ScaledObject") {
+    inventory.hpas.push_back(read_scaled_object(std::move(meta), object));
+  } else if (kind == "VerticalPodAutoscaler") {
+    inventory.vpas.push_back(read_vpa(std::move(meta), object));
+  } else if (kind == "LimitRange") {
+    inventory.limit_ranges.push_back(read_limit_range(std::move(meta), object));
+  } else if (kind == "ResourceQuota") {
+    inventory.quotas.push_back(read_quota(std::move(meta), object));
+  } else if (auto controller = read_controller(meta, object)) {
+    inventory.controllers.push_back(std::move(*controller));
+  }
+}
+
+}  // namespace snug

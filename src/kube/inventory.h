@@ -1,0 +1,39 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "kube/autoscalers.h"
+#include "kube/controller.h"
+#include "kube/namespace_limits.h"
+#include "kube/node.h"
+#include "kube/pod.h"
+
+namespace snug {
+
+// What snug knows of a cluster's objects, wherever they were read from.
+struct Inventory {
+  std::vector<Controller> controllers;
+  std::vector<Pod> pods;
+  std::vector<Node> nodes;
+  std::vector<Hpa> hpas;
+  std::vector<Vpa> vpas;
+  std::vector<LimitRange> limit_ranges;
+  std::vector<Quota> quotas;
+
+  // Takes over everything in `other`.
+  void absorb(Inventory other);
+};
+
+// What an object's surroundings say about it.
+struct ObjectContext {
+  std::string kind;  // For the items of a typed list, which have none.
+  std::string ns = "default";
+  std::string file;
+};
+
+// The one mapping from a Kubernetes object to the model. Kinds that snug has no use for are
+// passed over.
+void add_object(Inventory& inventory, const Doc& object, const ObjectContext& context = {});
+
+}  // namespace snug

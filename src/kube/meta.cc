@@ -1,0 +1,45 @@
+#include "kube/meta.h"
+
+#include "base/text.h"
+
+namespace snug {
+namespace {
+
+bool is_read_by_snug(std::string_view annotation) {
+  return annotation.starts_with("snug/") ||
+         is_one_of(
+             annotation,
+             {"CapacityProvisioned", "argocd.argoproj.io/tracking-id",
+              "eks.amazonaws.com/compute-type", "kubernetes.azure.com/override-requests-limits",
+              "kubernetes.io/limit-ranger", "meta.helm.sh/release-name",
+              "meta.helm.sh/release-namespace", "resources.gardener.cloud/origin"});
+}
+
+}  // namespace
+
+Meta read_meta(const Doc& metadata) {
+  Meta meta{.ns = metadata["namespace"].text(),
+            .name = metadata["name"].text(),
+            .labels = read_labels(metadata["labels"]),
+            .created = parse_time(metadata["creationTimestamp"].text()).value_or(0)};
+  if (meta.name.empty()) meta.name = metadata["generateName"].text();
+  for (const Doc& annotation : metadata["annotations"]) {
+    if (is_read_by_snug(annotation.key())) {
+      meta.annotations.entries.emplace_back(annotation.key(), annotation.text());
+    }
+  }
+  for (const Doc& owner : metadata["ownerReferences"]) {
+    if (meta.owner.empty() || owner["controller"].is_true()) {
+      meta.owner = {owner["kind"].text(), owner["name"].text()};
+    }
+  }
+  for (const Doc& entry : metadata["managedFields"]) {
+    const std::string& manager = entry["manager"].text();
+    if (entry["subresource"].is_null() && !has(meta.field_managers, manager)) {
+      meta.field_managers.push_back(manager);
+    }
+  }
+  return meta;
+}
+
+}  // namespace snug

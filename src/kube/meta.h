@@ -1,0 +1,43 @@
+#pragma once
+
+#include <compare>
+#include <string>
+#include <vector>
+
+#include "base/time.h"
+#include "kube/labels.h"
+
+namespace snug {
+
+// An object in the same namespace.
+struct Reference {
+  std::string kind;
+  std::string name;
+
+  bool empty() const { return name.empty(); }
+  auto operator<=>(const Reference&) const = default;
+};
+
+// Where an object was written. Empty for one from a cluster.
+struct Origin {
+  std::string file;
+  int line = 0;
+};
+
+// What all objects have.
+struct Meta {
+  std::string kind;
+  std::string ns;
+  std::string name;
+  Labels labels;
+  Labels annotations;  // Only those that snug reads: others can hold secrets.
+  Reference owner;     // Its controller, or else its first owner.
+  std::vector<std::string> field_managers;
+  Timestamp created = 0;
+  Origin origin;
+};
+
+// Reads `metadata`. The caller sets the kind and the origin.
+Meta read_meta(const Doc& metadata);
+
+}  // namespace snug

@@ -1,0 +1,26 @@
+#pragma once
+
+#include <span>
+#include <string_view>
+
+#include "kube/namespace_limits.h"
+#include "kube/pod_spec.h"
+
+namespace snug {
+
+using LimitRanges = std::span<const LimitRange* const>;
+
+// What the API server makes of a container's resources when it creates the pod: a limit with no
+// request becomes the request, and then the namespace's LimitRanges fill what is still missing.
+Resources admitted(Resources written, LimitRanges ranges);
+PodSpec admitted(PodSpec written, LimitRanges ranges);
+
+// What the scheduler reserves for an admitted pod: the larger of its running containers and its
+// most demanding init step, or the pod-level request, plus overhead.
+Total effective_request(const PodSpec& spec);
+
+enum class Qos : std::uint8_t { kBestEffort, kBurstable, kGuaranteed };
+Qos qos_of(const PodSpec& admitted_spec);
+std::string_view name_of(Qos qos);
+
+}  // namespace snug

@@ -1,0 +1,59 @@
+#pragma once
+
+#include <compare>
+#include <string>
+#include <vector>
+
+#include "kube/inventory.h"
+#include "kube/ownership.h"
+
+namespace snug {
+
+struct WorkloadKey {
+  std::string ns;
+  std::string name;
+  std::string kind;
+
+  std::string text() const { return ns + "/" + name; }
+  auto operator<=>(const WorkloadKey&) const = default;
+};
+
+struct WorkloadContainer {
+  Container container;    // As the pod really gets it.
+  bool injected = false;  // It is in the pods but not in their template.
+  int replicas = 0;
+};
+
+// The pods that are sized together, and the object at the top of their chain of owners. It points
+// into the Inventory that it was made from.
+struct Workload {
+  WorkloadKey key;
+  const Meta* meta = nullptr;  // The top object's, or else that of the highest one that was read.
+  const Controller* controller = nullptr;  // The object that holds `pod_template`.
+  const PodTemplate* pod_template = nullptr;
+  std::vector<const Pod*> pods;  // Newest first, finished ones too.
+  PodSpec spec;                  // The newest active pod's, or what the template would become.
+  // Those of `spec`, and any that only other pods have: an operator's pods can differ.
+  std::vector<WorkloadContainer> containers;
+  int replicas = 0;
+  bool is_batch = false;  // Its pods run to completion.
+  std::vector<std::string> pools;
+  Owner owner;
+
+  // From its namespace.
+  std::vector<const Hpa*> hpas;
+  std::vector<const Vpa*> vpas;
+  std::vector<const LimitRange*> limit_ranges;
+  std::vector<const Quota*> quotas;
+};
+
+// The kind of the mirror pods that kubelets start from files, which are grouped across nodes.
+constexpr std::string_view kStaticPod = "StaticPod";
+
+// Kinds that are a step on the way to a workload when they have an owner themselves.
+bool is_intermediate(std::string_view kind);
+
+// Sorted by key.
+std::vector<Workload> find_workloads(const Inventory& inventory);
+
+}  // namespace snug
