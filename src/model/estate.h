@@ -1,0 +1,36 @@
+#pragma once
+
+#include <memory>
+#include <vector>
+
+#include "model/scope.h"
+#include "model/summary.h"
+
+namespace snug {
+
+// Everything that was read for one command.
+class Estate {
+ public:
+  Estate(Inventory inventory, Scope scope);
+
+  const Inventory& inventory() const { return *inventory_; }
+  const Scope& scope() const { return scope_; }
+  const std::vector<Workload>& all_workloads() const { return workloads_; }
+  // Those in scope.
+  const std::vector<const Workload*>& workloads() const { return selected_; }
+  // Null if it was not read.
+  const Node* node_named(std::string_view name) const;
+
+  History history;
+  // False when there is only a usage file, whose containers are then the rows.
+  bool has_objects = true;
+
+ private:
+  std::unique_ptr<const Inventory> inventory_;  // Stays in place, for what points into it.
+  Scope scope_;
+  std::vector<Workload> workloads_;
+  std::vector<const Workload*> selected_;
+  std::map<std::string_view, const Node*> nodes_;
+};
+
+}  // namespace snug

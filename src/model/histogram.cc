@@ -1,0 +1,105 @@
+#include "model/histogram.h"
+
+#include <algorithm>
+#include <bit>
+#include <cmath>
+#include <limits>
+#include <utility>
+
+namespace snug {
+namespace {
+
+constexpr int kTimeSteps = 32;
+
+std::uint16_t index_of(float value) { return std::bit_cast<std::uint32_t>(value) >> 16; }
+
+float middle_of(std::uint16_t index) {
+  return index == 0 ? 0 : std::bit_cast<float>(static_cast<std::uint32_t>(index) << 16 | 0x8000);
+}
+
+}  // namespace
+
+Histogram Histogram::of(std::span<const float> minutes) {
+  Histogram made{.min = std::numeric_limits<float>::max()};
+  // Each entry holds a count above a sum of minutes, so that one addition updates both.
+  constexpr int kCountShift = 21;
+  thread_local std::vector<std::uint32_t> tally(std::size_t{1} << 15);
+  std::uint16_t used[kMinutesPerDay + 1];
+  int used_count = 0;
+  for (std::size_t minute = 0; minute < minutes.size(); ++minute) {
+    if (minutes[minute] < 0) continue;
+    const float value = std::abs(minutes[minute]);  // Minus zero has the sign bit.
+    std::uint32_t& entry = tally[index_of(value)];
+    used[used_count] = index_of(value);
+    used_count += entry == 0 ? 1 : 0;
+    entry += (1U << kCountShift) + static_cast<std::uint32_t>(minute);
+    made.min = std::min(made.min, value);
+    made.max = std::max(made.max, value);
+    made.sum += value;
+  }
+  if (used_count == 0) return {};
+
+  std::sort(used, used + used_count);
+  made.buckets.reserve(used_count);
+  for (const std::uint16_t index : std::span(used, used_count)) {
+    const std::uint32_t entry = std::exchange(tally[index], 0);
+    const std::uint32_t count = entry >> kCountShift;
+    const std::uint32_t mean_minute = (entry & ((1U << kCountShift) - 1)) / count;
+    made.buckets.push_back({index, static_cast<std::uint16_t>(count),
+                            static_cast<std::uint16_t>(mean_minute * kTimeSteps / kMinutesPerDay)});
+    made.count += static_cast<int>(count);
+  }
+  return made;
+}
+
+double Distribution::weight_at(double day) const {
+  return half_life_days_ > 0 ? std::exp2(day / half_life_days_) : 1;
+}
+
+void Distribution::add(const Histogram& histogram, int day) {
+  double weights[kTimeSteps];
+  for (int step = 0; step < kTimeSteps; ++step) {
+    weights[step] = weight_at(day + (step + 0.5) / kTimeSteps);
+  }
+  const auto old_size = static_cast<std::ptrdiff_t>(points_.size());
+  for (const Histogram::Bucket& bucket : histogram.buckets) {
+    // The exact extremes make a constant or two-level load come out exact.
+    const float value = bucket.index == index_of(histogram.max)   ? histogram.max
+                        : bucket.index == index_of(histogram.min) ? histogram.min
+                                                                  : middle_of(bucket.index);
+    points_.push_back({value, bucket.count * weights[bucket.when]});
+    total_weight_ += points_.back().weight;
+  }
+  std::ranges::inplace_merge(points_, points_.begin() + old_size, {}, &Point::value);
+}
+
+void Distribution::add(double value, double day) {
+  points_.insert(std::ranges::upper_bound(points_, value, {}, &Point::value),
+                 {value, weight_at(day)});
+  total_weight_ += weight_at(day);
+}
+
+double Distribution::quantile(double fraction) const {
+  double left = fraction * total_weight_;
+  for (const Point& point : points_) {
+    left -= point.weight;
+    if (left <= 0) return point.value;
+  }
+  return empty() ? 0 : points_.back().value;
+}
+
+double Distribution::mean() const { return mean_capped_at(std::numeric_limits<double>::max()); }
+
+double Distribution::share_above(double bound) const {
+  double above = 0;
+  for (const Point& point : points_) above += point.value > bound ? point.weight : 0;
+  return empty() ? 0 : above / total_weight_;
+}
+
+double Distribution::mean_capped_at(double bound) const {
+  double sum = 0;
+  for (const Point& point : points_) sum += std::min(point.value, bound) * point.weight;
+  return empty() ? 0 : sum / total_weight_;
+}
+
+}  // namespace snug

@@ -1,0 +1,23 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "kube/workload.h"
+
+namespace snug {
+
+// Which workloads the user asked about. It selects rows, never their history.
+struct Scope {
+  std::vector<std::string> namespaces;  // Empty for all.
+  Selector labels;                      // Of the workload, its template or any of its pods.
+  std::string pool;
+
+  bool has_namespace(const std::string& ns) const;
+  bool selects(const Workload& workload) const;
+};
+
+// Throws an Error, with the nearest names, if the scope names a pool that no node is in.
+void require_known_pool(const Scope& scope, const Inventory& inventory);
+
+}  // namespace snug

@@ -1,0 +1,88 @@
+#pragma once
+
+#include <map>
+#include <string>
+#include <vector>
+
+#include "base/time.h"
+#include "kube/workload.h"
+#include "model/histogram.h"
+
+namespace snug {
+
+// CPU is in millicores and memory in bytes throughout. "The busiest replica" is, for CPU, the pod
+// with the highest p95 that day among those running; for memory, the highest at that minute.
+
+// One day of the busiest replica. Days count from the container's first sample.
+struct Day {
+  int index = 0;
+  Histogram cpu;          // Without start-up.
+  Histogram startup_cpu;  // The first minutes of a run, when no settled replica was running.
+  Histogram memory;
+  Bytes memory_peak = 0;
+  Timestamp memory_peak_at = 0;
+  int runs = 0;        // That began on this day, or were under way when the history began.
+  int short_runs = 0;  // Those with too few samples to give a CPU figure.
+};
+
+// An hour, or five minutes in the last three hours of the window. It is for charts and trends.
+struct Period {
+  std::uint32_t start_minute = 0;  // Unix minutes.
+  std::uint16_t minutes = 0;
+  std::uint16_t observed_minutes = 0;
+  // Of the busiest replica.
+  float cpu_mean = 0;
+  float cpu_peak = 0;
+  float memory_peak = 0;
+  // Of all replicas together, as means over the observed minutes.
+  float cpu_total = 0;
+  float memory_total = 0;
+  float replicas = 0;
+  // CFS periods of all replicas. There are none without a CPU limit.
+  float cfs_periods = 0;
+  float cfs_throttled = 0;
+
+  Timestamp start() const { return Timestamp{start_minute} * kMinute; }
+  Timestamp end() const { return start() + minutes * kMinute; }
+};
+
+// The container was killed for lack of memory.
+struct Kill {
+  Timestamp at = 0;
+  Amount limit;  // In force at the time, if known.
+  std::string pod;
+};
+
+// All that snug keeps of one workload's container.
+struct Summary {
+  Timestamp origin = 0;         // The minute of its first sample.
+  std::vector<Day> days;        // Those with data, in order.
+  std::vector<Period> periods;  // The same.
+  int pods = 0;
+  // Over pods that ran for an hour: the lowest and highest CPU p95 and memory peak.
+  PerResource<float> quietest;
+  PerResource<float> busiest;
+  PerResource<float> startup_peak;  // 0 if no start was seen.
+  std::vector<Kill> kills;          // In order of time.
+};
+
+struct ContainerKey {
+  WorkloadKey workload;  // From a usage file, its kind is empty.
+  std::string container;
+
+  std::string text() const { return workload.text() + "/" + container; }
+  auto operator<=>(const ContainerKey&) const = default;
+};
+
+struct History {
+  std::string source;  // For people: "Prometheus at http://host:9090, by streamed remote read".
+  Window window;
+  std::map<ContainerKey, Summary> summaries;
+  // Workloads whose history could not be read, with the cause. That is not the same as no data.
+  std::map<WorkloadKey, std::string> failures;
+
+  // By its whole key, or else by namespace and names alone.
+  const Summary* find(const ContainerKey& key) const;
+};
+
+}  // namespace snug

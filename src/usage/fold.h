@@ -1,0 +1,63 @@
+#pragma once
+
+#include <vector>
+
+#include "model/summary.h"
+#include "usage/minutes.h"
+
+namespace snug {
+
+// One container of one pod, with all its series merged. Every source of history makes these.
+struct PodUsage {
+  Minutes cpu;     // Mean millicores.
+  Minutes memory;  // Highest bytes.
+  Bytes memory_peak = 0;
+  Timestamp memory_peak_at = 0;
+  Minutes cfs_periods;  // A minute.
+  Minutes cfs_throttled;
+  std::vector<Minute> restarts;  // Its first minute is a start too, and need not be listed.
+
+  // Takes a raw sample of the working set, which then stands until the minute `until`.
+  void add_memory(Timestamp at, double bytes, Minute until);
+};
+
+// Folds the pods of one workload's container into its Summary, in any order. It holds one value
+// for each minute, however many pods there are.
+class Fold {
+ public:
+  explicit Fold(Window window) : window_(window) {}
+
+  void add(const PodUsage& pod);
+  // Its `days` is empty if no pod had a sample.
+  Summary finish() const;
+
+ private:
+  struct Run {
+    Minute begin;
+    Minute end;
+    bool has_cpu;
+  };
+
+  void add_cpu(const PodUsage& pod, const std::vector<Minute>& starts);
+  void add_memory(const PodUsage& pod, const std::vector<Minute>& starts);
+  void note_spread(Resource which, float value);
+  Day day_at(int index, Minute origin) const;
+  Period period_at(Minute from, Minute to) const;
+  void count_runs(Summary& summary) const;
+
+  Window window_;
+  Summary summary_;
+  Minutes cpu_;
+  Minutes cpu_rank_;  // That day's p95 of the pod that `cpu_` is from, plus 1; 0 for start-up.
+  Minutes memory_;
+  Minutes cpu_total_;
+  Minutes memory_total_;
+  Minutes replicas_;
+  Minutes cfs_periods_;
+  Minutes cfs_throttled_;
+  Bytes memory_peak_ = 0;
+  Timestamp memory_peak_at_ = 0;
+  std::vector<Run> runs_;
+};
+
+}  // namespace snug
