@@ -1,0 +1,51 @@
+# A thin front for CMake. Each target first installs the Debian packages that it lacks.
+
+BUILD ?= build
+CMAKE_FLAGS ?=
+BENCH_FLAGS ?=
+
+BUILD_PACKAGES = g++ cmake ninja-build pkg-config libcurl4-openssl-dev libsimdjson-dev \
+  nlohmann-json3-dev libyaml-dev libprotozero-dev libsnappy-dev libzstd-dev zlib1g-dev \
+  libcli11-dev libfmt-dev
+TEST_PACKAGES = libgtest-dev libgmock-dev librapidcheck-dev libcpp-httplib-dev libssl-dev \
+  libbrotli-dev openssl time
+
+CORES = $(shell getconf _NPROCESSORS_ONLN)
+SPEEDUPS = $(if $(shell command -v ccache),-DCMAKE_CXX_COMPILER_LAUNCHER=ccache)
+CONFIGURE = cmake -S . -B $(BUILD) -G Ninja --log-level=WARNING $(SPEEDUPS) $(CMAKE_FLAGS)
+COMPILE = cmake --build $(BUILD) -j $(CORES)
+
+.PHONY: all demo test bench lint format clean test-packages
+.NOTPARALLEL:
+
+all:
+	@scripts/install-packages $(BUILD_PACKAGES)
+	@$(CONFIGURE)
+	@$(COMPILE) --target snug
+
+demo: all
+	$(BUILD)/snug demo
+
+test: test-packages
+	@scripts/install-servers
+	@$(CONFIGURE) -DSNUG_TESTS=ON
+	@$(COMPILE)
+	ctest --test-dir $(BUILD) -j $(CORES) --verbose --no-tests=error
+
+bench: test-packages
+	@scripts/install-servers
+	@$(CONFIGURE) -DSNUG_TESTS=ON
+	@$(COMPILE) --target snug_bench
+	$(BUILD)/snug_bench $(BENCH_FLAGS)
+
+lint: test-packages
+	@scripts/lint
+
+format:
+	@scripts/lint --format
+
+clean:
+	rm -rf build build-*
+
+test-packages:
+	@scripts/install-packages $(BUILD_PACKAGES) $(TEST_PACKAGES)
