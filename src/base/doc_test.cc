@@ -52,9 +52,9 @@ TEST(Json, KeepsValuesAndLines) {
 }
 
 TEST(Json, RefusesDamageWithoutQuotingIt) {
-  for (const char* text :
-       {"", "{", R"({"secret": })", R"({"secret": 1} x)", R"({"secret": 1}{})", R"({"secret": nul})",
-        R"({"secret": 1x})", R"({"secret": [1,]})", R"({"secret": tru})", "{\"secret\": \"\xff\"}"}) {
+  for (const char* text : {"", "{", R"({"secret": })", R"({"secret": 1} x)", R"({"secret": 1}{})",
+                           R"({"secret": nul})", R"({"secret": 1x})", R"({"secret": [1,]})",
+                           R"({"secret": tru})", "{\"secret\": \"\xff\"}"}) {
     EXPECT_THAT(json_error(text), StartsWith("a.json:1: not valid JSON")) << text;
     EXPECT_THAT(json_error(text), testing::Not(HasSubstr("secret")));
   }

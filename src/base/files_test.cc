@@ -19,8 +19,8 @@ class Files : public testing::Test {
 };
 
 TEST_F(Files, TextReadsTheSameHoweverItWasSaved) {
-  for (const std::string& bytes : {"é\n"s, "\xEF\xBB\xBFé\n"s, "\xFF\xFE\xE9\0\n\0"s,
-                                   "\xFE\xFF\0\xE9\0\n"s}) {
+  for (const std::string& bytes :
+       {"é\n"s, "\xEF\xBB\xBFé\n"s, "\xFF\xFE\xE9\0\n\0"s, "\xFE\xFF\0\xE9\0\n"s}) {
     EXPECT_EQ(read_text(folder.write("plain", bytes)), "é\n");
     EXPECT_EQ(read_text(folder.write_gzipped("packed", bytes)), "é\n");
     EXPECT_EQ(read_file(folder.path("plain")), bytes);

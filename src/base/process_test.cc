@@ -15,7 +15,9 @@
 namespace snug {
 namespace {
 
-ProgramResult run(const Program& program) { return run_program(program).value_or(ProgramResult{-1}); }
+ProgramResult run(const Program& program) {
+  return run_program(program).value_or(ProgramResult{-1});
+}
 
 TEST(Process, PassesArgumentsAsTheyAreAndAddsToTheEnvironment) {
   EXPECT_EQ(run({{"echo", "$HOME; *"}}).output, "$HOME; *\n");

@@ -38,11 +38,15 @@ std::size_t printable_length(std::string_view text) {
   if (byte(0) < 0x80) return byte(0) >= 0x20 && byte(0) != 0x7f ? 1 : 0;
   const std::size_t length = byte(0) >= 0xf0 ? 4 : byte(0) >= 0xe0 ? 3 : 2;
   if (byte(0) < 0xc2 || byte(0) > 0xf4 || text.size() < length) return 0;
+  unsigned code = byte(0) & (0x7fU >> length);
   for (std::size_t i = 1; i < length; ++i) {
     if ((byte(i) & 0xc0) != 0x80) return 0;
+    code = (code << 6) | (byte(i) & 0x3fU);
   }
-  const bool c1_control = byte(0) == 0xc2 && byte(1) < 0xa0;
-  return c1_control ? 0 : length;
+  // Under these lie the C1 controls, and characters spelt with more bytes than they need.
+  const unsigned least = length == 2 ? 0xa0 : length == 3 ? 0x800 : 0x10000;
+  const bool surrogate = code >= 0xd800 && code <= 0xdfff;
+  return code >= least && code <= 0x10ffff && !surrogate ? length : 0;
 }
 
 }  // namespace

@@ -34,15 +34,17 @@ Extent measure(const Doc& doc) {
   return extent;
 }
 
-// 0x1F, 0o17, 017 and 0b11.
+// 0x1F, 0o17, 017 and 0b11, with or without a sign.
 std::optional<std::int64_t> parse_prefixed_integer(std::string_view text) {
+  const bool negative = text.starts_with('-');
+  if (negative || text.starts_with('+')) text.remove_prefix(1);
   if (text.size() < 2 || text[0] != '0') return std::nullopt;
   const int base = text[1] == 'x' ? 16 : text[1] == 'b' ? 2 : 8;
   text.remove_prefix(base != 8 || text[1] == 'o' ? 2 : 1);
   std::int64_t value = 0;
   const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value, base);
-  if (error != std::errc{} || end != text.data() + text.size()) return std::nullopt;
-  return value;
+  if (error != std::errc{} || end != text.data() + text.size() || value < 0) return std::nullopt;
+  return negative ? -value : value;
 }
 
 class YamlReader {
