@@ -59,7 +59,7 @@ struct Summary {
   std::vector<Day> days;        // Those with data, in order.
   std::vector<Period> periods;  // The same.
   int pods = 0;
-  // Over pods that ran for an hour: the lowest and highest CPU p95 and memory peak.
+  // Over pods that ran for an hour: the lowest and highest mean daily CPU p95 and memory peak.
   PerResource<float> quietest;
   PerResource<float> busiest;
   PerResource<float> startup_peak;  // 0 if no start was seen.

@@ -57,6 +57,7 @@ class Fold {
   Minutes cfs_throttled_;
   Bytes memory_peak_ = 0;
   Timestamp memory_peak_at_ = 0;
+  PerResource<bool> spread_seen_;
   std::vector<Run> runs_;
 };
 
