@@ -1,0 +1,47 @@
+#pragma once
+
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "base/http.h"
+#include "base/warnings.h"
+#include "model/scope.h"
+
+namespace snug {
+
+struct ClusterOptions {
+  std::string kubeconfig;       // Empty follows KUBECONFIG, then ~/.kube/config, then the pod's.
+  std::string context;          // Empty for the current one.
+  Seconds request_timeout = 0;  // For a silent server. 0 keeps the Endpoint's default.
+};
+
+class ApiServer;
+
+// A live cluster. Everything here only reads, and throws Error when it has no result.
+class Cluster {
+ public:
+  // Reads the kubeconfig, and contacts nothing yet.
+  explicit Cluster(const ClusterOptions& options);
+  ~Cluster();
+
+  const std::string& context() const { return context_; }
+  // What kubectl uses without -n or -A.
+  const std::string& default_namespace() const { return default_namespace_; }
+
+  // The objects of the scope's namespaces, and the nodes. A login that may not read all namespaces
+  // gets the default one, and `scope` is narrowed to say so.
+  Inventory read_inventory(Scope& scope, Warnings& warnings);
+
+  // The Services that look like Prometheus, the likeliest first, each reached through the API
+  // server's service proxy. `namespaces` are searched too when not all can be. Never empty.
+  std::vector<Endpoint> find_prometheus(const std::vector<std::string>& namespaces,
+                                        Warnings& warnings);
+
+ private:
+  std::string context_;
+  std::string default_namespace_;
+  std::unique_ptr<ApiServer> server_;
+};
+
+}  // namespace snug
