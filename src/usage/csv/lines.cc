@@ -1,0 +1,171 @@
+#include "usage/csv/lines.h"
+
+#include <fmt/format.h>
+#include <iconv.h>
+
+#include <memory>
+
+#include "base/files.h"
+#include "base/text.h"
+
+namespace snug {
+namespace {
+
+constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
+constexpr std::string_view kNoBreakSpace = "\xC2\xA0";
+constexpr auto kNone = std::string_view::npos;
+
+class Decoder {
+ public:
+  explicit Decoder(const char* encoding) : converter_(iconv_open("UTF-8", encoding), iconv_close) {}
+
+  // False if `text` is not in this encoding.
+  bool decode(std::string_view text, std::string& decoded) {
+    decoded.resize(text.size() * 3);
+    char* in = const_cast<char*>(text.data());
+    char* out = decoded.data();
+    std::size_t in_left = text.size();
+    std::size_t out_left = decoded.size();
+    iconv(converter_.get(), &in, &in_left, &out, &out_left);
+    decoded.resize(decoded.size() - out_left);
+    return in_left == 0;
+  }
+
+ private:
+  std::unique_ptr<void, int (*)(iconv_t)> converter_;
+};
+
+void require_text(const std::string& path, std::string_view start) {
+  if (start.starts_with("PK\3\4") || start.starts_with("\xD0\xCF\x11\xE0")) {
+    throw Error(name_of_file(path) + " is a workbook or a zip archive, not CSV",
+                "Save the sheet as CSV, or unpack the archive");
+  }
+  if (start.substr(0, 256).find('\0') != kNone) {
+    throw Error(name_of_file(path) + " is not a text file",
+                "Save it as CSV in UTF-8, plain or gzipped");
+  }
+}
+
+class LineSplitter {
+ public:
+  LineSplitter(const std::string& path, const std::function<void(const Line&)>& on_line)
+      : on_line_(on_line), place_{path, 1} {}
+
+  void take(std::string_view piece) {
+    // Most files have only one of the two breaks, so the other is looked for once a piece.
+    std::size_t cr = piece.find('\r');
+    std::size_t lf = piece.find('\n');
+    std::size_t from = 0;
+    for (std::size_t at = std::min(cr, lf); at != kNone; at = std::min(cr, lf)) {
+      const bool ends_crlf = after_cr_ && at == lf && at == from && pending_.empty();
+      if (!ends_crlf) end_line(piece.substr(from, at - from), true);
+      from = at + 1;
+      after_cr_ = at == cr;
+      (after_cr_ ? cr : lf) = piece.find(piece[at], from);
+    }
+    pending_ += piece.substr(from);
+    require_short(pending_);
+  }
+
+  void finish() {
+    if (!pending_.empty()) end_line("", false);
+  }
+
+ private:
+  void require_short(std::string_view text) const {
+    if (text.size() <= kMaxRowBytes) return;
+    throw place_.error("the line is longer than 1 MiB", "Give a CSV file with one sample a line");
+  }
+
+  void end_line(std::string_view text, bool has_break) {
+    if (!pending_.empty()) text = pending_ += text;
+    require_short(text);
+    on_line_({as_utf8(text), place_, has_break});
+    pending_.clear();
+    ++place_.line;
+  }
+
+  std::string_view as_utf8(std::string_view text) {
+    if (is_ascii(text)) return text;
+    // Files that were joined end to end each bring their own mark.
+    if (text.starts_with(kByteOrderMark)) text.remove_prefix(kByteOrderMark.size());
+    if (!utf8_.decode(text, decoded_) && !windows_.decode(text, decoded_)) {
+      throw place_.error("the text is neither UTF-8 nor Windows-1252", "Save the file as UTF-8");
+    }
+    for (const std::string_view space : {kNoBreakSpace, std::string_view("\u202F")}) {
+      for (auto at = decoded_.find(space); at != kNone; at = decoded_.find(space, at)) {
+        decoded_.replace(at, space.size(), space.size(), ' ');
+      }
+    }
+    return decoded_;
+  }
+
+  static bool is_ascii(std::string_view text) {
+    std::uint64_t bits = 0;
+    for (std::uint64_t word = 0; text.size() >= sizeof word; text.remove_prefix(sizeof word)) {
+      text.copy(reinterpret_cast<char*>(&word), sizeof word);
+      bits |= word;
+    }
+    for (const char c : text) bits |= static_cast<unsigned char>(c);
+    return (bits & 0x8080'8080'8080'8080) == 0;
+  }
+
+  const std::function<void(const Line&)>& on_line_;
+  Place place_;
+  std::string pending_;
+  std::string decoded_;
+  bool after_cr_ = false;
+  Decoder utf8_{"UTF-8"};
+  Decoder windows_{"WINDOWS-1252"};
+};
+
+std::size_t closing_quote(std::string_view row, std::size_t opening) {
+  std::size_t at = row.find('"', opening + 1);
+  while (at != kNone && row.substr(at).starts_with("\"\"")) at = row.find('"', at + 2);
+  return at;
+}
+
+}  // namespace
+
+std::string name_of_file(std::string_view path) {
+  return path == "-" ? "standard input" : printable(path);
+}
+
+std::string Place::text() const { return fmt::format("{}:{}", name_of_file(path), line); }
+
+Error Place::error(const std::string& cause, const std::string& next_step) const {
+  return {text() + ": " + cause, next_step};
+}
+
+void stream_lines(const std::string& path, const std::function<void(const Line&)>& on_line) {
+  LineSplitter splitter(path, on_line);
+  bool first = true;
+  stream_text(path, [&](std::string_view piece) {
+    if (first) require_text(path, piece);
+    first = false;
+    splitter.take(piece);
+  });
+  splitter.finish();
+}
+
+bool split_cells(std::string_view row, char delimiter, std::vector<std::string_view>& cells) {
+  cells.clear();
+  while (true) {
+    std::size_t end = row.find(delimiter);
+    std::string_view cell = trim(row.substr(0, end));
+    if (cell.starts_with('"')) {
+      const std::size_t opening = row.find('"');
+      const std::size_t closing = closing_quote(row, opening);
+      if (closing == kNone) return false;
+      end = row.find(delimiter, closing);
+      cell = trim(row.substr(0, end));
+      // With text after the closing quote the cell stays whole, and fails where it is read.
+      if (cell.size() == closing - opening + 1) cell = trim(cell.substr(1, cell.size() - 2));
+    }
+    cells.push_back(cell);
+    if (end == kNone) return true;
+    row.remove_prefix(end + 1);
+  }
+}
+
+}  // namespace snug

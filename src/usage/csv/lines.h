@@ -1,0 +1,41 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "base/error.h"
+
+namespace snug {
+
+constexpr std::size_t kMaxRowBytes = 1 << 20;
+
+// Where something stands in a usage file.
+struct Place {
+  std::string_view path;
+  std::int64_t line = 0;
+
+  std::string text() const;
+  Error error(const std::string& cause, const std::string& next_step) const;
+};
+
+// "standard input" for "-".
+std::string name_of_file(std::string_view path);
+
+struct Line {
+  std::string_view text;  // UTF-8, without its line break.
+  Place place;
+  bool has_break = true;  // Only a file's last line can lack one.
+};
+
+// Hands over each line, whether LF, CRLF or CR ends it. A line that is not UTF-8 is read as
+// Windows-1252. Throws Error for a file that is not text, or a line over kMaxRowBytes.
+void stream_lines(const std::string& path, const std::function<void(const Line&)>& on_line);
+
+// Splits a row into cells, without their quotes and the space around them. A doubled quote stays
+// doubled, since no cell that snug reads has one. False if the row ends inside quotes.
+bool split_cells(std::string_view row, char delimiter, std::vector<std::string_view>& cells);
+
+}  // namespace snug
