@@ -49,6 +49,7 @@ snug_room(base LIBRARIES CURL::libcurl simdjson::simdjson nlohmann_json::nlohman
 target_link_libraries(snug_base PUBLIC fmt::fmt)
 snug_room(kube BUILDS_ON base)
 snug_room(model BUILDS_ON kube)
+snug_room(source BUILDS_ON model)
 snug_room(usage BUILDS_ON model LIBRARIES simdjson::simdjson Snappy::snappy)
 target_include_directories(snug_usage SYSTEM PRIVATE ${PROTOZERO_INCLUDE_DIR})
 

@@ -83,15 +83,28 @@ std::optional<double> parse_number(std::string_view text) {
   return number && std::isfinite(*number) ? number : std::nullopt;
 }
 
+constexpr std::string_view kBase64 =
+    "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
+
+std::string encode_base64(std::string_view bytes) {
+  std::string encoded;
+  std::uint32_t bits = 0;
+  int bit_count = 0;
+  for (const char c : bytes) {
+    bits = (bits << 8) | static_cast<unsigned char>(c);
+    for (bit_count += 8; bit_count >= 6;) encoded += kBase64[(bits >> (bit_count -= 6)) & 63];
+  }
+  if (bit_count > 0) encoded += kBase64[(bits << (6 - bit_count)) & 63];
+  return encoded.append((4 - encoded.size() % 4) % 4, '=');
+}
+
 std::optional<std::string> decode_base64(std::string_view text) {
-  constexpr std::string_view kAlphabet =
-      "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
   std::string decoded;
   std::uint32_t bits = 0;
   int bit_count = 0;
   for (const char c : text) {
     if (c == '=' || std::isspace(static_cast<unsigned char>(c)) != 0) continue;
-    const auto value = kAlphabet.find(c);
+    const auto value = kBase64.find(c);
     if (value == std::string_view::npos) return std::nullopt;
     bits = (bits << 6) | value;
     bit_count += 6;

@@ -46,6 +46,7 @@ inline bool is_digits(std::string_view text) {
 std::optional<std::int64_t> parse_integer(std::string_view text);
 std::optional<double> parse_number(std::string_view text);
 
+std::string encode_base64(std::string_view bytes);
 std::optional<std::string> decode_base64(std::string_view text);
 
 // The likeliest intended name, if any is close.

@@ -1,0 +1,81 @@
+#include "source/api_server.h"
+
+#include <set>
+
+#include "base/json.h"
+#include "base/text.h"
+
+namespace snug {
+namespace {
+
+constexpr const char* kPageSize = "500";
+constexpr const char* kAcceptJson = "Accept: application/json";
+constexpr int kMaxListStarts = 3;
+
+}  // namespace
+
+std::string_view ApiResource::group() const {
+  return contains(group_version, "/") ? group_version.substr(0, group_version.find('/')) : "";
+}
+
+std::string ApiResource::name() const {
+  return std::string(plural).append(group().empty() ? "" : ".").append(group());
+}
+
+std::string ApiResource::version_path() const {
+  return std::string(group().empty() ? "/api/" : "/apis/").append(group_version);
+}
+
+Doc ApiServer::discover(const std::string& path) {
+  try {
+    return parse_json(http_.fetch_json({.path = path, .headers = {kAcceptJson}}),
+                      "the reply from " + http_.describe());
+  } catch (const HttpError& error) {
+    if (error.status() < 403) throw;
+    return {};
+  }
+}
+
+std::optional<Failure> ApiServer::read_list(const ApiResource& resource, const std::string& ns,
+                                            const OnItem& on_item,
+                                            const std::function<void()>& discard) {
+  const std::string path = resource.version_path() +
+                           (ns.empty() ? "/" : "/namespaces/" + percent_encode(ns) + "/") +
+                           std::string(resource.plural);
+  for (int start = 1;; ++start) {
+    try {
+      read_pages(path, on_item);
+      return std::nullopt;
+    } catch (const HttpError& error) {
+      if (error.status() == 401) throw;
+      discard();
+      // 410 says that the token for the next page has expired.
+      if (error.status() != 410 || start == kMaxListStarts) return Failure{error.status(), error};
+    } catch (const Error& error) {
+      discard();
+      return Failure{0, error};
+    }
+  }
+}
+
+void ApiServer::read_pages(const std::string& path, const OnItem& on_item) {
+  const std::string source = "the reply from " + http_.describe();
+  const auto bad_reply = [&](const char* problem) {
+    return Error(source + problem, "Check the server's address and any proxy in front of it");
+  };
+  std::set<std::string> tokens;
+  Request request{.path = path, .query = {{"limit", kPageSize}}, .headers = {kAcceptJson}};
+  for (;;) {
+    const Doc page = parse_json_items(http_.fetch_json(request), source, "items", on_item);
+    const Doc* items = page.find("items");
+    if (items == nullptr || !(items->is_list() || items->is_null())) {
+      throw bad_reply(" is not a Kubernetes list");
+    }
+    const std::string& token = page.at_path("metadata.continue").text();
+    if (token.empty()) return;
+    if (!tokens.insert(token).second) throw bad_reply(" repeats a page");
+    request.query = {{"limit", kPageSize}, {"continue", token}};
+  }
+}
+
+}  // namespace snug
