@@ -46,7 +46,7 @@ foreach(room ${rooms})
   endif()
 endforeach()
 
-file(GLOB e2e_sources CONFIGURE_DEPENDS *_test.cc)
+file(GLOB e2e_sources CONFIGURE_DEPENDS *_test.cc *_fixture.cc)
 snug_test_program(e2e_tests ${e2e_sources})
 if(TARGET snug)
   add_dependencies(e2e_tests snug)

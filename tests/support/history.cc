@@ -7,7 +7,7 @@
 namespace snug::testbed {
 namespace {
 
-Labels cadvisor_labels(const Run& run, const std::string& metric) {
+Labels cadvisor_labels(const ContainerRun& run, const std::string& metric) {
   const std::size_t id = std::hash<std::string>()(
       fmt::format("{}/{}/{}/{}", run.space, run.pod, run.container, run.window.start));
   Labels labels = run.labels;
@@ -27,7 +27,7 @@ Labels cadvisor_labels(const Run& run, const std::string& metric) {
 
 }  // namespace
 
-History cadvisor_series(const Run& run) {
+History cadvisor_series(const ContainerRun& run) {
   Series cpu{cadvisor_labels(run, "container_cpu_usage_seconds_total")};
   Series memory{cadvisor_labels(run, "container_memory_working_set_bytes")};
   double counter = 0;

@@ -37,7 +37,7 @@ inline Curve steady(double value) {
 }
 
 // One container from its start to its end, as one scrape job sees it.
-struct Run {
+struct ContainerRun {
   std::string space;
   std::string pod;
   std::string container;
@@ -50,7 +50,7 @@ struct Run {
 };
 
 // The CPU counter, then the working set.
-History cadvisor_series(const Run& run);
+History cadvisor_series(const ContainerRun& run);
 
 Series gauge_series(Labels labels, Window window, double value, Seconds interval = kMinute);
 
