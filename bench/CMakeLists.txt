@@ -1,1 +1,15 @@
-# The benchmark driver.
+file(GLOB bench_sources CONFIGURE_DEPENDS *.cc)
+add_executable(snug_bench ${bench_sources})
+target_include_directories(snug_bench SYSTEM PRIVATE ${PROTOZERO_INCLUDE_DIR})
+target_link_libraries(snug_bench PRIVATE test_support)
+target_compile_options(snug_bench PRIVATE -Og)
+
+if(TARGET snug)
+  add_dependencies(snug_bench snug)
+  # A tiny fleet keeps the benchmark working. It checks answers, never times.
+  add_test(NAME bench_runs COMMAND snug_bench --workloads 2 --days 1 --runs 1)
+  set_tests_properties(bench_runs PROPERTIES TIMEOUT 600)
+  if(NOT DEFINED ENV{CI})
+    set_tests_properties(bench_runs PROPERTIES SKIP_REGULAR_EXPRESSION "cannot find")
+  endif()
+endif()

@@ -45,11 +45,15 @@ class Body : public Receiver {
 
 }  // namespace
 
-std::string download(const std::string& origin, const Request& request) {
+Endpoint endpoint_for(const std::string& origin) {
   const auto url = parse_url(origin, "http");
   if (!url) throw std::invalid_argument(origin + " is not a URL");
+  return {.name = "the server", .url = *url, .stall_timeout = 120};
+}
+
+std::string download(const std::string& origin, const Request& request) {
   Body body;
-  HttpClient({.name = "the server", .url = *url, .stall_timeout = 120}).stream(request, body);
+  HttpClient(endpoint_for(origin)).stream(request, body);
   return std::move(body.text);
 }
 

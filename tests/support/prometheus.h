@@ -33,6 +33,8 @@ class Prometheus {
   ServerProcess process_;
 };
 
+Endpoint endpoint_for(const std::string& origin);
+
 // The body of a reply, whatever its type.
 std::string download(const std::string& origin, const Request& request);
 

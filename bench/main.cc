@@ -1,0 +1,185 @@
+// Times `snug recommend` and its yardsticks on real servers. docs/performance.md has the method.
+
+#include <fmt/format.h>
+#include <getopt.h>
+
+#include <array>
+#include <csignal>
+
+#include "base/files.h"
+#include "base/json.h"
+#include "base/parallel.h"
+#include "base/text.h"
+#include "fleet.h"
+#include "measure.h"
+#include "yardsticks.h"
+
+namespace snug::testbed {
+namespace {
+
+struct Options {
+  int workloads = 200;
+  int days = 7;
+  int runs = 5;
+  bool baselines = true;
+  bool keep = false;
+};
+
+struct Yardstick {
+  const char* name;
+  void (*run)(const std::string& url, const Fleet& fleet);
+};
+
+// Each runs as `snug_bench NAME URL FLEET_FILE`, so that it has a process of its own to measure.
+constexpr Yardstick kDownload = {"download", download_usage};
+constexpr Yardstick kBaseline = {"baseline", ask_percentiles_and_peaks};
+constexpr Yardstick kAllQueries = {"all-queries", ask_all_that_krr_asks};
+
+Error usage_error() {
+  return {"wrong flags",
+          "Use --workloads N (200), --days N (7), --runs N (5), --no-baselines, or --keep to leave "
+          "the servers up"};
+}
+
+int count_in(const char* text) {
+  const auto count = parse_integer(text).value_or(0);
+  if (count < 1 || count > 1'000'000) throw usage_error();
+  return static_cast<int>(count);
+}
+
+Options parse_options(int argc, char** argv) {
+  const std::array<option, 6> known = {{{"workloads", required_argument, nullptr, 'w'},
+                                        {"days", required_argument, nullptr, 'd'},
+                                        {"runs", required_argument, nullptr, 'r'},
+                                        {"no-baselines", no_argument, nullptr, 'n'},
+                                        {"keep", no_argument, nullptr, 'k'}}};
+  Options options;
+  for (int flag = 0; (flag = getopt_long(argc, argv, "", known.data(), nullptr)) != -1;) {
+    if (flag == 'w') options.workloads = count_in(optarg);
+    if (flag == 'd') options.days = count_in(optarg);
+    if (flag == 'r') options.runs = count_in(optarg);
+    if (flag == 'n') options.baselines = false;
+    if (flag == 'k') options.keep = true;
+    if (flag == '?') throw usage_error();
+  }
+  if (optind != argc) throw usage_error();
+  return options;
+}
+
+void print_target(const char* what, double value, const char* relation, double target) {
+  const bool met = relation == std::string("at least") ? value >= target : value <= target;
+  fmt::print("{:<52}{:>7.1f}   {} {}: {}\n", what, value, relation, target, met ? "met" : "MISSED");
+}
+
+void wait_for_interrupt() {
+  sigset_t signals;
+  sigemptyset(&signals);
+  for (const int signal : {SIGINT, SIGTERM}) sigaddset(&signals, signal);
+  sigprocmask(SIG_BLOCK, &signals, nullptr);
+  int received = 0;
+  sigwait(&signals, &received);
+}
+
+class Benchmark {
+ public:
+  explicit Benchmark(const Options& options) : options_(options) {
+    // KRR can only look back from the present.
+    const Timestamp end = now() / kMinute * kMinute;
+    fleet_ = create_fleet(cluster_, options.workloads, {end - options.days * kDay, end});
+    load_history(fleet_, prometheus_);
+    folder_.write("fleet", to_text(fleet_));
+    wait_for_compaction(prometheus_);
+  }
+
+  void run() const {
+    fmt::print("{} workloads, {}, {:.1f} million usage samples, {}; median of {}\n\n",
+               options_.workloads, count_of(options_.days, "day"), fleet_.usage_samples / 1e6,
+               count_of(core_count(), "core"), count_of(options_.runs, "run"));
+    fmt::print("{:<34}{:>10}{:>12}{:>20}\n", "", "wall, s", "peak, MiB", "Prometheus CPU, s");
+    output_of(command_for(kDownload));  // Warms the page cache for everyone.
+    const Cost download = report("bare download", command_for(kDownload));
+    const Cost snug = report("snug", snug_command());
+    check_result(fleet_, parse_json(snug.output, "snug's output"));
+    const Cost by_query =
+        report("snug --read-path query", snug_command() + Arguments{"--read-path", "query"});
+    check_result(fleet_, parse_json(by_query.output, "snug's output"));
+    const auto baseline = options_.baselines ? std::optional(run_baselines()) : std::nullopt;
+
+    fmt::print("\n");
+    print_target("snug's time over the download's", snug.seconds / download.seconds, "at most", 2);
+    print_target("snug's peak memory, MiB", snug.peak_mebibytes, "at most", 60);
+    if (!baseline) return;
+    print_target("the baseline's time over snug's", baseline->seconds / snug.seconds, "at least",
+                 10);
+    print_target("the baseline's load on Prometheus over snug's",
+                 baseline->prometheus_seconds / snug.prometheus_seconds, "at least", 20);
+  }
+
+  void keep_servers() const {
+    fmt::print("\nThe servers stay up until Ctrl-C. To run snug, or the bare download:\n{}\n{}\n",
+               join(snug_command(), " "), join(command_for(kDownload), " "));
+    wait_for_interrupt();
+  }
+
+ private:
+  Cost run_baselines() const {
+    Cost baseline = report("baseline: percentile and peak", command_for(kBaseline));
+    report("all seven of KRR's queries", command_for(kAllQueries));
+    if (const auto krr = find_program("krr")) {
+      report("krr", {*krr, "simple", "--kubeconfig", cluster_.kubeconfig(), "--prometheus-url",
+                     prometheus_.url(), "--history_duration", std::to_string(options_.days * 24),
+                     "--formatter", "json", "--quiet"});
+    }
+    return baseline;
+  }
+
+  Arguments snug_command() const {
+    return Arguments{built_path("snug"), "recommend", "-A", "-o", "json"} +
+           Arguments{"--kubeconfig", cluster_.kubeconfig(), "--prometheus", prometheus_.url()} +
+           Arguments{fmt::format("--history={}d", options_.days),
+                     fmt::format("--end={}", fleet_.window.end)};
+  }
+
+  Arguments command_for(const Yardstick& yardstick) const {
+    return {built_path("snug_bench"), yardstick.name, prometheus_.url(), folder_.path("fleet")};
+  }
+
+  Cost report(const char* title, const Arguments& command) const {
+    Cost cost = measure(command, options_.runs, prometheus_);
+    fmt::print("{:<34}{:>10.2f}{:>12.0f}{:>20.2f}\n", title, cost.seconds, cost.peak_mebibytes,
+               cost.prometheus_seconds);
+    return cost;
+  }
+
+  Options options_;
+  TempFolder folder_;
+  Cluster cluster_;
+  Prometheus prometheus_{{}, {}, Prometheus::Storage::kAsUsual};
+  Fleet fleet_;
+};
+
+void run(int argc, char** argv) {
+  for (const Yardstick& yardstick : {kDownload, kBaseline, kAllQueries}) {
+    if (argc == 4 && std::string_view(argv[1]) == yardstick.name) {
+      return yardstick.run(argv[2], fleet_from_text(read_file(argv[3])));
+    }
+  }
+  const Options options = parse_options(argc, argv);
+  const Benchmark benchmark(options);
+  benchmark.run();
+  if (options.keep) benchmark.keep_servers();
+}
+
+}  // namespace
+}  // namespace snug::testbed
+
+int main(int argc, char** argv) {
+  std::setvbuf(stdout, nullptr, _IOLBF, 0);
+  try {
+    snug::testbed::run(argc, argv);
+    return 0;
+  } catch (const std::exception& error) {
+    std::fprintf(stderr, "snug_bench: %s\n", error.what());
+    return 1;
+  }
+}

@@ -1,0 +1,68 @@
+#include "measure.h"
+
+#include <algorithm>
+#include <chrono>
+#include <cmath>
+#include <thread>
+
+#include "base/files.h"
+#include "base/text.h"
+
+namespace snug::testbed {
+namespace {
+
+using namespace std::chrono_literals;
+using Duration = std::chrono::duration<double>;
+
+constexpr int kCompactionPatienceSeconds = 1800;
+constexpr double kIdleShareOfACore = 0.06;
+
+double cpu_seconds(const Prometheus& prometheus) {
+  return prometheus.own_metric("process_cpu_seconds_total");
+}
+
+bool stays_idle(const Prometheus& prometheus, Duration time) {
+  const double before = cpu_seconds(prometheus);
+  std::this_thread::sleep_for(time);
+  return cpu_seconds(prometheus) - before <= kIdleShareOfACore * time.count();
+}
+
+Cost measure_once(const Arguments& command, const Prometheus& prometheus) {
+  const TempFolder folder;
+  // A child's peak memory starts at its parent's, so a small program has to stand between.
+  const Arguments timed = Arguments{"time", "-f", "%M", "-o", folder.path("peak")} + command;
+  wait_until("an idle Prometheus", [&] { return stays_idle(prometheus, 400ms); });
+
+  const double cpu_before = cpu_seconds(prometheus);
+  const auto started = std::chrono::steady_clock::now();
+  Cost cost{.output = output_of(timed)};
+  cost.seconds = Duration(std::chrono::steady_clock::now() - started).count();
+  cost.prometheus_seconds = cpu_seconds(prometheus) - cpu_before;
+  cost.peak_mebibytes = parse_number(trim(read_file(folder.path("peak")))).value_or(NAN) / 1024;
+  return cost;
+}
+
+}  // namespace
+
+void wait_for_compaction(const Prometheus& prometheus) {
+  const auto is_done = [&] {
+    const double head = prometheus.own_metric("prometheus_tsdb_head_max_time_seconds") -
+                        prometheus.own_metric("prometheus_tsdb_head_min_time_seconds");
+    return head <= 3 * kHour && stays_idle(prometheus, 2s) &&
+           prometheus.own_metric("prometheus_tsdb_compaction_populating_block") == 0;
+  };
+  wait_until("Prometheus to compact", is_done, kCompactionPatienceSeconds);
+}
+
+Cost measure(const Arguments& command, int runs, const Prometheus& prometheus) {
+  std::vector<Cost> costs(runs);
+  for (Cost& cost : costs) cost = measure_once(command, prometheus);
+  Cost median = costs.back();
+  for (const auto figure : {&Cost::seconds, &Cost::peak_mebibytes, &Cost::prometheus_seconds}) {
+    std::ranges::sort(costs, {}, figure);
+    median.*figure = costs[costs.size() / 2].*figure;
+  }
+  return median;
+}
+
+}  // namespace snug::testbed

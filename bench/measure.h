@@ -1,0 +1,22 @@
+#pragma once
+
+#include <string>
+
+#include "support/prometheus.h"
+
+namespace snug::testbed {
+
+struct Cost {
+  double seconds = 0;
+  double peak_mebibytes = 0;
+  double prometheus_seconds = 0;  // Of CPU.
+  std::string output;             // What the last run printed.
+};
+
+// Waits until Prometheus has moved its old samples into blocks and has merged those.
+void wait_for_compaction(const Prometheus& prometheus);
+
+// The median of each figure over `runs` runs of a program, each begun with Prometheus idle.
+Cost measure(const Arguments& command, int runs, const Prometheus& prometheus);
+
+}  // namespace snug::testbed

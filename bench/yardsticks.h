@@ -1,0 +1,20 @@
+#pragma once
+
+#include <string>
+
+#include "fleet.h"
+
+// What snug is timed against. None of them reads the cluster, and each throws on an empty answer.
+namespace snug::testbed {
+
+// Streams the fleet's CPU and memory chunks by remote read, both at once, and throws them away.
+void download_usage(const std::string& url, const Fleet& fleet);
+
+// KRR's percentile and peak subqueries for each workload, ten workloads at once.
+void ask_percentiles_and_peaks(const std::string& url, const Fleet& fleet);
+
+// As above, with the other five queries that KRR sends for a Deployment: three to find its pods
+// and two to count their points.
+void ask_all_that_krr_asks(const std::string& url, const Fleet& fleet);
+
+}  // namespace snug::testbed
