@@ -1,0 +1,55 @@
+#pragma once
+
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "base/doc.h"
+#include "base/text.h"
+#include "report/table.h"
+
+namespace snug {
+
+struct Paragraph {
+  std::string text;
+  Tone tone = Tone::kPlain;
+  bool indented = false;  // In a terminal, under the paragraph before it.
+};
+
+// Lines to copy, which are never wrapped.
+struct Code {
+  std::string language;
+  std::string text;
+
+  std::vector<std::string_view> lines() const {
+    return split(std::string_view(text).substr(0, text.find_last_not_of('\n') + 1), '\n');
+  }
+};
+
+using Block = std::variant<Paragraph, Table, Code>;
+
+struct Section {
+  // `table` is the one brief format. A section can come in a version for it and one for the rest.
+  enum class Length : std::uint8_t { kAny, kBrief, kDetailed };
+
+  std::string title;  // May be empty.
+  Tone tone = Tone::kStrong;
+  std::vector<Block> blocks;
+  Length length = Length::kAny;
+
+  bool is_shown(bool detailed) const {
+    return length != (detailed ? Length::kBrief : Length::kDetailed);
+  }
+};
+
+// What a command found, in the three shapes that the formats draw on.
+struct Report {
+  std::string title;
+  std::vector<Section> sections;  // For people.
+  Doc document = Doc::map();      // For programs. `schema` and `warnings` are added to it.
+  Table flat;                     // For spreadsheets: one value a cell, units in the headers.
+  std::vector<std::string> warnings;
+  bool fails = false;  // It has findings at or above --fail-on: exit 1.
+};
+
+}  // namespace snug

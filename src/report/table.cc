@@ -1,0 +1,57 @@
+#include "report/table.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+
+namespace snug {
+
+Cell text_cell(std::string text, Tone tone) { return {.text = std::move(text), .tone = tone}; }
+
+Cell quantity_cell(Resource which, Amount amount) {
+  Cell cell = amount_cell(which, amount);
+  cell.text = amount ? quantity_of(which, *amount) : "none";
+  return cell;
+}
+
+Cell amount_cell(Resource which, std::optional<double> amount) {
+  return {.type = which == Resource::kCpu ? Cell::Type::kCpu : Cell::Type::kMemory,
+          .text = amount ? format_amount(which, *amount) : "",
+          .number = amount};
+}
+
+Cell count_cell(std::optional<double> count) {
+  return {.type = Cell::Type::kCount,
+          .text = count ? fmt::format("{}", std::round(*count * 10) / 10) : "",
+          .number = count};
+}
+
+Cell percent_cell(std::optional<double> percent) {
+  return {.type = Cell::Type::kPercent,
+          .text = percent ? fmt::format("{}%", std::llround(*percent)) : "",
+          .number = percent};
+}
+
+Cell toned(Cell cell, Tone tone) {
+  cell.tone = tone;
+  return cell;
+}
+
+Cell with_sign(Cell cell) {
+  if (cell.number > 0) cell.text.insert(0, "+");
+  return cell;
+}
+
+std::vector<std::size_t> Table::shown_columns(bool wide) const {
+  std::vector<std::size_t> shown;
+  for (std::size_t index = 0; index < columns.size(); ++index) {
+    const auto is_filled = [&](const Row& row) { return !row[index].text.empty(); };
+    if ((wide || !columns[index].wide_only) && std::ranges::any_of(rows, is_filled)) {
+      shown.push_back(index);
+    }
+  }
+  return shown;
+}
+
+}  // namespace snug

@@ -1,0 +1,68 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "kube/resources.h"
+
+namespace snug {
+
+// What a piece of text means. Each format chooses how that looks.
+enum class Tone : std::uint8_t { kPlain, kDim, kStrong, kGood, kCaution, kDanger };
+
+// Any text may go in a cell as it is: each format escapes it.
+struct Cell {
+  enum class Type : std::uint8_t { kText, kCpu, kMemory, kCount, kPercent };
+
+  Type type = Type::kText;
+  std::string text;              // For people.
+  std::optional<double> number;  // For spreadsheets: millicores, bytes, a count or a percentage.
+  Tone tone = Tone::kPlain;
+  std::string before;  // What the value changes from, shown as "before → text".
+  std::string detail;  // Stands in for `text` where a format has room.
+
+  const std::string& words(bool detailed) const {
+    return detailed && !detail.empty() ? detail : text;
+  }
+};
+
+Cell text_cell(std::string text, Tone tone = Tone::kPlain);
+// A request or limit, exactly as it would be written; "none" when it is unset.
+Cell quantity_cell(Resource which, Amount amount);
+// These three are rounded for people, and empty when there is no value.
+Cell amount_cell(Resource which, std::optional<double> amount);
+Cell count_cell(std::optional<double> count);
+Cell percent_cell(std::optional<double> percent);
+
+Cell toned(Cell cell, Tone tone);
+// With a "+" before a rise.
+Cell with_sign(Cell cell);
+
+struct Column {
+  // A table has its names first and at most one note, last.
+  enum class Kind : std::uint8_t {
+    kName,    // Says what the row is about. It is never shortened.
+    kText,    // A word or two, aligned left.
+    kNumber,  // Aligned right, and never cut.
+    kNote,    // Prose, which may wrap or move under the row.
+  };
+
+  std::string header;
+  Kind kind = Kind::kText;
+  int drop_order = 0;  // A narrow terminal drops the highest first, and never drops 0.
+  bool wide_only = false;
+};
+
+using Row = std::vector<Cell>;  // One cell for each column.
+
+struct Table {
+  std::vector<Column> columns;
+  std::vector<Row> rows;
+
+  // The indexes of the columns worth showing to people: those with something in them.
+  std::vector<std::size_t> shown_columns(bool wide) const;
+};
+
+}  // namespace snug

@@ -1,0 +1,145 @@
+#include "report/views/advice_data.h"
+
+#include <fmt/format.h>
+
+#include <cmath>
+
+#include "base/text.h"
+
+namespace snug {
+namespace {
+
+Doc text_or_null(const std::string& text) { return text.empty() ? Doc() : Doc(text); }
+
+Doc rounded(std::optional<double> value) {
+  return value ? Doc(std::round(*value * 1000) / 1000) : Doc();
+}
+
+Doc usage_document(const Usage& usage) {
+  return Doc::map({
+      {"cpu_p95_millicores", rounded(usage.cpu_p95)},
+      {"cpu_mean_millicores", rounded(usage.cpu_mean)},
+      {"cpu_max_millicores", rounded(usage.cpu_max)},
+      {"memory_max_bytes", usage.memory_max},
+      {"memory_max_at", usage.memory_max ? format_rfc3339(usage.memory_max_at) : Doc()},
+      {"memory_mean_bytes", usage.memory_mean ? std::llround(*usage.memory_mean) : Doc()},
+      {"days", rounded(usage.days)},
+  });
+}
+
+Doc hpa_document(const HpaAdvice& hpa) {
+  return Doc::map({
+      {"kind", hpa.autoscaler.kind},
+      {"name", hpa.autoscaler.name},
+      {"cpu_target_percent", hpa.target_percent.cpu},
+      {"suggested_cpu_target_percent", hpa.suggested_target_percent.cpu},
+      {"memory_target_percent", hpa.target_percent.memory},
+      {"suggested_memory_target_percent", hpa.suggested_target_percent.memory},
+  });
+}
+
+std::vector<std::pair<std::string, Cell>> flat_fields(const Advice& advice) {
+  const Usage usage = advice.usage.value_or(Usage{});
+  const HpaAdvice hpa = advice.hpa.value_or(HpaAdvice{});
+  const Resources suggested = advice.suggested.value_or(Resources{});
+  std::vector<std::pair<std::string, Cell>> fields = {
+      {"namespace", text_cell(advice.key.workload.ns)},
+      {"kind", text_cell(advice.key.workload.kind)},
+      {"workload", text_cell(advice.key.workload.name)},
+      {"container", text_cell(advice.key.container)},
+      {"role", text_cell(std::string(name_of(advice.role)))},
+      {"replicas", count_cell(advice.replicas)},
+  };
+  for (const Resource which : kResources) {
+    const auto add = [&](std::string_view side, std::string_view field, Amount amount) {
+      const char* unit = which == Resource::kCpu ? "millicores" : "bytes";
+      fields.emplace_back(fmt::format("{}_{}_{}_{}", side, key_of(which), field, unit),
+                          quantity_cell(which, amount));
+    };
+    add("current", "request", advice.current.requests[which]);
+    add("suggested", "request", suggested.requests[which]);
+    add("current", "limit", advice.current.limits[which]);
+    add("suggested", "limit", suggested.limits[which]);
+  }
+  fields.insert(
+      fields.end(),
+      {
+          {"cpu_p95_millicores", amount_cell(Resource::kCpu, usage.cpu_p95)},
+          {"memory_max_bytes", amount_cell(Resource::kMemory, usage.memory_max)},
+          {"days", count_cell(advice.usage ? std::optional(usage.days) : std::nullopt)},
+          {"hpa_cpu_target_percent", percent_cell(hpa.target_percent.cpu)},
+          {"suggested_hpa_cpu_target_percent", percent_cell(hpa.suggested_target_percent.cpu)},
+          {"basis", text_cell(advice.basis ? std::string(name_of(*advice.basis)) : "")},
+          {"danger", text_cell(advice.in_danger() ? "yes" : "no")},
+          {"pools", text_cell(join(advice.pools, " "))},
+          {"manager", text_cell(std::string(name_of(advice.owner.manager)))},
+          {"reasons", reasons_cell(advice)},
+      });
+  return fields;
+}
+
+}  // namespace
+
+Doc resources_document(const Resources& resources) {
+  return Doc::map({
+      {"cpu_request_millicores", resources.requests.cpu},
+      {"cpu_limit_millicores", resources.limits.cpu},
+      {"memory_request_bytes", resources.requests.memory},
+      {"memory_limit_bytes", resources.limits.memory},
+  });
+}
+
+Doc container_document(const Advice& advice) {
+  Doc reasons = Doc::list();
+  for (const Reason& reason : advice.reasons) reasons.push(reason.text);
+  return Doc::map({
+      {"namespace", advice.key.workload.ns},
+      {"kind", text_or_null(advice.key.workload.kind)},
+      {"workload", advice.key.workload.name},
+      {"container", advice.key.container},
+      {"role", name_of(advice.role)},
+      {"injected", advice.injected},
+      {"replicas", advice.replicas},
+      {"reserving", advice.reserving},
+      {"pools", Doc::list_of(advice.pools)},
+      {"current", resources_document(advice.current)},
+      {"current_known", advice.current_known},
+      {"suggested", advice.suggested ? resources_document(*advice.suggested) : Doc()},
+      {"basis", advice.basis ? name_of(*advice.basis) : Doc()},
+      {"danger", advice.in_danger()},
+      {"read_failed", advice.read_failed},
+      {"usage", advice.usage ? usage_document(*advice.usage) : Doc()},
+      {"reasons", reasons},
+      {"hpa", advice.hpa ? hpa_document(*advice.hpa) : Doc()},
+      {"owner", Doc::map({{"manager", name_of(advice.owner.manager)},
+                          {"name", text_or_null(advice.owner.name)},
+                          {"changeable", advice.owner.changeable}})},
+  });
+}
+
+Table flat_advice(std::span<const Advice> rows) {
+  Table table;
+  for (const auto& [header, cell] : flat_fields({})) {
+    table.columns.push_back(
+        {header, cell.type == Cell::Type::kText ? Column::Kind::kText : Column::Kind::kNumber});
+  }
+  for (const Advice& advice : rows) {
+    Row& row = table.rows.emplace_back();
+    for (auto& field : flat_fields(advice)) row.push_back(std::move(field.second));
+  }
+  return table;
+}
+
+Cell reasons_cell(const Advice& advice) {
+  std::vector<std::string> labels;
+  std::vector<std::string> sentences;
+  Tone tone = advice.in_danger() || advice.read_failed ? Tone::kDanger : Tone::kDim;
+  for (const Reason& reason : advice.reasons) {
+    if (!reason.label.empty() && !has(labels, reason.label)) labels.push_back(reason.label);
+    sentences.push_back(reason.text + (reason.text.ends_with('.') ? "" : "."));
+    if (tone == Tone::kDim && reason.kind == Reason::Kind::kCaution) tone = Tone::kCaution;
+  }
+  return {.text = join(labels, ", "), .tone = tone, .detail = join(sentences, " ")};
+}
+
+}  // namespace snug

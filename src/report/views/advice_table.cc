@@ -1,0 +1,121 @@
+#include "report/views/advice_table.h"
+
+#include <fmt/format.h>
+
+#include <map>
+
+#include "report/views/advice_data.h"
+
+namespace snug {
+namespace {
+
+using Kind = Column::Kind;
+
+constexpr std::size_t kFewestGrouped = 4;
+constexpr std::size_t kMostNamed = 30;
+
+Cell container_cell(const Advice& advice) {
+  return text_cell(advice.key.container + (advice.role == Role::kInit ? " (init)" : ""));
+}
+
+// `field` picks the requests or the limits.
+Cell change_cell(const Advice& advice, Amounts Resources::*field, Resource which) {
+  const Amount before = (advice.current.*field)[which];
+  const Amount after = advice.suggested ? ((*advice.suggested).*field)[which] : before;
+  Cell cell = quantity_cell(which, after);
+  if (!advice.current_known) return after ? cell : Cell{};
+  if (before == after) return toned(cell, Tone::kDim);
+  cell.before = quantity_cell(which, before).text;
+  // A request that falls frees room and one that rises takes it. Limits do neither.
+  if (field == &Resources::requests) cell.tone = after < before ? Tone::kGood : Tone::kCaution;
+  return cell;
+}
+
+Row advice_row(const Advice& advice) {
+  const Usage usage = advice.usage.value_or(Usage{});
+  const bool has_cpu_limit =
+      advice.current.limits.cpu || (advice.suggested && advice.suggested->limits.cpu);
+  return {
+      text_cell(advice.key.workload.text()),
+      container_cell(advice),
+      text_cell(advice.key.workload.kind),
+      count_cell(advice.replicas),
+      toned(amount_cell(Resource::kCpu, usage.cpu_p95), Tone::kDim),
+      change_cell(advice, &Resources::requests, Resource::kCpu),
+      has_cpu_limit ? change_cell(advice, &Resources::limits, Resource::kCpu) : Cell{},
+      toned(amount_cell(Resource::kMemory, usage.memory_max), Tone::kDim),
+      change_cell(advice, &Resources::requests, Resource::kMemory),
+      change_cell(advice, &Resources::limits, Resource::kMemory),
+      advice.usage ? toned(count_cell(usage.days), Tone::kDim) : Cell{},
+      reasons_cell(advice),
+  };
+}
+
+void add_shared_reason(std::vector<Block>& blocks, std::span<const Advice> rows) {
+  const Cell why = reasons_cell(rows.front());
+  const bool same_words = std::ranges::all_of(
+      rows, [&](const Advice& advice) { return reasons_cell(advice).detail == why.detail; });
+  blocks.emplace_back(Paragraph{fmt::format("{}: {}", count_of(std::ssize(rows), "container"),
+                                            same_words ? why.detail : why.text + "."),
+                                why.tone == Tone::kDim ? Tone::kPlain : why.tone});
+  std::vector<std::string> names;
+  for (const Advice& advice : rows.first(std::min(rows.size(), kMostNamed))) {
+    names.push_back(advice.key.text());
+  }
+  if (rows.size() > kMostNamed) {
+    names.push_back(fmt::format("and {} more that -o wide lists", rows.size() - kMostNamed));
+  }
+  blocks.emplace_back(Paragraph{join(names, ", "), Tone::kDim, true});
+}
+
+}  // namespace
+
+Table advice_table(std::span<const Advice> rows) {
+  // With no current values to compare with, the usage is what explains a suggestion.
+  const bool compared = std::ranges::any_of(rows, &Advice::current_known);
+  Table table{.columns = {
+                  {"Workload", Kind::kName},
+                  {"Container", Kind::kName},
+                  {"Kind", Kind::kText, 4, true},
+                  {"Pods", Kind::kNumber, 1},
+                  {"CPU p95", Kind::kNumber, 2, compared},
+                  {"CPU request", Kind::kNumber},
+                  {"CPU limit", Kind::kNumber},
+                  {"Mem peak", Kind::kNumber, 2, compared},
+                  {"Mem request", Kind::kNumber},
+                  {"Mem limit", Kind::kNumber},
+                  {"Days", Kind::kNumber, 3, true},
+                  {"Why", Kind::kNote},
+              }};
+  for (const Advice& advice : rows) table.rows.push_back(advice_row(advice));
+  return table;
+}
+
+Table reasons_table(std::span<const Advice> rows) {
+  Table table{
+      .columns = {{"Workload", Kind::kName}, {"Container", Kind::kName}, {"Why", Kind::kNote}}};
+  for (const Advice& advice : rows) {
+    Cell why = reasons_cell(advice);
+    why.text = why.detail;
+    table.rows.push_back({text_cell(advice.key.workload.text()), container_cell(advice), why});
+  }
+  return table;
+}
+
+std::vector<Block> grouped_by_reason(std::span<const Advice> rows) {
+  std::map<std::string, std::vector<Advice>> by_reason;
+  for (const Advice& advice : rows) by_reason[reasons_cell(advice).text].push_back(advice);
+  std::vector<Block> blocks;
+  std::vector<Advice> rest;
+  for (const auto& [reason, alike] : by_reason) {
+    if (alike.size() >= kFewestGrouped) {
+      add_shared_reason(blocks, alike);
+    } else {
+      rest.insert(rest.end(), alike.begin(), alike.end());
+    }
+  }
+  if (!rest.empty()) blocks.emplace_back(reasons_table(rest));
+  return blocks;
+}
+
+}  // namespace snug

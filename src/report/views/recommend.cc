@@ -1,0 +1,120 @@
+#include "report/views/recommend.h"
+
+#include <fmt/format.h>
+
+#include <cmath>
+#include <map>
+#include <set>
+
+#include "report/views/advice_data.h"
+#include "report/views/advice_table.h"
+#include "report/views/totals.h"
+
+namespace snug {
+namespace {
+
+// About what a core costs in memory on general-purpose nodes.
+constexpr double kBytesWorthACore = 8.0 * kGi;
+
+// In the order that they are shown.
+enum class Group : std::uint8_t { kDanger, kShrink, kGrow, kLimits, kSized, kFine, kNoNumber };
+
+// How one replica's request moves, in cores or their worth of memory.
+double change_in_cores(const Advice& advice, Resource which) {
+  if (!advice.suggested) return 0;
+  const auto change = static_cast<double>(advice.suggested->requests[which].value_or(0) -
+                                          advice.current.requests[which].value_or(0));
+  return change / (which == Resource::kCpu ? kCore : kBytesWorthACore);
+}
+
+double weight_of(const Advice& advice) {
+  return (std::abs(change_in_cores(advice, Resource::kCpu)) +
+          std::abs(change_in_cores(advice, Resource::kMemory))) *
+         std::max(advice.reserving, 1);
+}
+
+Group group_of(const Advice& advice) {
+  if (advice.in_danger()) return Group::kDanger;
+  if (!advice.suggested) return Group::kNoNumber;
+  if (!advice.current_known) return Group::kSized;
+  if (!advice.changes()) return Group::kFine;
+  if (advice.suggested->requests == advice.current.requests) return Group::kLimits;
+  const double net =
+      change_in_cores(advice, Resource::kCpu) + change_in_cores(advice, Resource::kMemory);
+  return net < 0 ? Group::kShrink : Group::kGrow;
+}
+
+Section section_for(Group group, std::size_t count) {
+  static const std::map<Group, Paragraph> kTitles = {
+      {Group::kDanger, {"In danger", Tone::kDanger}},
+      {Group::kShrink, {"Requesting more than they need", Tone::kStrong}},
+      {Group::kGrow, {"Requesting too little, or nothing", Tone::kStrong}},
+      {Group::kLimits, {"Only the limits change", Tone::kStrong}},
+      {Group::kSized, {"Suggested", Tone::kStrong}},
+      {Group::kFine, {"No change needed", Tone::kStrong}},
+      {Group::kNoNumber, {"No suggestion", Tone::kStrong}},
+  };
+  const Paragraph& title = kTitles.at(group);
+  return {.title = fmt::format("{} ({})", title.text, count), .tone = title.tone};
+}
+
+Section opening(std::span<const Advice> rows, const History& history) {
+  std::set<WorkloadKey> workloads;
+  for (const Advice& advice : rows) workloads.insert(advice.key.workload);
+  std::string text = fmt::format(
+      "{} in {}. History from {} to {}, read from {}.", count_of(std::ssize(rows), "container"),
+      count_of(std::ssize(workloads), "workload"), format_time(history.window.start),
+      format_time(history.window.end), history.source);
+  if (std::ranges::none_of(rows, &Advice::current_known)) {
+    text += " Current values are not known: add --context or --kubeconfig to compare with them.";
+  }
+  return {.blocks = {Paragraph{text, Tone::kDim}}};
+}
+
+void add_group(Report& report, std::span<const Advice> rows) {
+  const Group group = group_of(rows.front());
+  Section section = section_for(group, rows.size());
+  if (group != Group::kNoNumber) {
+    section.blocks = {advice_table(rows)};
+    report.sections.push_back(std::move(section));
+    return;
+  }
+  section.length = Section::Length::kBrief;
+  section.blocks = grouped_by_reason(rows);
+  report.sections.push_back(section);
+  section.length = Section::Length::kDetailed;
+  section.blocks = {reasons_table(rows)};
+  report.sections.push_back(std::move(section));
+}
+
+}  // namespace
+
+Report recommend_report(std::vector<Advice> rows, const History& history) {
+  std::ranges::stable_sort(rows, {}, [](const Advice& advice) {
+    return std::pair(group_of(advice), -weight_of(advice));
+  });
+  const Totals totals = add_up(rows);
+
+  Report report{.title = "Suggested requests and limits",
+                .sections = {opening(rows, history)},
+                .flat = flat_advice(rows)};
+  for (auto first = rows.begin(); first != rows.end();) {
+    const auto last = std::find_if(first, rows.end(), [&](const Advice& advice) {
+      return group_of(advice) != group_of(*first);
+    });
+    add_group(report, {first, last});
+    first = last;
+  }
+  report.sections.push_back(totals_section(totals));
+
+  Doc containers = Doc::list();
+  for (const Advice& advice : rows) containers.push(container_document(advice));
+  report.document.set("source", history.source);
+  report.document.set("window", Doc::map({{"start", format_rfc3339(history.window.start)},
+                                          {"end", format_rfc3339(history.window.end)}}));
+  report.document.set("containers", std::move(containers));
+  report.document.set("totals", totals_document(totals));
+  return report;
+}
+
+}  // namespace snug

@@ -1,0 +1,89 @@
+#include "report/views/totals.h"
+
+#include <fmt/format.h>
+
+#include <cmath>
+
+namespace snug {
+namespace {
+
+Doc requests_document(const Total& total) {
+  return Doc::map({{"cpu_request_millicores", total.cpu}, {"memory_request_bytes", total.memory}});
+}
+
+// A bare "12.5" would not say what it counts.
+Cell total_cell(Resource which, std::optional<double> amount) {
+  Cell cell = amount_cell(which, amount);
+  if (which == Resource::kCpu && amount && std::abs(*amount) >= kCore) {
+    cell.text = fmt::format("{:.2f} cores", *amount / kCore);
+  }
+  return cell;
+}
+
+Row total_row(const Totals& totals, Resource which) {
+  const auto suggested = static_cast<double>(totals.suggested[which]);
+  std::optional<double> current;
+  std::optional<double> change;
+  std::optional<double> percent;
+  if (totals.current) {
+    current = (*totals.current)[which];
+    change = suggested - *current;
+    if (*current > 0) percent = 100 * *change / *current;
+  }
+  const Tone tone = change < 0 ? Tone::kGood : change > 0 ? Tone::kCaution : Tone::kDim;
+  return {text_cell(which == Resource::kCpu ? "CPU" : "Memory"), total_cell(which, current),
+          toned(total_cell(which, suggested), Tone::kStrong),
+          toned(with_sign(total_cell(which, change)), tone),
+          toned(with_sign(percent_cell(percent)), tone)};
+}
+
+}  // namespace
+
+Totals add_up(std::span<const Advice> rows) {
+  Totals totals;
+  Total current;
+  for (const Advice& advice : rows) {
+    ++totals.containers;
+    if (!advice.suggested) ++totals.without_suggestion;
+    const Resources after = advice.suggested.value_or(advice.current);
+    for (const Resource which : kResources) {
+      current[which] += advice.current.requests[which].value_or(0) * advice.reserving;
+      totals.suggested[which] += after.requests[which].value_or(0) * advice.reserving;
+    }
+  }
+  if (std::ranges::any_of(rows, &Advice::current_known)) totals.current = current;
+  return totals;
+}
+
+Doc totals_document(const Totals& totals) {
+  const bool knows_nothing = !totals.current && totals.without_suggestion == totals.containers;
+  return Doc::map({{"containers", totals.containers},
+                   {"without_suggestion", totals.without_suggestion},
+                   {"current", totals.current ? requests_document(*totals.current) : Doc()},
+                   {"suggested", knows_nothing ? Doc() : requests_document(totals.suggested)}});
+}
+
+Section totals_section(const Totals& totals) {
+  constexpr auto kNumber = Column::Kind::kNumber;
+  Section section{.title = "Total over all replicas"};
+  const int without = totals.without_suggestion;
+  if (totals.current || without < totals.containers) {
+    section.blocks.emplace_back(
+        Table{{{"Requests", Column::Kind::kName},
+               {"Current", kNumber},
+               {"Suggested", kNumber},
+               {"Change", kNumber},
+               {"%", kNumber, 1}},
+              {total_row(totals, Resource::kCpu), total_row(totals, Resource::kMemory)}});
+  }
+  if (without > 0) {
+    section.blocks.emplace_back(
+        Paragraph{fmt::format("{} with no suggestion {} {}.", count_of(without, "container"),
+                              without == 1 ? "is" : "are",
+                              totals.current ? "counted at current values" : "left out"),
+                  Tone::kDim});
+  }
+  return section;
+}
+
+}  // namespace snug
