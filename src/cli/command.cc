@@ -1,0 +1,34 @@
+#include "cli/command.h"
+
+#include "base/text.h"
+#include "cli/shared_flags.h"
+
+namespace snug {
+
+Command recommend_command();
+Command demo_command();
+
+const std::vector<Command>& commands() {
+  static const std::vector<Command> kCommands = {
+      recommend_command(),
+      demo_command(),
+  };
+  return kCommands;
+}
+
+const Command& command_named(const std::string& name) {
+  std::vector<std::string> names;
+  for (const Command& command : commands()) {
+    if (command.name == name) return command;
+    names.push_back(command.name);
+  }
+  throw Error("there is no command '" + excerpt(name) + "'", choose_from(name, names));
+}
+
+std::vector<FlagGroup> Command::all_flags() const {
+  std::vector<FlagGroup> groups = flags;
+  groups.push_back(general_flags());
+  return groups;
+}
+
+}  // namespace snug

@@ -1,0 +1,36 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "cli/flags.h"
+#include "report/report.h"
+
+namespace snug {
+
+class Session;
+
+struct Example {
+  std::string purpose;
+  std::string arguments;  // What follows the command's name.
+};
+
+// Each command is a file in commands/ and a row in command.cc.
+struct Command {
+  std::string name;
+  std::string summary;  // One line, for the list of commands.
+  std::string description;
+  std::string operands;  // For the help: "NAMESPACE/WORKLOAD". Empty refuses any.
+  std::vector<Example> examples;
+  std::vector<FlagGroup> flags;
+  Report (*run)(Session& session);
+
+  // Its own groups, and the general one.
+  std::vector<FlagGroup> all_flags() const;
+};
+
+const std::vector<Command>& commands();
+// Throws an Error with the nearest name.
+const Command& command_named(const std::string& name);
+
+}  // namespace snug

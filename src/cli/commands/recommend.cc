@@ -1,0 +1,33 @@
+#include "report/views/recommend.h"
+#include "cli/session.h"
+#include "cli/shared_flags.h"
+#include "sizing/advise.h"
+
+namespace snug {
+namespace {
+
+Report run(Session& session) {
+  const Estate& estate = session.objects_with_history();
+  return recommend_report(advise(estate, session.settings()), estate.history);
+}
+
+}  // namespace
+
+Command recommend_command() {
+  return {
+      .name = "recommend",
+      .summary = "Say what each container should request, and why",
+      .description =
+          "Suggests CPU and memory requests and limits for each container, from its history in "
+          "Prometheus or in a usage file. A container with too little history gets no number, "
+          "and the reason. Nothing in the cluster is changed.",
+      .examples = {{"Every namespace, with the Prometheus that runs in the cluster", "-A"},
+                   {"One namespace, with the reasons in full",
+                    "-n shop --prometheus http://localhost:9090 -o wide"},
+                   {"From a file, with no cluster", "--usage usage.csv.gz --out advice.csv"}},
+      .flags = {scope_flags(), object_flags(), history_flags(), output_flags()},
+      .run = run,
+  };
+}
+
+}  // namespace snug

@@ -1,0 +1,15 @@
+#pragma once
+
+#include <string>
+
+#include "cli/command.h"
+#include "report/format.h"
+
+namespace snug {
+
+// `program` is how the user calls it: "snug" or "kubectl snug".
+std::string program_help(const std::string& program, const Terminal& terminal);
+std::string command_help(const std::string& program, const Command& command,
+                         const Terminal& terminal);
+
+}  // namespace snug

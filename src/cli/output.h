@@ -1,0 +1,26 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "cli/parse.h"
+#include "report/format.h"
+
+namespace snug {
+
+// From -o, or else from the extension of --out. Throws Error.
+const Format& chosen_format(const Flags& flags);
+
+// Throws Error if --out names a file that the command reads.
+void protect_inputs(const Invocation& invocation);
+
+// To --out or to standard output.
+void write_report(const Report& report, const Flags& flags);
+
+// Throws Error if the write fails, unless the reader has merely left, as `head` does.
+void print_result(std::string_view text);
+
+// One line on standard error: "warning: ...".
+void print_message(std::string_view label, Tone tone, std::string_view text);
+
+}  // namespace snug

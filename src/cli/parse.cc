@@ -1,0 +1,137 @@
+#include "cli/parse.h"
+
+#include <fmt/format.h>
+
+#include <CLI/App.hpp>
+#include <CLI/Config.hpp>
+#include <CLI/Formatter.hpp>
+
+#include "base/text.h"
+#include "cli/shared_flags.h"
+
+namespace snug {
+namespace {
+
+using FlagsByName = std::map<std::string, Flag>;
+
+// Those of one command, or of all.
+FlagsByName flags_of(const Command* only) {
+  FlagsByName flags;
+  for (const Command& command : commands()) {
+    if (only != nullptr && &command != only) continue;
+    for (const FlagGroup& group : command.all_flags()) {
+      for (const Flag& flag : group.flags) flags.emplace(flag.name, flag);
+    }
+  }
+  return flags;
+}
+
+// A misplaced URL may hold a login.
+std::string without_login(const std::string& word) {
+  const std::size_t at = word.rfind('@');
+  return at == std::string::npos ? word : "..." + word.substr(at);
+}
+
+Error missing_value(const Flag& flag) {
+  return {flag.spelling() + " needs a value", "Write it as " + flag.spelling() + " " + flag.value};
+}
+
+// Mends what CLI11 would read otherwise than kubectl: `-o=json`, and a value that is missing, for
+// which it would take the next flag.
+std::vector<std::string> respelled(std::vector<std::string> words, const FlagsByName& known) {
+  for (std::size_t at = 0; at < words.size(); ++at) {
+    std::string& word = words[at];
+    const std::string_view next = at + 1 < words.size() ? words[at + 1] : std::string_view();
+    const bool value_follows = next == "-" || (!next.empty() && !next.starts_with('-'));
+    for (const auto& [name, flag] : known) {
+      const std::string letter{'-', flag.letter};
+      if (word == letter || word.starts_with(letter + "=")) word.replace(0, 2, flag.spelling());
+      if (flag.value.empty()) continue;
+      if (word == flag.spelling() + "=" || (word == flag.spelling() && !value_follows)) {
+        throw missing_value(flag);
+      }
+    }
+  }
+  return words;
+}
+
+bool is_switched_on(const Flag& flag, const std::string& value) {
+  if (is_one_of(lower(value), {"true", "1"})) return true;
+  if (is_one_of(lower(value), {"false", "0"})) return false;
+  throw Error(flag.spelling() + " takes no value", "Give it alone");
+}
+
+// Fills `flags` with the known ones, and returns every other word.
+std::vector<std::string> take_flags(const std::vector<std::string>& arguments, Flags& flags) {
+  const FlagsByName known = flags_of(nullptr);
+  CLI::App app;
+  app.set_help_flag();
+  app.allow_extras();
+  for (const auto& [name, flag] : known) {
+    const std::string names =
+        (flag.letter != 0 ? std::string{'-', flag.letter, ','} : "") + flag.spelling();
+    (flag.value.empty() ? app.add_flag(names) : app.add_option(names))->take_all();
+  }
+  std::vector<std::string> words = respelled(arguments, known);
+  std::ranges::reverse(words);
+  try {
+    app.parse(words);
+  } catch (const CLI::Error& error) {
+    throw Error(excerpt(error.what()), "Add --help to see the flags");
+  }
+  for (const auto& [name, flag] : known) {
+    const auto& values = app.get_option(flag.spelling())->results();
+    if (has(values, "")) throw missing_value(flag);
+    if (!values.empty() && (!flag.value.empty() || is_switched_on(flag, values.back()))) {
+      flags.given[name] = values;
+    }
+  }
+  return app.remaining();
+}
+
+Error unknown_flag(const std::string& program, const Command* command, const std::string& word) {
+  const std::string typed = without_login(word.substr(0, word.find('=')));
+  const std::string caller = command != nullptr ? program + " " + command->name : program;
+  std::vector<std::string> names;
+  for (const auto& [name, flag] : flags_of(command)) names.push_back(name);
+  const std::string bare = typed.substr(std::min(typed.find_first_not_of('-'), typed.size()));
+  auto guess = bare.size() > 1 ? closest(bare, names) : std::nullopt;
+  for (const std::string& name : names) {
+    if (!guess && bare.size() > 1 && name.starts_with(bare)) guess = name;
+  }
+  return {fmt::format("{} has no flag '{}'", caller, excerpt(typed)),
+          fmt::format("{}'{} --help' lists them", guess ? "Did you mean '--" + *guess + "'? " : "",
+                      caller)};
+}
+
+}  // namespace
+
+Invocation parse_arguments(const std::string& program, const std::vector<std::string>& arguments) {
+  Invocation invocation;
+  const Command*& command = invocation.command;
+  bool flags_ended = false;
+  for (const std::string& word : take_flags(arguments, invocation.flags)) {
+    if (word == "--") {
+      flags_ended = true;
+    } else if (!flags_ended && word.size() > 1 && word.starts_with('-')) {
+      throw unknown_flag(program, command, word);
+    } else if (command == nullptr && is_one_of(word, {flag::kHelp.name, flag::kVersion.name})) {
+      invocation.flags.given[word] = {"true"};
+    } else if (command == nullptr) {
+      command = &command_named(without_login(word));
+    } else if (command->operands.empty()) {
+      throw Error(fmt::format("{} {} takes only flags, not '{}'", program, command->name,
+                              excerpt(without_login(word))),
+                  fmt::format("'{} {} --help' lists them", program, command->name));
+    } else {
+      invocation.operands.push_back(word);
+    }
+  }
+  const FlagsByName allowed = flags_of(command);
+  for (const auto& [name, values] : invocation.flags.given) {
+    if (!allowed.contains(name)) throw unknown_flag(program, command, "--" + name);
+  }
+  return invocation;
+}
+
+}  // namespace snug

@@ -1,0 +1,76 @@
+#include "cli/run.h"
+
+#include <unistd.h>
+
+#include <new>
+
+#include "cli/help.h"
+#include "cli/output.h"
+#include "cli/session.h"
+#include "cli/shared_flags.h"
+
+namespace snug {
+namespace {
+
+enum ExitCode : std::uint8_t { kDone = 0, kFindings = 1, kNoResult = 2, kIncomplete = 3 };
+
+ExitCode run_command(const Invocation& invocation, Warnings& warnings) {
+  // Mistakes in the output flags should show before a long read, not after it.
+  chosen_format(invocation.flags);
+  protect_inputs(invocation);
+
+  Session session(invocation, warnings);
+  Report report = invocation.command->run(session);
+  report.warnings = warnings.messages;
+  report.document.set("complete", !warnings.incomplete);
+  write_report(report, invocation.flags);
+  if (warnings.incomplete) return kIncomplete;
+  return report.fails ? kFindings : kDone;
+}
+
+ExitCode dispatch(const std::vector<std::string>& command_line, Warnings& warnings) {
+  const std::string program = command_line[0].ends_with("kubectl-snug") ? "kubectl snug" : "snug";
+  const Invocation invocation =
+      parse_arguments(program, {command_line.begin() + 1, command_line.end()});
+  const Command* command = invocation.command;
+  if (invocation.flags.has(flag::kVersion)) {
+    print_result("snug " SNUG_VERSION "\n");
+  } else if (invocation.flags.has(flag::kHelp) || command_line.size() == 1) {
+    const Terminal terminal = terminal_at(STDOUT_FILENO);
+    print_result(command != nullptr ? command_help(program, *command, terminal)
+                                    : program_help(program, terminal));
+  } else if (command == nullptr) {
+    throw Error("no command was given",
+                "Try '" + program + " recommend' with those flags, or '" + program + " --help'");
+  } else {
+    return run_command(invocation, warnings);
+  }
+  return kDone;
+}
+
+}  // namespace
+
+int run_command_line(const std::vector<std::string>& command_line) {
+  Warnings warnings;
+  ExitCode code = kNoResult;
+  std::string failure;
+  try {
+    code = dispatch(command_line, warnings);
+  } catch (const Error& error) {
+    failure = error.what();
+  } catch (const std::bad_alloc&) {
+    failure = "out of memory. Narrow the run with -n, or shorten --history.";
+  } catch (const std::exception& error) {
+    failure = std::string("a fault in snug itself: ") + error.what() + ". Please report it.";
+  } catch (...) {
+    failure = "a fault in snug itself. Please report it.";
+  }
+  // After the result, so that a long table does not scroll them away.
+  for (const std::string& warning : warnings.messages) {
+    print_message("warning", Tone::kCaution, warning);
+  }
+  if (!failure.empty()) print_message("error", Tone::kDanger, failure);
+  return code;
+}
+
+}  // namespace snug

@@ -1,0 +1,118 @@
+#include "cli/session.h"
+
+#include <fmt/format.h>
+
+#include <set>
+
+#include "base/text.h"
+#include "usage/csv/usage_file.h"
+
+namespace snug {
+namespace {
+
+std::string namespaces_of(const Scope& scope) {
+  if (scope.namespaces.empty()) return "any namespace";
+  return fmt::format("the namespace{} '{}'", scope.namespaces.size() == 1 ? "" : "s",
+                     excerpt(join(scope.namespaces, "', '")));
+}
+
+// `place` is " of the context 'x'", or empty.
+void require_workloads(const Estate& estate, const std::string& place) {
+  if (!estate.workloads().empty()) return;
+  const Scope& scope = estate.scope();
+  const std::string where = namespaces_of(scope) + place;
+  const auto in_namespaces = std::ranges::count_if(
+      estate.all_workloads(), [&](const Workload& one) { return scope.has_namespace(one.key.ns); });
+  if (in_namespaces > 0) {
+    std::vector<std::string> filters;
+    if (!scope.labels.requirements.empty()) filters.emplace_back("-l");
+    if (!scope.pool.empty()) filters.emplace_back("--pool");
+    throw Error(fmt::format("no workload in {} matches {}", where, join(filters, " and ")),
+                fmt::format("Leave that out to see {}{}", count_of(in_namespaces, "workload"),
+                            scope.namespaces.empty() ? "" : ", or add -A for all namespaces"));
+  }
+  throw Error("there are no workloads in " + where,
+              scope.namespaces.empty() ? "Check that --context names the right cluster"
+                                       : "Name another with -n, or use -A for all namespaces");
+}
+
+// For a usage file alone, whose containers are the rows.
+void require_containers(const Estate& estate) {
+  const Scope& scope = estate.scope();
+  std::set<std::string> namespaces;
+  for (const auto& [key, summary] : estate.history.summaries) {
+    if (scope.has_namespace(key.workload.ns)) return;
+    namespaces.insert(key.workload.ns);
+  }
+  throw Error("the usage has no containers in " + namespaces_of(scope),
+              scope.namespaces.empty()
+                  ? "Check the file, --history and --end"
+                  : choose_from(scope.namespaces.front(), {namespaces.begin(), namespaces.end()}) +
+                        ", or leave out -n");
+}
+
+// One empty namespace among several is likely a slip of the keyboard.
+void warn_of_empty_namespaces(const Estate& estate, Warnings& warnings) {
+  std::set<std::string_view> filled;
+  for (const Workload& workload : estate.all_workloads()) filled.insert(workload.key.ns);
+  for (const auto& [key, summary] : estate.history.summaries) filled.insert(key.workload.ns);
+  for (const std::string& ns : estate.scope().namespaces) {
+    if (filled.contains(ns) || warnings.incomplete) continue;
+    warnings.add(fmt::format("Nothing was found in the namespace '{}'.", excerpt(ns)));
+  }
+}
+
+}  // namespace
+
+Session::Session(Invocation invocation, Warnings& warnings)
+    : invocation_(std::move(invocation)),
+      warnings_(warnings),
+      sources_(sources_from(invocation_.flags)) {}
+
+Estate& Session::read_objects() {
+  if (estate_) return *estate_;
+  Scope scope = sources_.scope;
+  if (!sources_.cluster) {
+    Estate& estate = estate_.emplace(Inventory{}, scope);
+    estate.has_objects = false;
+    return estate;
+  }
+  Cluster& cluster = cluster_.emplace(*sources_.cluster);
+  if (sources_.in_default_namespace) scope.namespaces = {cluster.default_namespace()};
+  Inventory inventory = cluster.read_inventory(scope, warnings_);
+  Estate& estate = estate_.emplace(std::move(inventory), scope);
+  const std::string& context = cluster.context();
+  require_workloads(estate, context.empty() ? "" : " of the context '" + context + "'");
+  return estate;
+}
+
+const Estate& Session::objects_with_history() {
+  Estate& estate = read_objects();
+  if (has_history_) return estate;
+  estate.history = read_history(estate);
+  has_history_ = true;
+  if (!estate.has_objects) require_containers(estate);
+  warn_of_empty_namespaces(estate, warnings_);
+  return estate;
+}
+
+History Session::read_history(const Estate& estate) {
+  if (!sources_.usage_files.empty()) {
+    return read_usage_files(sources_.usage_files, sources_.history, sources_.end, warnings_);
+  }
+  std::vector<Endpoint> candidates;
+  if (sources_.prometheus) {
+    candidates = {*sources_.prometheus};
+  } else if (cluster_) {
+    candidates = cluster_->find_prometheus(estate.scope().namespaces, warnings_);
+  }
+  return read_prometheus(candidates, estate.workloads(), estate.all_workloads(),
+                         sources_.prometheus_options, warnings_);
+}
+
+void Session::use(Estate estate) {
+  require_workloads(estate_.emplace(std::move(estate)), "");
+  has_history_ = true;
+}
+
+}  // namespace snug

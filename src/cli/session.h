@@ -1,0 +1,45 @@
+#pragma once
+
+#include <optional>
+
+#include "cli/parse.h"
+#include "cli/sources.h"
+#include "model/estate.h"
+#include "model/settings.h"
+
+namespace snug {
+
+// One run of a command. It reads what the command asks for, once, from wherever the flags say, so
+// that no command knows where its Estate comes from.
+class Session {
+ public:
+  // Checks the flags and reads nothing yet. Throws Error.
+  Session(Invocation invocation, Warnings& warnings);
+
+  const Flags& flags() const { return invocation_.flags; }
+  const std::vector<std::string>& operands() const { return invocation_.operands; }
+  const Scope& scope() const { return sources_.scope; }
+  const Settings& settings() const { return settings_; }
+  Warnings& warnings() { return warnings_; }
+
+  // Both throw Error if nothing is in scope.
+  const Estate& objects() { return read_objects(); }
+  const Estate& objects_with_history();
+
+  // Takes an Estate that is complete, in place of reading one.
+  void use(Estate estate);
+
+ private:
+  Estate& read_objects();
+  History read_history(const Estate& estate);
+
+  Invocation invocation_;
+  Warnings& warnings_;
+  Sources sources_;
+  Settings settings_;
+  std::optional<Cluster> cluster_;
+  std::optional<Estate> estate_;
+  bool has_history_ = false;
+};
+
+}  // namespace snug

@@ -1,0 +1,100 @@
+#include "cli/shared_flags.h"
+
+#include <fmt/format.h>
+
+#include "base/text.h"
+#include "report/format.h"
+#include "usage/prometheus/history.h"
+
+namespace snug {
+
+namespace flag {
+
+const Flag kKubeconfig{"kubeconfig", 0, "FILE",
+                       "The kubeconfig to use, in place of KUBECONFIG or ~/.kube/config"};
+const Flag kContext{"context", 0, "NAME", "The kubeconfig's context to use"};
+const Flag kRequestTimeout{"request-timeout", 0, "LENGTH",
+                           "How long to wait for a server that sends nothing, such as 60s"};
+
+const Flag kNamespace{"namespace", 'n', "NAME",
+                      "A namespace to look at; repeat it or use commas for more. Without it, the "
+                      "context's namespace, or all when files are read"};
+const Flag kAllNamespaces{"all-namespaces", 'A', "", "Look at every namespace"};
+const Flag kSelector{"selector", 'l', "LABELS",
+                     "Only workloads with these labels, such as app=web,tier!=cache"};
+const Flag kPool{"pool", 0, "NAME", "Only workloads with pods in this node pool"};
+
+const Flag kPrometheus{"prometheus", 0, "URL",
+                       "Where Prometheus is. Without it, snug finds it in the cluster"};
+const Flag kUsage{"usage", 0, "FILE",
+                  "Read history from a CSV file, plain or gzipped; repeat it for more. No cluster "
+                  "is contacted unless --kubeconfig or --context is given too"};
+const Flag kHistory{"history", 0, "LENGTH", "How far to look back, such as 36h or 4w", "14d"};
+const Flag kEnd{"end", 0, "TIME",
+                "When the history ends, in RFC 3339 or Unix seconds. Without it, now, or a file's "
+                "last sample"};
+const Flag kReadPath{"read-path", 0, "NAME", "How to read from Prometheus", "auto"};
+const Flag kPrometheusLabels{"prometheus-labels", 0, "NAMES",
+                             "The names of the namespace, pod and container labels, with commas "
+                             "between them. Without it, snug probes for them"};
+
+const Flag kOutput{"output", 'o', "FORMAT", "The format", "table"};
+const Flag kOut{"out", 0, "PATH",
+                "Write the result to this file. Without -o, its extension picks the format"};
+
+const Flag kHelp{"help", 'h', "", "Show the help"};
+const Flag kVersion{"version", 0, "", "Show the version"};
+
+}  // namespace flag
+
+namespace {
+
+Flag with_choices(Flag flag, const std::vector<std::string>& choices) {
+  flag.help += ": " + join(choices, ", ");
+  return flag;
+}
+
+}  // namespace
+
+FlagGroup object_flags() {
+  return {"Objects", {flag::kKubeconfig, flag::kContext, flag::kRequestTimeout}};
+}
+
+FlagGroup scope_flags() {
+  return {"Scope", {flag::kNamespace, flag::kAllNamespaces, flag::kSelector, flag::kPool}};
+}
+
+FlagGroup history_flags() {
+  return {"History",
+          {flag::kPrometheus, flag::kUsage, flag::kHistory, flag::kEnd,
+           with_choices(flag::kReadPath, read_path_names()), flag::kPrometheusLabels}};
+}
+
+FlagGroup output_flags() {
+  return {"Output", {with_choices(flag::kOutput, format_names()), flag::kOut}};
+}
+
+FlagGroup general_flags() { return {"General", {flag::kHelp, flag::kVersion}}; }
+
+Error bad_value(const Flags& flags, const Flag& flag, const std::string& wanted,
+                const std::string& next_step) {
+  return {fmt::format("{} takes {}, not '{}'", flag.spelling(), wanted, excerpt(flags.value(flag))),
+          next_step};
+}
+
+std::optional<Seconds> duration_of(const Flags& flags, const Flag& flag) {
+  const std::string text = flags.value(flag);
+  if (text.empty()) return std::nullopt;
+  const auto length = parse_duration(text);
+  if (length > 0) return length;
+  throw bad_value(flags, flag, "a length of time",
+                  "Give a number above zero with its unit, such as 90s, 36h, 14d or 4w");
+}
+
+std::optional<Timestamp> time_of(const Flags& flags, const Flag& flag) {
+  if (!flags.has(flag)) return std::nullopt;
+  if (const auto time = parse_time(flags.value(flag))) return time;
+  throw bad_value(flags, flag, "a time", "Write it like 2026-03-01T08:30:00Z, or in Unix seconds");
+}
+
+}  // namespace snug

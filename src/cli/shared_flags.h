@@ -1,0 +1,34 @@
+#pragma once
+
+#include <optional>
+
+#include "base/error.h"
+#include "base/time.h"
+#include "cli/flags.h"
+
+namespace snug {
+
+// The flags that several commands take. They mean the same in each.
+namespace flag {
+extern const Flag kKubeconfig, kContext, kRequestTimeout;
+extern const Flag kNamespace, kAllNamespaces, kSelector, kPool;
+extern const Flag kPrometheus, kUsage, kHistory, kEnd, kReadPath, kPrometheusLabels;
+extern const Flag kOutput, kOut;
+extern const Flag kHelp, kVersion;
+}  // namespace flag
+
+FlagGroup object_flags();
+FlagGroup scope_flags();
+FlagGroup history_flags();
+FlagGroup output_flags();
+FlagGroup general_flags();  // Every command takes these without listing them.
+
+// "--history takes a length of time, not 'x'".
+Error bad_value(const Flags& flags, const Flag& flag, const std::string& wanted,
+                const std::string& next_step);
+
+// Both give nothing if the flag has no value, and throw Error if it has a bad one.
+std::optional<Seconds> duration_of(const Flags& flags, const Flag& flag);
+std::optional<Timestamp> time_of(const Flags& flags, const Flag& flag);
+
+}  // namespace snug

@@ -1,0 +1,120 @@
+#include "cli/sources.h"
+
+#include "base/text.h"
+#include "cli/shared_flags.h"
+
+namespace snug {
+namespace {
+
+Scope scope_from(const Flags& flags) {
+  Scope scope{.pool = flags.value(flag::kPool)};
+  if (flags.has(flag::kSelector)) scope.labels = parse_selector(flags.value(flag::kSelector));
+  // As in kubectl, -A outranks -n.
+  if (flags.has(flag::kAllNamespaces)) return scope;
+  for (const std::string& list : flags.values(flag::kNamespace)) {
+    for (const std::string_view part : split(list, ',')) {
+      const std::string name(trim(part));
+      if (name.empty()) throw Error("--namespace has an empty name", "Write it like -n shop,batch");
+      if (!has(scope.namespaces, name)) scope.namespaces.push_back(name);
+    }
+  }
+  return scope;
+}
+
+// kubectl also takes bare seconds, milliseconds, and 0 for its default.
+Seconds request_timeout_from(const Flags& flags) {
+  const std::string text = flags.value(flag::kRequestTimeout);
+  if (text == "0" || text == "0s") return 0;
+  if (const auto seconds = parse_duration(text + "s"); seconds && is_digits(text)) return *seconds;
+  if (text.ends_with("ms")) {
+    const auto thousandfold = parse_duration(text.substr(0, text.size() - 2) + "s");
+    if (thousandfold) return (*thousandfold + 999) / 1000;
+  }
+  return duration_of(flags, flag::kRequestTimeout).value_or(0);
+}
+
+// It has only the login that is in the URL, never the cluster's.
+Endpoint prometheus_at(const std::string& address, Seconds timeout) {
+  const auto url = parse_url(address, "http");
+  if (!url) {
+    // Not quoted, because it may hold a password.
+    throw Error("--prometheus is not an http or https URL",
+                "Write it like http://localhost:9090, and percent-encode any password in it");
+  }
+  Endpoint endpoint{
+      .name = "Prometheus",
+      .url = *url,
+      .reach_hint = "Check --prometheus, and that any port-forward is still running",
+      .login_hint = "Check the login in the URL, as in https://USER:PASSWORD@HOST",
+  };
+  if (!url->username.empty() || !url->password.empty()) {
+    endpoint.login = [login = Credentials{.username = url->username, .password = url->password}](
+                         const Credentials* /*refused*/) { return login; };
+  }
+  if (timeout > 0) endpoint.stall_timeout = timeout;
+  return endpoint;
+}
+
+PrometheusOptions prometheus_options_from(const Flags& flags) {
+  PrometheusOptions options{.read_path = flags.value(flag::kReadPath),
+                            .label_names = flags.value(flag::kPrometheusLabels)};
+  std::vector<std::string> paths = read_path_names();
+  paths.insert(paths.begin(), flag::kReadPath.fallback);
+  if (!has(paths, options.read_path)) {
+    throw Error("there is no read path '" + excerpt(options.read_path) + "'",
+                choose_from(options.read_path, paths));
+  }
+  const auto labels = split(options.label_names, ',');
+  if (flags.has(flag::kPrometheusLabels) && (labels.size() != 3 || has(labels, ""))) {
+    throw bad_value(flags, flag::kPrometheusLabels, "three label names",
+                    "Write them like namespace,pod,container");
+  }
+  return options;
+}
+
+void refuse_clashes(const Flags& flags, bool reads_cluster) {
+  for (const Flag& other : {flag::kPrometheus, flag::kReadPath, flag::kPrometheusLabels}) {
+    if (flags.has(flag::kUsage) && flags.has(other)) {
+      throw Error("--usage takes the place of Prometheus, so it cannot go with " + other.spelling(),
+                  "Leave one of them out");
+    }
+  }
+  for (const Flag& other : {flag::kSelector, flag::kPool}) {
+    if (!reads_cluster && flags.has(other)) {
+      throw Error(other.spelling() + " needs the cluster's objects, and a usage file has none",
+                  "Add --context or --kubeconfig, or narrow it with -n");
+    }
+  }
+}
+
+}  // namespace
+
+Sources sources_from(const Flags& flags) {
+  const bool reads_files = flags.has(flag::kUsage);
+  const bool reads_cluster =
+      !reads_files || flags.has(flag::kKubeconfig) || flags.has(flag::kContext);
+  refuse_clashes(flags, reads_cluster);
+
+  Sources sources{
+      .scope = scope_from(flags),
+      .in_default_namespace =
+          !reads_files && !flags.has(flag::kNamespace) && !flags.has(flag::kAllNamespaces),
+      .usage_files = flags.values(flag::kUsage),
+      .prometheus_options = prometheus_options_from(flags),
+      .history = duration_of(flags, flag::kHistory).value_or(0),
+      .end = time_of(flags, flag::kEnd),
+  };
+  const Timestamp end = sources.end.value_or(now());
+  sources.prometheus_options.window = {std::max<Timestamp>(end - sources.history, 0), end};
+
+  const Seconds timeout = request_timeout_from(flags);
+  if (reads_cluster) {
+    sources.cluster = {flags.value(flag::kKubeconfig), flags.value(flag::kContext), timeout};
+  }
+  if (flags.has(flag::kPrometheus)) {
+    sources.prometheus = prometheus_at(flags.value(flag::kPrometheus), timeout);
+  }
+  return sources;
+}
+
+}  // namespace snug

@@ -1,0 +1,27 @@
+#pragma once
+
+#include <optional>
+
+#include "cli/flags.h"
+#include "source/cluster.h"
+#include "usage/prometheus/history.h"
+
+namespace snug {
+
+// What the flags say to read. Making one checks them all, before anything is contacted.
+struct Sources {
+  Scope scope;
+  std::optional<ClusterOptions> cluster;  // Nothing when only files are read.
+  bool in_default_namespace = false;      // The cluster's context picks the namespace.
+
+  std::vector<std::string> usage_files;
+  std::optional<Endpoint> prometheus;  // Nothing to find it in the cluster.
+  PrometheusOptions prometheus_options;
+  Seconds history = 0;
+  std::optional<Timestamp> end;
+};
+
+// Throws Error for a bad value, or for flags that cannot go together.
+Sources sources_from(const Flags& flags);
+
+}  // namespace snug
