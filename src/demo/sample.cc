@@ -1,0 +1,87 @@
+#include "demo/sample.h"
+
+#include <stdexcept>
+
+#include "demo/objects.h"
+#include "kube/pod_math.h"
+
+namespace snug {
+namespace {
+
+using demo::Life;
+using demo::WorkloadRow;
+
+class Builder {
+ public:
+  Builder() {
+    for (const demo::PoolRow& pool : demo::pool_rows()) {
+      for (int i = 0; i < pool.nodes; ++i) add_node(demo::node_object(pool, node_count()));
+    }
+    pool_nodes_ = node_count();
+  }
+
+  void add(WorkloadRow row) {
+    if (row.kind == "DaemonSet") row.replicas = pool_nodes_;
+    std::vector<Life> lives = demo::simulate(row, history);
+    // A CronJob keeps its last finished pod.
+    const Timestamp last_end = std::ranges::max(lives, {}, &Life::to).to;
+    std::erase_if(lives, [&](const Life& life) { return life.to < last_end; });
+    for (const Doc& object :
+         demo::workload_objects(row, lives.front(), static_cast<int>(lives.size()))) {
+      add_object(inventory, object);
+    }
+
+    const Total request = effective_request(read_pod_spec(demo::running_pod_spec(row)));
+    int node = -1;
+    for (const Life& life : lives) {
+      if (node < 0 || !row.on_one_node) node = node_for(row, life, request);
+      for (const Resource which : kResources) {
+        if (life.to == demo::kEnd) free_[node][which] -= request[which];
+      }
+      add_object(inventory, demo::pod_object(row, life, inventory.nodes[node].meta.name));
+    }
+  }
+
+  Inventory inventory;
+  History history{.source = "a generated sample cluster", .window = demo::kWeek};
+
+ private:
+  int node_count() const { return static_cast<int>(inventory.nodes.size()); }
+
+  void add_node(const Doc& object) {
+    add_object(inventory, object);
+    free_.push_back(inventory.nodes.back().allocatable);
+  }
+
+  // As the scheduler does, it picks the emptiest node that fits.
+  int node_for(const WorkloadRow& row, const Life& life, Total request) {
+    if (row.kind == "DaemonSet") return life.replica;
+    if (row.pool == demo::kFargate) {
+      add_node(demo::fargate_node_object(node_count()));
+      return node_count() - 1;
+    }
+    int best = -1;
+    for (int node = 0; node < pool_nodes_; ++node) {
+      const bool fits = inventory.nodes[node].pool() == row.pool &&
+                        free_[node].cpu >= request.cpu && free_[node].memory >= request.memory;
+      if (fits && (best < 0 || free_[node].cpu > free_[best].cpu)) best = node;
+    }
+    if (best < 0) throw std::logic_error("no node of the sample has room for " + life.name);
+    return best;
+  }
+
+  int pool_nodes_ = 0;  // They come before the Fargate nodes.
+  std::vector<Total> free_;
+};
+
+}  // namespace
+
+Estate sample_estate(Scope scope) {
+  Builder builder;
+  for (WorkloadRow& row : demo::workload_rows()) builder.add(std::move(row));
+  Estate estate(std::move(builder.inventory), std::move(scope));
+  estate.history = std::move(builder.history);
+  return estate;
+}
+
+}  // namespace snug
