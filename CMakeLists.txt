@@ -52,6 +52,7 @@ snug_room(model BUILDS_ON kube)
 snug_room(source BUILDS_ON model)
 snug_room(usage BUILDS_ON model LIBRARIES simdjson::simdjson Snappy::snappy)
 target_include_directories(snug_usage SYSTEM PRIVATE ${PROTOZERO_INCLUDE_DIR})
+snug_room(demo BUILDS_ON usage)
 snug_room(report BUILDS_ON model)
 
 if(SNUG_TESTS)

@@ -1,5 +1,6 @@
 #include "demo/sample.h"
 
+#include <algorithm>
 #include <stdexcept>
 
 #include "demo/objects.h"

@@ -1,5 +1,6 @@
 #include "demo/simulation.h"
 
+#include <algorithm>
 #include <cmath>
 #include <numbers>
 
