@@ -81,7 +81,7 @@ class Finder {
     if (meta.owner.kind == "Node") {
       return {meta.ns, without_suffix(meta.name, meta.owner.name), std::string(kStaticPod)};
     }
-    const WorkloadKey owner = key_of(meta, meta.owner);
+    WorkloadKey owner = key_of(meta, meta.owner);
     if (owner.kind != "ReplicaSet" || controller_at(owner) != nullptr) return top_of(owner);
     // The ReplicaSet was not read, but its name is its owner's and then the pod's hash.
     for (const auto& [label, kind] : {std::pair{"pod-template-hash", "Deployment"},

@@ -115,7 +115,7 @@ StandInReply forward(const SeenRequest& request, const std::string& origin,
   }
   httplib::Client client(origin);
   const TempFolder folder;
-  if (!ca_pem.empty()) client.set_ca_cert_path(folder.write("ca", ca_pem).c_str());
+  if (!ca_pem.empty()) client.set_ca_cert_path(folder.write("ca", ca_pem));
   client.set_url_encode(false);
   client.set_decompress(false);
   client.set_read_timeout(120);
