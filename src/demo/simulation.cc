@@ -13,7 +13,8 @@ constexpr Minute kFirstMinute = kWeek.start / kMinute;
 constexpr Minute kEndMinute = kEnd / kMinute;
 constexpr float kCfsPeriodsAMinute = 600;
 
-// The standard library's hashes and distributions differ between systems; FNV-1a and SplitMix don't.
+// The standard library's hashes and distributions differ between systems; FNV-1a and SplitMix
+// don't.
 std::uint64_t seed_of(std::string_view text) {
   std::uint64_t seed = 0xcbf29ce484222325;
   for (const char c : text) seed = (seed ^ static_cast<unsigned char>(c)) * 0x100000001b3;
@@ -103,7 +104,8 @@ class Simulation {
     PodUsage pod;
     for (Minute minute = std::max(started, kFirstMinute); minute < end; ++minute) {
       const bool bursts = chance(seed + 1, minute / 10) < 10.0 / kMinutesPerDay;
-      const double noise = 0.8 + 0.25 * chance(seed + 2, minute) + 0.15 * chance(seed + 3, minute / 45);
+      const double noise =
+          0.8 + 0.25 * chance(seed + 2, minute) + 0.15 * chance(seed + 3, minute / 45);
       double cpu = steady_cpu(load, minute) * share * noise * row_.replicas / replicas_at(minute);
       cpu += (bursts ? load.burst_cpu : 0) + (minute < started + 3 ? load.startup_cpu : 0);
       if (cpu_limit) {
@@ -115,7 +117,8 @@ class Simulation {
       }
       pod.cpu.raise(minute, static_cast<float>(cpu));
 
-      double mi = load.memory_mi * size * (0.9 + 0.1 * noise + 0.1 * load.wave * time_of_day(minute));
+      double mi =
+          load.memory_mi * size * (0.9 + 0.1 * noise + 0.1 * load.wave * time_of_day(minute));
       mi += load.leak_mi_a_day * static_cast<double>(minute - started) / kMinutesPerDay;
       // A burst builds up, and a container that it killed comes back without it.
       if (bursts && started < minute / 10 * 10) mi += load.burst_mi * (minute % 10 + 1) / 10;
@@ -134,7 +137,8 @@ class Simulation {
 
   Life new_life(int replica, Timestamp from, bool is_current) const {
     Life life{.owner = row_.name, .replica = replica, .from = from};
-    if (row_.kind == "Deployment") life.owner += random_suffix(row_.name + (is_current ? "2" : "1"), 10);
+    if (row_.kind == "Deployment")
+      life.owner += random_suffix(row_.name + (is_current ? "2" : "1"), 10);
     if (row_.kind == "CronJob") life.owner += "-" + std::to_string(from / kMinute);
     const std::string ordinal = "-" + std::to_string(replica);
     life.name = life.owner + (row_.kind == "StatefulSet"

@@ -70,9 +70,9 @@ Doc pod_spec_of(const WorkloadRow& row, bool in_pod) {
 
 // With the marks that its manager leaves.
 Doc top_metadata_of(const WorkloadRow& row) {
-  Doc metadata = metadata_of(
-      row, row.name, kEnd - row.age,
-      row.manager == Manager::kOperator ? reference_to(row.managed_by, "main") : Doc());
+  Doc metadata =
+      metadata_of(row, row.name, kEnd - row.age,
+                  row.manager == Manager::kOperator ? reference_to(row.managed_by, "main") : Doc());
   Doc labels = pod_labels_of(row);
   Doc annotations = Doc::map();
   if (row.manager == Manager::kHelm) {

@@ -12,7 +12,7 @@ constexpr float kEmptyCell = -1;
 // A number in the form that parse_number takes.
 struct PlainNumber {
   std::string text;
-  char decimal_mark = 0;  // The one that its spelling shows the file to use, if it shows any.
+  char decimal_mark = 0;   // The one that its spelling shows the file to use, if it shows any.
   char doubtful_mark = 0;  // The lone mark of "1,234", which `text` has as a decimal point.
 };
 

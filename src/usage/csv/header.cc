@@ -19,7 +19,8 @@ std::string letters_of(std::string_view name) {
 }  // namespace
 
 std::optional<Header> HeaderSearch::read(std::string_view row, const Place& place) {
-  if (row.size() == 5 && lower(row).starts_with("sep=")) delimiters_ = row[4] + std::string(",;\t|");
+  if (row.size() == 5 && lower(row).starts_with("sep="))
+    delimiters_ = row[4] + std::string(",;\t|");
   std::vector<std::string_view> cells;
   for (const char delimiter : delimiters_) {
     if (!split_cells(row, delimiter, cells)) continue;

@@ -89,7 +89,8 @@ std::int64_t TimeReader::read(std::string_view cell, const Place& place) {
 void TimeReader::finish() const {
   constexpr std::int64_t kSlackMs = kHour * 1000;
   for (const auto& rough : {first_rough_, last_rough_}) {
-    if (rough && (rough->ms + kSlackMs < first_exact_ms_ || rough->ms - kSlackMs > last_exact_ms_)) {
+    if (rough &&
+        (rough->ms + kSlackMs < first_exact_ms_ || rough->ms - kSlackMs > last_exact_ms_)) {
       throw time_error(rough->place, rough->cell, "has been rounded, and the time of day is lost");
     }
   }

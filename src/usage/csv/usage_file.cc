@@ -46,8 +46,9 @@ class Collection {
                                name_of_file(path), most_cores));
     }
     if (most_bytes > 0 && most_bytes < kLeastLikelyBytes) {
-      warnings.add(fmt::format("{}: memory_bytes is at most {:g}. Check that it is not in Mi or Gi.",
-                               name_of_file(path), most_bytes));
+      warnings.add(
+          fmt::format("{}: memory_bytes is at most {:g}. Check that it is not in Mi or Gi.",
+                      name_of_file(path), most_bytes));
     }
   }
 
@@ -61,12 +62,12 @@ class Collection {
     const auto [entry, is_new] = numbers_.try_emplace(name_, keys.size());
     if (!is_new) return entry->second;
     if (keys.size() == kMaxContainers) {
-      throw Error(fmt::format("{} brings the containers to over {}", name_of_file(path),
-                              kMaxContainers),
-                  "Check that the workload column does not hold pods' names, or split the file");
+      throw Error(
+          fmt::format("{} brings the containers to over {}", name_of_file(path), kMaxContainers),
+          "Check that the workload column does not hold pods' names, or split the file");
     }
-    keys.push_back({{std::string(row.ns), std::string(row.workload), ""},
-                    std::string(row.container)});
+    keys.push_back(
+        {{std::string(row.ns), std::string(row.workload), ""}, std::string(row.container)});
     return entry->second;
   }
 
@@ -108,8 +109,9 @@ void summarize(const Collection& rows, History& history, Warnings& warnings) {
     history.summaries[rows.keys[index]] = std::move(results[index].summary);
   }
   if (!absent.empty() && !history.summaries.empty()) {
-    warnings.add(fmt::format("No row of {} has a value from {}. --history and --end set that window.",
-                             some_of(absent), text_of(history.window)));
+    warnings.add(
+        fmt::format("No row of {} has a value from {}. --history and --end set that window.",
+                    some_of(absent), text_of(history.window)));
   }
   if (!sparse.empty()) {
     warnings.add(fmt::format(
