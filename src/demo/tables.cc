@@ -122,7 +122,7 @@ std::vector<WorkloadRow> workload_rows() {
        .containers = {{"postgres", {"2", "16Gi"}, {"", "16Gi"}, {.cpu = 780, .memory_mi = 7400, .wave = 0.4, .burst_cpu = 600, .others = 0.12}}},
        .pod_spec = kOnMemoryPool},
       {.ns = "data", .name = "sales-export", .kind = "CronJob", .manager = kFlux, .managed_by = "data",
-       .containers = {{"export", {"2", "4Gi"}, {"", "4Gi"}, {.cpu = 640, .memory_mi = 920}}},
+       .containers = {{"export", {"1", "4Gi"}, {"", "4Gi"}, {.cpu = 640, .memory_mi = 920}}},
        .run_every_hours = 6, .run_minutes = 14},
 
       // Fargate adds 256Mi, so each of these requests just tips into a larger size.
