@@ -50,7 +50,7 @@ affinity:
 std::vector<PoolRow> pool_rows() {
   return {
       {"system",  2, "m6i.large",  2,  8, 29, "CriticalAddonsOnly"},
-      {"general", 6, "m6i.xlarge", 4, 16, 58},
+      {"general", 7, "m6i.xlarge", 4, 16, 58},
       {"memory",  2, "r6i.xlarge", 4, 32, 58},
   };
 }

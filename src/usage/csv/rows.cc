@@ -162,9 +162,10 @@ class RowReader {
                          "Fill it in on every row, or remove the row");
     }
     if (text.size() > kMaxNameBytes || contains(text, "\n")) {
-      throw place_.error(fmt::format("{} '{}' is over {} bytes or one line long",
-                                     kColumnNames[column], excerpt(text, 40), kMaxNameBytes),
-                         "Check the row's quotes");
+      throw place_.error(
+          fmt::format("{} '{}' {}", kColumnNames[column], excerpt(text, 40),
+                      contains(text, "\n") ? "has a line break" : "is over 512 bytes long"),
+          "Correct the name, and check the row's quotes");
     }
     return text;
   }

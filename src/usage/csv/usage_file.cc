@@ -85,6 +85,25 @@ std::string some_of(const std::vector<ContainerKey>& keys) {
   return keys.size() == 1 ? first : first + " and " + count_of(keys.size() - 1, "other container");
 }
 
+bool is_kubernetes_name(std::string_view name) {
+  return name.find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789.-") == std::string::npos &&
+         !name.ends_with('.') && !name.ends_with('-');
+}
+
+// A stray capital or full stop splits a container's history in two.
+void check_names(const std::vector<ContainerKey>& keys, Warnings& warnings) {
+  std::vector<ContainerKey> odd;
+  std::ranges::copy_if(keys, std::back_inserter(odd), [](const ContainerKey& key) {
+    return !is_kubernetes_name(key.workload.ns) || !is_kubernetes_name(key.workload.name) ||
+           !is_kubernetes_name(key.container);
+  });
+  if (odd.empty()) return;
+  warnings.add(
+      fmt::format("Kubernetes would not allow the names of {}. Each spelling counts as a container "
+                  "of its own, so check for typos.",
+                  some_of(odd)));
+}
+
 void summarize(const Collection& rows, History& history, Warnings& warnings) {
   struct Result {
     Summary summary;
@@ -137,6 +156,7 @@ History read_usage_files(const std::vector<std::string>& paths, Seconds history,
   }
   made.window.end = end.value_or(rows.span.end);
   made.window.start = made.window.end - history;
+  check_names(rows.keys, warnings);
   summarize(rows, made, warnings);
   if (made.summaries.empty()) {
     throw Error(fmt::format("no row of {} is in the window {}; the rows run from {}", made.source,

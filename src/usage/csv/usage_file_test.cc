@@ -130,6 +130,11 @@ TEST(UsageFile, WarnsOfUnlikelyUnits) {
               ElementsAre(HasSubstr("not in millicores"), HasSubstr("not in Mi or Gi")));
 }
 
+TEST(UsageFile, WarnsOfASpellingThatSplitsAContainer) {
+  EXPECT_THAT(Reading({row(0) + row(60, "1,1000000", "p", "C")}).warnings.messages,
+              ElementsAre(HasSubstr("would not allow the names of n/w/C.")));
+}
+
 RC_GTEST_PROP(UsageFile, OrderDuplicatesAndDialectChangeNothing, (std::uint32_t seed)) {
   std::mt19937 random(seed);
   const Seconds step = *rc::gen::element(20, 60, 300);
