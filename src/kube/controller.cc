@@ -34,16 +34,22 @@ std::optional<Controller> read_controller(const Meta& meta, const Doc& object) {
   if (const auto replicas = object.at_path(layout->replicas_path).integer()) {
     controller.replicas = static_cast<int>(std::clamp<std::int64_t>(*replicas, 0, 1'000'000));
   }
-  // Each Deployment keeps ten retired ReplicaSets, which matter only as links to their owner.
-  if (meta.kind == "ReplicaSet" && !meta.owner.empty() && controller.replicas == 0) {
-    controller.meta = {.kind = meta.kind, .ns = meta.ns, .name = meta.name, .owner = meta.owner};
-    return controller;
-  }
   const Doc& pod = object.at_path(layout->template_path);
   if (pod.at_path("spec.containers").is_list()) {
     Meta pod_meta = read_meta(pod["metadata"]);
     controller.pod_template = {std::move(pod_meta.labels), std::move(pod_meta.annotations),
                                read_pod_spec(pod["spec"])};
+  }
+  // Each Deployment keeps ten retired ReplicaSets. They matter only for their names and resources.
+  if (meta.kind == "ReplicaSet" && !meta.owner.empty() && controller.replicas == 0) {
+    controller.meta = {.kind = meta.kind,
+                       .ns = meta.ns,
+                       .name = meta.name,
+                       .owner = meta.owner,
+                       .created = meta.created};
+    if (auto& retired = controller.pod_template) {
+      retired = PodTemplate{.spec = {.containers = std::move(retired->spec.containers)}};
+    }
   }
   return controller;
 }

@@ -96,7 +96,8 @@ class Finder {
     const WorkloadKey top = top_of(key);
     Workload& workload = at(top);
     workload.is_batch = workload.is_batch || is_one_of(key.kind, {"Job", "CronJob"});
-    if (!controller.pod_template) return;
+    if (top != key) workload.children.push_back(&controller);
+    if (!controller.pod_template || (top != key && controller.replicas == 0)) return;
     // The top object's own template outranks those of its children, and a newer child an older.
     const Controller* rival = workload.controller;
     if (rival == nullptr || top == key ||

@@ -31,8 +31,9 @@ struct Workload {
   const Meta* meta = nullptr;  // The top object's, or else that of the highest one that was read.
   const Controller* controller = nullptr;  // The object that holds `pod_template`.
   const PodTemplate* pod_template = nullptr;
-  std::vector<const Pod*> pods;  // Newest first, finished ones too.
-  PodSpec spec;                  // The newest active pod's, or what the template would become.
+  std::vector<const Controller*> children;  // Its ReplicaSets or Jobs, retired ones too.
+  std::vector<const Pod*> pods;             // Newest first, finished ones too.
+  PodSpec spec;  // The newest active pod's, or what the template would become.
   // Those of `spec`, and any that only other pods have: an operator's pods can differ.
   std::vector<WorkloadContainer> containers;
   int replicas = 0;

@@ -1,0 +1,43 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "base/http.h"
+#include "usage/prometheus/series.h"
+
+namespace snug {
+
+// The HTTP API of Prometheus and of the servers that imitate it. Safe from any thread.
+// Everything throws Error, also for a reply that says it is only partial.
+class PrometheusApi {
+ public:
+  explicit PrometheusApi(Endpoint endpoint);
+
+  // Finds the prefix that the API is under. Call it once, before anything else.
+  void locate(std::string_view metric, Window window);
+
+  std::string describe() const { return http_->describe() + prefix_; }
+
+  // Empty if the metric has no series in the window.
+  std::vector<std::string> label_names(std::string_view metric, Window window) const;
+  void list_series(const std::vector<SeriesSelector>& selectors, Window window,
+                   const std::function<void(const Labels&)>& on_series) const;
+
+  // The JSON reply, unchecked; pass its top-level keys to `require_whole`.
+  std::string fetch(const std::string& path, const QueryParameters& parameters) const;
+  void require_whole(const Doc& reply) const;
+  void stream(Request request, Receiver& receiver) const;
+
+ private:
+  std::string given_path_;
+  std::unique_ptr<HttpClient> http_;
+  std::string prefix_;
+};
+
+// Whether a server refused a request for its size, so that a smaller one may pass.
+bool hit_a_limit(const HttpError& error);
+
+}  // namespace snug

@@ -1,0 +1,146 @@
+#include "usage/prometheus/census.h"
+
+#include "base/text.h"
+#include "usage/pod_matcher.h"
+
+namespace snug {
+namespace {
+
+struct OwnerMetric {
+  const char* name;
+  const char* kind;
+  const char* label;  // Null for the scheme's pod label.
+};
+
+constexpr OwnerMetric kOwnerMetrics[] = {
+    {"kube_pod_owner", "Pod", nullptr},
+    {"kube_replicaset_owner", "ReplicaSet", "replicaset"},
+    {"kube_job_owner", "Job", "job_name"},
+    {"kube_replicationcontroller_owner", "ReplicationController", "replicationcontroller"},
+};
+
+constexpr const char* kTerminationMetrics[] = {
+    "kube_pod_container_status_last_terminated_reason",
+    "kube_pod_container_status_terminated_reason",
+    "kube_pod_init_container_status_last_terminated_reason",
+    "kube_pod_init_container_status_terminated_reason",
+};
+
+class Census {
+ public:
+  Census(const MetricsServer& server, const std::vector<std::string>& namespaces,
+         std::span<const Workload> all)
+      : server_(server), namespaces_(namespaces) {
+    for (const std::string& ns : namespaces) {
+      const auto own = std::ranges::equal_range(
+          all, ns, {},
+          [](const Workload& workload) -> const std::string& { return workload.key.ns; });
+      matchers_.emplace(ns, PodMatcher({own.begin(), own.end()}));
+    }
+  }
+
+  std::vector<WorkloadSeries> take(std::span<const Workload* const> wanted) {
+    server_.api.list_series(selectors(), server_.window,
+                            [&](const Labels& series) { add(series); });
+    std::map<const Workload*, WorkloadSeries> found;
+    for (const Sighting& sighting : sightings_) {
+      const auto most = most_renamed_.find(sighting.target);
+      if (most != most_renamed_.end() && sighting.scheme->renamed() < most->second) continue;
+      const auto workloads = sighting.matcher->match(sighting.what.pod);
+      for (const Workload* workload : workloads) {
+        const bool has_container = std::ranges::any_of(workload->containers, [&](const auto& own) {
+          return own.container.name == sighting.what.container;
+        });
+        if (!has_container || !std::ranges::binary_search(wanted, workload)) continue;
+        WorkloadSeries& series = found[workload];
+        series.workload = workload;
+        series.shares_pods = series.shares_pods || workloads.size() > 1;
+        (sighting.killed ? series.killed : series.with_usage).insert(sighting.what);
+        (sighting.killed ? series.killed_schemes : series.schemes).insert(*sighting.scheme);
+      }
+    }
+    std::vector<WorkloadSeries> list;
+    list.reserve(found.size());
+    for (auto& entry : found) list.push_back(std::move(entry.second));
+    return list;
+  }
+
+ private:
+  struct Sighting {
+    const PodMatcher* matcher;
+    PodContainer what;
+    const Scheme* scheme;
+    std::string target;
+    bool killed;
+  };
+
+  std::vector<SeriesSelector> selectors() const {
+    std::vector<SeriesSelector> all;
+    for (const std::string& label : server_.namespace_labels) {
+      all.push_back({kMemoryMetric, {{label, namespaces_}}});
+    }
+    for (const char* label : {"namespace", "exported_namespace"}) {
+      for (const OwnerMetric& metric : kOwnerMetrics) {
+        all.push_back({metric.name, {{label, namespaces_}}});
+      }
+      for (const char* metric : kTerminationMetrics) {
+        all.push_back({metric, {{label, namespaces_}, {"reason", {"OOMKilled"}}}});
+      }
+    }
+    return all;
+  }
+
+  void add(const Labels& series) {
+    const std::string& metric = series["__name__"];
+    const bool is_usage = metric == kMemoryMetric;
+    const Scheme& scheme =
+        *schemes_
+             .insert(is_usage ? server_.schemes.usage_scheme(series) : SchemeProbe::probe(series))
+             .first;
+    // A cAdvisor that runs as a pod lends its own labels to the totals of nodes and pods. Those
+    // series are told apart by having fewer renamed labels than the same target's others.
+    std::string target;
+    if (is_usage) {
+      target = series["namespace"] + "/" + series["pod"] + "/" + series["container"];
+      if (const int renamed = scheme.renamed(); renamed > 0) {
+        most_renamed_[target] = std::max(most_renamed_[target], renamed);
+      }
+    }
+    const auto matcher = matchers_.find(series[scheme.ns]);
+    if (matcher == matchers_.end()) return;
+
+    for (const OwnerMetric& owned : kOwnerMetrics) {
+      if (metric != owned.name) continue;
+      Reference owner{series["owner_kind"], series["owner_name"]};
+      if (owner.name == "<none>") owner = {};
+      matcher->second.record_owner(
+          {owned.kind, series[owned.label != nullptr ? owned.label : scheme.pod]}, owner,
+          series["owner_is_controller"] == "true");
+      return;
+    }
+    PodContainer what{series[scheme.pod], series[scheme.container]};
+    if (what.pod.empty() || is_one_of(what.container, {"", "POD"})) return;
+    sightings_.push_back(
+        {&matcher->second, std::move(what), &scheme, std::move(target), !is_usage});
+  }
+
+  const MetricsServer& server_;
+  const std::vector<std::string>& namespaces_;
+  std::map<std::string, PodMatcher> matchers_;
+  std::set<Scheme> schemes_;
+  std::map<std::string, int> most_renamed_;
+  std::vector<Sighting> sightings_;
+};
+
+}  // namespace
+
+std::span<const char* const> termination_metrics() { return kTerminationMetrics; }
+
+std::vector<WorkloadSeries> take_census(const MetricsServer& server,
+                                        const std::vector<std::string>& namespaces,
+                                        std::span<const Workload* const> wanted,
+                                        std::span<const Workload> all) {
+  return Census(server, namespaces, all).take(wanted);
+}
+
+}  // namespace snug

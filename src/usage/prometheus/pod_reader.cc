@@ -1,0 +1,104 @@
+#include "usage/prometheus/pod_reader.h"
+
+#include <variant>
+
+#include "base/text.h"
+#include "usage/prometheus/slots.h"
+
+namespace snug {
+namespace {
+
+constexpr const char* kUsageMetrics[] = {kCpuMetric, kMemoryMetric, kCfsPeriodsMetric,
+                                         kCfsThrottledMetric};
+
+class UsageSink : public SeriesSink {
+ public:
+  UsageSink(const MetricsServer& server, const PodGroup& group,
+            const std::vector<SeriesSelector>& selectors)
+      : server_(server), group_(group), selectors_(selectors) {}
+
+  bool begin_series(std::size_t selector, const Labels& labels) override {
+    const Scheme scheme = server_.schemes.usage_scheme(labels);
+    const PodContainer what{labels[scheme.pod], labels[scheme.container]};
+    if (labels[scheme.ns] != group_.ns || !group_.members.contains(what) ||
+        !group_.schemes.contains(scheme)) {
+      return false;
+    }
+    // Old cAdvisors count each core apart, and the highest core is not the container's usage.
+    if (!is_one_of(labels["cpu"], {"", "total"})) return false;
+
+    const std::string& metric = selectors_[selector].metric;
+    auto key = std::pair(metric, labels.entries);
+    std::ranges::sort(key.second);
+    auto track = tracks_.find(key);
+    if (track == tracks_.end()) {
+      track = tracks_.emplace(std::move(key), slots_for(metric, pods_[what])).first;
+    }
+    current_ = &track->second;
+    return true;
+  }
+
+  // Servers may send whole chunks, which reach past the window.
+  void add(std::span<const Sample> samples) override {
+    const auto outside = [&](const Sample& sample) {
+      return sample.ms < server_.window.start * 1000 || sample.ms > server_.window.end * 1000;
+    };
+    if (std::ranges::any_of(samples, outside)) {
+      trimmed_.clear();
+      std::ranges::remove_copy_if(samples, std::back_inserter(trimmed_), outside);
+      samples = trimmed_;
+    }
+    std::visit([&](auto& slots) { slots.add(samples); }, *current_);
+  }
+
+  std::map<PodContainer, PodUsage> finish() {
+    for (auto& track : tracks_) std::visit([](auto& slots) { slots.finish(); }, track.second);
+    return std::move(pods_);
+  }
+
+ private:
+  using Slots = std::variant<CounterSlots, MemorySlots>;
+
+  Slots slots_for(std::string_view metric, PodUsage& pod) const {
+    if (metric == kMemoryMetric) return MemorySlots(pod, server_.window);
+    if (metric == kCpuMetric) return CounterSlots(pod.cpu, kCore, &pod.restarts);
+    return CounterSlots(metric == kCfsPeriodsMetric ? pod.cfs_periods : pod.cfs_throttled, kMinute);
+  }
+
+  const MetricsServer& server_;
+  const PodGroup& group_;
+  const std::vector<SeriesSelector>& selectors_;
+  std::map<PodContainer, PodUsage> pods_;
+  std::map<std::pair<std::string, decltype(Labels::entries)>, Slots> tracks_;
+  Slots* current_ = nullptr;
+  std::vector<Sample> trimmed_;
+};
+
+}  // namespace
+
+std::vector<SeriesSelector> PodGroup::selectors(std::span<const char* const> metrics) const {
+  std::set<std::string> pods;
+  std::set<std::string> containers;
+  for (const PodContainer& member : members) {
+    pods.insert(member.pod);
+    containers.insert(member.container);
+  }
+  std::vector<SeriesSelector> all;
+  for (const Scheme& scheme : schemes) {
+    for (const char* metric : metrics) {
+      all.push_back({metric, scheme.matchers(ns, {pods.begin(), pods.end()},
+                                             {containers.begin(), containers.end()})});
+    }
+  }
+  return all;
+}
+
+std::map<PodContainer, PodUsage> read_pod_usage(MetricsServer& server, const PodGroup& group) {
+  const Read read{group.selectors(std::span(kUsageMetrics).first(server.has_throttling ? 4 : 2)),
+                  server.window, group.running_at_once};
+  UsageSink sink(server, group, read.selectors);
+  server.reader.read(read, sink);
+  return sink.finish();
+}
+
+}  // namespace snug

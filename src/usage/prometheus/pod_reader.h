@@ -1,0 +1,28 @@
+#pragma once
+
+#include <map>
+#include <set>
+#include <string>
+
+#include "usage/fold.h"
+#include "usage/prometheus/census.h"
+
+namespace snug {
+
+// Some containers of one namespace: few enough to ask for in one request and to hold in memory.
+struct PodGroup {
+  std::string ns;
+  std::set<PodContainer> members;
+  std::set<Scheme> schemes;
+  std::size_t running_at_once = 0;
+
+  // One for each scheme and metric, with the metrics of one scheme side by side.
+  std::vector<SeriesSelector> selectors(std::span<const char* const> metrics) const;
+};
+
+std::map<PodContainer, PodUsage> read_pod_usage(MetricsServer& server, const PodGroup& group);
+
+// From kube-state-metrics.
+std::map<PodContainer, std::vector<Kill>> read_kills(MetricsServer& server, const PodGroup& group);
+
+}  // namespace snug

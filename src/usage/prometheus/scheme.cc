@@ -1,0 +1,83 @@
+#include "usage/prometheus/scheme.h"
+
+#include <fmt/format.h>
+
+#include "base/error.h"
+#include "base/text.h"
+
+namespace snug {
+namespace {
+
+// By preference. Where `exported_pod` exists, `pod` is the scraped target's own. The rest are from
+// kubelets before 1.16, OpenTelemetry and a stand-alone cAdvisor.
+using Names = std::array<std::string_view, 5>;
+constexpr Names kNamespaceNames{"exported_namespace", "container_label_io_kubernetes_pod_namespace",
+                                "namespace", "k8s_namespace_name", "kubernetes_namespace"};
+constexpr Names kPodNames{"exported_pod", "container_label_io_kubernetes_pod_name", "pod",
+                          "pod_name", "k8s_pod_name"};
+constexpr Names kContainerNames{"exported_container",
+                                "container_label_io_kubernetes_container_name", "container",
+                                "container_name", "k8s_container_name"};
+
+std::string first_present(const Names& names, const Labels& series) {
+  const auto* name = std::ranges::find_if(names, [&](auto key) { return !series[key].empty(); });
+  return std::string(name == names.end() ? "" : *name);
+}
+
+bool is_label_name(std::string_view text) {
+  return !text.empty() && std::ranges::all_of(text, [](unsigned char c) {
+    return std::isalnum(c) != 0 || c == '_';
+  });
+}
+
+}  // namespace
+
+int Scheme::renamed() const {
+  return static_cast<int>(std::ranges::count_if(std::array{&ns, &pod, &container}, [](auto* name) {
+    return name->starts_with("exported_") || name->starts_with("container_label_");
+  }));
+}
+
+std::vector<Matcher> Scheme::matchers(const std::string& in_ns, std::vector<std::string> pods,
+                                      std::vector<std::string> containers) const {
+  return {{ns, {in_ns}}, {pod, std::move(pods)}, {container, std::move(containers)}};
+}
+
+SchemeProbe::SchemeProbe(std::string_view forced) {
+  if (forced.empty()) return;
+  std::vector<std::string> names;
+  for (const std::string_view name : split(forced, ',')) names.emplace_back(trim(name));
+  if (names.size() != 3 || !std::ranges::all_of(names, is_label_name)) {
+    throw Error(fmt::format("--prometheus-labels: '{}' is not three label names", excerpt(forced)),
+                "Name those of the namespace, pod and container, as in namespace,pod,container");
+  }
+  forced_ = {names[0], names[1], names[2]};
+}
+
+std::vector<std::string> SchemeProbe::namespace_labels(
+    const std::vector<std::string>& present) const {
+  if (!forced_.ns.empty()) return {forced_.ns};
+  std::vector<std::string> names;
+  for (const std::string_view name : kNamespaceNames) {
+    if (has(present, name)) names.emplace_back(name);
+  }
+  return names;
+}
+
+bool SchemeProbe::can_read(const std::vector<std::string>& present) const {
+  Labels all;
+  for (const std::string& name : present) all.entries.emplace_back(name, "present");
+  const Scheme scheme = usage_scheme(all);
+  return has(present, scheme.ns) && has(present, scheme.pod) && has(present, scheme.container);
+}
+
+Scheme SchemeProbe::usage_scheme(const Labels& series) const {
+  return forced_.ns.empty() ? probe(series) : forced_;
+}
+
+Scheme SchemeProbe::probe(const Labels& series) {
+  return {first_present(kNamespaceNames, series), first_present(kPodNames, series),
+          first_present(kContainerNames, series)};
+}
+
+}  // namespace snug

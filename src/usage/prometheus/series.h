@@ -1,0 +1,44 @@
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "kube/labels.h"
+
+namespace snug {
+
+struct Sample {
+  std::int64_t ms;
+  double value;
+};
+
+// The label has one of these values; "" stands for its absence.
+struct Matcher {
+  std::string label;
+  std::vector<std::string> values;
+
+  bool is_pattern() const { return values.size() != 1; }
+  // The one value, or a pattern that matches exactly the values.
+  std::string operand() const;
+};
+
+struct SeriesSelector {
+  std::string metric;
+  std::vector<Matcher> matchers;
+
+  std::string promql() const;
+};
+
+// Takes raw samples. A series may come in pieces, oldest first, and after a retry may come again.
+class SeriesSink {
+ public:
+  virtual ~SeriesSink() = default;
+  // `selector` is the index of the one that found it. False if the series is not wanted.
+  virtual bool begin_series(std::size_t selector, const Labels& labels) = 0;
+  virtual void add(std::span<const Sample> samples) = 0;
+};
+
+}  // namespace snug

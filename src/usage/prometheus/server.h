@@ -1,0 +1,31 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "usage/prometheus/api.h"
+#include "usage/prometheus/history.h"
+#include "usage/prometheus/read_path.h"
+#include "usage/prometheus/scheme.h"
+
+namespace snug {
+
+constexpr const char* kCpuMetric = "container_cpu_usage_seconds_total";
+constexpr const char* kMemoryMetric = "container_memory_working_set_bytes";
+constexpr const char* kCfsPeriodsMetric = "container_cpu_cfs_periods_total";
+constexpr const char* kCfsThrottledMetric = "container_cpu_cfs_throttled_periods_total";
+
+// A server that is known to have the usage metrics. Safe from any thread.
+struct MetricsServer {
+  // Throws Error if it cannot be reached or lacks them.
+  MetricsServer(const Endpoint& endpoint, const PrometheusOptions& options);
+
+  Window window;
+  SchemeProbe schemes;
+  PrometheusApi api;
+  SampleReader reader;
+  std::vector<std::string> namespace_labels;
+  bool has_throttling = false;
+};
+
+}  // namespace snug

@@ -1,0 +1,66 @@
+// Streamed remote read: the server sends its chunks as they are stored, at almost no cost to it.
+
+#include <snappy.h>
+
+#include <protozero/pbf_writer.hpp>
+
+#include "base/text.h"
+#include "usage/prometheus/frames.h"
+#include "usage/prometheus/read_path.h"
+
+namespace snug {
+namespace {
+
+// The field numbers are those of Prometheus's prompb/remote.proto.
+std::string encode_request(const Read& read) {
+  constexpr int kEquals = 0;
+  constexpr int kMatches = 2;
+  constexpr int kStreamedXorChunks = 1;
+  std::string message;
+  protozero::pbf_writer request(message);
+  for (const SeriesSelector& selector : read.selectors) {
+    protozero::pbf_writer query(request, 1);
+    query.add_int64(1, read.window.start * 1000);
+    query.add_int64(2, read.window.end * 1000);
+    std::vector<Matcher> matchers = selector.matchers;
+    matchers.push_back({"__name__", {selector.metric}});
+    for (const Matcher& matcher : matchers) {
+      protozero::pbf_writer field(query, 3);
+      field.add_enum(1, matcher.is_pattern() ? kMatches : kEquals);
+      field.add_string(2, matcher.label);
+      field.add_string(3, matcher.operand());
+    }
+  }
+  request.add_enum(2, kStreamedXorChunks);
+  std::string compressed;
+  snappy::Compress(message.data(), message.size(), &compressed);
+  return compressed;
+}
+
+class StreamPath : public ReadPath {
+ public:
+  void read(const PrometheusApi& api, const Read& read, SeriesSink& sink) override {
+    FrameReceiver receiver(sink, read.selectors.size());
+    try {
+      api.stream({.path = "/api/v1/read",
+                  .headers = {"Content-Type: application/x-protobuf", "Content-Encoding: snappy",
+                              "X-Prometheus-Remote-Read-Version: 0.1.0"},
+                  .body = encode_request(read),
+                  .accept_gzip = false},
+                 receiver);
+    } catch (const HttpError& error) {
+      // The query API has answered by now, so a refusal is about this path alone.
+      const int status = error.status();
+      if (status == 501 || (status >= 300 && status < 500 && status != 401 && status != 429)) {
+        throw PathUnavailable("it answered HTTP " + std::to_string(status));
+      }
+      throw;
+    }
+  }
+};
+
+}  // namespace
+
+std::unique_ptr<ReadPath> make_stream_path() { return std::make_unique<StreamPath>(); }
+
+}  // namespace snug
