@@ -9,6 +9,7 @@ struct Layout {
   std::string_view kind;
   std::string_view template_path;
   std::string_view replicas_path;
+  std::string_view completions_path;
 };
 
 constexpr Layout kLayouts[] = {
@@ -18,8 +19,9 @@ constexpr Layout kLayouts[] = {
     {"ReplicationController", "spec.template", "spec.replicas"},
     {"Rollout", "spec.template", "spec.replicas"},
     {"DaemonSet", "spec.template", "status.desiredNumberScheduled"},
-    {"Job", "spec.template", "spec.parallelism"},
-    {"CronJob", "spec.jobTemplate.spec.template", "spec.jobTemplate.spec.parallelism"},
+    {"Job", "spec.template", "spec.parallelism", "spec.completions"},
+    {"CronJob", "spec.jobTemplate.spec.template", "spec.jobTemplate.spec.parallelism",
+     "spec.jobTemplate.spec.completions"},
 };
 
 }  // namespace
@@ -32,7 +34,9 @@ std::optional<Controller> read_controller(const Meta& meta, const Doc& object) {
   Controller controller{.meta = meta,
                         .template_from = {reference["kind"].text(), reference["name"].text()}};
   if (const auto replicas = object.at_path(layout->replicas_path).integer()) {
-    controller.replicas = static_cast<int>(std::clamp<std::int64_t>(*replicas, 0, 1'000'000));
+    const auto needed = object.at_path(layout->completions_path).integer().value_or(*replicas);
+    controller.replicas =
+        static_cast<int>(std::clamp<std::int64_t>(std::min(*replicas, needed), 0, 1'000'000));
   }
   const Doc& pod = object.at_path(layout->template_path);
   if (pod.at_path("spec.containers").is_list()) {

@@ -23,8 +23,24 @@ std::optional<std::string_view> after_last(std::string_view text, std::string_vi
   return text.substr(at + flag.size());
 }
 
-void read_flags(std::string_view text, JvmHeap& heap) {
+// Kubernetes fills in $(NAME), and a start script's shell ${NAME}.
+void expand_variables(std::string& text, const Doc& variables) {
+  constexpr std::size_t kLongestSize = 20;  // Which also bounds how far the text can grow.
+  for (const Doc& variable : variables) {
+    const std::string& name = variable["name"].text();
+    const std::string& value = variable["value"].text();
+    if (value.empty() || value.size() > kLongestSize || contains(value, "$")) continue;
+    for (const std::string& use : {"$(" + name + ")", "${" + name + "}"}) {
+      for (auto at = text.find(use); at != std::string::npos; at = text.find(use, at)) {
+        text.replace(at, use.size(), value);
+      }
+    }
+  }
+}
+
+void read_flags(std::string text, const Doc& variables, JvmHeap& heap) {
   if (!contains(text, "-X")) return;
+  expand_variables(text, variables);
   for (const std::string_view flag : {"-Xmx", "-XX:MaxHeapSize="}) {
     // Which variable wins depends on the image's start script, so the largest is the safe reading.
     if (const auto rest = after_last(text, flag)) {
@@ -41,9 +57,10 @@ void read_flags(std::string_view text, JvmHeap& heap) {
 
 JvmHeap read_jvm_heap(const Doc& container) {
   JvmHeap heap;
-  for (const Doc& variable : container["env"]) read_flags(variable["value"].text(), heap);
+  const Doc& variables = container["env"];
+  for (const Doc& variable : variables) read_flags(variable["value"].text(), variables, heap);
   read_flags(join(container["command"].texts(), " ") + " " + join(container["args"].texts(), " "),
-             heap);
+             variables, heap);
   if (heap.max_bytes) heap.percent_of_limit.reset();
   return heap;
 }

@@ -44,6 +44,8 @@ std::optional<Requirement> parse_requirement(std::string_view text) {
       if (leading_word(trim(value)) != trim(value)) return std::nullopt;
       made.values.emplace_back(trim(value));
     }
+    const bool compares = op == Operator::kGt || op == Operator::kLt;
+    if (compares && !parse_integer(text)) return std::nullopt;
     return made;
   }
   return std::nullopt;

@@ -1,0 +1,95 @@
+#include <gmock/gmock.h>
+#include <gtest/gtest.h>
+
+#include "kube/pod_math.h"
+#include "support/objects.h"
+
+namespace snug {
+namespace {
+
+PodSpec spec_of(std::string_view text) { return admitted(read_pod_spec(yaml(text)), {}); }
+
+TEST(PodMath, AnInitStepRunsBesideOnlyTheSidecarsBeforeIt) {
+  EXPECT_EQ(effective_request(spec_of(R"(
+overhead: {cpu: 10m}
+initContainers:
+- {name: early, restartPolicy: Always, resources: {requests: {cpu: 100m, memory: 10Mi}}}
+- {name: migrate, resources: {limits: {cpu: 1, memory: 20Mi}}}
+- {name: late, restartPolicy: Always, resources: {requests: {cpu: 200m, memory: 30Mi}}}
+containers: [{name: app, resources: {requests: {cpu: 300m, memory: 100Mi}}}])")),
+            (Total{1110, 140 * kMi}));
+}
+
+TEST(PodMath, APodLevelLimitDefaultsToTheContainersOrElseItself) {
+  EXPECT_EQ(effective_request(spec_of(R"(
+resources: {limits: {cpu: 2, memory: 1Gi}}
+containers: [{name: app, resources: {requests: {cpu: 300m}}}])")),
+            (Total{300, kGi}));
+}
+
+TEST(PodMath, ALimitBecomesTheRequestBeforeALimitRangeFillsIt) {
+  const Inventory inventory = inventory_of(R"(
+kind: LimitRange
+spec: {limits: [{type: Container, max: {memory: 1Gi}, defaultRequest: {cpu: 50m}},
+                {type: Pod, max: {cpu: 8}}]})");
+  const std::array ranges{&inventory.limit_ranges.at(0)};
+  EXPECT_EQ(admitted(Resources{}, ranges), (Resources{{50, kGi}, {std::nullopt, kGi}}));
+  EXPECT_EQ(admitted(read_resources(yaml("{limits: {cpu: 2}, requests: {memory: 0}}")), ranges),
+            (Resources{{2000, 0}, {2000, kGi}}));
+}
+
+TEST(PodMath, QosCountsInitContainersAndIgnoresZeros) {
+  const std::string fixed = "containers: [{resources: {limits: {cpu: 1, memory: 1Gi}}}]";
+  EXPECT_EQ(qos_of(spec_of(fixed)), Qos::kGuaranteed);
+  EXPECT_EQ(qos_of(spec_of(fixed + "\ninitContainers: [{name: a}]")), Qos::kBurstable);
+  EXPECT_EQ(qos_of(spec_of("containers: [{resources: {requests: {cpu: 0}}}]")), Qos::kBestEffort);
+}
+
+TEST(Pod, KeepsKillsAndWhatAResizeStillHolds) {
+  const Pod pod = inventory_of(R"(
+kind: Pod
+spec: {containers: [{name: app, resources: {requests: {cpu: 100m}, limits: {memory: 2Gi}}},
+                    {name: calm}]}
+status:
+  containerStatuses:
+  - {name: calm, restartCount: 0}
+  - name: app
+    restartCount: 3
+    resources: {requests: {cpu: 500m}, limits: {memory: 1Gi}}
+    lastState: {terminated: {reason: OOMKilled, finishedAt: "2023-11-14T22:13:20Z"}})")
+                      .pods.at(0);
+  EXPECT_EQ(pod.spec->containers[0].resources.requests.cpu, 500);
+  EXPECT_EQ(pod.spec->containers[0].resources.limits.memory, kGi);
+  EXPECT_THAT(pod.troubles, testing::ElementsAre(testing::FieldsAre("app", 3, 1'700'000'000)));
+}
+
+TEST(Pod, KnowsWhichVariablesReadALimit) {
+  const PodSpec spec = spec_of(R"(
+containers: [{name: app, env: [{name: GOMAXPROCS,
+                                valueFrom: {resourceFieldRef: {resource: limits.cpu}}}]}])");
+  EXPECT_THAT(spec.containers[0].limit_readers.cpu, testing::ElementsAre("GOMAXPROCS"));
+  EXPECT_THAT(spec.containers[0].limit_readers.memory, testing::IsEmpty());
+}
+
+TEST(Jvm, ReadsTheHeapFromVariablesAndArguments) {
+  const auto heap = [](std::string_view text) { return read_jvm_heap(yaml(text)); };
+  EXPECT_EQ(heap("args: [-Xmx4g, -Xms1g, -Xmx512M]").max_bytes, 512 * kMi);
+  EXPECT_EQ(heap("command: [sh, -c, 'java -XX:MaxHeapSize=1024 -jar k.jar']").max_bytes, kKi);
+  EXPECT_EQ(heap("{env: [{value: -Xmx2G}], args: [-Xmx1g, '-XX:MaxRAMPercentage=75']}"),
+            JvmHeap{2 * kGi});
+  EXPECT_EQ(heap("env: [{value: '-XX:MaxRAMPercentage=75.0 -Da=b'}]"), (JvmHeap{{}, 75.0}));
+  EXPECT_EQ(heap("args: ['-Xmx$UNKNOWN']"), JvmHeap{});
+}
+
+TEST(Jvm, ExpandsTheContainersOwnVariables) {
+  const auto heap = [](const std::string& argument) {
+    return read_jvm_heap(yaml("{env: [{name: HEAP, value: '768'}], args: ['" + argument + "']}"))
+        .max_bytes;
+  };
+  EXPECT_EQ(heap("-Xmx$(HEAP)m"), 768 * kMi);
+  EXPECT_EQ(heap("java -Xmx${HEAP}m -jar a.jar"), 768 * kMi);
+  EXPECT_EQ(heap("-Xmx$(OTHER)m"), std::nullopt);
+}
+
+}  // namespace
+}  // namespace snug
