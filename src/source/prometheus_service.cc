@@ -27,13 +27,13 @@ constexpr Product kProducts[] = {
     {"*-vmselect*", "8481", "/select/0/prometheus"},
     {"*-mimir-gateway *-mimir-nginx *-cortex-nginx", "80 8080", "/prometheus"},
     {"*-mimir-query-frontend *-cortex-query-frontend *-mimir *-cortex", "8080 9009", "/prometheus"},
-    {"*-prom*", "9090", "", /*needs_its_port=*/true},
+    {"*-prometheus* *-prom *-prom-*", "9090", "", /*needs_its_port=*/true},
 };
 
 // These stand beside a store and share its name, but answer no queries.
 constexpr std::string_view kBystanders =
     "*exporter* *alertmanager* *pushgateway* *-operator *-adapter *-agent *-agent-operated "
-    "*-kube-state-metrics *-grafana *-promtail* *-thanos-discovery *-thanos-sidecar";
+    "*-kube-state-metrics *-grafana *-thanos-discovery *-thanos-sidecar";
 
 // Its name, and what its labels call it. Each starts with a dash, so that patterns match words.
 std::vector<std::string> identities_of(const Meta& meta) {
