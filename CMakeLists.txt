@@ -54,6 +54,14 @@ snug_room(usage BUILDS_ON model LIBRARIES simdjson::simdjson Snappy::snappy)
 target_include_directories(snug_usage SYSTEM PRIVATE ${PROTOZERO_INCLUDE_DIR})
 snug_room(demo BUILDS_ON usage)
 snug_room(report BUILDS_ON model)
+snug_room(sizing BUILDS_ON model)
+snug_room(cli BUILDS_ON source usage sizing report demo LIBRARIES CLI11::CLI11)
+target_compile_definitions(snug_cli PRIVATE SNUG_VERSION="${PROJECT_VERSION}")
+
+add_executable(snug src/cli/main.cc)
+target_link_libraries(snug PRIVATE snug_cli)
+# kubectl runs any program named kubectl-NAME on the PATH as a plugin.
+file(CREATE_LINK snug ${PROJECT_BINARY_DIR}/kubectl-snug SYMBOLIC)
 
 if(SNUG_TESTS)
   enable_testing()

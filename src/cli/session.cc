@@ -73,8 +73,11 @@ Estate& Session::read_objects() {
   if (estate_) return *estate_;
   Scope scope = sources_.scope;
   if (!sources_.cluster) {
-    Estate& estate = estate_.emplace(Inventory{}, scope);
-    estate.has_objects = false;
+    Estate& estate = estate_.emplace(
+        read_usage_files(sources_.usage_files, sources_.history, sources_.end, warnings_), scope);
+    has_history_ = true;
+    require_containers(estate);
+    warn_of_empty_namespaces(estate, warnings_);
     return estate;
   }
   Cluster& cluster = cluster_.emplace(*sources_.cluster);
@@ -91,7 +94,6 @@ const Estate& Session::objects_with_history() {
   if (has_history_) return estate;
   estate.history = read_history(estate);
   has_history_ = true;
-  if (!estate.has_objects) require_containers(estate);
   warn_of_empty_namespaces(estate, warnings_);
   return estate;
 }

@@ -26,6 +26,44 @@ struct Usage {
   Timestamp memory_max_at = 0;
 };
 
+// How a size fared on days that it had not seen. Scores of several containers add up.
+struct Score {
+  int containers = 0;
+  PerResource<double> reserved;
+  PerResource<double> used;  // The mean of the usage that was within the request.
+  double memory_limits = 0;
+  double cpu_demand = 0;
+  double cpu_minutes = 0;
+  double cpu_minutes_above = 0;
+  int days = 0;
+  int days_above_request = 0;
+  int days_above_limit = 0;
+};
+
+enum class Confidence : std::uint8_t { kLow, kMedium, kHigh };
+
+constexpr std::string_view name_of(Confidence confidence) {
+  return confidence == Confidence::kHigh     ? "high"
+         : confidence == Confidence::kMedium ? "medium"
+                                             : "low";
+}
+
+struct Evidence {
+  int pods = 0;
+  // Among pods: of the mean daily CPU p95, and of the memory peak.
+  PerResource<double> quietest;
+  PerResource<double> busiest;
+  PerResource<double> startup_peak;  // 0 if no start was seen.
+  std::optional<double> throttled;   // The share of CFS periods.
+  std::vector<Kill> kills;           // From history and from pod status.
+  std::optional<double> memory_growth_per_day;
+  std::optional<Score> holdout;  // Of the same strategy, learning on the earlier days alone.
+  Confidence confidence = Confidence::kLow;
+  // The rule, floor or signal that set each suggested number.
+  PerResource<std::string> request_set_by;
+  PerResource<std::string> limit_set_by;
+};
+
 struct Reason {
   enum class Kind : std::uint8_t {
     kDanger,   // The container is being hurt, or is about to be.
@@ -64,6 +102,8 @@ struct Advice {
   std::optional<Usage> usage;
   std::vector<Reason> reasons;  // The most important first.
   std::optional<HpaAdvice> hpa;
+  PerResource<bool> vpa_owned;  // An active VPA rewrites this request.
+  Evidence evidence;
 
   bool in_danger() const { return !reasons.empty() && reasons[0].kind == Reason::Kind::kDanger; }
   bool changes() const { return suggested && *suggested != current; }

@@ -1,5 +1,8 @@
 #include "model/estate.h"
 
+#include <algorithm>
+#include <cmath>
+
 namespace snug {
 
 Estate::Estate(Inventory inventory, Scope scope)
@@ -11,6 +14,25 @@ Estate::Estate(Inventory inventory, Scope scope)
     if (scope_.selects(workload)) selected_.push_back(&workload);
   }
   for (const Node& node : inventory_->nodes) nodes_[node.meta.name] = &node;
+}
+
+Estate::Estate(History only_history, Scope scope) : Estate(Inventory{}, std::move(scope)) {
+  static const Meta no_meta;
+  history = std::move(only_history);
+  has_objects = false;
+  for (const auto& [key, summary] : history.summaries) {
+    if (workloads_.empty() || workloads_.back().key != key.workload) {
+      workloads_.push_back({.key = key.workload, .meta = &no_meta});
+    }
+    Workload& workload = workloads_.back();
+    const int replicas = summary.periods.empty() ? 1 : std::lround(summary.periods.back().replicas);
+    workload.replicas = std::max({workload.replicas, replicas, 1});
+    workload.spec.containers.push_back({.name = key.container});
+    workload.containers.push_back({workload.spec.containers.back(), false, std::max(replicas, 1)});
+  }
+  for (const Workload& workload : workloads_) {
+    if (scope_.has_namespace(workload.key.ns)) selected_.push_back(&workload);
+  }
 }
 
 const Node* Estate::node_named(std::string_view name) const {

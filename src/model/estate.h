@@ -12,6 +12,8 @@ namespace snug {
 class Estate {
  public:
   Estate(Inventory inventory, Scope scope);
+  // For a usage file alone. Its containers become workloads of no kind, with no resources.
+  Estate(History only_history, Scope scope);
 
   const Inventory& inventory() const { return *inventory_; }
   const Scope& scope() const { return scope_; }
@@ -22,8 +24,7 @@ class Estate {
   const Node* node_named(std::string_view name) const;
 
   History history;
-  // False when there is only a usage file, whose containers are then the rows.
-  bool has_objects = true;
+  bool has_objects = true;  // False for a usage file alone.
 
  private:
   std::unique_ptr<const Inventory> inventory_;  // Stays in place, for what points into it.

@@ -59,6 +59,7 @@ struct Summary {
   std::vector<Day> days;        // Those with data, in order.
   std::vector<Period> periods;  // The same.
   int pods = 0;
+  Timestamp last_pods_since = 0;  // When the oldest of the pods that ran to the end began.
   // Over pods that ran for an hour: the lowest and highest mean daily CPU p95 and memory peak.
   PerResource<float> quietest;
   PerResource<float> busiest;

@@ -8,7 +8,7 @@
 
 namespace snug {
 
-// A row for every container in scope, in the order of their keys.
+// A row for every container in scope, workload by workload.
 std::vector<Advice> advise(const Estate& estate, const Settings& settings);
 
 }  // namespace snug

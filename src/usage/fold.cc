@@ -246,6 +246,11 @@ Summary Fold::finish() const {
     }
   }
   count_runs(summary);
+  summary.last_pods_since = end * kMinute;
+  for (const Run& run : runs_) {
+    if (run.end < end - kWindowEdgeMinutes) continue;
+    summary.last_pods_since = std::min(summary.last_pods_since, run.begin * kMinute);
+  }
 
   constexpr Minute kHourMinutes = kHour / kMinute;
   const Minute recent = (window_.end / kMinute - kRecentMinutes) / kHourMinutes * kHourMinutes;

@@ -1,0 +1,105 @@
+#include "sizing/advise.h"
+
+#include <algorithm>
+
+#include "base/parallel.h"
+#include "sizing/steps.h"
+
+namespace snug {
+namespace {
+
+void size_container(Draft& draft) {
+  measure_usage(draft);
+  if (!draft.advice.read_failed) {
+    size_from_history(draft);
+    raise_after_kills(draft);
+  }
+  name_present_dangers(draft);
+  name_trends(draft);
+  if (!draft.advice.suggested) return;
+  respect_java_heap(draft);
+  respect_throttling(draft);
+  apply_ceilings(draft);
+  apply_limit_rules(draft);
+  leave_small_differences(draft);
+  obey_namespace_limits(draft);
+  name_cpu_limit_traps(draft);
+  judge_confidence(draft);
+}
+
+int count_reserving(const Estate& estate, const Workload& workload, const WorkloadContainer& own) {
+  if (own.container.role == Role::kInit) return 0;
+  const std::string& pool = estate.scope().pool;
+  if (pool.empty() && !workload.is_batch) return own.replicas;
+  return static_cast<int>(std::ranges::count_if(workload.pods, [&](const Pod* pod) {
+    const Node* node = estate.node_named(pod->node);
+    return pod->is_active() && pod->spec->find(own.container.name) != nullptr &&
+           (pool.empty() || (node != nullptr && node->pool() == pool));
+  }));
+}
+
+Draft start_draft(const Estate& estate, const Settings& settings, const Workload& workload,
+                  const WorkloadContainer& own) {
+  static const Summary no_history;
+  const ContainerKey key{workload.key, own.container.name};
+  const Summary* summary = estate.history.find(key);
+  Draft draft{settings,      strategy_named(settings.strategy),          workload,
+              own.container, summary != nullptr ? *summary : no_history, estate.history.window};
+  draft.advice = {.key = key,
+                  .role = own.container.role,
+                  .injected = own.injected,
+                  .replicas = own.replicas,
+                  .reserving = count_reserving(estate, workload, own),
+                  .pools = workload.pools,
+                  .owner = workload.owner,
+                  .current = own.container.resources,
+                  .current_known = estate.has_objects};
+  if (const auto failure = estate.history.failures.find(workload.key);
+      failure != estate.history.failures.end()) {
+    draft.advice.read_failed = true;
+    draft.caution("read failed", "Its history could not be read: " + failure->second + ".");
+  }
+  return draft;
+}
+
+// Calls `step` with each stretch of drafts that have the same `key`.
+template <typename Key, typename Step>
+void for_each_group(std::vector<Draft>& drafts, Key key, Step step) {
+  for (auto first = drafts.begin(); first != drafts.end();) {
+    const auto last = std::find_if(first, drafts.end(),
+                                   [&](const Draft& draft) { return key(draft) != key(*first); });
+    step(std::span(first, last));
+    first = last;
+  }
+}
+
+}  // namespace
+
+std::vector<Advice> advise(const Estate& estate, const Settings& settings) {
+  std::vector<Draft> drafts;
+  for (const Workload* workload : estate.workloads()) {
+    for (const WorkloadContainer& own : workload->containers) {
+      drafts.push_back(start_draft(estate, settings, *workload, own));
+    }
+  }
+  parallel_for(drafts.size(), core_count(), [&](std::size_t i) { size_container(drafts[i]); });
+  for_each_group(
+      drafts, [](const Draft& draft) { return &draft.workload; },
+      [&](std::span<Draft> pod) {
+        check_whole_pod(pod, estate);
+        move_autoscaler_targets(pod);
+      });
+  for_each_group(
+      drafts, [](const Draft& draft) -> std::string_view { return draft.workload.key.ns; },
+      check_quotas);
+
+  std::vector<Advice> rows;
+  rows.reserve(drafts.size());
+  for (Draft& draft : drafts) {
+    std::ranges::stable_sort(draft.advice.reasons, {}, &Reason::kind);
+    rows.push_back(std::move(draft.advice));
+  }
+  return rows;
+}
+
+}  // namespace snug

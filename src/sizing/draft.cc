@@ -1,0 +1,41 @@
+#include "sizing/draft.h"
+
+namespace snug {
+
+void Draft::danger(std::string label, std::string text) {
+  advice.reasons.push_back({Reason::Kind::kDanger, std::move(label), std::move(text)});
+}
+
+void Draft::caution(std::string label, std::string text) {
+  advice.reasons.push_back({Reason::Kind::kCaution, std::move(label), std::move(text)});
+}
+
+void Draft::note(std::string label, std::string text) {
+  advice.reasons.push_back({Reason::Kind::kNote, std::move(label), std::move(text)});
+}
+
+bool Draft::raise_request(Resource which, std::int64_t amount, std::string_view set_by) {
+  least.requests[which] = std::max(least.requests[which], Amount(amount));
+  if (suggested().requests[which] >= amount) return false;
+  set_request(which, amount, set_by);
+  return true;
+}
+
+bool Draft::raise_limit(Resource which, std::int64_t amount, std::string_view set_by) {
+  least.limits[which] = std::max(least.limits[which], Amount(amount));
+  if (suggested().limits[which].value_or(amount) >= amount) return false;
+  set_limit(which, amount, set_by);
+  return true;
+}
+
+void Draft::set_request(Resource which, Amount amount, std::string_view set_by) {
+  suggested().requests[which] = amount;
+  advice.evidence.request_set_by[which] = set_by;
+}
+
+void Draft::set_limit(Resource which, Amount amount, std::string_view set_by) {
+  suggested().limits[which] = amount;
+  advice.evidence.limit_set_by[which] = set_by;
+}
+
+}  // namespace snug

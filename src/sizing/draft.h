@@ -1,0 +1,45 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "model/advice.h"
+#include "model/settings.h"
+#include "sizing/strategy.h"
+
+namespace snug {
+
+// What sets a request that there is no data for.
+constexpr std::string_view kUnmeasured = "no data, so unchanged";
+
+// One container's advice while the steps of sizing work on it.
+struct Draft {
+  const Settings& settings;
+  const Strategy& strategy;
+  const Workload& workload;
+  const Container& container;
+  const Summary& summary;  // Empty if there is no history.
+  Window window;
+  Advice advice;
+  // No later step may go under these, not even to leave a small difference alone.
+  Resources least;
+
+  const Resources& current() const { return advice.current; }
+  Resources& suggested() { return *advice.suggested; }
+  MemoryLimitRule memory_limit_rule() const {
+    return settings.memory_limit.value_or(strategy.memory_limit);
+  }
+
+  void danger(std::string label, std::string text);
+  void caution(std::string label, std::string text);
+  void note(std::string label, std::string text);
+
+  // Both also record the amount in `least`, and say whether the number moved. An unset limit is
+  // higher than any amount, and stays.
+  bool raise_request(Resource which, std::int64_t amount, std::string_view set_by);
+  bool raise_limit(Resource which, std::int64_t amount, std::string_view set_by);
+  void set_request(Resource which, Amount amount, std::string_view set_by);
+  void set_limit(Resource which, Amount amount, std::string_view set_by);
+};
+
+}  // namespace snug

@@ -1,0 +1,138 @@
+// Signs that usage alone misleads, or that today's numbers are hurting.
+
+#include <fmt/format.h>
+
+#include <cmath>
+
+#include "base/text.h"
+#include "kube/pod_math.h"
+#include "sizing/steps.h"
+
+namespace snug {
+namespace {
+
+// Shares of CFS periods. The last is where kube-prometheus alerts.
+constexpr double kThrottledNoticeably = 0.01;
+constexpr double kThrottledOften = 0.10;
+constexpr double kThrottledBadly = 0.25;
+
+// Metaspace, code cache, thread stacks and buffers live outside the heap.
+Bytes with_room_outside(Bytes heap) { return round_up(heap + std::max(heap / 4, 128 * kMi), kMi); }
+
+void name_throttling(Draft& draft) {
+  const double share = draft.advice.evidence.throttled.value_or(0);
+  if (share < kThrottledNoticeably) return;
+  std::string label = fmt::format("throttled {:.0f}%", share * 100);
+  std::string text = fmt::format(
+      "A CPU limit throttled it in {:.0f}% of periods, so its measured CPU is a lower bound.",
+      share * 100);
+  const bool still_limited = draft.current().limits.cpu || !draft.advice.current_known;
+  if (share >= kThrottledBadly && still_limited) {
+    draft.danger(std::move(label), std::move(text));
+  } else {
+    draft.caution(std::move(label), std::move(text));
+  }
+}
+
+}  // namespace
+
+void name_present_dangers(Draft& draft) {
+  name_throttling(draft);
+  const auto& usage = draft.advice.usage;
+  if (!usage || !draft.advice.current_known) return;
+  const Resources& now = draft.current();
+  const Bytes peak = usage->memory_max.value_or(0);
+  if (now.limits.memory > 0 && peak > *now.limits.memory * 9 / 10 &&
+      draft.advice.evidence.kills.empty()) {
+    draft.danger("near memory limit",
+                 fmt::format("Memory peaked at {}, and the limit is {}.", format_memory(peak),
+                             format_memory(*now.limits.memory)));
+  }
+  if (!draft.advice.suggested || draft.workload.spec.pod_level != Resources{}) return;
+  if (!(now.requests.memory > 0)) {
+    draft.danger(
+        now.requests.cpu > 0 ? "no memory request" : "no requests",
+        "It requests no memory, so it is the first to be evicted when its node runs short.");
+  } else if (peak > *now.requests.memory * 11 / 10 + 4 * kMi &&
+             draft.advice.evidence.kills.empty()) {
+    draft.danger("memory above request",
+                 fmt::format("Memory peaked at {} with {} requested, so it can be evicted when its "
+                             "node runs short.",
+                             format_memory(peak), format_memory(*now.requests.memory)));
+  }
+  if (now.requests.cpu > 0 && draft.suggested().requests.cpu > *now.requests.cpu * 3 / 2 + 20) {
+    draft.danger(
+        "CPU above request",
+        fmt::format("Its CPU p95 is {} with {} requested, so a busy node slows it down.",
+                    format_cpu(usage->cpu_p95.value_or(0)), format_cpu(*now.requests.cpu)));
+  }
+}
+
+void respect_java_heap(Draft& draft) {
+  const JvmHeap& heap = draft.container.jvm;
+  if (heap.max_bytes > 0) {
+    const bool moved =
+        draft.raise_limit(Resource::kMemory, with_room_outside(*heap.max_bytes), "the JVM's -Xmx");
+    const Amount& today = draft.current().limits.memory;
+    if (today > 0 && today <= heap.max_bytes) {
+      draft.danger("heap above limit",
+                   fmt::format("The JVM may grow its heap to {} (-Xmx), and the limit is {}.",
+                               format_memory(*heap.max_bytes), format_memory(*today)));
+    } else if (moved) {
+      draft.caution("JVM heap", fmt::format("The JVM may grow its heap to {} (-Xmx), so the memory "
+                                            "limit stays above that. Lower -Xmx to lower it.",
+                                            format_memory(*heap.max_bytes)));
+    }
+  }
+  if (heap.percent_of_limit) {
+    // The heap may shrink only so far that it could still hold all that the container has used.
+    const Bytes peak = draft.advice.usage ? draft.advice.usage->memory_max.value_or(0) : 0;
+    const double holds_peak = std::min<double>(peak * 100 / *heap.percent_of_limit, kMaxAmount);
+    const Bytes enough = round_up(std::llround(holds_peak), kMi);
+    draft.raise_limit(Resource::kMemory,
+                      std::min(enough, draft.current().limits.memory.value_or(enough)),
+                      "the JVM's MaxRAMPercentage");
+    draft.caution(
+        "heap follows limit",
+        fmt::format("The JVM's heap is {:g}% of the memory limit (MaxRAMPercentage), so a "
+                    "new limit changes the heap, and usage with it.",
+                    *heap.percent_of_limit));
+  }
+}
+
+void respect_throttling(Draft& draft) {
+  const Amount& today = draft.current().requests.cpu;
+  if (draft.advice.evidence.throttled >= kThrottledOften && today) {
+    draft.raise_request(Resource::kCpu, *today, "throttling, so not lowered");
+  }
+}
+
+void name_cpu_limit_traps(Draft& draft) {
+  const Resources& next = draft.suggested();
+  const double startup = draft.advice.evidence.startup_peak.cpu;
+  if (next.requests.cpu && startup > 2.0 * *next.requests.cpu + 100) {
+    const std::string fact =
+        fmt::format("At start-up it takes up to {} of CPU, measured apart", format_cpu(startup));
+    if (next.limits.cpu && *next.limits.cpu < startup) {
+      draft.caution("slow start-up", fact + ". The CPU limit will slow it; check its probes.");
+    } else {
+      draft.note("start-up burst", fact + ". It takes that from what the node has spare.");
+    }
+  }
+  const Amount& today = draft.current().limits.cpu;
+  if (!today || next.limits.cpu) return;
+  if (const auto& readers = draft.container.limit_readers.cpu; !readers.empty()) {
+    draft.caution(
+        "reads its CPU limit",
+        fmt::format("{} comes from the CPU limit, and without one becomes the node's core "
+                    "count. Set it to a number first.",
+                    join(readers, " and ")));
+  }
+  if (*today % kCore == 0 && qos_of(draft.workload.spec) == Qos::kGuaranteed) {
+    draft.caution("may be pinned",
+                  "It is Guaranteed with whole CPUs. On a node with the static CPU manager it has "
+                  "cores to itself, and this change ends that.");
+  }
+}
+
+}  // namespace snug

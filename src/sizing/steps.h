@@ -1,0 +1,36 @@
+#pragma once
+
+#include <span>
+
+#include "model/estate.h"
+#include "sizing/draft.h"
+
+namespace snug {
+
+// The steps of sizing, in the order that advise.cc runs them.
+
+// For one container, whether or not it gets a number.
+void measure_usage(Draft& draft);
+void size_from_history(Draft& draft);
+void raise_after_kills(Draft& draft);
+void name_present_dangers(Draft& draft);
+void name_trends(Draft& draft);
+
+// For one container that has a suggestion.
+void respect_java_heap(Draft& draft);
+void respect_throttling(Draft& draft);
+void apply_ceilings(Draft& draft);
+void apply_limit_rules(Draft& draft);
+void leave_small_differences(Draft& draft);
+void obey_namespace_limits(Draft& draft);
+void name_cpu_limit_traps(Draft& draft);
+void judge_confidence(Draft& draft);
+
+// For all containers of a workload.
+void check_whole_pod(std::span<Draft> drafts, const Estate& estate);
+void move_autoscaler_targets(std::span<Draft> drafts);
+
+// For all containers of a namespace.
+void check_quotas(std::span<Draft> drafts);
+
+}  // namespace snug

@@ -1,0 +1,58 @@
+#include "sizing/trial.h"
+
+#include <algorithm>
+
+namespace snug {
+namespace {
+
+constexpr int kWeek = 7;
+
+int cpu_minutes(Days days) {
+  int minutes = 0;
+  for (const Day& day : days) minutes += day.cpu.count + day.startup_cpu.count;
+  return minutes;
+}
+
+bool has_both(Days days) {
+  return cpu_minutes(days) > 0 &&
+         std::ranges::any_of(days, [](const Day& day) { return day.memory.count > 0; });
+}
+
+}  // namespace
+
+int whole_days(const Summary& summary) {
+  return summary.days.empty() ? 0 : summary.days.back().index;
+}
+
+int days_to_learn(int whole_days) { return whole_days > kWeek ? kWeek : whole_days / 2; }
+
+std::optional<Split> split_days(const Summary& summary, int learn_days) {
+  const auto from = [&](int index) {
+    return std::ranges::lower_bound(summary.days, index, {}, &Day::index);
+  };
+  const Split split{{summary.days.begin(), from(learn_days)},
+                    {from(learn_days), from(learn_days + kWeek)}};
+  return has_both(split.learn) && has_both(split.test) ? std::optional(split) : std::nullopt;
+}
+
+Score score(const Size& size, Days test) {
+  const Distribution cpu = all_cpu(test);
+  // A minute's mean is a float, which can lie just above a request that it equals.
+  const double cpu_request = static_cast<double>(size.cpu) * (1 + 1e-6);
+  Score made{.containers = 1,
+             .reserved = {static_cast<double>(size.cpu), static_cast<double>(size.memory)},
+             .used = {cpu.mean_capped_at(size.cpu), all_memory(test).mean_capped_at(size.memory)},
+             .memory_limits = static_cast<double>(size.memory_limit),
+             .cpu_demand = cpu.mean(),
+             .cpu_minutes = static_cast<double>(cpu_minutes(test))};
+  made.cpu_minutes_above = made.cpu_minutes * cpu.share_above(cpu_request);
+  for (const Day& day : test) {
+    if (day.memory.count == 0) continue;
+    ++made.days;
+    made.days_above_request += day.memory_peak > size.memory ? 1 : 0;
+    made.days_above_limit += day.memory_peak > size.memory_limit ? 1 : 0;
+  }
+  return made;
+}
+
+}  // namespace snug
