@@ -1,0 +1,117 @@
+#include "cli/parse.h"
+
+#include <gmock/gmock.h>
+
+#include "cli/shared_flags.h"
+#include "cli/sources.h"
+#include "support/error_of.h"
+
+namespace snug {
+namespace {
+
+using ::testing::ElementsAre;
+using ::testing::HasSubstr;
+using ::testing::IsEmpty;
+
+Invocation parse(std::string_view line) {
+  const auto words = split(line, ' ');
+  return parse_arguments("snug", {words.begin(), words.end()});
+}
+
+Sources sources(const std::string& flags) { return sources_from(parse("recommend " + flags).flags); }
+
+TEST(Parse, TakesKubectlsSpellings) {
+  for (const char* line :
+       {"recommend -n shop -o json", "recommend -nshop -ojson", "recommend -n=shop -o=json",
+        "recommend --namespace shop --output=json", "-n shop -o json recommend",
+        "-o wide recommend -A=false --namespace=shop -o json"}) {
+    const Invocation invocation = parse(line);
+    EXPECT_EQ(invocation.command->name, "recommend") << line;
+    EXPECT_THAT(sources_from(invocation.flags).scope.namespaces, ElementsAre("shop")) << line;
+    EXPECT_EQ(invocation.flags.value(flag::kOutput), "json") << line;
+  }
+}
+
+TEST(Parse, LeavesValuesAsTheyAre) {
+  EXPECT_EQ(parse("-n demo recommend").command->name, "recommend");
+  EXPECT_EQ(parse("recommend -lapp=web,a!=b").flags.value(flag::kSelector), "app=web,a!=b");
+  EXPECT_THAT(parse("recommend --usage [a,b] --usage -").flags.values(flag::kUsage),
+              ElementsAre("[a,b]", "-"));
+  EXPECT_EQ(parse("recommend -Ao csv").flags.value(flag::kOutput), "csv");
+}
+
+TEST(Parse, NamesTheMistakeAndTheNextStep) {
+  const std::vector<std::pair<std::string, std::string>> mistakes = {
+      {"recomend -A", "there is no command 'recomend'. Did you mean 'recommend'?"},
+      {"recommend --promethues x",
+       "snug recommend has no flag '--promethues'. Did you mean '--prometheus'? "
+       "'snug recommend --help' lists them."},
+      {"recommend --all", "Did you mean '--all-namespaces'?"},
+      {"recommend -z", "snug recommend has no flag '-z'. 'snug recommend --help' lists them."},
+      {"demo --usage x", "snug demo has no flag '--usage'."},
+      {"recommend shop", "snug recommend takes only flags, not 'shop'."},
+      {"recommend -n", "--namespace needs a value. Write it as --namespace NAME."},
+      {"recommend --prometheus -A", "--prometheus needs a value."},
+      {"recommend --prometheus= -A", "--prometheus needs a value."},
+      {"recommend --all-namespaces=shop", "--all-namespaces takes no value."},
+      {"recommend --history 7", "--history takes a length of time, not '7'."},
+      {"recommend --history 0d", "--history takes a length of time, not '0d'."},
+      {"recommend --end today", "--end takes a time, not 'today'."},
+      {"recommend --read-path atuo", "Did you mean 'auto'?"},
+      {"recommend --prometheus-labels a,b", "takes three label names"},
+      {"recommend --usage a --prometheus b", "cannot go with --prometheus."},
+      {"recommend --usage a --pool b", "--pool needs the cluster's objects"},
+  };
+  for (const auto& mistake : mistakes) {
+    EXPECT_THAT(error_of([&] { sources_from(parse(mistake.first).flags); }),
+                HasSubstr(mistake.second));
+  }
+}
+
+TEST(Parse, NeverQuotesAPassword) {
+  for (const char* line :
+       {"recommend http://me:hunter2@host", "http://me:hunter2@host",
+        "recommend --promethues=http://me:hunter2@host", "recommend --token hunter2",
+        "recommend --prometheus ftp://me:hunter2@host"}) {
+    EXPECT_THAT(error_of([&] { sources_from(parse(line).flags); }),
+                testing::Not(testing::AnyOf(HasSubstr("hunter2"), "no error")));
+  }
+}
+
+TEST(Sources, AUsageFileNeedsNoCluster) {
+  EXPECT_FALSE(sources("--usage a.csv").cluster);
+  EXPECT_TRUE(sources("--usage a.csv --context prod").cluster);
+  EXPECT_FALSE(sources("--usage a.csv --context prod").in_default_namespace);
+  EXPECT_TRUE(sources("--context prod").in_default_namespace);
+}
+
+TEST(Sources, GatherNamespaces) {
+  EXPECT_THAT(sources("-n a,b -n c -n a").scope.namespaces, ElementsAre("a", "b", "c"));
+  EXPECT_THAT(sources("-n a -A").scope.namespaces, IsEmpty());
+}
+
+TEST(Sources, WindowEndsAtEnd) {
+  const Window window = sources("--end 1970-02-01T00:00:00Z").prometheus_options.window;
+  EXPECT_EQ(window.end, 31 * kDay);
+  EXPECT_EQ(window.start, 17 * kDay);
+}
+
+TEST(Sources, PrometheusGetsOnlyTheLoginInItsUrl) {
+  const auto plain = sources("--prometheus localhost:9090/").prometheus.value_or(Endpoint{});
+  EXPECT_EQ(plain.url.text(), "http://localhost:9090");
+  EXPECT_FALSE(plain.login);
+  const auto guarded = sources("--prometheus https://me:a%40b@host").prometheus.value_or(plain);
+  EXPECT_EQ(guarded.url.text(), "https://host");
+  EXPECT_EQ(guarded.login(nullptr), (Credentials{.username = "me", .password = "a@b"}));
+}
+
+TEST(Sources, ReadTimeoutsAsKubectlDoes) {
+  for (const auto& [text, seconds] :
+       std::map<std::string, Seconds>{{"0", 0}, {"45", 45}, {"2m", 120}, {"1500ms", 2}}) {
+    const auto cluster = sources("--request-timeout " + text).cluster.value_or(ClusterOptions{});
+    EXPECT_EQ(cluster.request_timeout, seconds) << text;
+  }
+}
+
+}  // namespace
+}  // namespace snug
