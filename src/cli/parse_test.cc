@@ -18,7 +18,9 @@ Invocation parse(std::string_view line) {
   return parse_arguments("snug", {words.begin(), words.end()});
 }
 
-Sources sources(const std::string& flags) { return sources_from(parse("recommend " + flags).flags); }
+Sources sources(const std::string& flags) {
+  return sources_from(parse("recommend " + flags).flags);
+}
 
 TEST(Parse, TakesKubectlsSpellings) {
   for (const char* line :

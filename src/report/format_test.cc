@@ -81,8 +81,9 @@ TEST(TerminalTable, WideKeepsEveryColumnAndSaysWholeSentences) {
 RC_GTEST_PROP(TerminalTable, FitsAnyWidthAndLosesNoNumberOrName, (bool wide)) {
   const auto width = *rc::gen::inRange<std::size_t>(20, 160);
   const auto length = *rc::gen::inRange<std::size_t>(1, 120);
-  const std::string text = render(wide ? "wide" : "table", two_rows(std::string(length, 'x') + "界"),
-                                  {.width = width, .unicode = true});
+  const std::string text =
+      render(wide ? "wide" : "table", two_rows(std::string(length, 'x') + "界"),
+             {.width = width, .unicode = true});
   for (const auto line : split(text, '\n')) RC_ASSERT(display_width(line) <= width);
   RC_ASSERT(contains(text, "1250m") && contains(text, "500m") && contains(text, "界"));
   RC_ASSERT(static_cast<std::size_t>(std::ranges::count(text, 'x')) == length);

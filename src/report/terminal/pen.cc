@@ -55,7 +55,8 @@ std::string_view escape_for(Tone tone) {
 std::size_t display_width(std::string_view text) {
   const std::string clean = printable(text);
   std::size_t width = 0;
-  for (std::string_view rest = clean; !rest.empty();) width += character_width(take_character(rest));
+  for (std::string_view rest = clean; !rest.empty();)
+    width += character_width(take_character(rest));
   return width;
 }
 
