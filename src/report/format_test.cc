@@ -64,13 +64,13 @@ TEST(TerminalTable, WrapsTheNoteAndThenDropsColumns) {
 
 TEST(TerminalTable, GivesNamesTheirOwnLineRatherThanShortenThem) {
   EXPECT_EQ(render("table", two_rows("monitoring/kube-state-metrics"), {.width = 40}),
-            "    PODS            CPU\n"
+            "                    PODS            CPU\n"
             "monitoring/kube-state-metrics\n"
-            "       3     2 -> 1250m\n"
+            "                       3     2 -> 1250m\n"
             "    throttled, and short of memory at\n"
             "    night\n"
             "db\n"
-            "      12  500m ->    5m\n");
+            "                      12  500m ->    5m\n");
 }
 
 TEST(TerminalTable, WideKeepsEveryColumnAndSaysWholeSentences) {

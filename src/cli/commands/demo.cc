@@ -7,7 +7,7 @@ namespace snug {
 namespace {
 
 constexpr const char* kNotice =
-    "This is a sample cluster with generated data. For your own, run 'snug recommend -A'.";
+    "A sample cluster with generated data. For your own, run 'snug recommend -A'.";
 
 Report run(Session& session) {
   session.use(sample_estate(session.scope()));

@@ -81,10 +81,7 @@ class Page {
     draw_names(row, layout);
     bool note_due = layout.note && !row[layout.note->column].text.empty();
     if (layout.stacked) {
-      if (note_due && pen_.has_room_for(kColumnGap + width_of(row[layout.note->column]))) {
-        draw_note(row, layout, pen_.column() + kColumnGap);
-        note_due = false;
-      }
+      if (note_due) note_due = !append_note(row[layout.note->column]);
       finish_line();
     }
     draw_values(row, layout, table);
@@ -138,6 +135,15 @@ class Page {
       pen_.flow(value, cell.tone, kRowIndent);
     }
     finish_line();
+  }
+
+  // In brackets after the names, if it fits there.
+  bool append_note(const Cell& cell) {
+    const std::string text = "(" + cell.words(wide_) + ")";
+    if (wide_ || !pen_.has_room_for(kColumnGap + display_width(text))) return false;
+    pen_.skip(kColumnGap);
+    pen_.put(text, cell.tone);
+    return true;
   }
 
   void draw_note(const Row& row, const Layout& layout, std::size_t start) {

@@ -9,6 +9,7 @@ namespace {
 
 constexpr std::size_t kNarrowestNote = 22;
 constexpr std::size_t kMostNoteLines = 3;
+constexpr std::size_t kMostExtraIndent = 16;
 
 class Planner {
  public:
@@ -26,7 +27,10 @@ class Planner {
   }
 
   Layout plan() const {
+    if (Layout layout = whole_; place(layout)) return layout;
     for (const bool note_beside : {true, false}) {
+      // Whole sentences read badly in a narrow column.
+      if (note_beside && wide_) continue;
       Layout layout = whole_;
       layout.note_beside = note_beside;
       do {
@@ -41,6 +45,7 @@ class Planner {
     layout.stacked = true;
     while (!place(layout) && drop_one(layout, true)) {
     }
+    indent_values(layout);
     return layout;
   }
 
@@ -77,10 +82,19 @@ class Planner {
     std::ranges::for_each(layout.values, take);
     if (layout.note && layout.note_beside) {
       const std::size_t whole = width_covering(layout.note->column, 100);
-      layout.note->width = std::min(whole, std::max(kNarrowestNote, whole / kMostNoteLines));
+      const std::size_t wrapped = std::max(kNarrowestNote, whole / kMostNoteLines);
+      layout.note->width = wide_ ? whole : std::min(whole, wrapped);
       take(*layout.note);
     }
     return terminal_.width == 0 || next <= terminal_.width + kColumnGap;
+  }
+
+  // Further right if there is room, so that the eye can run down the names.
+  void indent_values(Layout& layout) const {
+    if (layout.values.empty()) return;
+    const std::size_t spare =
+        terminal_.width - layout.values.back().start - layout.values.back().width;
+    for (Slot& slot : layout.values) slot.start += std::min(spare, kMostExtraIndent);
   }
 
   bool drop_one(Layout& layout, bool even_essential) const {
