@@ -37,28 +37,17 @@ void require_workloads(const Estate& estate, const std::string& place) {
 }
 
 // For a usage file alone, whose containers are the rows.
-void require_containers(const Estate& estate) {
-  const Scope& scope = estate.scope();
-  std::set<std::string> namespaces;
-  for (const auto& [key, summary] : estate.history.summaries) {
-    if (scope.has_namespace(key.workload.ns)) return;
-    namespaces.insert(key.workload.ns);
-  }
-  throw Error("the usage has no containers in " + namespaces_of(scope),
-              scope.namespaces.empty()
-                  ? "Check the file, --history and --end"
-                  : choose_from(scope.namespaces.front(), {namespaces.begin(), namespaces.end()}) +
-                        ", or leave out -n");
-}
-
-// One empty namespace among several is likely a slip of the keyboard.
-void warn_of_empty_namespaces(const Estate& estate, Warnings& warnings) {
-  std::set<std::string_view> filled;
-  for (const Workload& workload : estate.all_workloads()) filled.insert(workload.key.ns);
+void require_containers(const Estate& estate, Warnings& warnings) {
+  std::set<std::string> filled;
   for (const auto& [key, summary] : estate.history.summaries) filled.insert(key.workload.ns);
-  for (const std::string& ns : estate.scope().namespaces) {
-    if (filled.contains(ns) || warnings.incomplete) continue;
-    warnings.add(fmt::format("Nothing was found in the namespace '{}'.", excerpt(ns)));
+  const Scope& scope = estate.scope();
+  for (const std::string& ns : scope.namespaces) {
+    if (filled.contains(ns)) continue;
+    const Error absent("the usage has no containers in the namespace '" + excerpt(ns) + "'",
+                       choose_from(ns, {filled.begin(), filled.end()}) + ", or leave out -n");
+    const auto is_wanted = [&](const std::string& other) { return scope.has_namespace(other); };
+    if (std::ranges::none_of(filled, is_wanted)) throw Error(absent);
+    warnings.add(absent.what());
   }
 }
 
@@ -76,8 +65,7 @@ Estate& Session::read_objects() {
     Estate& estate = estate_.emplace(
         read_usage_files(sources_.usage_files, sources_.history, sources_.end, warnings_), scope);
     has_history_ = true;
-    require_containers(estate);
-    warn_of_empty_namespaces(estate, warnings_);
+    require_containers(estate, warnings_);
     return estate;
   }
   Cluster& cluster = cluster_.emplace(*sources_.cluster);
@@ -94,7 +82,6 @@ const Estate& Session::objects_with_history() {
   if (has_history_) return estate;
   estate.history = read_history(estate);
   has_history_ = true;
-  warn_of_empty_namespaces(estate, warnings_);
   return estate;
 }
 
