@@ -61,7 +61,8 @@ void add_file(Merged& merged, const std::string& file) {
   const Doc config = parse_yaml(read_text(file), file);
   const std::string& kind = config["kind"].text();
   if (!config.is_null() && (!config.is_map() || !is_one_of(kind, {"", "Config"}))) {
-    throw Error(file + " is not a kubeconfig", "Name the file that kubectl uses");
+    throw Error(file + " is not a kubeconfig, which is a map of the kind Config",
+                "Name the file that kubectl uses");
   }
   merged.files.push_back(file);
   if (merged.current_context.empty()) merged.current_context = config["current-context"].text();
