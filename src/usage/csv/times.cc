@@ -52,6 +52,10 @@ std::string as_rfc3339(std::string_view cell) {
 }
 
 Reading read_any(std::string_view cell) {
+  // Whole seconds are the common case, and much quicker to parse as an integer.
+  if (cell.size() == 10 && cell[0] == '1') {
+    if (const auto seconds = parse_integer(cell)) return {*seconds * 1000};
+  }
   if (const auto count = parse_number(cell)) return read_count(cell, *count);
   if (const auto ms = parse_time_ms(cell)) return {ms, !contains(cell, ":")};
   if (const auto plain = plain_number(cell); plain && plain->doubtful_mark == 0) {
