@@ -208,7 +208,7 @@ TEST_F(HistoryTest, FindsAndNamesTheOldLabels) {
                          "container", "container_name");
   const Doc result = advice_for(history);
   expect_sized_for(row(result, "api/app"), 200, 300);
-  EXPECT_THAT(to_json(result["warnings"]), HasSubstr("pod_name"));
+  EXPECT_THAT(result["source"].text(), HasSubstr("pod_name"));
 }
 
 TEST_F(HistoryTest, PrefersExportedLabelsToThoseOfTheScrapeTarget) {
@@ -220,7 +220,7 @@ TEST_F(HistoryTest, PrefersExportedLabelsToThoseOfTheScrapeTarget) {
       {"exported_namespace", space}, {"exported_pod", pod}, {"exported_container", "app"}};
   const Doc result = advice_for(cadvisor_series(run));
   expect_sized_for(row(result, "api/app"), 200, 300);
-  EXPECT_THAT(to_json(result["warnings"]), HasSubstr("exported_pod"));
+  EXPECT_THAT(result["source"].text(), HasSubstr("exported_pod"));
 }
 
 TEST_F(HistoryTest, LabelNamesCanBeGiven) {

@@ -58,9 +58,9 @@ TEST_F(WorkloadsTest, SeesEveryBuiltInKind) {
 TEST_F(WorkloadsTest, ACronJobsJobsAreOneRow) {
   const std::string once = std::string("restartPolicy: Never, ") + kOneContainer;
   create("batch/v1", "Job", "migrate", pod_template("migrate", once));
-  create(
-      "batch/v1", "CronJob", "nightly",
-      "schedule: '@daily', suspend: true, jobTemplate: {spec: {" + pod_template("n", once) + "}}");
+  create("batch/v1", "CronJob", "nightly",
+         "schedule: '@daily', suspend: true, jobTemplate: {spec: {" +
+             pod_template("nightly", once) + "}}");
   for (const char* job : {"first", "second", "third"}) {
     cluster->kubectl({"create", "job", job, "--from=cronjob/nightly", "-n", space});
   }

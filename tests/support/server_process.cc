@@ -55,11 +55,12 @@ int free_port() {
 void wait_until(const std::string& what, const std::function<bool()>& condition,
                 int patience_seconds) {
   const auto deadline = std::chrono::steady_clock::now() + std::chrono::seconds(patience_seconds);
-  while (!condition()) {
+  // Most conditions run a program, which takes the cores from what is being waited for.
+  for (int pause_ms = 20; !condition(); pause_ms = std::min(2 * pause_ms, 500)) {
     if (std::chrono::steady_clock::now() > deadline) {
       throw std::runtime_error("gave up waiting for " + what);
     }
-    std::this_thread::sleep_for(std::chrono::milliseconds(50));
+    std::this_thread::sleep_for(std::chrono::milliseconds(pause_ms));
   }
 }
 
