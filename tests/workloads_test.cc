@@ -64,7 +64,14 @@ TEST_F(WorkloadsTest, ACronJobsJobsAreOneRow) {
   for (const char* job : {"first", "second", "third"}) {
     cluster->kubectl({"create", "job", job, "--from=cronjob/nightly", "-n", space});
   }
-  const Doc result = advice_for_pods(4);
+  // Pods that run at the same time are one run, so each gets an hour of its own.
+  History history;
+  Timestamp start = kLastDay.start;
+  for (const auto& pod : cluster->run_pods(space, 4)) {
+    history = history + steady_usage(pod, 200, 300, {start, start + kHour});
+    start += 4 * kHour;
+  }
+  const Doc result = advice_for(history);
   EXPECT_THAT(row_names(result), ElementsAre("migrate/app", "nightly/app"));
   EXPECT_EQ(row(result, "migrate/app")["kind"].text(), "Job");
   EXPECT_EQ(row(result, "nightly/app")["kind"].text(), "CronJob");
