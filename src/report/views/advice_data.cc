@@ -135,11 +135,16 @@ Cell reasons_cell(const Advice& advice) {
   std::vector<std::string> sentences;
   Tone tone = advice.in_danger() || advice.read_failed ? Tone::kDanger : Tone::kDim;
   for (const Reason& reason : advice.reasons) {
-    if (!reason.label.empty() && !has(labels, reason.label)) labels.push_back(reason.label);
+    // In a few words, notes would only crowd out a warning.
+    const bool crowds = reason.kind == Reason::Kind::kNote && advice.suggested &&
+                        advice.reasons.front().kind != Reason::Kind::kNote;
+    if (!crowds && !reason.label.empty() && !has(labels, reason.label)) {
+      labels.push_back(reason.label);
+    }
     sentences.push_back(reason.text + (reason.text.ends_with('.') ? "" : "."));
     if (tone == Tone::kDim && reason.kind == Reason::Kind::kCaution) tone = Tone::kCaution;
   }
-  return {.text = join(labels, ", "), .tone = tone, .detail = join(sentences, " ")};
+  return {.text = join(labels, "; "), .tone = tone, .detail = join(sentences, " ")};
 }
 
 }  // namespace snug

@@ -91,7 +91,8 @@ void add_group(Report& report, std::span<const Advice> rows) {
 
 Report recommend_report(std::vector<Advice> rows, const History& history) {
   std::ranges::stable_sort(rows, {}, [](const Advice& advice) {
-    return std::pair(group_of(advice), -weight_of(advice));
+    // A kill has already happened, so it outranks any size of change.
+    return std::tuple(group_of(advice), advice.basis != Basis::kOom, -weight_of(advice));
   });
   const Totals totals = add_up(rows);
 

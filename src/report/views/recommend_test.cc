@@ -64,6 +64,19 @@ TEST(RecommendView, PutsDangerFirstAndThenTheLargestChanges) {
                                   "No suggestion (1)", "Total over all replicas"));
 }
 
+TEST(RecommendView, LeadsWithKillsAndKeepsNotesFromCrowdingWarnings) {
+  Advice large = row("large", requests(10, kGi), requests(10, 9 * kGi));
+  large.reasons = {{Reason::Kind::kDanger, "above request", "It is above its request."},
+                   {Reason::Kind::kCaution, "HPA", "Move the target."},
+                   {Reason::Kind::kNote, "floor", "A floor set it."}};
+  Advice killed = row("killed", requests(10, kMi), requests(10, 2 * kMi));
+  killed.reasons = {{Reason::Kind::kDanger, "OOM-killed", "It was killed."}};
+  killed.basis = Basis::kOom;
+  EXPECT_THAT(shown({large, killed}),
+              testing::ContainsRegex("OOM-killed\nshop/large.* above request; HPA\n"));
+  EXPECT_THAT(shown({large}, "wide"), HasSubstr("Move the target. A floor set it.\n"));
+}
+
 TEST(RecommendView, TotalsCountRowsWithNoSuggestionOnBothSides) {
   Advice init = row("init", requests(4000, kGi), requests(10, kMi));
   init.reserving = 0;
