@@ -59,8 +59,10 @@ Section section_for(Group group, std::size_t count) {
 }
 
 Section opening(std::span<const Advice> rows, const History& history) {
-  std::set<WorkloadKey> workloads;
-  for (const Advice& advice : rows) workloads.insert(advice.key.workload);
+  std::set<std::string> workloads;
+  for (const Advice& advice : rows) {
+    workloads.insert(advice.key.workload.kind + " " + advice.key.workload.text());
+  }
   std::string text = fmt::format(
       "{} in {}. History from {} to {}, read from {}.", count_of(std::ssize(rows), "container"),
       count_of(std::ssize(workloads), "workload"), format_time(history.window.start),
