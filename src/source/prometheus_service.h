@@ -31,6 +31,7 @@ struct PrometheusService {
   std::string name;  // "monitoring/prometheus-k8s".
   std::string proxy_path;
 
+  // NOLINTNEXTLINE(modernize-use-nullptr): it takes the implied comparison with 0 for a pointer.
   auto operator<=>(const PrometheusService&) const = default;
 };
 
