@@ -36,7 +36,7 @@ function(snug_test_program name)
   endforeach()
 endfunction()
 
-file(GLOB_RECURSE unit_sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/src/*_test.cc)
+file(GLOB_RECURSE unit_sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/src/*_test.cc unit/*.cc)
 snug_test_program(unit_tests ${unit_sources})
 target_link_libraries(unit_tests PRIVATE Snappy::snappy ZLIB::ZLIB)
 file(GLOB rooms CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}/src ${PROJECT_SOURCE_DIR}/src/*)

@@ -137,8 +137,10 @@ void Fold::add_cpu(const PodUsage& pod, const std::vector<Minute>& starts) {
   const auto busiest = cpu_.open(begin, end);
   const auto busiest_rank = cpu_rank_.open(begin, end);
   for (std::size_t i = 0; i < values.size(); ++i) {
-    if (has_data(values[i]) &&
-        std::tie(ranks[i], values[i]) > std::tie(busiest_rank[i], busiest[i])) {
+    // Between equals the first pod stays: the higher of each minute would join their bursts.
+    const bool both_starting = ranks[i] == 0 && busiest_rank[i] == 0;
+    if (both_starting ? values[i] > busiest[i]
+                      : has_data(values[i]) && ranks[i] > busiest_rank[i]) {
       busiest[i] = values[i];
       busiest_rank[i] = ranks[i];
     }

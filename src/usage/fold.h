@@ -21,7 +21,7 @@ struct PodUsage {
   void add_memory(Timestamp at, double bytes, Minute until);
 };
 
-// Folds the pods of one workload's container into its Summary, in any order. It holds one value
+// Folds the pods of one workload's container into its Summary. It holds one value
 // for each minute, however many pods there are.
 class Fold {
  public:

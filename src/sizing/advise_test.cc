@@ -1,0 +1,209 @@
+#include "sizing/advise.h"
+
+#include <fmt/format.h>
+#include <gmock/gmock.h>
+#include <gtest/gtest.h>
+#include <rapidcheck/gtest.h>
+
+#include "unit/scenario.h"
+
+namespace snug {
+namespace {
+
+using testing::Contains;
+using testing::Not;
+
+constexpr const char* kRoomy = "{requests: {cpu: 1, memory: 2Gi}, limits: {cpu: 2, memory: 2Gi}}";
+constexpr const char* kTight = "{requests: {cpu: 100m, memory: 128Mi}, limits: {memory: 256Mi}}";
+
+Advice advice_for(const std::string& yaml, Summary summary = summary_of({{}}),
+                  const Settings& settings = {}) {
+  Estate estate = estate_of(yaml);
+  give_history(estate, "app", "main", std::move(summary));
+  return advise(estate, settings).at(0);
+}
+
+std::vector<std::string> labels_of(const Advice& advice) {
+  std::vector<std::string> labels;
+  labels.reserve(advice.reasons.size());
+  for (const Reason& reason : advice.reasons) labels.push_back(reason.label);
+  return labels;
+}
+
+std::string yaml_of(const Resources& resources) {
+  const auto block = [](const Amounts& amounts) {
+    std::string text;
+    for (const Resource which : kResources) {
+      if (amounts[which])
+        text += fmt::format("{}: {}, ", key_of(which), quantity_of(which, *amounts[which]));
+    }
+    return "{" + text + "}";
+  };
+  return fmt::format("{{requests: {}, limits: {}}}", block(resources.requests),
+                     block(resources.limits));
+}
+
+std::string killed_pod(const std::string& resources) {
+  return "---\n{kind: Pod, metadata: {name: app-x, ownerReferences: [{kind: Deployment, name: "
+         "app}]},"
+         " spec: {containers: [{name: main, resources: " +
+         resources +
+         "}]}, status: {containerStatuses: [{name: main, restartCount: 1, lastState: {terminated: "
+         "{reason: OOMKilled}}}]}}\n";
+}
+
+std::string hpa(int percent) {
+  return fmt::format(
+      "---\n{{kind: HorizontalPodAutoscaler, metadata: {{name: h}}, spec: {{scaleTargetRef: "
+      "{{kind: Deployment, name: app}}, targetCPUUtilizationPercentage: {}}}}}\n",
+      percent);
+}
+
+std::string limit_range(const std::string& item) {
+  return "---\n{kind: LimitRange, metadata: {name: r}, spec: {limits: [{" + item + "}]}}\n";
+}
+
+TEST(Advise, FollowsTheDocumentedFormula) {
+  const Advice advice =
+      advice_for(deployment_yaml(kRoomy), summary_of({{level(250), level(1024)}}));
+  EXPECT_EQ(advice.suggested, (Resources{{265, 1076 * kMi}, {std::nullopt, 1639 * kMi}}));
+  EXPECT_EQ(advice.basis, Basis::kHistory);
+  EXPECT_EQ(advice.evidence.confidence, Confidence::kHigh);
+  EXPECT_EQ(advice.evidence.holdout->days, 4);
+}
+
+TEST(Advise, EachStrategyKeepsToItsRule) {
+  const auto requests = [](const char* strategy) {
+    return advice_for(deployment_yaml(kRoomy), summary_of({{level(200), level(1000)}}), {strategy})
+        .suggested->requests;
+  };
+  EXPECT_EQ(requests("krr"), (Amounts{200, 1150 * kMi}));
+  EXPECT_EQ(requests("mean"), (Amounts{200, 1000 * kMi}));
+  EXPECT_EQ(requests("vpa"), (Amounts{249, 1182 * kMi}));
+  EXPECT_EQ(requests("safe"), (Amounts{214, 1605 * kMi}));
+}
+
+TEST(Advise, AKillRaisesMemoryOnceFromTheLimitThatKilled) {
+  const Advice first = advice_for(deployment_yaml(kTight) + killed_pod(kTight));
+  EXPECT_GE(first.suggested->requests.memory, 256 * kMi);
+  EXPECT_GT(first.suggested->limits.memory, first.suggested->requests.memory);
+  EXPECT_EQ(first.basis, Basis::kOom);
+  EXPECT_TRUE(first.in_danger());
+
+  // After the rollout the kill is gone with its pod, or is in the history with or without its
+  // limit.
+  const std::vector<Kill> records[] = {{}, {{1, 256 * kMi, "old"}}, {{1, std::nullopt, "old"}}};
+  for (const auto& kills : records) {
+    Summary summary = summary_of({{}});
+    summary.kills = kills;
+    EXPECT_FALSE(advice_for(deployment_yaml(yaml_of(*first.suggested)), summary).changes());
+  }
+}
+
+TEST(Advise, AKillIsEvidenceWithNoSamples) {
+  const Advice advice = advice_for(deployment_yaml(kTight) + killed_pod(kTight), {});
+  EXPECT_GE(advice.suggested->requests.memory, 256 * kMi);
+  EXPECT_EQ(advice.suggested->requests.cpu, 100);
+  EXPECT_FALSE(advice.usage);
+}
+
+TEST(Advise, AnHpaKeepsItsTriggerPoint) {
+  const Advice first = advice_for(deployment_yaml(kRoomy) + hpa(70));
+  const int target = *first.hpa->suggested_target_percent.cpu;
+  EXPECT_EQ(first.suggested->requests.cpu, 110);
+  EXPECT_EQ(target, 637);
+  const Advice second = advice_for(deployment_yaml(yaml_of(*first.suggested)) + hpa(target));
+  EXPECT_FALSE(second.changes());
+  EXPECT_EQ(second.hpa->suggested_target_percent.cpu, target);
+}
+
+TEST(Advise, AThrottledRequestIsNotLowered) {
+  const Advice advice = advice_for(deployment_yaml(kRoomy), summary_of({{.throttled = 0.4}}));
+  EXPECT_EQ(advice.suggested->requests.cpu, 1000);
+  EXPECT_EQ(advice.reasons[0].label, "throttled 40%");
+}
+
+TEST(Advise, AJavaHeapBoundsTheLimit) {
+  const auto limit_with = [](const std::string& flag) {
+    return advice_for(deployment_yaml(kRoomy, "env: [{name: JAVA_OPTS, value: '" + flag + "'}]"))
+        .suggested->limits.memory;
+  };
+  EXPECT_EQ(limit_with("-Xmx1g"), 1280 * kMi);
+  EXPECT_EQ(limit_with("-XX:MaxRAMPercentage=25"), 720 * kMi);
+}
+
+TEST(Advise, GrowthIsCalledOutButAStepIsNot) {
+  const auto labels = [](const Shape& memory) {
+    return labels_of(advice_for(deployment_yaml(kRoomy), summary_of({{level(9), memory}})));
+  };
+  EXPECT_THAT(labels([](int minute) { return 200 + minute / 50.0; }), Contains("memory grows"));
+  EXPECT_THAT(labels([](int minute) { return minute < 5000 ? 200 : 400; }),
+              Not(Contains("memory grows")));
+}
+
+TEST(Advise, ADropSinceTheRolloutIsCalledOutAndNotActedOn) {
+  const Advice advice = advice_for(
+      deployment_yaml(kRoomy),
+      summary_of({{level(9), level(900), 5 * kDay, 2 * kDay}, {level(9), level(200), 2 * kDay}}));
+  EXPECT_THAT(labels_of(advice), Contains("dropped since rollout"));
+  EXPECT_GT(advice.suggested->requests.memory, 900 * kMi);
+}
+
+TEST(Advise, ALimitRangeIsObeyedButNeverBelowThePeak) {
+  const auto under = [](const std::string& item) {
+    return advice_for(deployment_yaml(kTight) + limit_range("type: Container, " + item));
+  };
+  EXPECT_EQ(under("min: {cpu: 500m}").suggested->requests.cpu, 500);
+  EXPECT_EQ(under("default: {cpu: 50m}").suggested->limits.cpu, 110);
+  EXPECT_EQ(under("max: {memory: 300Mi}").suggested->limits.memory, 300 * kMi);
+  EXPECT_EQ(under("maxLimitRequestRatio: {memory: 1.5}").suggested->requests.memory, 251 * kMi);
+  const Advice refused = under("max: {memory: 150Mi}");
+  EXPECT_GE(refused.suggested->limits.memory, 180 * kMi);
+  EXPECT_THAT(labels_of(refused), Contains("LimitRange refuses"));
+}
+
+TEST(Advise, QuotasAndNodesThatWouldRefuseAreNamed) {
+  const std::string quota =
+      "---\n{kind: ResourceQuota, metadata: {name: q}, spec: {hard: {memory: 300Mi}}}\n";
+  const std::string node =
+      "---\n{kind: Node, metadata: {name: n}, status: {allocatable: {cpu: 2, memory: 190Mi}}}\n";
+  EXPECT_THAT(labels_of(advice_for(deployment_yaml(kTight) + quota)), Contains("quota"));
+  EXPECT_THAT(labels_of(advice_for(deployment_yaml(kTight) + node)), Contains("fits no node"));
+}
+
+TEST(Advise, SmallDifferencesAreLeftAloneUnlessUnderThePeak) {
+  const auto with = [](const char* memory) {
+    return advice_for(deployment_yaml(
+        fmt::format("{{requests: {{cpu: 115m, memory: {}}}, limits: {{memory: 400Mi}}}}", memory)));
+  };
+  EXPECT_FALSE(with("200Mi").changes());
+  EXPECT_TRUE(with("179Mi").changes());
+}
+
+RC_GTEST_PROP(Advise, IsValidSafeAndSettlesInOneRound, ()) {
+  const auto maybe = [](std::int64_t unit) {
+    return *rc::gen::arbitrary<bool>()
+               ? Amount(*rc::gen::resize(100, rc::gen::inRange(1, 600)) * unit)
+               : std::nullopt;
+  };
+  Resources now{{maybe(1), maybe(kMi)}, {maybe(1), maybe(kMi)}};
+  for (const Resource which : kResources) {
+    if (now.limits[which]) now.limits[which] = std::max(now.limits[which], now.requests[which]);
+  }
+  const Settings settings{
+      .strategy = *rc::gen::element<std::string>("balanced", "safe", "krr", "vpa", "mean"),
+      .cpu_limit = static_cast<CpuLimitRule>(*rc::gen::inRange(0, 3))};
+  const int peak = *rc::gen::resize(100, rc::gen::inRange(1, 600));
+  const Summary summary = summary_of(
+      {{level(peak), [peak](int minute) { return minute == 99 ? peak : 1; }, 7 * kHour}});
+
+  const Resources next = *advice_for(deployment_yaml(yaml_of(now)), summary, settings).suggested;
+  RC_ASSERT(next.limits.memory.value_or(kMaxAmount) >= peak * kMi);
+  for (const Resource which : kResources) {
+    RC_ASSERT(*next.requests[which] <= next.limits[which].value_or(kMaxAmount));
+  }
+  RC_ASSERT(!advice_for(deployment_yaml(yaml_of(next)), summary, settings).changes());
+}
+
+}  // namespace
+}  // namespace snug

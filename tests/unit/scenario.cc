@@ -1,0 +1,46 @@
+#include "unit/scenario.h"
+
+#include "base/yaml.h"
+
+namespace snug {
+
+PodUsage usage_of(const PodRun& run) {
+  PodUsage usage;
+  const Minute first = (kScenarioEnd - run.ended_ago - run.length) / kMinute;
+  for (int minute = 0; minute < run.length / kMinute; ++minute) {
+    usage.cpu.raise(first + minute, static_cast<float>(run.millicores(minute)));
+    usage.add_memory((first + minute) * kMinute, run.mebibytes(minute) * kMi, 0);
+  }
+  if (run.throttled >= 0) {
+    usage.cfs_periods.raise(first, usage.cpu.end(), 600);
+    usage.cfs_throttled.raise(first, usage.cpu.end(), static_cast<float>(600 * run.throttled));
+  }
+  return usage;
+}
+
+Summary summary_of(const std::vector<PodRun>& runs) {
+  Fold fold(kScenarioWindow);
+  for (const PodRun& run : runs) fold.add(usage_of(run));
+  return fold.finish();
+}
+
+Estate estate_of(const std::string& yaml) {
+  Inventory inventory;
+  parse_yaml_documents(yaml, "test", [&](const Doc& object) { add_object(inventory, object); });
+  Estate estate(std::move(inventory), {});
+  estate.history.window = kScenarioWindow;
+  return estate;
+}
+
+void give_history(Estate& estate, const std::string& workload, const std::string& container,
+                  Summary summary) {
+  estate.history.summaries[{{"default", workload, ""}, container}] = std::move(summary);
+}
+
+std::string deployment_yaml(const std::string& resources, const std::string& more_fields) {
+  return "---\n{kind: Deployment, metadata: {name: app}, spec: {replicas: 2, template: {spec: "
+         "{containers: [{name: main, resources: " +
+         resources + (more_fields.empty() ? "" : ", " + more_fields) + "}]}}}}\n";
+}
+
+}  // namespace snug

@@ -1,0 +1,41 @@
+#pragma once
+
+#include <functional>
+#include <string>
+
+#include "model/estate.h"
+#include "usage/fold.h"
+
+// Objects and generated usage in memory, for unit tests of what reads an Estate.
+namespace snug {
+
+constexpr Timestamp kScenarioEnd = 1'780'012'800;  // A midnight.
+constexpr Window kScenarioWindow{kScenarioEnd - 14 * kDay, kScenarioEnd};
+
+// A value for each minute since the pod began.
+using Shape = std::function<double(int minute)>;
+inline Shape level(double value) {
+  return [value](int) { return value; };
+}
+
+struct PodRun {
+  Shape millicores = level(100);
+  Shape mebibytes = level(180);
+  Seconds length = 7 * kDay;
+  Seconds ended_ago = 0;
+  double throttled = -1;  // The share of periods; negative for no CPU limit.
+};
+
+PodUsage usage_of(const PodRun& run);
+Summary summary_of(const std::vector<PodRun>& runs);
+
+// From YAML documents, with no history yet. Objects with no namespace are in "default".
+Estate estate_of(const std::string& yaml);
+// Gives the container this history, whatever its workload's kind.
+void give_history(Estate& estate, const std::string& workload, const std::string& container,
+                  Summary summary);
+
+// A Deployment "app" of one container "main". Both arguments are YAML in flow style.
+std::string deployment_yaml(const std::string& resources, const std::string& more_fields = "");
+
+}  // namespace snug
