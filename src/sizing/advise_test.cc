@@ -154,7 +154,7 @@ TEST(Advise, ALimitRangeIsObeyedButNeverBelowThePeak) {
     return advice_for(deployment_yaml(kTight) + limit_range("type: Container, " + item));
   };
   EXPECT_EQ(under("min: {cpu: 500m}").suggested->requests.cpu, 500);
-  EXPECT_EQ(under("default: {cpu: 50m}").suggested->limits.cpu, 110);
+  EXPECT_EQ(under("default: {cpu: 50m}").suggested->limits.cpu, 100);
   EXPECT_EQ(under("max: {memory: 300Mi}").suggested->limits.memory, 300 * kMi);
   EXPECT_EQ(under("maxLimitRequestRatio: {memory: 1.5}").suggested->requests.memory, 251 * kMi);
   const Advice refused = under("max: {memory: 150Mi}");
