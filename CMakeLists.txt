@@ -52,6 +52,10 @@ snug_room(model BUILDS_ON kube)
 snug_room(source BUILDS_ON model)
 snug_room(usage BUILDS_ON model LIBRARIES simdjson::simdjson Snappy::snappy)
 target_include_directories(snug_usage SYSTEM PRIVATE ${PROTOZERO_INCLUDE_DIR})
+# Every sample passes through these files, and their loops vectorize.
+set_source_files_properties(
+  src/model/histogram.cc src/usage/fold.cc src/usage/minutes.cc src/usage/prometheus/slots.cc
+  src/usage/prometheus/xor_chunk.cc PROPERTIES COMPILE_OPTIONS "-O3;-fopenmp-simd;-fno-trapping-math")
 snug_room(demo BUILDS_ON usage)
 snug_room(report BUILDS_ON model)
 snug_room(sizing BUILDS_ON model)

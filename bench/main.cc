@@ -31,7 +31,8 @@ struct Yardstick {
 };
 
 // Each runs as `snug_bench NAME URL FLEET_FILE`, so that it has a process of its own to measure.
-constexpr Yardstick kDownload = {"download", download_usage};
+constexpr Yardstick kDownload = {"download", download_objects_and_usage};
+constexpr Yardstick kUsageDownload = {"download-usage", download_usage};
 constexpr Yardstick kBaseline = {"baseline", ask_percentiles_and_peaks};
 constexpr Yardstick kAllQueries = {"all-queries", ask_all_that_krr_asks};
 
@@ -88,6 +89,8 @@ class Benchmark {
     fleet_ = create_fleet(cluster_, options.workloads, {end - options.days * kDay, end});
     load_history(fleet_, prometheus_);
     folder_.write("fleet", to_text(fleet_));
+    setenv(kApiServerVariable, cluster_.url().c_str(), 1);
+    setenv(kApiCertificateVariable, cluster_.certificate().pem.c_str(), 1);
     wait_for_compaction(prometheus_);
   }
 
@@ -98,6 +101,7 @@ class Benchmark {
     fmt::print("{:<34}{:>10}{:>12}{:>20}\n", "", "wall, s", "peak, MiB", "Prometheus CPU, s");
     output_of(command_for(kDownload));  // Warms the page cache for everyone.
     const Cost download = report("bare download", command_for(kDownload));
+    const Cost usage_alone = report("bare download, usage alone", command_for(kUsageDownload));
     const Cost snug = report("snug", snug_command());
     check_result(fleet_, parse_json(snug.output, "snug's output"));
     const Cost by_query =
@@ -107,6 +111,8 @@ class Benchmark {
 
     fmt::print("\n");
     print_target("snug's time over the download's", snug.seconds / download.seconds, "at most", 2);
+    fmt::print("{:<52}{:>7.1f}\n", "snug's time over that of usage alone",
+               snug.seconds / usage_alone.seconds);
     print_target("snug's peak memory, MiB", snug.peak_mebibytes, "at most", 60);
     if (!baseline) return;
     print_target("the baseline's time over snug's", baseline->seconds / snug.seconds, "at least",
@@ -159,7 +165,7 @@ class Benchmark {
 };
 
 void run(int argc, char** argv) {
-  for (const Yardstick& yardstick : {kDownload, kBaseline, kAllQueries}) {
+  for (const Yardstick& yardstick : {kDownload, kUsageDownload, kBaseline, kAllQueries}) {
     if (argc == 4 && std::string_view(argv[1]) == yardstick.name) {
       return yardstick.run(argv[2], fleet_from_text(read_file(argv[3])));
     }

@@ -118,6 +118,20 @@ void download_usage(const std::string& url, const Fleet& fleet) {
   });
 }
 
+void download_objects_and_usage(const std::string& url, const Fleet& fleet) {
+  Endpoint api_server = endpoint_for(environment(kApiServerVariable));
+  api_server.ca_pem = environment(kApiCertificateVariable);
+  api_server.login = [](const Credentials*) { return Credentials{Cluster::kAdminToken}; };
+  HttpClient client(std::move(api_server));
+  constexpr std::array kLists = {"/api/v1/pods", "/apis/apps/v1/replicasets",
+                                 "/apis/apps/v1/deployments", "/api/v1/nodes"};
+  parallel_for(kLists.size(), 2, [&](std::size_t index) {
+    Counter counter;
+    client.stream({.path = kLists.at(index)}, counter);
+  });
+  download_usage(url, fleet);
+}
+
 void ask_percentiles_and_peaks(const std::string& url, const Fleet& fleet) {
   ask(url, fleet, &KrrQueries::percentile_and_peak);
 }

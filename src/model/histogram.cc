@@ -11,7 +11,8 @@ namespace {
 
 constexpr int kTimeSteps = 32;
 
-std::uint16_t index_of(float value) { return std::bit_cast<std::uint32_t>(value) >> 16; }
+// The mask drops the sign of minus zero.
+std::uint16_t index_of(float value) { return std::bit_cast<std::uint32_t>(value) >> 16 & 0x7FFF; }
 
 float middle_of(std::uint16_t index) {
   return index == 0 ? 0 : std::bit_cast<float>(static_cast<std::uint32_t>(index) << 16 | 0x8000);
@@ -20,28 +21,32 @@ float middle_of(std::uint16_t index) {
 }  // namespace
 
 Histogram Histogram::of(std::span<const float> minutes) {
-  Histogram made{.min = std::numeric_limits<float>::max()};
+  float min = std::numeric_limits<float>::max();
+  float max = -1;
+  double sum = 0;
+#pragma omp simd reduction(min : min) reduction(max : max) reduction(+ : sum)
+  for (std::size_t i = 0; i < minutes.size(); ++i) {  // NOLINT(modernize-loop-convert)
+    const float value = minutes[i];
+    const float unless_absent = value >= 0 ? value : std::numeric_limits<float>::max();
+    min = unless_absent < min ? unless_absent : min;
+    max = value > max ? value : max;
+    sum += value >= 0 ? value : 0;
+  }
+  if (max < 0) return {};
+
   // Each entry holds a count above a sum of minutes, so that one addition updates both.
   constexpr int kCountShift = 21;
-  thread_local std::vector<std::uint32_t> tally(std::size_t{1} << 15);
-  std::uint16_t used[kMinutesPerDay + 1];
-  int used_count = 0;
-  for (std::size_t minute = 0; minute < minutes.size(); ++minute) {
-    if (minutes[minute] < 0) continue;
-    const float value = std::abs(minutes[minute]);  // Minus zero has the sign bit.
-    std::uint32_t& entry = tally[index_of(value)];
-    used[used_count] = index_of(value);
-    used_count += entry == 0 ? 1 : 0;
-    entry += (1U << kCountShift) + static_cast<std::uint32_t>(minute);
-    made.min = std::min(made.min, value);
-    made.max = std::max(made.max, value);
-    made.sum += value;
+  thread_local std::vector<std::uint32_t> tallies(std::size_t{1} << 15);
+  std::uint32_t* const tally = tallies.data();
+  for (std::uint32_t minute = 0; minute < minutes.size(); ++minute) {
+    if (minutes[minute] >= 0) tally[index_of(minutes[minute])] += (1U << kCountShift) + minute;
   }
-  if (used_count == 0) return {};
 
-  std::sort(used, used + used_count);
-  made.buckets.reserve(used_count);
-  for (const std::uint16_t index : std::span(used, used_count)) {
+  Histogram made{.min = min, .max = max, .sum = sum};
+  const std::span used(tally + index_of(min), tally + index_of(max) + 1);
+  made.buckets.reserve(used.size() - std::count(used.begin(), used.end(), 0U));
+  for (std::uint16_t index = index_of(min); index <= index_of(max); ++index) {
+    if (tally[index] == 0) continue;
     const std::uint32_t entry = std::exchange(tally[index], 0);
     const std::uint32_t count = entry >> kCountShift;
     const std::uint32_t mean_minute = (entry & ((1U << kCountShift) - 1)) / count;
@@ -57,10 +62,9 @@ double Distribution::weight_at(double day) const {
 }
 
 void Distribution::add(const Histogram& histogram, int day) {
-  double weights[kTimeSteps];
-  for (int step = 0; step < kTimeSteps; ++step) {
-    weights[step] = weight_at(day + (step + 0.5) / kTimeSteps);
-  }
+  double weights[kTimeSteps] = {weight_at(day + 0.5 / kTimeSteps)};
+  const double growth = weight_at(1.0 / kTimeSteps);
+  for (int step = 1; step < kTimeSteps; ++step) weights[step] = weights[step - 1] * growth;
   const auto old_size = static_cast<std::ptrdiff_t>(points_.size());
   for (const Histogram::Bucket& bucket : histogram.buckets) {
     // The exact extremes make a constant or two-level load come out exact.

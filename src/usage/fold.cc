@@ -23,6 +23,15 @@ Minute first_with_data(const Minutes& minutes) {
   return first == values.end() ? kNever : minutes.begin() + (first - values.begin());
 }
 
+std::array<float, kMinutesPerDay> day_of(const Minutes& minutes, Minute from) {
+  std::array<float, kMinutesPerDay> day;
+  day.fill(Minutes::kNoData);
+  if (const auto held = minutes.within(from, from + kMinutesPerDay); !held.empty()) {
+    std::ranges::copy(held, day.begin() + std::max<Minute>(minutes.begin() - from, 0));
+  }
+  return day;
+}
+
 struct Tally {
   int count = 0;
   double sum = 0;
@@ -30,13 +39,17 @@ struct Tally {
 };
 
 Tally tally(std::span<const float> values) {
-  Tally made;
-  for (const float value : values) {
-    made.count += has_data(value) ? 1 : 0;
-    made.sum += std::max(value, 0.0F);
-    made.peak = std::max(made.peak, value);
+  int count = 0;
+  float sum = 0;
+  float peak = 0;
+#pragma omp simd reduction(+ : count, sum) reduction(max : peak)
+  for (std::size_t i = 0; i < values.size(); ++i) {  // NOLINT(modernize-loop-convert)
+    const float value = values[i];
+    count += has_data(value) ? 1 : 0;
+    sum += has_data(value) ? value : 0;
+    peak = value > peak ? value : peak;
   }
-  return made;
+  return {count, sum, peak};
 }
 
 // Adds `weigh(value)` for each minute of `part` that has data.
@@ -45,7 +58,9 @@ void accumulate(Minutes& total, const Minutes& part, Weigh weigh) {
   const auto values = part.within(part.begin(), part.end());
   const auto sums = total.open(part.begin(), part.end());
   for (std::size_t i = 0; i < values.size(); ++i) {
-    sums[i] = has_data(values[i]) ? std::max(sums[i], 0.0F) + weigh(values[i]) : sums[i];
+    const float before = sums[i];
+    const float after = (has_data(before) ? before : 0) + weigh(values[i]);
+    sums[i] = has_data(values[i]) ? after : before;
   }
 }
 
@@ -78,9 +93,7 @@ float p95_of(std::span<const float> minutes, int count) {
 
 void PodUsage::add_memory(Timestamp at, double bytes, Minute until) {
   bytes = std::min(bytes, static_cast<double>(kMaxAmount));
-  // Scaled by one float step, so that rounding never lowers a peak.
-  const auto nearest = static_cast<float>(bytes);
-  const float value = nearest < bytes ? nearest * (1 + 0x1p-23F) : nearest;
+  const float value = float_at_least(bytes);
   const Minute minute = at / kMinute;
   memory.raise(minute, value);
   if (until > minute + 1) memory.raise(minute + 1, until, value);
@@ -137,13 +150,15 @@ void Fold::add_cpu(const PodUsage& pod, const std::vector<Minute>& starts) {
   const auto busiest = cpu_.open(begin, end);
   const auto busiest_rank = cpu_rank_.open(begin, end);
   for (std::size_t i = 0; i < values.size(); ++i) {
+    const float value = values[i];
+    const float rank = ranks[i];
+    const float held = busiest[i];
+    const float held_rank = busiest_rank[i];
     // Between equals the first pod stays: the higher of each minute would join their bursts.
-    const bool both_starting = ranks[i] == 0 && busiest_rank[i] == 0;
-    if (both_starting ? values[i] > busiest[i]
-                      : has_data(values[i]) && ranks[i] > busiest_rank[i]) {
-      busiest[i] = values[i];
-      busiest_rank[i] = ranks[i];
-    }
+    const bool both_starting = rank == 0 && held_rank == 0;
+    const bool takes = both_starting ? value > held : has_data(value) && rank > held_rank;
+    busiest[i] = takes ? value : held;
+    busiest_rank[i] = takes ? rank : held_rank;
   }
   accumulate(cpu_total_, pod.cpu);
 }
@@ -151,7 +166,9 @@ void Fold::add_cpu(const PodUsage& pod, const std::vector<Minute>& starts) {
 void Fold::add_memory(const PodUsage& pod, const std::vector<Minute>& starts) {
   const auto values = pod.memory.within(pod.memory.begin(), pod.memory.end());
   const auto highest = memory_.open(pod.memory.begin(), pod.memory.end());
-  for (std::size_t i = 0; i < values.size(); ++i) highest[i] = std::max(highest[i], values[i]);
+  for (std::size_t i = 0; i < values.size(); ++i) {
+    highest[i] = values[i] > highest[i] ? values[i] : highest[i];
+  }
   accumulate(memory_total_, pod.memory);
   accumulate(replicas_, pod.memory, [](float) { return 1.0F; });
 
@@ -176,22 +193,22 @@ void Fold::note_spread(Resource which, float value) {
 
 Day Fold::day_at(int index, Minute origin) const {
   const Minute from = origin + Minute{index} * kMinutesPerDay;
-  std::array<float, kMinutesPerDay> settled;
-  std::array<float, kMinutesPerDay> starting;
-  std::array<float, kMinutesPerDay> memory;
-  int peak_minute = 0;
+  std::array<float, kMinutesPerDay> settled = day_of(cpu_, from);
+  std::array<float, kMinutesPerDay> starting = day_of(cpu_rank_, from);
+  const std::array<float, kMinutesPerDay> memory = day_of(memory_, from);
+  int starting_count = 0;
   for (int i = 0; i < kMinutesPerDay; ++i) {
-    const bool is_settled = cpu_rank_.at(from + i) > 0;
-    settled[i] = is_settled ? cpu_.at(from + i) : Minutes::kNoData;
-    starting[i] = is_settled ? Minutes::kNoData : cpu_.at(from + i);
-    memory[i] = memory_.at(from + i);
-    if (memory[i] > memory[peak_minute]) peak_minute = i;
+    const bool is_starting = starting[i] == 0;
+    starting_count += is_starting ? 1 : 0;
+    starting[i] = is_starting ? settled[i] : Minutes::kNoData;
+    settled[i] = is_starting ? Minutes::kNoData : settled[i];
   }
   Day day{.index = index,
           .cpu = Histogram::of(settled),
-          .startup_cpu = Histogram::of(starting),
-          .memory = Histogram::of(memory),
-          .memory_peak_at = (from + peak_minute) * kMinute};
+          .startup_cpu = starting_count > 0 ? Histogram::of(starting) : Histogram{},
+          .memory = Histogram::of(memory)};
+  day.memory_peak_at =
+      (from + (std::ranges::find(memory, day.memory.max) - memory.begin())) * kMinute;
   day.memory_peak = std::min(static_cast<Bytes>(std::ceil(day.memory.max)), memory_peak_);
   const Minute exact_minute = memory_peak_at_ / kMinute;
   if (exact_minute >= from && exact_minute < from + kMinutesPerDay) {

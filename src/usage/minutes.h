@@ -8,6 +8,12 @@ namespace snug {
 
 using Minute = std::int64_t;  // Unix minutes.
 
+// Rounding must never lower a peak, so this is at most two float steps above the bytes.
+inline float float_at_least(double bytes) {
+  const auto nearest = static_cast<float>(bytes);
+  return nearest * (nearest < bytes ? 1 + 0x1p-23F : 1);
+}
+
 // One value for each clock minute, over just the stretch that has been written to.
 class Minutes {
  public:

@@ -16,6 +16,8 @@ class PodMatcher {
  public:
   explicit PodMatcher(std::span<const Workload> namespace_workloads);
 
+  bool is_live(std::string_view pod) const { return live_pods_.contains(pod); }
+
   // An empty `owner` records that the pod, ReplicaSet or Job had none.
   void record_owner(const Reference& object, const Reference& owner, bool is_controller);
 

@@ -26,6 +26,8 @@ constexpr const char* kTerminationMetrics[] = {
     "kube_pod_init_container_status_terminated_reason",
 };
 
+constexpr const char* kStateNamespaceLabels[] = {"namespace", "exported_namespace"};
+
 class Census {
  public:
   Census(const MetricsServer& server, const std::vector<std::string>& namespaces,
@@ -40,8 +42,11 @@ class Census {
   }
 
   std::vector<WorkloadSeries> take(std::span<const Workload* const> wanted) {
-    server_.api.list_series(selectors(), server_.window,
-                            [&](const Labels& series) { add(series); });
+    list(usage_and_kill_selectors());
+    // Owner series cost the server as much again, and only deleted pods need them.
+    const auto is_live = [](const Sighting& one) { return one.matcher->is_live(one.what.pod); };
+    if (!std::ranges::all_of(sightings_, is_live)) list(owner_selectors());
+
     std::map<const Workload*, WorkloadSeries> found;
     for (const Sighting& sighting : sightings_) {
       const auto most = most_renamed_.find(sighting.target);
@@ -59,10 +64,10 @@ class Census {
         (sighting.killed ? series.killed_schemes : series.schemes).insert(*sighting.scheme);
       }
     }
-    std::vector<WorkloadSeries> list;
-    list.reserve(found.size());
-    for (auto& entry : found) list.push_back(std::move(entry.second));
-    return list;
+    std::vector<WorkloadSeries> all;
+    all.reserve(found.size());
+    for (auto& entry : found) all.push_back(std::move(entry.second));
+    return all;
   }
 
  private:
@@ -74,20 +79,31 @@ class Census {
     bool killed;
   };
 
-  std::vector<SeriesSelector> selectors() const {
+  std::vector<SeriesSelector> usage_and_kill_selectors() const {
     std::vector<SeriesSelector> all;
     for (const std::string& label : server_.namespace_labels) {
       all.push_back({kMemoryMetric, {{label, namespaces_}}});
     }
-    for (const char* label : {"namespace", "exported_namespace"}) {
-      for (const OwnerMetric& metric : kOwnerMetrics) {
-        all.push_back({metric.name, {{label, namespaces_}}});
-      }
+    for (const char* label : kStateNamespaceLabels) {
       for (const char* metric : kTerminationMetrics) {
         all.push_back({metric, {{label, namespaces_}, {"reason", {"OOMKilled"}}}});
       }
     }
     return all;
+  }
+
+  std::vector<SeriesSelector> owner_selectors() const {
+    std::vector<SeriesSelector> all;
+    for (const char* label : kStateNamespaceLabels) {
+      for (const OwnerMetric& metric : kOwnerMetrics) {
+        all.push_back({metric.name, {{label, namespaces_}}});
+      }
+    }
+    return all;
+  }
+
+  void list(const std::vector<SeriesSelector>& selectors) {
+    server_.api.list_series(selectors, server_.window, [&](const Labels& series) { add(series); });
   }
 
   void add(const Labels& series) {

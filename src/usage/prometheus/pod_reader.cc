@@ -40,8 +40,10 @@ class UsageSink : public SeriesSink {
 
   // Servers may send whole chunks, which reach past the window.
   void add(std::span<const Sample> samples) override {
-    const auto outside = [&](const Sample& sample) {
-      return sample.ms < server_.window.start * 1000 || sample.ms > server_.window.end * 1000;
+    const auto start = static_cast<std::uint64_t>(server_.window.start * 1000);
+    const auto length = static_cast<std::uint64_t>(server_.window.end * 1000) - start;
+    const auto outside = [start, length](const Sample& sample) {
+      return static_cast<std::uint64_t>(sample.ms) - start > length;
     };
     if (std::ranges::any_of(samples, outside)) {
       trimmed_.clear();

@@ -16,7 +16,10 @@ bool is_real(double value) { return value >= 0 && value < 1e18; }
 void CounterSlots::add(std::span<const Sample> samples) {
   if (samples.empty()) return;
   out_->open(samples.front().ms / kMinuteMs, samples.back().ms / kMinuteMs);
-  for (const Sample& sample : samples) {
+  for (; !samples.empty(); samples = samples.subspan(1)) {
+    if (has_interval_) samples = add_ordinary(samples);
+    if (samples.empty()) break;
+    const Sample& sample = samples.front();
     if (sample.ms <= last_.ms || !is_real(sample.value)) continue;
     const Sample before = std::exchange(last_, sample);
     if (before.ms < 0) continue;
@@ -33,6 +36,45 @@ void CounterSlots::add(std::span<const Sample> samples) {
       spread(before.ms, sample.ms, rise);
     }
   }
+}
+
+// The hot loop: what `add` does for a sample in the open minute or the next, with the state in
+// registers. It stops at the first other sample.
+std::span<const Sample> CounterSlots::add_ordinary(std::span<const Sample> samples) {
+  const std::int64_t minute_start = minute_ * kMinuteMs;
+  if (covered_ms_ != last_.ms - minute_start) return samples;
+  const std::span<float> slots = out_->open(minute_, samples.back().ms / kMinuteMs);
+  const double per_minute = scale_ / kMinute;
+  std::size_t closed = 0;
+  std::int64_t minute_end = minute_start + kMinuteMs;
+  std::int64_t interval = 0;
+  Sample last = last_;
+  double filled = rise_;
+  auto sample = samples.begin();
+  for (; sample != samples.end(); last = *sample++) {
+    const double rise = sample->value - last.value;
+    if (sample->ms <= last.ms || sample->ms > minute_end + 2 * kMinuteMs || !is_real(rise) ||
+        closed + 2 > slots.size()) {
+      break;
+    }
+    interval = sample->ms - last.ms;
+    const double rate = rise / static_cast<double>(interval);
+    std::int64_t from = last.ms;
+    for (; sample->ms > minute_end; from = std::exchange(minute_end, minute_end + kMinuteMs)) {
+      filled += rate * static_cast<double>(minute_end - from);
+      slots[closed] = std::max(slots[closed], static_cast<float>(filled * per_minute));
+      ++closed;
+      filled = 0;
+    }
+    filled += rate * static_cast<double>(sample->ms - from);
+  }
+  if (interval > 0) cadence_.bridges(interval);
+  wrote_ = wrote_ || closed > 0;
+  last_ = last;
+  rise_ = filled;
+  minute_ += static_cast<Minute>(closed);
+  covered_ms_ = last.ms - minute_ * kMinuteMs;
+  return {sample, samples.end()};
 }
 
 inline void CounterSlots::spread(std::int64_t from_ms, std::int64_t to_ms, double rise) {
@@ -71,24 +113,36 @@ void CounterSlots::finish() {
 
 void MemorySlots::add(std::span<const Sample> samples) {
   if (samples.empty()) return;
-  out_->memory.open(samples.front().ms / kMinuteMs, samples.back().ms / kMinuteMs);
+  const Minute first = samples.front().ms / kMinuteMs;
+  std::span<float> slots;
+  Sample last = last_;
+  Sample peak{0, -1};
   for (const Sample& sample : samples) {
     if (!is_real(sample.value)) continue;
     const Minute minute = sample.ms / kMinuteMs;
-    out_->add_memory(sample.ms / 1000, sample.value, minute);
-    if (sample.ms <= last_.ms) continue;
-    const Sample before = std::exchange(last_, sample);
+    if (sample.value >= peak.value) peak = sample;
+    if (static_cast<std::size_t>(minute - first) < slots.size()) [[likely]] {
+      slots[minute - first] = std::max(slots[minute - first], float_at_least(sample.value));
+    } else {
+      out_->add_memory(sample.ms / 1000, sample.value, minute);
+      slots = out_->memory.open(first, samples.back().ms / kMinuteMs + 1);
+    }
+    if (sample.ms <= last.ms) continue;
+    const Sample before = std::exchange(last, sample);
     if (before.ms < 0 || !cadence_.bridges(sample.ms - before.ms)) continue;
-    const std::int64_t interval = sample.ms - before.ms;
-    spacing_ms_ = spacing_ms_ == 0 ? interval : std::min(spacing_ms_, interval);
-    if (minute > before.ms / kMinuteMs + 1)
-      out_->add_memory(before.ms / 1000, before.value, minute);
+    spacing_ms_ = std::min(spacing_ms_, sample.ms - before.ms);
+    if (const Minute unfilled = before.ms / kMinuteMs + 1; unfilled < minute) [[unlikely]] {
+      out_->memory.raise(unfilled, minute, float_at_least(before.value));
+      slots = out_->memory.open(first, samples.back().ms / kMinuteMs + 1);
+    }
   }
+  last_ = last;
+  if (peak.value >= 0) out_->add_memory(peak.ms / 1000, peak.value, 0);
 }
 
 // The last sample stands for its spacing, as the others do.
 void MemorySlots::finish() {
-  if (last_.ms < 0) return;
+  if (spacing_ms_ == kNoSpacing) return;
   const Minute until = std::min((last_.ms + spacing_ms_) / kMinuteMs, window_.end / kMinute + 1);
   out_->add_memory(last_.ms / 1000, last_.value, until);
 }

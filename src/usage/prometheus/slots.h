@@ -35,6 +35,7 @@ class CounterSlots {
   void finish();
 
  private:
+  std::span<const Sample> add_ordinary(std::span<const Sample> samples);
   void spread(std::int64_t from_ms, std::int64_t to_ms, double rise);
   void close_minute();
 
@@ -68,7 +69,8 @@ class MemorySlots {
   Window window_;
   Cadence cadence_;
   Sample last_{-1, 0};
-  std::int64_t spacing_ms_ = 0;
+  static constexpr std::int64_t kNoSpacing = kDay * 1000;
+  std::int64_t spacing_ms_ = kNoSpacing;
 };
 
 }  // namespace snug

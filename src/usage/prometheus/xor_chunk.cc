@@ -7,42 +7,32 @@
 namespace snug {
 namespace {
 
-// Most significant bit first. Past the end it reads zeros, and `overran` tells afterwards, which
-// keeps error checks out of the hot loop.
+// More than the first sample or any later one can take, with a word to spare.
+constexpr std::size_t kPadding = 48;
+
+// Most significant bit first. The bytes are padded, so the end is checked once a sample.
 class BitReader {
  public:
-  explicit BitReader(std::string_view bytes) : bytes_(bytes) {}
+  BitReader(const unsigned char* padded, std::size_t size) : bytes_(padded), end_(size * 8) {}
 
-  bool overran() const { return position_ > bytes_.size() * 8; }
+  bool overran() const { return position_ > end_; }
 
-  // At least the next 57 bits, at the top.
   std::uint64_t peek() const {
-    const std::size_t at = position_ / 8;
+    const unsigned char* at = bytes_ + position_ / 8;
+    const unsigned offset = position_ % 8;
     std::uint64_t word = 0;
-    if (at + sizeof word <= bytes_.size()) [[likely]] {
-      std::memcpy(&word, bytes_.data() + at, sizeof word);
-    } else if (at < bytes_.size()) {
-      for (std::size_t i = at; i < bytes_.size(); ++i) {
-        reinterpret_cast<char*>(&word)[i - at] = bytes_[i];
-      }
-    }
+    std::memcpy(&word, at, sizeof word);
     if constexpr (std::endian::native == std::endian::little) word = __builtin_bswap64(word);
-    return word << (position_ % 8);
+    return word << offset | static_cast<unsigned>(at[8]) << offset >> 8;
   }
 
   void skip(unsigned count) { position_ += count; }
 
   // From 1 to 64 bits.
   std::uint64_t take(unsigned count) {
-    std::uint64_t high = 0;
-    if (count > 57) [[unlikely]] {
-      count -= 32;
-      high = peek() >> 32 << count;
-      skip(32);
-    }
-    const std::uint64_t low = peek() >> (64 - count);
+    const std::uint64_t bits = peek() >> (64 - count);
     skip(count);
-    return high | low;
+    return bits;
   }
 
   std::uint64_t take_varint() {
@@ -56,47 +46,58 @@ class BitReader {
   }
 
  private:
-  std::string_view bytes_;
+  const unsigned char* bytes_;
+  std::size_t end_;
   std::size_t position_ = 0;
 };
 
-// Unsigned, so that a damaged chunk wraps around instead of overflowing.
-std::uint64_t take_delta_change(BitReader& bits) {
-  const std::uint64_t next = bits.peek();
+// The change in the time delta. `next` holds the reader's next bits, before and after. Unsigned, so
+// that a damaged chunk wraps around instead of overflowing.
+inline std::uint64_t take_delta_change(BitReader& bits, std::uint64_t& next) {
+  const auto take_field = [&](unsigned prefix, unsigned width) {
+    const std::uint64_t field = next << prefix >> (64 - width);
+    const std::uint64_t half = std::uint64_t{1} << (width - 1);
+    bits.skip(prefix + width);
+    next <<= prefix + width;
+    return field - (static_cast<std::uint64_t>(field > half) << width);
+  };
   if (next >> 63 == 0) {
     bits.skip(1);
+    next <<= 1;
     return 0;
   }
-  const auto ones = static_cast<unsigned>(std::countl_one(next));
-  if (ones >= 4) [[unlikely]] {
-    bits.skip(4);
-    return bits.take(64);
-  }
-  const unsigned width = 11 + 3 * ones;
-  const std::uint64_t field = next << (ones + 1) >> (64 - width);
-  bits.skip(ones + 1 + width);
-  const std::uint64_t half = std::uint64_t{1} << (width - 1);
-  return field - (field > half ? 2 * half : 0);
+  if (next >> 62 == 0b10) return take_field(2, 14);
+  if (next >> 61 == 0b110) return take_field(3, 17);
+  if (next >> 60 == 0b1110) return take_field(4, 20);
+  bits.skip(4);
+  const std::uint64_t change = bits.take(64);
+  next = bits.peek();
+  return change;
 }
 
 }  // namespace
 
 bool decode_xor_chunk(std::string_view chunk, std::vector<Sample>& samples) {
-  BitReader bits(chunk);
+  thread_local std::vector<unsigned char> padded;
+  padded.resize(chunk.size() + kPadding);
+  std::copy(chunk.begin(), chunk.end(), reinterpret_cast<char*>(padded.data()));
+  BitReader bits(padded.data(), chunk.size());
   samples.resize(bits.take(16));
   if (samples.empty()) return !bits.overran();
 
   const std::uint64_t zigzag = bits.take_varint();
   std::uint64_t time = (zigzag >> 1) ^ (0 - (zigzag & 1));
   std::uint64_t value = bits.take(64);
-  std::uint64_t delta = 0;
+  samples[0] = {static_cast<std::int64_t>(time), std::bit_cast<double>(value)};
+  std::uint64_t delta = samples.size() > 1 ? bits.take_varint() : 0;
   unsigned width = 64;
   unsigned trailing = 0;
-  samples[0] = {static_cast<std::int64_t>(time), std::bit_cast<double>(value)};
-  for (std::size_t i = 1; i < samples.size(); ++i) {
-    delta += i == 1 ? bits.take_varint() : take_delta_change(bits);
+  const std::span<Sample> later = std::span(samples).subspan(1);
+  for (Sample& sample : later) {
+    if (bits.overran()) return false;
+    std::uint64_t next = bits.peek();
+    if (&sample != later.data()) delta += take_delta_change(bits, next);
     time += delta;
-    const std::uint64_t next = bits.peek();
     if (next >> 63 == 0) {
       bits.skip(1);
     } else {
@@ -110,7 +111,7 @@ bool decode_xor_chunk(std::string_view chunk, std::vector<Sample>& samples) {
       }
       value ^= bits.take(width) << trailing;
     }
-    samples[i] = {static_cast<std::int64_t>(time), std::bit_cast<double>(value)};
+    sample = {static_cast<std::int64_t>(time), std::bit_cast<double>(value)};
   }
   return !bits.overran();
 }
