@@ -121,6 +121,27 @@ TEST(Cli, HelpNamesTheProgramAsItWasCalled) {
   EXPECT_THAT(run_snug({"--version"}).output, testing::MatchesRegex("snug [0-9.]+\n"));
 }
 
+TEST(Cli, DemoRunsAnotherCommandWithItsOwnFlags) {
+  const Doc shop = run_snug({"demo", "recommend", "-n", "shop", "-o", "json"}).json();
+  EXPECT_TRUE(shop["generated"].is_true());
+  EXPECT_EQ(shop["containers"].children().at(0)["namespace"].text(), "shop");
+  EXPECT_THAT(run_snug({"demo", "recomend"}).errors, HasSubstr("Did you mean 'recommend'"));
+  EXPECT_THAT(run_snug({"demo", "recommend", "--context", "live"}).errors,
+              HasSubstr("cannot go with --context"));
+}
+
+TEST(Cli, EveryCommandThatTheDemoOffersWorks) {
+  const std::string page = run_snug({"demo"}).output;
+  int offered = 0;
+  for (const auto line : split(page, '\n')) {
+    if (!line.starts_with("snug demo ")) continue;
+    const auto words = split(line.substr(0, line.find("  ")), ' ');
+    EXPECT_LE(run_snug({words.begin() + 1, words.end()}).status, 1) << line;
+    ++offered;
+  }
+  EXPECT_GT(offered, 0);
+}
+
 TEST(Cli, DemoFitsTheTerminalAndSaysThatItIsGenerated) {
   const SnugResult result = run_snug({"demo"}, {"COLUMNS=80", "LC_ALL=C"});
   EXPECT_EQ(result.status, 0);

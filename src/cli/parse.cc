@@ -119,6 +119,9 @@ Invocation parse_arguments(const std::string& program, const std::vector<std::st
       invocation.flags.given[word] = {"true"};
     } else if (command == nullptr) {
       command = &command_named(without_login(word));
+    } else if (command->name == "demo") {
+      command = &command_named(without_login(word));
+      invocation.on_sample = command->name != "demo";
     } else if (command->operands.empty()) {
       throw Error(fmt::format("{} {} takes only flags, not '{}'", program, command->name,
                               excerpt(without_login(word))),

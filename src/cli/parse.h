@@ -11,6 +11,7 @@ struct Invocation {
   const Command* command = nullptr;  // Null if none was named.
   Flags flags;
   std::vector<std::string> operands;
+  bool on_sample = false;  // It was named after `demo`.
 };
 
 // Reads the arguments in any of kubectl's spellings, with flags before or after the command.

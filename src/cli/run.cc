@@ -6,7 +6,7 @@
 
 #include "cli/help.h"
 #include "cli/output.h"
-#include "cli/session.h"
+#include "cli/sample_run.h"
 #include "cli/shared_flags.h"
 
 namespace snug {
@@ -20,7 +20,8 @@ ExitCode run_command(const Invocation& invocation, Warnings& warnings) {
   protect_inputs(invocation);
 
   Session session(invocation, warnings);
-  Report report = invocation.command->run(session);
+  const Command& command = *invocation.command;
+  Report report = invocation.on_sample ? run_on_sample(command, session) : command.run(session);
   report.warnings = warnings.messages;
   report.document.set("complete", !warnings.incomplete);
   write_report(report, invocation.flags);

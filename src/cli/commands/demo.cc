@@ -1,34 +1,44 @@
-#include "cli/output.h"
-#include "cli/session.h"
+#include "cli/sample_run.h"
 #include "cli/shared_flags.h"
-#include "demo/sample.h"
 
 namespace snug {
 namespace {
 
-constexpr const char* kNotice =
-    "A sample cluster with generated data. For your own, run 'snug recommend -A'.";
+// What plain `demo` ends with, and its examples.
+std::vector<Example> tour() {
+  return {
+      {"The reasons and the evidence in full", "recommend -n shop -o wide"},
+  };
+}
+
+Section tour_section() {
+  Table table{.columns = {{"Run", Column::Kind::kName}, {"To see", Column::Kind::kNote}}};
+  for (const Example& stop : tour()) {
+    table.rows.push_back(
+        {text_cell("snug demo " + stop.arguments), text_cell(stop.purpose, Tone::kDim)});
+  }
+  return {.title = "More to try on this sample", .blocks = {table}};
+}
 
 Report run(Session& session) {
-  session.use(sample_estate(session.scope()));
-  Report report = command_named("recommend").run(session);
-  report.sections.insert(report.sections.begin(), {.blocks = {Paragraph{kNotice, Tone::kCaution}}});
-  report.document.set("generated", true);
-  // A CSV file has no place for it.
-  if (chosen_format(session.flags()).name == "csv") print_message("note", Tone::kCaution, kNotice);
+  Report report = run_on_sample(command_named("recommend"), session);
+  report.sections.push_back(tour_section());
   return report;
 }
 
 }  // namespace
 
 Command demo_command() {
+  std::vector<Example> examples = tour();
+  examples.insert(examples.begin(), {"What each container should request", ""});
   return {
       .name = "demo",
-      .summary = "Try it on a generated sample cluster",
+      .summary = "Try any command on a generated sample cluster",
       .description =
-          "Runs recommend on a built-in sample cluster with a week of generated history. It needs "
-          "no cluster and no network.",
-      .examples = {{"The table", ""}, {"The same as a page to pass around", "--out demo.md"}},
+          "Runs recommend, or another command with its own flags, on a built-in sample cluster "
+          "with a week of generated history. It needs no cluster and no network.",
+      .operands = "[COMMAND]",
+      .examples = examples,
       .flags = {scope_flags(), output_flags()},
       .run = run,
   };
