@@ -1,0 +1,123 @@
+// Where usage alone misleads: kills, throttling and autoscalers, on real servers.
+
+#include <fmt/format.h>
+#include <gmock/gmock.h>
+
+#include "base/json.h"
+#include "live_fixture.h"
+
+namespace snug::testbed {
+namespace {
+
+using testing::HasSubstr;
+
+constexpr const char* kLimitedTo256 =
+    "containers: [{name: app, image: app, resources: {requests: {cpu: 1, memory: 128Mi}, "
+    "limits: {memory: 256Mi}}}]";
+
+class SignalsTest : public LiveTest {
+ protected:
+  Labels state_of(const std::string& metric, const std::string& pod, Labels more = {}) const {
+    more.insert({{"__name__", metric}, {"namespace", space}, {"pod", pod}, {"container", "app"}});
+    return more;
+  }
+
+  // Rolls the Deployment "api" out with the advice, and waits for the new pod.
+  void apply(const Doc& api) {
+    const Doc& next = api["suggested"];
+    const std::string old_pod = cluster->wait_for_pods(space, 1).at(0);
+    cluster->kubectl(
+        {"-n", space, "set", "resources", "deployment/api",
+         fmt::format("--requests=cpu={}m,memory={}", next["cpu_request_millicores"].text(),
+                     next["memory_request_bytes"].text()),
+         "--limits=memory=" + next["memory_limit_bytes"].text()});
+    cluster->run_pods(space, 2);
+    cluster->kubectl({"-n", space, "rollout", "status", "deployment/api", "--timeout=60s"});
+    // No kubelet is there to confirm that the old pod has stopped.
+    cluster->kubectl({"-n", space, "delete", "pod", old_pod, "--force"});
+  }
+
+  static void expect_no_change(const Doc& api) {
+    EXPECT_EQ(to_json(api["suggested"]), to_json(api["current"]));
+  }
+};
+
+TEST_F(SignalsTest, AKillInPodStatusRaisesMemoryOnce) {
+  create_deployment("api", 1, kLimitedTo256);
+  const std::string pod = cluster->run_pods(space, 1).at(0);
+  cluster->patch_pod_status(
+      space, pod,
+      "{containerStatuses: [{name: app, image: app, imageID: '', ready: true, restartCount: 1, "
+      "lastState: {terminated: {reason: OOMKilled, exitCode: 137}}}]}");
+  const Prometheus prometheus(steady_usage(pod, 100, 180));
+  const Doc api = row(advice_from(prometheus.url()), "api/app");
+  EXPECT_EQ(api["basis"].text(), "oom");
+  EXPECT_GE(number_at(api, "suggested.memory_request_bytes"), 256 * kMi);
+  EXPECT_GT(number_at(api, "suggested.memory_limit_bytes"),
+            number_at(api, "suggested.memory_request_bytes"));
+  apply(api);
+  expect_no_change(row(advice_from(prometheus.url()), "api/app"));
+}
+
+TEST_F(SignalsTest, AKillInHistoryIsSizedFromTheLimitOfItsDay) {
+  start_api();
+  const std::string gone = "api-7d9f8b6c5d-x2k4p";
+  const Window after_kill{kEnd - 5 * kHour, kEnd};
+  const std::string restarts = "kube_pod_container_status_restarts_total";
+  Series restarted = gauge_series(state_of(restarts, gone), kLastDay, 0);
+  for (Sample& sample : restarted.samples) {
+    sample.value =
+        (sample.time_ms >= after_kill.start * 1000) + (sample.time_ms >= (kEnd - kHour) * 1000);
+  }
+  const History state{
+      restarted,
+      gauge_series(state_of("kube_pod_container_status_last_terminated_reason", gone,
+                            {{"reason", "OOMKilled"}}),
+                   after_kill, 1),
+      gauge_series(state_of("kube_pod_container_resource_limits", gone, {{"resource", "memory"}}),
+                   kLastDay, 256 * kMi)};
+  const Doc api = row(advice_for(steady_usage(gone, 100, 180) + state), "api/app");
+  EXPECT_EQ(api["basis"].text(), "oom");
+  EXPECT_EQ(number_at(api, "suggested.memory_request_bytes"), 277 * kMi);
+  EXPECT_THAT(to_json(api["reasons"]), HasSubstr("OOM-killed 2 times"));
+}
+
+TEST_F(SignalsTest, ThrottlingIsMeasuredAndKeepsTheRequest) {
+  const std::string pod = start_api();
+  const auto counter = [&](const char* metric, double per_second) {
+    Series series = gauge_series(state_of(metric, pod), kLastDay, 0);
+    for (Sample& sample : series.samples) {
+      sample.value = per_second * (static_cast<double>(sample.time_ms) / 1000 - kLastDay.start);
+    }
+    return series;
+  };
+  const History periods{counter("container_cpu_cfs_periods_total", 10),
+                        counter("container_cpu_cfs_throttled_periods_total", 3)};
+  const Doc api = row(advice_for(steady_usage(pod, 100, 180) + periods), "api/app");
+  EXPECT_THAT(to_json(api["reasons"]), HasSubstr("30% of periods"));
+  EXPECT_EQ(number_at(api, "suggested.cpu_request_millicores"), 2000);
+}
+
+TEST_F(SignalsTest, UnderAnHpaASecondRunChangesNothing) {
+  create_deployment("api", 1, kLimitedTo256);
+  const auto autoscale = [&](const std::string& percent) {
+    create("autoscaling/v1", "HorizontalPodAutoscaler", "api",
+           "scaleTargetRef: {apiVersion: apps/v1, kind: Deployment, name: api}, maxReplicas: 9, "
+           "targetCPUUtilizationPercentage: " +
+               percent);
+  };
+  autoscale("60");
+  const Prometheus prometheus(steady_usage(cluster->run_pods(space, 1).at(0), 480, 180));
+  const Doc api = row(advice_from(prometheus.url()), "api/app");
+  const Doc& target = api.at_path("hpa.suggested_cpu_target_percent");
+  EXPECT_NEAR(*target.number() * number_at(api, "suggested.cpu_request_millicores"), 60 * 1000,
+              600);
+  apply(api);
+  autoscale(target.text());
+  const Doc again = row(advice_from(prometheus.url()), "api/app");
+  expect_no_change(again);
+  EXPECT_EQ(again.at_path("hpa.suggested_cpu_target_percent").text(), target.text());
+}
+
+}  // namespace
+}  // namespace snug::testbed
