@@ -30,6 +30,7 @@ void read_in_groups(Batch batch, std::set<PodContainer> WorkloadSeries::*members
   const auto flush = [&] {
     if (claims.empty()) return;
     group.ns = claims.front().first->key.ns;
+    group.pods_in_namespace = batch.front().pods_in_namespace;
     group.running_at_once = static_cast<std::size_t>(weight) + 1;
     const auto results = read_group(group);
     for (const auto& [workload, what] : claims) {

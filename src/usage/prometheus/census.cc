@@ -47,6 +47,9 @@ class Census {
     const auto is_live = [](const Sighting& one) { return one.matcher->is_live(one.what.pod); };
     if (!std::ranges::all_of(sightings_, is_live)) list(owner_selectors());
 
+    std::map<const PodMatcher*, std::set<std::string_view>> pods;
+    for (const Sighting& sighting : sightings_) pods[sighting.matcher].insert(sighting.what.pod);
+
     std::map<const Workload*, WorkloadSeries> found;
     for (const Sighting& sighting : sightings_) {
       const auto most = most_renamed_.find(sighting.target);
@@ -59,6 +62,7 @@ class Census {
         if (!has_container || !std::ranges::binary_search(wanted, workload)) continue;
         WorkloadSeries& series = found[workload];
         series.workload = workload;
+        series.pods_in_namespace = pods[sighting.matcher].size();
         series.shares_pods = series.shares_pods || workloads.size() > 1;
         (sighting.killed ? series.killed : series.with_usage).insert(sighting.what);
         (sighting.killed ? series.killed_schemes : series.schemes).insert(*sighting.scheme);

@@ -24,7 +24,8 @@ struct WorkloadSeries {
   std::set<Scheme> schemes;
   std::set<PodContainer> killed;  // kube-state-metrics says that they ran out of memory.
   std::set<Scheme> killed_schemes;
-  bool shares_pods = false;  // Some pods' names fit another workload as well.
+  bool shares_pods = false;           // Some pods' names fit another workload as well.
+  std::size_t pods_in_namespace = 0;  // All that have series, wanted or not.
 };
 
 // The metrics that report how a container ended.

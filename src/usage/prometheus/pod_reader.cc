@@ -87,10 +87,13 @@ std::vector<SeriesSelector> PodGroup::selectors(std::span<const char* const> met
   }
   std::vector<SeriesSelector> all;
   for (const Scheme& scheme : schemes) {
-    for (const char* metric : metrics) {
-      all.push_back({metric, scheme.matchers(ns, {pods.begin(), pods.end()},
-                                             {containers.begin(), containers.end()})});
+    std::vector<Matcher> matchers{{scheme.ns, {ns}},
+                                  {scheme.container, {containers.begin(), containers.end()}}};
+    // The server looks each name up in each block, which is wasted if they rule nothing out.
+    if (pods.size() != pods_in_namespace) {
+      matchers.push_back({scheme.pod, {pods.begin(), pods.end()}});
     }
+    for (const char* metric : metrics) all.push_back({metric, matchers});
   }
   return all;
 }

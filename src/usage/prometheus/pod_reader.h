@@ -15,6 +15,7 @@ struct PodGroup {
   std::set<PodContainer> members;
   std::set<Scheme> schemes;
   std::size_t running_at_once = 0;
+  std::size_t pods_in_namespace = 0;
 
   // One for each scheme and metric, with the metrics of one scheme side by side.
   std::vector<SeriesSelector> selectors(std::span<const char* const> metrics) const;

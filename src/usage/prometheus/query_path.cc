@@ -15,7 +15,7 @@ namespace {
 
 namespace ondemand = simdjson::ondemand;
 
-constexpr std::int64_t kSamplesPerRequest = 700'000;
+constexpr std::int64_t kSamplesPerRequest = 120'000;
 constexpr Seconds kShortestSlice = 10 * kMinute;
 // Azure Monitor refuses a query over more than 32 days.
 constexpr Seconds kLongestSlice = 30 * kDay;

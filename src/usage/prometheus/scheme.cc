@@ -38,11 +38,6 @@ int Scheme::renamed() const {
   }));
 }
 
-std::vector<Matcher> Scheme::matchers(const std::string& in_ns, std::vector<std::string> pods,
-                                      std::vector<std::string> containers) const {
-  return {{ns, {in_ns}}, {pod, std::move(pods)}, {container, std::move(containers)}};
-}
-
 SchemeProbe::SchemeProbe(std::string_view forced) {
   if (forced.empty()) return;
   std::vector<std::string> names;

@@ -17,9 +17,6 @@ struct Scheme {
   std::string text() const { return ns + "," + pod + "," + container; }
   // Labels that were renamed because they clashed with those of the scraped target.
   int renamed() const;
-  // For these containers of these pods.
-  std::vector<Matcher> matchers(const std::string& in_ns, std::vector<std::string> pods,
-                                std::vector<std::string> containers) const;
   auto operator<=>(const Scheme&) const = default;
 };
 

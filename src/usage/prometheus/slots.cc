@@ -116,11 +116,14 @@ void MemorySlots::add(std::span<const Sample> samples) {
   const Minute first = samples.front().ms / kMinuteMs;
   std::span<float> slots;
   Sample last = last_;
-  Sample peak{0, -1};
+  // The state is copied so that it stays in registers.
+  Cadence cadence = cadence_;
+  std::int64_t spacing_ms = spacing_ms_;
+  double peak = -1;
   for (const Sample& sample : samples) {
     if (!is_real(sample.value)) continue;
     const Minute minute = sample.ms / kMinuteMs;
-    if (sample.value >= peak.value) peak = sample;
+    peak = std::max(peak, sample.value);
     if (static_cast<std::size_t>(minute - first) < slots.size()) [[likely]] {
       slots[minute - first] = std::max(slots[minute - first], float_at_least(sample.value));
     } else {
@@ -129,15 +132,19 @@ void MemorySlots::add(std::span<const Sample> samples) {
     }
     if (sample.ms <= last.ms) continue;
     const Sample before = std::exchange(last, sample);
-    if (before.ms < 0 || !cadence_.bridges(sample.ms - before.ms)) continue;
-    spacing_ms_ = std::min(spacing_ms_, sample.ms - before.ms);
+    if (before.ms < 0 || !cadence.bridges(sample.ms - before.ms)) continue;
+    spacing_ms = std::min(spacing_ms, sample.ms - before.ms);
     if (const Minute unfilled = before.ms / kMinuteMs + 1; unfilled < minute) [[unlikely]] {
       out_->memory.raise(unfilled, minute, float_at_least(before.value));
       slots = out_->memory.open(first, samples.back().ms / kMinuteMs + 1);
     }
   }
   last_ = last;
-  if (peak.value >= 0) out_->add_memory(peak.ms / 1000, peak.value, 0);
+  cadence_ = cadence;
+  spacing_ms_ = spacing_ms;
+  if (peak < 0) return;
+  const auto highest = std::ranges::find(samples.rbegin(), samples.rend(), peak, &Sample::value);
+  out_->add_memory(highest->ms / 1000, peak, 0);
 }
 
 // The last sample stands for its spacing, as the others do.

@@ -75,16 +75,7 @@ inline std::uint64_t take_delta_change(BitReader& bits, std::uint64_t& next) {
   return change;
 }
 
-}  // namespace
-
-bool decode_xor_chunk(std::string_view chunk, std::vector<Sample>& samples) {
-  thread_local std::vector<unsigned char> padded;
-  padded.resize(chunk.size() + kPadding);
-  std::copy(chunk.begin(), chunk.end(), reinterpret_cast<char*>(padded.data()));
-  BitReader bits(padded.data(), chunk.size());
-  samples.resize(bits.take(16));
-  if (samples.empty()) return !bits.overran();
-
+[[gnu::always_inline]] inline bool take_samples(BitReader bits, std::span<Sample> samples) {
   const std::uint64_t zigzag = bits.take_varint();
   std::uint64_t time = (zigzag >> 1) ^ (0 - (zigzag & 1));
   std::uint64_t value = bits.take(64);
@@ -92,7 +83,7 @@ bool decode_xor_chunk(std::string_view chunk, std::vector<Sample>& samples) {
   std::uint64_t delta = samples.size() > 1 ? bits.take_varint() : 0;
   unsigned width = 64;
   unsigned trailing = 0;
-  const std::span<Sample> later = std::span(samples).subspan(1);
+  const std::span<Sample> later = samples.subspan(1);
   for (Sample& sample : later) {
     if (bits.overran()) return false;
     std::uint64_t next = bits.peek();
@@ -114,6 +105,28 @@ bool decode_xor_chunk(std::string_view chunk, std::vector<Sample>& samples) {
     sample = {static_cast<std::int64_t>(time), std::bit_cast<double>(value)};
   }
   return !bits.overran();
+}
+
+#if defined(__x86_64__)
+// The same code, compiled with the quicker shifts of newer processors.
+[[gnu::target("bmi2")]] bool take_samples_with_bmi2(BitReader bits, std::span<Sample> samples) {
+  return take_samples(bits, samples);
+}
+#endif
+
+}  // namespace
+
+bool decode_xor_chunk(std::string_view chunk, std::vector<Sample>& samples) {
+  thread_local std::vector<unsigned char> padded;
+  padded.resize(chunk.size() + kPadding);
+  std::copy(chunk.begin(), chunk.end(), reinterpret_cast<char*>(padded.data()));
+  BitReader bits(padded.data(), chunk.size());
+  samples.resize(bits.take(16));
+  if (samples.empty()) return !bits.overran();
+#if defined(__x86_64__)
+  if (__builtin_cpu_supports("bmi2")) return take_samples_with_bmi2(bits, samples);
+#endif
+  return take_samples(bits, samples);
 }
 
 }  // namespace snug
