@@ -58,8 +58,11 @@ set_source_files_properties(
   src/usage/prometheus/xor_chunk.cc PROPERTIES COMPILE_OPTIONS "-O3;-fopenmp-simd;-fno-trapping-math")
 snug_room(demo BUILDS_ON usage)
 snug_room(report BUILDS_ON model)
-snug_room(sizing BUILDS_ON model)
-snug_room(cli BUILDS_ON source usage sizing report demo LIBRARIES CLI11::CLI11)
+snug_room(platform BUILDS_ON model)
+snug_embed(platform node_types.csv)
+snug_room(sizing BUILDS_ON platform)
+snug_room(policy BUILDS_ON sizing)
+snug_room(cli BUILDS_ON source usage policy report demo LIBRARIES CLI11::CLI11)
 target_compile_definitions(snug_cli PRIVATE SNUG_VERSION="${PROJECT_VERSION}")
 
 add_executable(snug src/cli/main.cc)

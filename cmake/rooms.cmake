@@ -15,3 +15,13 @@ function(snug_room name)
   list(TRANSFORM ARG_BUILDS_ON PREPEND snug_)
   target_link_libraries(snug_${name} PUBLIC ${ARG_BUILDS_ON} PRIVATE ${ARG_LIBRARIES})
 endfunction()
+
+# Lets a room take data/FILE as a string literal, with #include "data/FILE.inc".
+function(snug_embed room file)
+  set(source ${PROJECT_SOURCE_DIR}/data/${file})
+  set(door ${PROJECT_BINARY_DIR}/embedded/${room})
+  file(READ ${source} text)
+  file(CONFIGURE OUTPUT ${door}/data/${file}.inc CONTENT "R\"data(@text@)data\"\n" @ONLY)
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${source})
+  target_include_directories(snug_${room} PRIVATE ${door})
+endfunction()

@@ -17,6 +17,9 @@ void parse_yaml_documents(std::string_view text, const std::string& source,
 // The first document, or null.
 Doc parse_yaml(std::string_view text, const std::string& source);
 
+// For snug's own files, where a key given twice or a second document is an Error, not a loss.
+Doc parse_strict_yaml(std::string_view text, const std::string& source);
+
 // What an unquoted scalar means.
 Doc resolve_plain_scalar(std::string_view text);
 

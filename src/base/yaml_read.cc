@@ -73,6 +73,8 @@ class YamlReader {
     }
   }
 
+  void refuse_duplicate_keys() { refuses_duplicates_ = true; }
+
  private:
   int line() const { return static_cast<int>(event_.start_mark.line) + 1; }
 
@@ -85,6 +87,10 @@ class YamlReader {
     yaml_event_delete(&event_);
     if (yaml_parser_parse(&parser_, &event_) != 0) return event_.type;
     const char* problem = parser_.problem != nullptr ? parser_.problem : "out of memory";
+    if (parser_.context != nullptr && contains(parser_.context, "scanning an alias")) {
+      throw Error(failure(parser_.problem_mark.line + 1, problem).cause(),
+                  "Put quotes around a key or value that starts with *");
+    }
     if (parser_.error != YAML_READER_ERROR) throw failure(parser_.problem_mark.line + 1, problem);
     const auto before = text_.substr(0, parser_.problem_offset);
     throw Error(fmt::format("{}:{}: not valid text: {}", source_,
@@ -157,6 +163,7 @@ class YamlReader {
 
   Doc read_map(int depth) {
     Doc map = Doc::map();
+    std::map<std::string, int> key_lines;
     while (advance() != YAML_MAPPING_END_EVENT) {
       const bool plain =
           event_.type == YAML_SCALAR_EVENT && event_.data.scalar.style == YAML_PLAIN_SCALAR_STYLE;
@@ -164,6 +171,11 @@ class YamlReader {
       if (key.is_map() || key.is_list()) {
         throw Error(fmt::format("{}:{}: this looks like a template, not YAML", source_, key.line()),
                     "Render it first, or quote the value");
+      }
+      if (refuses_duplicates_ && !key_lines.emplace(key.text(), key.line()).second) {
+        throw Error(fmt::format("{}:{}: the key '{}' is already on line {}", source_, key.line(),
+                                excerpt(key.text()), key_lines[key.text()]),
+                    "Join the two, or remove one");
       }
       advance();
       Doc value = read_value(depth + 1);
@@ -195,6 +207,7 @@ class YamlReader {
   yaml_event_t event_{};
   std::map<std::string, Doc> anchors_;
   std::size_t alias_bytes_ = 0;
+  bool refuses_duplicates_ = false;
 };
 
 // libyaml refuses JSON's surrogate escapes. Flow-style YAML starts alike, and is not JSON.
@@ -240,6 +253,22 @@ Doc parse_yaml(std::string_view text, const std::string& source) {
     if (first.is_null()) first = std::move(document);
   });
   return first;
+}
+
+Doc parse_strict_yaml(std::string_view text, const std::string& source) {
+  Doc only;
+  if (text.empty()) return only;
+  YamlReader reader(text, source);
+  reader.refuse_duplicate_keys();
+  reader.read([&](Doc document) {
+    if (document.is_null()) return;
+    if (!only.is_null()) {
+      throw Error(fmt::format("{}:{}: a second document starts here", source, document.line()),
+                  "Remove the --- before it");
+    }
+    only = std::move(document);
+  });
+  return only;
 }
 
 }  // namespace snug

@@ -28,14 +28,17 @@ const Format& chosen_format(const Flags& flags) {
                                   : format_for_file(flags.value(flag::kOut));
 }
 
+void protect_input(const Flags& flags, const std::string& path, const std::string& reader) {
+  if (!is_same_file(path, flags.value(flag::kOut))) return;
+  throw Error(fmt::format("--out would replace {}, which {} reads", path, reader),
+              "Choose another name");
+}
+
 void protect_inputs(const Invocation& invocation) {
-  const std::string out = invocation.flags.value(flag::kOut);
   for (const FlagGroup& group : invocation.command->flags) {
     for (const Flag& flag : group.flags) {
       for (const std::string& path : invocation.flags.values(flag)) {
-        if (flag.value != "FILE" || !is_same_file(path, out)) continue;
-        throw Error(fmt::format("--out would replace {}, which {} reads", path, flag.spelling()),
-                    "Choose another name");
+        if (flag.value == "FILE") protect_input(invocation.flags, path, flag.spelling());
       }
     }
   }

@@ -13,6 +13,8 @@ const Format& chosen_format(const Flags& flags);
 
 // Throws Error if --out names a file that the command reads.
 void protect_inputs(const Invocation& invocation);
+// The same for one file that no flag names.
+void protect_input(const Flags& flags, const std::string& path, const std::string& reader);
 
 // To --out or to standard output.
 void write_report(const Report& report, const Flags& flags);

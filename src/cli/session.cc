@@ -5,6 +5,7 @@
 #include <set>
 
 #include "base/text.h"
+#include "cli/judgement.h"
 #include "usage/csv/usage_file.h"
 
 namespace snug {
@@ -56,7 +57,8 @@ void require_containers(const Estate& estate, Warnings& warnings) {
 Session::Session(Invocation invocation, Warnings& warnings)
     : invocation_(std::move(invocation)),
       warnings_(warnings),
-      sources_(sources_from(invocation_.flags)) {}
+      sources_(sources_from(invocation_.flags)),
+      policy_(policy_from(invocation_)) {}
 
 Estate& Session::read_objects() {
   if (estate_) return *estate_;

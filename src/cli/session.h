@@ -5,7 +5,7 @@
 #include "cli/parse.h"
 #include "cli/sources.h"
 #include "model/estate.h"
-#include "model/settings.h"
+#include "policy/policy.h"
 
 namespace snug {
 
@@ -13,13 +13,15 @@ namespace snug {
 // that no command knows where its Estate comes from.
 class Session {
  public:
-  // Checks the flags and reads nothing yet. Throws Error.
+  // Checks the flags and reads only the policy. Throws Error.
   Session(Invocation invocation, Warnings& warnings);
 
   const Flags& flags() const { return invocation_.flags; }
   const std::vector<std::string>& operands() const { return invocation_.operands; }
   const Scope& scope() const { return sources_.scope; }
-  const Settings& settings() const { return settings_; }
+  // The policy file with the flags laid over it; the defaults for a command with no --policy.
+  const Policy& policy() const { return policy_; }
+  const Settings& settings() const { return policy_.sizing; }
   Warnings& warnings() { return warnings_; }
 
   // Both throw Error if nothing is in scope.
@@ -36,7 +38,7 @@ class Session {
   Invocation invocation_;
   Warnings& warnings_;
   Sources sources_;
-  Settings settings_;
+  Policy policy_;
   std::optional<Cluster> cluster_;
   std::optional<Estate> estate_;
   bool has_history_ = false;

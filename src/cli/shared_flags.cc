@@ -47,14 +47,10 @@ const Flag kVersion{"version", 0, "", "Show the version"};
 
 }  // namespace flag
 
-namespace {
-
 Flag with_choices(Flag flag, const std::vector<std::string>& choices) {
   flag.help += ": " + join(choices, ", ");
   return flag;
 }
-
-}  // namespace
 
 FlagGroup object_flags() {
   return {"Objects", {flag::kKubeconfig, flag::kContext, flag::kRequestTimeout}};

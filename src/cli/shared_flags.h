@@ -23,6 +23,9 @@ FlagGroup history_flags();
 FlagGroup output_flags();
 FlagGroup general_flags();  // Every command takes these without listing them.
 
+// With the choices at the end of its help.
+Flag with_choices(Flag flag, const std::vector<std::string>& choices);
+
 // "--history takes a length of time, not 'x'".
 Error bad_value(const Flags& flags, const Flag& flag, const std::string& wanted,
                 const std::string& next_step);

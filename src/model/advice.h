@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "model/money.h"
 #include "model/summary.h"
 
 namespace snug {
@@ -104,6 +105,7 @@ struct Advice {
   std::optional<HpaAdvice> hpa;
   PerResource<bool> vpa_owned;  // An active VPA rewrites this request.
   Evidence evidence;
+  std::optional<Rates> rates;  // Nothing if its price is unknown.
 
   bool in_danger() const { return !reasons.empty() && reasons[0].kind == Reason::Kind::kDanger; }
   bool changes() const { return suggested && *suggested != current; }

@@ -1,13 +1,25 @@
 #pragma once
 
 #include <string>
+#include <vector>
 
 #include "kube/resources.h"
+#include "model/pattern.h"
 
 namespace snug {
 
 enum class CpuLimitRule : std::uint8_t { kNone, kKeep, kEqual };
 enum class MemoryLimitRule : std::uint8_t { kHeadroom, kEqual, kKeep, kNone };
+
+// What one part of the policy says about sizing. What is unset stays as it was.
+struct SettingsChange {
+  std::optional<std::string> strategy;
+  Amounts floors;
+  Amounts ceilings;
+  std::optional<CpuLimitRule> cpu_limit;
+  std::optional<MemoryLimitRule> memory_limit;
+  std::optional<double> tolerance;
+};
 
 // How advice is made. What is unset follows the strategy.
 struct Settings {
@@ -18,6 +30,11 @@ struct Settings {
   std::optional<MemoryLimitRule> memory_limit;
   // A number within this share of the suggestion is left alone.
   std::optional<double> tolerance;
+  ByPattern<SettingsChange> overrides;
+
+  void apply(const SettingsChange& change);
+  // With the overrides that match applied. Whatever sizes a container starts from this.
+  Settings for_container(const ContainerKey& key) const;
 };
 
 }  // namespace snug

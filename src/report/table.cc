@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "model/money.h"
+
 namespace snug {
 
 Cell text_cell(std::string text, Tone tone) { return {.text = std::move(text), .tone = tone}; }
@@ -31,6 +33,15 @@ Cell percent_cell(std::optional<double> percent) {
   return {.type = Cell::Type::kPercent,
           .text = percent ? fmt::format("{}%", std::llround(*percent)) : "",
           .number = percent};
+}
+
+Cell money_cell(std::optional<double> amount, std::string_view currency) {
+  if (!amount) return {.type = Cell::Type::kMoney, .text = "unknown", .tone = Tone::kDim};
+  const double size = std::round(std::abs(*amount) * 100) / 100;
+  std::string text = size < 100 ? fmt::format("{:.2f}", size)
+                                : fmt::to_string(fmt::group_digits(std::llround(size)));
+  text = currency == kDollars ? "$" + text : fmt::format("{} {}", text, currency);
+  return {.type = Cell::Type::kMoney, .text = (*amount < 0 ? "-" : "") + text, .number = amount};
 }
 
 Cell toned(Cell cell, Tone tone) {

@@ -14,11 +14,11 @@ enum class Tone : std::uint8_t { kPlain, kDim, kStrong, kGood, kCaution, kDanger
 
 // Any text may go in a cell as it is: each format escapes it.
 struct Cell {
-  enum class Type : std::uint8_t { kText, kCpu, kMemory, kCount, kPercent };
+  enum class Type : std::uint8_t { kText, kCpu, kMemory, kCount, kPercent, kMoney };
 
   Type type = Type::kText;
   std::string text;              // For people.
-  std::optional<double> number;  // For spreadsheets: millicores, bytes, a count or a percentage.
+  std::optional<double> number;  // For spreadsheets: millicores, bytes, a count, percent or money.
   Tone tone = Tone::kPlain;
   std::string before;  // What the value changes from, shown as "before → text".
   std::string detail;  // Stands in for `text` where a format has room.
@@ -35,6 +35,8 @@ Cell quantity_cell(Resource which, Amount amount);
 Cell amount_cell(Resource which, std::optional<double> amount);
 Cell count_cell(std::optional<double> count);
 Cell percent_cell(std::optional<double> percent);
+// "$12.30" or "1,204 EUR"; "unknown" when there is no value, since that is not zero.
+Cell money_cell(std::optional<double> amount, std::string_view currency);
 
 Cell toned(Cell cell, Tone tone);
 // With a "+" before a rise.

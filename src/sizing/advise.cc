@@ -38,11 +38,12 @@ int count_reserving(const Estate& estate, const Workload& workload, const Worklo
   }));
 }
 
-Draft start_draft(const Estate& estate, const Settings& settings, const Workload& workload,
+Draft start_draft(const Estate& estate, const Settings& shared, const Workload& workload,
                   const WorkloadContainer& own) {
   static const Summary no_history;
   const ContainerKey key{workload.key, own.container.name};
   const Summary* summary = estate.history.find(key);
+  const Settings settings = shared.for_container(key);
   Draft draft{settings,      strategy_named(settings.strategy),          workload,
               own.container, summary != nullptr ? *summary : no_history, estate.history.window};
   draft.advice = {.key = key,

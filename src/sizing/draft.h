@@ -14,7 +14,7 @@ constexpr std::string_view kUnmeasured = "no data, so unchanged";
 
 // One container's advice while the steps of sizing work on it.
 struct Draft {
-  const Settings& settings;
+  Settings settings;  // This container's own.
   const Strategy& strategy;
   const Workload& workload;
   const Container& container;

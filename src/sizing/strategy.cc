@@ -118,13 +118,18 @@ constexpr Strategy kStrategies[] = {
 
 std::span<const Strategy> all_strategies() { return kStrategies; }
 
-const Strategy& strategy_named(std::string_view name) {
+std::vector<std::string> strategy_names() {
   std::vector<std::string> names;
-  for (const Strategy& strategy : kStrategies) {
+  for (const Strategy& strategy : all_strategies()) names.emplace_back(strategy.name);
+  return names;
+}
+
+const Strategy& strategy_named(std::string_view name) {
+  for (const Strategy& strategy : all_strategies()) {
     if (strategy.name == name) return strategy;
-    names.emplace_back(strategy.name);
   }
-  throw Error(fmt::format("there is no strategy '{}'", excerpt(name)), choose_from(name, names));
+  throw Error(fmt::format("there is no strategy '{}'", excerpt(name)),
+              choose_from(name, strategy_names()));
 }
 
 Size size_from(Days days, const Strategy& strategy, const Settings& settings) {

@@ -31,6 +31,7 @@ struct Strategy {
 };
 
 std::span<const Strategy> all_strategies();
+std::vector<std::string> strategy_names();
 // Throws an Error that lists the names.
 const Strategy& strategy_named(std::string_view name);
 

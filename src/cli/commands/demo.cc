@@ -1,3 +1,4 @@
+#include "cli/judgement.h"
 #include "cli/sample_run.h"
 #include "cli/shared_flags.h"
 
@@ -39,7 +40,7 @@ Command demo_command() {
           "with a week of generated history. It needs no cluster and no network.",
       .operands = "[COMMAND]",
       .examples = examples,
-      .flags = {scope_flags(), output_flags()},
+      .flags = {scope_flags(), judgement_flags(), price_flags(), output_flags()},
       .run = run,
   };
 }

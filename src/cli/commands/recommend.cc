@@ -1,6 +1,8 @@
 #include "report/views/recommend.h"
+#include "cli/judgement.h"
 #include "cli/session.h"
 #include "cli/shared_flags.h"
+#include "platform/pricing.h"
 #include "sizing/advise.h"
 
 namespace snug {
@@ -8,7 +10,10 @@ namespace {
 
 Report run(Session& session) {
   const Estate& estate = session.objects_with_history();
-  return recommend_report(advise(estate, session.settings()), estate.history);
+  warn_of_misread_patterns(session.policy(), estate, session.warnings());
+  std::vector<Advice> rows = advise(estate, session.settings());
+  const Pricing pricing = price_rows(rows, estate, session.policy().prices);
+  return recommend_report(std::move(rows), estate.history, pricing);
 }
 
 }  // namespace
@@ -25,7 +30,8 @@ Command recommend_command() {
                    {"One namespace, with the reasons in full",
                     "-n shop --prometheus http://localhost:9090 -o wide"},
                    {"From a file, with no cluster", "--usage usage.csv.gz --out advice.csv"}},
-      .flags = {scope_flags(), object_flags(), history_flags(), output_flags()},
+      .flags = {scope_flags(), object_flags(), history_flags(), judgement_flags(), price_flags(),
+                output_flags()},
       .run = run,
   };
 }

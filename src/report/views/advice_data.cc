@@ -5,6 +5,7 @@
 #include <cmath>
 
 #include "base/text.h"
+#include "report/views/money.h"
 
 namespace snug {
 namespace {
@@ -109,6 +110,7 @@ Doc container_document(const Advice& advice) {
       {"danger", advice.in_danger()},
       {"read_failed", advice.read_failed},
       {"usage", advice.usage ? usage_document(*advice.usage) : Doc()},
+      {"cost", cost_document(advice)},
       {"reasons", reasons},
       {"hpa", advice.hpa ? hpa_document(*advice.hpa) : Doc()},
       {"owner", Doc::map({{"manager", name_of(advice.owner.manager)},

@@ -8,13 +8,11 @@
 
 #include "report/views/advice_data.h"
 #include "report/views/advice_table.h"
+#include "report/views/money.h"
 #include "report/views/totals.h"
 
 namespace snug {
 namespace {
-
-// About what a core costs in memory on general-purpose nodes.
-constexpr double kBytesWorthACore = 8.0 * kGi;
 
 // In the order that they are shown.
 enum class Group : std::uint8_t { kDanger, kShrink, kGrow, kLimits, kSized, kFine, kNoNumber };
@@ -24,7 +22,7 @@ double change_in_cores(const Advice& advice, Resource which) {
   if (!advice.suggested) return 0;
   const auto change = static_cast<double>(advice.suggested->requests[which].value_or(0) -
                                           advice.current.requests[which].value_or(0));
-  return change / (which == Resource::kCpu ? kCore : kBytesWorthACore);
+  return change / (which == Resource::kCpu ? kCore : kGibWorthACore * kGi);
 }
 
 double weight_of(const Advice& advice) {
@@ -41,7 +39,8 @@ Group group_of(const Advice& advice) {
   if (advice.suggested->requests == advice.current.requests) return Group::kLimits;
   const double net =
       change_in_cores(advice, Resource::kCpu) + change_in_cores(advice, Resource::kMemory);
-  return net < 0 ? Group::kShrink : Group::kGrow;
+  const double value = monthly_change(advice).value_or(0);
+  return (value != 0 ? value : net) < 0 ? Group::kShrink : Group::kGrow;
 }
 
 Section section_for(Group group, std::size_t count) {
@@ -73,11 +72,11 @@ Section opening(std::span<const Advice> rows, const History& history) {
   return {.blocks = {Paragraph{text, Tone::kDim}}};
 }
 
-void add_group(Report& report, std::span<const Advice> rows) {
+void add_group(Report& report, std::span<const Advice> rows, const Pricing& pricing) {
   const Group group = group_of(rows.front());
   Section section = section_for(group, rows.size());
   if (group != Group::kNoNumber) {
-    section.blocks = {advice_table(rows)};
+    section.blocks = {with_money(advice_table(rows), rows, pricing)};
     report.sections.push_back(std::move(section));
     return;
   }
@@ -91,21 +90,22 @@ void add_group(Report& report, std::span<const Advice> rows) {
 
 }  // namespace
 
-Report recommend_report(std::vector<Advice> rows, const History& history) {
+Report recommend_report(std::vector<Advice> rows, const History& history, const Pricing& pricing) {
   std::ranges::stable_sort(rows, {}, [](const Advice& advice) {
     // A kill has already happened, so it outranks any size of change.
-    return std::tuple(group_of(advice), advice.basis != Basis::kOom, -weight_of(advice));
+    return std::tuple(group_of(advice), advice.basis != Basis::kOom,
+                      -std::abs(monthly_change(advice).value_or(0)), -weight_of(advice));
   });
   const Totals totals = add_up(rows);
 
   Report report{.title = "Suggested requests and limits",
                 .sections = {opening(rows, history)},
-                .flat = flat_advice(rows)};
+                .flat = with_flat_money(flat_advice(rows), rows, pricing)};
   for (auto first = rows.begin(); first != rows.end();) {
     const auto last = std::find_if(first, rows.end(), [&](const Advice& advice) {
       return group_of(advice) != group_of(*first);
     });
-    add_group(report, {first, last});
+    add_group(report, {first, last}, pricing);
     first = last;
   }
   report.sections.push_back(totals_section(totals));
@@ -117,6 +117,7 @@ Report recommend_report(std::vector<Advice> rows, const History& history) {
                                           {"end", format_rfc3339(history.window.end)}}));
   report.document.set("containers", std::move(containers));
   report.document.set("totals", totals_document(totals));
+  add_money_total(report, rows, pricing);
   return report;
 }
 

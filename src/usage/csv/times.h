@@ -4,7 +4,7 @@
 #include <optional>
 #include <string>
 
-#include "usage/csv/lines.h"
+#include "base/csv.h"
 
 namespace snug {
 

@@ -5,10 +5,10 @@
 #include <limits>
 #include <unordered_map>
 
+#include "base/csv.h"
 #include "base/parallel.h"
 #include "base/progress.h"
 #include "base/text.h"
-#include "usage/csv/lines.h"
 #include "usage/csv/resample.h"
 #include "usage/csv/rows.h"
 

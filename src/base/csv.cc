@@ -1,4 +1,4 @@
-#include "usage/csv/lines.h"
+#include "base/csv.h"
 
 #include <fmt/format.h>
 #include <iconv.h>
@@ -74,7 +74,7 @@ class LineSplitter {
  private:
   void require_short(std::string_view text) const {
     if (text.size() <= kMaxRowBytes) return;
-    throw place_.error("the line is longer than 1 MiB", "Give a CSV file with one sample a line");
+    throw place_.error("the line is longer than 1 MiB", "Give a CSV file with one row a line");
   }
 
   void end_line(std::string_view text, bool has_break) {

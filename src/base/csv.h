@@ -12,7 +12,7 @@ namespace snug {
 
 constexpr std::size_t kMaxRowBytes = 1 << 20;
 
-// Where something stands in a usage file.
+// Where something stands in a file.
 struct Place {
   std::string_view path;
   std::int64_t line = 0;

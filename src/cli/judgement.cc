@@ -1,0 +1,78 @@
+#include "cli/judgement.h"
+
+#include <sys/stat.h>
+
+#include "base/text.h"
+#include "cli/output.h"
+#include "cli/shared_flags.h"
+#include "sizing/strategy.h"
+
+namespace snug {
+namespace {
+
+const Flag kPolicy{"policy", 0, "FILE", "The policy file. The default one may be absent",
+                   ".snug.yaml"};
+const Flag kStrategy{"strategy", 0, "NAME", "How to size, whatever the policy says"};
+const Flag kCpuPrice{"cpu-price", 0, "PRICE",
+                     "What a requested core costs for an hour, in place of node prices"};
+const Flag kMemoryPrice{"memory-price", 0, "PRICE", "What a requested GiB costs for an hour"};
+const Flag kCurrency{"currency", 0, "LABEL", "The currency of your own prices, if not USD"};
+
+bool takes_policy(const Command& command) {
+  return std::ranges::any_of(command.flags, [](const FlagGroup& group) {
+    return std::ranges::count(group.flags, kPolicy.name, &Flag::name) > 0;
+  });
+}
+
+Policy read_chosen_policy(const Flags& flags) {
+  const std::string path = flags.value(kPolicy);
+  // A link that leads nowhere is there, and fails.
+  struct stat ignored {};
+  if (!flags.has(kPolicy) && lstat(path.c_str(), &ignored) != 0) return {};
+  Policy policy = read_policy(path);
+  protect_input(flags, path, "snug");
+  protect_input(flags, policy.prices.node_file, "the policy");
+  return policy;
+}
+
+void apply_strategy(const Flags& flags, Settings& settings) {
+  if (!flags.has(kStrategy)) return;
+  settings.strategy = strategy_named(flags.value(kStrategy)).name;
+  for (auto& [pattern, change] : settings.overrides) change.strategy.reset();
+}
+
+void apply_prices(const Flags& flags, Prices& prices) {
+  for (const Resource which : kResources) {
+    const Flag& flag = which == Resource::kCpu ? kCpuPrice : kMemoryPrice;
+    if (!flags.has(flag)) continue;
+    prices.rates[which] = parse_number(flags.value(flag));
+    if (prices.rates[which] > 0 && prices.rates[which] <= kHighestPrice) continue;
+    throw bad_value(flags, flag, "a number above zero", "Write it like 0.04, with no unit");
+  }
+  if (prices.rates.cpu.has_value() != prices.rates.memory.has_value()) {
+    throw Error("--cpu-price and --memory-price go together", "Give both, or neither");
+  }
+  if (flags.has(kCurrency)) prices.currency = currency_label(flags.value(kCurrency));
+  if (prices.mislabels_dollars()) {
+    throw Error("the built-in prices are in USD, and snug does not convert them",
+                "Give --cpu-price and --memory-price with --currency");
+  }
+}
+
+}  // namespace
+
+FlagGroup judgement_flags() {
+  return {"Judgement", {kPolicy, with_choices(kStrategy, strategy_names())}};
+}
+
+FlagGroup price_flags() { return {"Prices", {kCpuPrice, kMemoryPrice, kCurrency}}; }
+
+Policy policy_from(const Invocation& invocation) {
+  if (!takes_policy(*invocation.command)) return {};
+  Policy policy = read_chosen_policy(invocation.flags);
+  apply_strategy(invocation.flags, policy.sizing);
+  apply_prices(invocation.flags, policy.prices);
+  return policy;
+}
+
+}  // namespace snug

@@ -1,0 +1,216 @@
+#include "platform/pricing.h"
+
+#include <fmt/format.h>
+
+#include <set>
+
+#include "base/text.h"
+
+namespace snug {
+namespace {
+
+constexpr const char* kGiveRates = "--cpu-price and --memory-price";
+
+bool is_spot(const Node& node) {
+  const Labels& labels = node.meta.labels;
+  const std::string& capacity =
+      labels.first_of({"karpenter.sh/capacity-type", "eks.amazonaws.com/capacityType",
+                       "kubernetes.azure.com/priority", "kubernetes.azure.com/scalesetpriority",
+                       "node.kubernetes.io/lifecycle"});
+  return lower(capacity) == "spot" || labels["cloud.google.com/gke-spot"] == "true" ||
+         labels["cloud.google.com/gke-preemptible"] == "true";
+}
+
+class MeanRates {
+ public:
+  void add(const Rates& rates) {
+    for (const Resource which : kResources) sum_[which] += rates[which];
+    ++count_;
+  }
+  std::optional<Rates> value() const {
+    if (count_ == 0) return std::nullopt;
+    return Rates{sum_.cpu / count_, sum_.memory / count_};
+  }
+
+ private:
+  Rates sum_;
+  int count_ = 0;
+};
+
+std::string some_of(const std::set<std::string>& names) {
+  constexpr std::size_t kMostNamed = 5;
+  std::vector<std::string> named(names.begin(), names.end());
+  if (names.size() <= kMostNamed) return join(named, ", ");
+  named.resize(kMostNamed);
+  return fmt::format("{} and {} more", join(named, ", "), names.size() - kMostNamed);
+}
+
+// The rates of a cluster's nodes. It remembers what they rest on, for the notes.
+class NodeRates {
+ public:
+  NodeRates(const std::vector<Node>& nodes, const Prices& prices) : prices_(prices) {
+    if (nodes.empty()) return;
+    const Catalogue catalogue(prices);
+    for (const Node& node : nodes) {
+      if (!node.is_fargate()) add(node, catalogue.find(node.instance_type()));
+    }
+  }
+
+  // A node of an unlisted type is taken to cost what its like in the pool do.
+  std::optional<Rates> of_node(const Node& node) {
+    if (const auto found = nodes_.find(&node); found != nodes_.end()) return found->second;
+    if (is_spot(node) && !prices_.spot_discount) {
+      met_spot_ = true;
+      return std::nullopt;
+    }
+    const auto rates = pools_[{node.pool(), is_spot(node)}].value();
+    const std::string& type = node.instance_type();
+    (rates ? estimated_ : unlisted_)
+        .insert(type.empty() ? "nodes with no type label" : excerpt(type));
+    return rates;
+  }
+
+  // For a workload with no pod on a node.
+  std::optional<Rates> of_pools(const std::vector<std::string>& pools) {
+    if (pools.empty()) return cluster_.value();
+    MeanRates mean;
+    for (const auto& [pool, rates] : pools_) {
+      if (const auto value = rates.value(); value && has(pools, pool.first)) mean.add(*value);
+    }
+    return mean.value();
+  }
+
+  void explain(std::vector<std::string>& notes) const {
+    if (!sources_.empty()) notes.push_back("Node prices are " + join(sources_, ", and ") + ".");
+    if (!other_regions_.empty()) {
+      notes.push_back("Prices in " + some_of(other_regions_) + ", where nodes run, may differ.");
+    }
+    if (discounted_) {
+      notes.push_back(fmt::format("Spot nodes count at {:g}% off.", *prices_.spot_discount * 100));
+    }
+    if (met_spot_) {
+      notes.emplace_back("Spot nodes have no list price: set prices.spotDiscount in the policy.");
+    }
+    if (!estimated_.empty()) {
+      notes.push_back("The pool's rates stand in for " + some_of(estimated_) + ".");
+    }
+    if (!unlisted_.empty()) {
+      notes.push_back(
+          fmt::format("No price is known for {}: give {}, or prices.nodes in the policy.",
+                      some_of(unlisted_), kGiveRates));
+    }
+  }
+
+ private:
+  void add(const Node& node, const NodeType* type) {
+    const bool spot = is_spot(node);
+    if (type == nullptr || !type->price || (spot && !prices_.spot_discount)) return;
+    if (node.allocatable.cpu <= 0 || node.allocatable.memory <= 0) return;
+    const double share = spot ? 1 - *prices_.spot_discount : 1;
+    const Rates rates = split_price(*type->price * share, node.allocatable);
+    nodes_[&node] = rates;
+    pools_[{node.pool(), spot}].add(rates);
+    cluster_.add(rates);
+
+    discounted_ = discounted_ || spot;
+    sources_.insert(type->own_price ? "those of " + printable(prices_.node_file)
+                                    : fmt::format("on-demand Linux list prices of {} on {}",
+                                                  type->price_region, type->price_date));
+    if (!type->price_region.empty() && !node.region().empty() &&
+        lower(node.region()) != lower(type->price_region)) {
+      other_regions_.insert(excerpt(node.region()));
+    }
+  }
+
+  const Prices& prices_;
+  std::map<const Node*, Rates> nodes_;
+  std::map<std::pair<std::string, bool>, MeanRates> pools_;  // By name, and whether spot.
+  MeanRates cluster_;
+  std::set<std::string> sources_;
+  std::set<std::string> other_regions_;
+  std::set<std::string> estimated_;
+  std::set<std::string> unlisted_;
+  bool discounted_ = false;
+  bool met_spot_ = false;
+};
+
+bool is_on_fargate(const Pod& pod, const Estate& estate) {
+  const Node* node = estate.node_named(pod.node);
+  return node != nullptr ? node->is_fargate()
+                         : pod.meta.labels.find("eks.amazonaws.com/fargate-profile") != nullptr;
+}
+
+// The pods whose place decides the rates: those that the totals count, or else the finished ones.
+std::vector<const Pod*> pods_of(const Advice& advice, const Workload& workload,
+                                const Estate& estate) {
+  std::vector<const Pod*> pods;
+  const std::string& pool = estate.scope().pool;
+  for (const Pod* pod : workload.pods) {
+    const Node* node = estate.node_named(pod->node);
+    const bool in_pool = pool.empty() || (node != nullptr && node->pool() == pool);
+    if (in_pool && pod->spec->find(advice.key.container) != nullptr) pods.push_back(pod);
+  }
+  if (std::ranges::any_of(pods, &Pod::is_active)) {
+    std::erase_if(pods, [](const Pod* pod) { return !pod->is_active(); });
+  }
+  return pods;
+}
+
+// One pod on a node with no price makes the row unknown: the others say nothing about it.
+std::optional<Rates> rates_of(const std::vector<const Pod*>& pods, const Workload& workload,
+                              const Estate& estate, NodeRates& nodes) {
+  MeanRates mean;
+  for (const Pod* pod : pods) {
+    const Node* node = estate.node_named(pod->node);
+    if (node == nullptr) continue;
+    const auto rates = nodes.of_node(*node);
+    if (!rates) return std::nullopt;
+    mean.add(*rates);
+  }
+  return mean.value() ? mean.value() : nodes.of_pools(workload.pools);
+}
+
+}  // namespace
+
+Rates split_price(double price, const Total& allocatable) {
+  const double per_gib =
+      price / hourly_cost({allocatable.cpu, allocatable.memory}, {kGibWorthACore, 1});
+  return {per_gib * kGibWorthACore, per_gib};
+}
+
+Pricing price_rows(std::span<Advice> rows, const Estate& estate, const Prices& prices) {
+  std::optional<Rates> own;
+  if (prices.rates.cpu && prices.rates.memory) own = {*prices.rates.cpu, *prices.rates.memory};
+  std::optional<NodeRates> nodes;
+  if (!own) nodes.emplace(estate.inventory().nodes, prices);
+  std::map<WorkloadKey, const Workload*> workloads;
+  for (const Workload* workload : estate.workloads()) workloads[workload->key] = workload;
+
+  Pricing pricing{.currency = prices.currency};
+  bool met_fargate = false;
+  for (Advice& advice : rows) {
+    const Workload& workload = *workloads.at(advice.key.workload);
+    const std::vector<const Pod*> pods = pods_of(advice, workload, estate);
+    if (std::ranges::any_of(pods, [&](const Pod* pod) { return is_on_fargate(*pod, estate); })) {
+      met_fargate = true;
+      continue;
+    }
+    advice.rates = nodes ? rates_of(pods, workload, estate, *nodes) : own;
+    pricing.any_known = pricing.any_known || advice.rates;
+  }
+
+  if (nodes) nodes->explain(pricing.notes);
+  if (own) {
+    pricing.notes.push_back(
+        fmt::format("At your rates: {} {} for a core and {} for a GiB, an hour.", own->cpu,
+                    prices.currency, own->memory));
+  }
+  if (met_fargate)
+    pricing.notes.emplace_back("Pods on Fargate, which bills by size, have no rate.");
+  if (pricing.notes.empty()) {
+    pricing.notes.push_back(fmt::format("No node with a price was read: give {}.", kGiveRates));
+  }
+  return pricing;
+}
+
+}  // namespace snug

@@ -1,0 +1,29 @@
+#pragma once
+
+#include <string>
+
+#include "base/warnings.h"
+#include "model/estate.h"
+#include "model/settings.h"
+#include "platform/catalogue.h"
+
+namespace snug {
+
+// The policy file. Each section is a member here, a file in sections/ and a row in policy.cc.
+struct Policy {
+  std::string file;  // Empty if there is none.
+  Settings sizing;
+  Prices prices;
+};
+
+// Throws an Error that names the file and the line.
+Policy read_policy(const std::string& path);
+
+// For editors. docs/policy.schema.json is a copy.
+Doc policy_schema();
+
+// "shop/api" reads like a namespace and a workload, but names a container. This warns where only
+// the first reading matches anything.
+void warn_of_misread_patterns(const Policy& policy, const Estate& estate, Warnings& warnings);
+
+}  // namespace snug

@@ -1,0 +1,59 @@
+#include <unistd.h>
+
+#include "base/text.h"
+#include "policy/policy.h"
+#include "policy/types.h"
+
+namespace snug::policy {
+namespace {
+
+void read_node_file(const Value& value, Prices& prices) {
+  if (!prices.node_file.starts_with('/')) {
+    prices.node_file.insert(0, value.file.substr(0, value.file.rfind('/') + 1));
+  }
+  if (prices.node_file == "-" || access(prices.node_file.c_str(), R_OK) != 0) {
+    throw value.error("cannot read " + printable(prices.node_file),
+                      "Give the path of a CSV file, from the folder of the policy");
+  }
+  prices.node_types = read_node_types(prices.node_file);
+}
+
+void finish(const Value& value, Prices& prices) {
+  if (prices.rates.cpu.has_value() != prices.rates.memory.has_value()) {
+    throw value.error("prices has only one of cpu and memory", "Give both, or neither");
+  }
+  prices.currency = currency_label(prices.currency);
+  if (prices.mislabels_dollars()) {
+    throw value["currency"].error("the built-in prices are in USD, and snug does not convert them",
+                                  "Give your own cpu and memory rates, or a file in nodes");
+  }
+  if (!prices.node_file.empty()) read_node_file(value["nodes"], prices);
+}
+
+}  // namespace
+
+Field<Policy> prices_section() {
+  return field<Policy>(
+      "prices", "What requests cost. Without it, list prices of the nodes.",
+      map_of<Prices>(
+          {
+              field<Prices>(
+                  "cpu", "The price of one requested core for an hour.", price(),
+                  [](Prices & prices) -> auto& { return prices.rates.cpu; }),
+              field<Prices>(
+                  "memory", "The price of one requested GiB for an hour.", price(),
+                  [](Prices & prices) -> auto& { return prices.rates.memory; }),
+              field<Prices>("currency", "The label of your own prices, such as EUR.", text(),
+                            &Prices::currency),
+              field<Prices>("nodes",
+                            "A CSV file of node types that extends or overrides the built-in ones.",
+                            text(), &Prices::node_file),
+              field<Prices>("spotDiscount",
+                            "How much less than on demand a spot node costs, such as 65%.", share(),
+                            &Prices::spot_discount),
+          },
+          finish),
+      &Policy::prices);
+}
+
+}  // namespace snug::policy

@@ -1,0 +1,159 @@
+#include "report/views/money.h"
+
+#include <fmt/format.h>
+
+#include <cmath>
+
+namespace snug {
+namespace {
+
+using Money = std::optional<double>;
+
+constexpr const char* kOnlyIfNodesGo =
+    "Lower requests only free room: money is saved when nodes go away, and not before.";
+
+Money monthly_cost(const Advice& advice, const Resources& resources) {
+  if (!advice.rates) return std::nullopt;
+  return hourly_cost(resources.requests, *advice.rates) * kHoursInMonth * advice.reserving;
+}
+
+Money current_cost(const Advice& advice) {
+  return advice.current_known ? monthly_cost(advice, advice.current) : std::nullopt;
+}
+
+Money suggested_cost(const Advice& advice) {
+  return advice.suggested ? monthly_cost(advice, *advice.suggested) : std::nullopt;
+}
+
+bool moves_reserved_requests(const Advice& advice) {
+  return advice.suggested && advice.reserving > 0 &&
+         advice.suggested->requests != advice.current.requests;
+}
+
+Doc money_document(Money amount) { return amount ? Doc(std::round(*amount * 1e4) / 1e4) : Doc(); }
+
+Cell change_cell(Money change, const Pricing& pricing) {
+  const Tone tone = change.value_or(0) == 0 ? Tone::kDim
+                    : change < 0            ? Tone::kGood
+                                            : Tone::kCaution;
+  return toned(with_sign(money_cell(change, pricing.currency)), tone);
+}
+
+// Over the rows with a price. As in the other totals, a row with no suggestion stays as it is.
+struct MoneyTotal {
+  Money current;
+  Money suggested;
+  Money change;
+  int left_out = 0;  // Rows whose requests change at an unknown price.
+};
+
+MoneyTotal add_up_money(std::span<const Advice> rows) {
+  const auto add = [](Money& sum, Money amount) {
+    if (amount) sum = sum.value_or(0) + *amount;
+  };
+  MoneyTotal total;
+  bool prices_a_change = false;
+  for (const Advice& advice : rows) {
+    add(total.current, current_cost(advice));
+    add(total.suggested, advice.suggested ? suggested_cost(advice) : current_cost(advice));
+    add(total.change, monthly_change(advice));
+    if (!moves_reserved_requests(advice)) continue;
+    if (advice.rates) {
+      prices_a_change = true;
+    } else {
+      ++total.left_out;
+    }
+  }
+  // Priced rows that stay as they are must not make unpriced changes look like zero.
+  if (total.left_out > 0 && !prices_a_change) total.change.reset();
+  return total;
+}
+
+std::string headline(const MoneyTotal& total, const Pricing& pricing) {
+  const auto words = [&](Money amount) { return money_cell(amount, pricing.currency).text; };
+  std::string text = "The value of the changes is unknown.";
+  if (total.change) {
+    text = fmt::format("{} a month: the requests go from {} to {}.",
+                       change_cell(total.change, pricing).text, words(total.current),
+                       words(total.suggested));
+  } else if (total.suggested && !total.current) {
+    text = fmt::format("The suggested requests are worth {} a month.", words(total.suggested));
+  }
+  if (total.left_out == 0) return text;
+  return fmt::format("{} {} no known price{}.", text,
+                     count_of(total.left_out, "change") + (total.left_out == 1 ? " has" : " have"),
+                     !total.change         ? ""
+                     : total.left_out == 1 ? " and is left out"
+                                           : " and are left out");
+}
+
+}  // namespace
+
+std::optional<double> monthly_change(const Advice& advice) {
+  const Money before = current_cost(advice);
+  const Money after = suggested_cost(advice);
+  return before && after ? Money(*after - *before) : std::nullopt;
+}
+
+Doc cost_document(const Advice& advice) {
+  if (!advice.rates) return {};
+  return Doc::map({{"core_hour", advice.rates->cpu},
+                   {"gib_hour", advice.rates->memory},
+                   {"current_monthly", money_document(current_cost(advice))},
+                   {"suggested_monthly", money_document(suggested_cost(advice))},
+                   {"monthly_change", money_document(monthly_change(advice))}});
+}
+
+Table with_money(Table table, std::span<const Advice> rows, const Pricing& pricing) {
+  if (!pricing.any_known) return table;
+  // The note stays last.
+  table.columns.insert(table.columns.end() - 1, {"A month", Column::Kind::kNumber});
+  for (std::size_t index = 0; index < rows.size(); ++index) {
+    const Advice& advice = rows[index];
+    const bool shown = advice.current_known && moves_reserved_requests(advice);
+    Row& row = table.rows[index];
+    row.insert(row.end() - 1, shown ? change_cell(monthly_change(advice), pricing) : Cell{});
+  }
+  return table;
+}
+
+Table with_flat_money(Table table, std::span<const Advice> rows, const Pricing& pricing) {
+  for (const char* header : {"current_monthly", "suggested_monthly", "monthly_change"}) {
+    table.columns.push_back({header, Column::Kind::kNumber});
+  }
+  table.columns.push_back({"currency"});
+  for (std::size_t index = 0; index < rows.size(); ++index) {
+    const Advice& advice = rows[index];
+    Row& row = table.rows[index];
+    for (const Money amount :
+         {current_cost(advice), suggested_cost(advice), monthly_change(advice)}) {
+      row.push_back(money_cell(amount, pricing.currency));
+    }
+    row.push_back(text_cell(advice.rates ? pricing.currency : ""));
+  }
+  return table;
+}
+
+void add_money_total(Report& report, std::span<const Advice> rows, const Pricing& pricing) {
+  const MoneyTotal total = add_up_money(rows);
+  std::vector<std::string> notes = pricing.notes;
+  if (total.change) notes.insert(notes.begin(), kOnlyIfNodesGo);
+  report.document.set("cost", Doc::map({{"currency", pricing.currency},
+                                        {"current_monthly", money_document(total.current)},
+                                        {"suggested_monthly", money_document(total.suggested)},
+                                        {"monthly_change", money_document(total.change)},
+                                        {"changes_without_price", total.left_out},
+                                        {"notes", Doc::list_of(notes)}}));
+  const bool compared = std::ranges::any_of(rows, [](const Advice& advice) {
+    return advice.suggested && (advice.current_known || advice.rates);
+  });
+  if (!compared || notes.empty()) return;
+  Section section{.title = "Money", .blocks = {Paragraph{headline(total, pricing)}}};
+  for (const std::string& note : notes) {
+    section.blocks.emplace_back(
+        Paragraph{note, note == kOnlyIfNodesGo ? Tone::kPlain : Tone::kDim});
+  }
+  report.sections.push_back(std::move(section));
+}
+
+}  // namespace snug
