@@ -6,11 +6,15 @@
 namespace snug {
 
 Command recommend_command();
+Command explain_command();
+Command backtest_command();
 Command demo_command();
 
 const std::vector<Command>& commands() {
   static const std::vector<Command> kCommands = {
       recommend_command(),
+      explain_command(),
+      backtest_command(),
       demo_command(),
   };
   return kCommands;

@@ -6,6 +6,7 @@
 
 #include "base/text.h"
 #include "cli/judgement.h"
+#include "cli/shared_flags.h"
 #include "usage/csv/usage_file.h"
 
 namespace snug {
@@ -85,6 +86,22 @@ const Estate& Session::objects_with_history() {
   estate.history = read_history(estate);
   has_history_ = true;
   return estate;
+}
+
+const Estate& Session::history_of_only(const Workload& workload) {
+  read_objects().select_only(workload);
+  return objects_with_history();
+}
+
+void Session::default_to_namespace(const std::string& ns) {
+  if (!sources_.cluster || flags().has(flag::kNamespace)) return;
+  sources_.scope.namespaces = {ns};
+  sources_.in_default_namespace = false;
+}
+
+void Session::default_to_whole_files() {
+  // Bounded, so that one stray timestamp cannot ask for decades of minutes.
+  if (!flags().has(flag::kHistory)) sources_.history = 366 * kDay;
 }
 
 History Session::read_history(const Estate& estate) {

@@ -28,6 +28,13 @@ class Session {
   const Estate& objects() { return read_objects(); }
   const Estate& objects_with_history();
 
+  // The same for one of the workloads of `objects()`, and no other's history is asked for.
+  const Estate& history_of_only(const Workload& workload);
+
+  // Both change a default before anything is read, and yield to the flags.
+  void default_to_namespace(const std::string& ns);
+  void default_to_whole_files();
+
   // Takes an Estate that is complete, in place of reading one.
   void use(Estate estate);
 

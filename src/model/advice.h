@@ -31,8 +31,8 @@ struct Usage {
 struct Score {
   int containers = 0;
   PerResource<double> reserved;
-  PerResource<double> used;  // The mean of the usage that was within the request.
-  double memory_limits = 0;
+  PerResource<double> used;                 // The mean of the usage that was within the request.
+  std::optional<double> memory_limits = 0;  // Nothing if a container has none.
   double cpu_demand = 0;
   double cpu_minutes = 0;
   double cpu_minutes_above = 0;

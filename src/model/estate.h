@@ -20,6 +20,8 @@ class Estate {
   const std::vector<Workload>& all_workloads() const { return workloads_; }
   // Those in scope.
   const std::vector<const Workload*>& workloads() const { return selected_; }
+  // Narrows those to one of them.
+  void select_only(const Workload& workload) { selected_ = {&workload}; }
   // Null if it was not read.
   const Node* node_named(std::string_view name) const;
 

@@ -6,6 +6,7 @@
 
 #include "base/doc.h"
 #include "base/text.h"
+#include "report/chart.h"
 #include "report/table.h"
 
 namespace snug {
@@ -26,7 +27,7 @@ struct Code {
   }
 };
 
-using Block = std::variant<Paragraph, Table, Code>;
+using Block = std::variant<Paragraph, Table, Code, Chart>;
 
 struct Section {
   // `table` is the one brief format. A section can come in a version for it and one for the rest.

@@ -76,10 +76,12 @@ void describe_sizing(Draft& draft, const Coverage& seen) {
   const std::string span = runs_to_completion(draft)
                                ? count_of(seen.runs, "run")
                                : format_duration(seen.minutes.memory * kMinute);
-  draft.note(
-      fmt::format("uses {}, {}", format_cpu(*usage.cpu_p95), format_memory(*usage.memory_max)),
-      fmt::format("Over {}, the busiest replica's CPU p95 is {} and memory peaked at {}.", span,
-                  format_cpu(*usage.cpu_p95), format_memory(*usage.memory_max)));
+  // With no current values, the table has columns for the usage.
+  const std::string label =
+      fmt::format("uses {}, {}", format_cpu(*usage.cpu_p95), format_memory(*usage.memory_max));
+  draft.note(draft.advice.current_known ? label : "",
+             fmt::format("Over {}, the busiest replica's CPU p95 is {} and memory peaked at {}.",
+                         span, format_cpu(*usage.cpu_p95), format_memory(*usage.memory_max)));
   if (runs_to_completion(draft) && (seen.short_runs > 0 || seen.minutes.memory <= 2 * seen.runs)) {
     draft.caution("short runs",
                   "Some runs are about as short as a scrape interval, or shorter, so the true peak "

@@ -139,6 +139,8 @@ Size size_from(Days days, const Strategy& strategy, const Settings& settings) {
   size.memory_limit = std::max(size.memory_limit, size.memory);
   const MemoryLimitRule rule = settings.memory_limit.value_or(strategy.memory_limit);
   if (rule == MemoryLimitRule::kEqual) size.memory = size.memory_limit;
+  size.cpu = std::min(size.cpu, settings.ceilings.cpu.value_or(size.cpu));
+  size.memory = std::min(size.memory, settings.ceilings.memory.value_or(size.memory));
   return size;
 }
 

@@ -35,7 +35,7 @@ std::vector<std::string> strategy_names();
 // Throws an Error that lists the names.
 const Strategy& strategy_named(std::string_view name);
 
-// The strategy's answer with its floors, or the user's, and the memory limit rule `equal` applied.
+// The strategy's answer with its floors or the user's, the memory limit rule `equal`, and ceilings.
 Size size_from(Days days, const Strategy& strategy, const Settings& settings);
 
 // The default rule's memory for a peak that is known, with no history around it.

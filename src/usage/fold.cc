@@ -128,7 +128,9 @@ void Fold::add_cpu(const PodUsage& pod, const std::vector<Minute>& starts) {
   double p95_sum = 0;
   int observed = 0;
   for (Minute from = begin, to = 0; from < end; from = to) {
-    to = std::min(end, (from / kMinutesPerDay + 1) * kMinutesPerDay);
+    const Minute into_day =
+        (from + kMinutesPerDay - first_minute_ % kMinutesPerDay) % kMinutesPerDay;
+    to = std::min(end, from - into_day + kMinutesPerDay);
     const auto day = pod.cpu.within(from, to);
     const auto count = static_cast<int>(std::ranges::count_if(day, has_data));
     if (count == 0) continue;

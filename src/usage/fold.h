@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <vector>
 
 #include "model/summary.h"
@@ -25,7 +26,10 @@ struct PodUsage {
 // for each minute, however many pods there are.
 class Fold {
  public:
-  explicit Fold(Window window) : window_(window) {}
+  // Replicas are ranked in days that begin at `first_sample`, or at the window's start if that is
+  // later. Those are then the Summary's days, so no day's CPU depends on the next.
+  explicit Fold(Window window, Timestamp first_sample = 0)
+      : window_(window), first_minute_(std::max(window.start, first_sample) / kMinute) {}
 
   void add(const PodUsage& pod);
   // Its `days` is empty if no pod had a sample.
@@ -46,6 +50,7 @@ class Fold {
   void count_runs(Summary& summary) const;
 
   Window window_;
+  Minute first_minute_;
   Summary summary_;
   Minutes cpu_;
   Minutes cpu_rank_;  // That day's p95 of the pod that `cpu_` is from, plus 1; 0 for start-up.

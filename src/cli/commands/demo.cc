@@ -8,6 +8,8 @@ namespace {
 // What plain `demo` ends with, and its examples.
 std::vector<Example> tour() {
   return {
+      {"One workload's usage, and why it gets its numbers", "explain shop/image-worker"},
+      {"How each strategy does on days that it had not seen", "backtest"},
       {"The reasons and the evidence in full", "recommend -n shop -o wide"},
   };
 }

@@ -1,5 +1,6 @@
 #include "base/text.h"
 #include "report/format.h"
+#include "report/terminal/plot.h"
 
 namespace snug {
 namespace {
@@ -59,6 +60,13 @@ std::string markdown_of(const Code& code) {
   std::string text = fence + code.language + "\n";
   for (const auto line : code.lines()) text += printable(line) + "\n";
   return text + fence + "\n";
+}
+
+std::string markdown_of(const Chart& chart) {
+  const Terminal page{.unicode = true};
+  Pen pen(page);
+  plot(chart, page, pen);
+  return markdown_of(Code{"text", pen.text()});
 }
 
 }  // namespace

@@ -5,6 +5,7 @@
 #include "report/format.h"
 #include "report/terminal/layout.h"
 #include "report/terminal/pen.h"
+#include "report/terminal/plot.h"
 
 namespace snug {
 namespace {
@@ -63,6 +64,8 @@ class Page {
       pen_.end_line();
     }
   }
+
+  void draw(const Chart& chart) { plot(chart, terminal_, pen_); }
 
   void draw(const Table& table) {
     if (table.rows.empty()) return;

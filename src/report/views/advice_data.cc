@@ -5,6 +5,7 @@
 #include <cmath>
 
 #include "base/text.h"
+#include "report/views/evidence.h"
 #include "report/views/money.h"
 
 namespace snug {
@@ -39,11 +40,11 @@ Doc hpa_document(const HpaAdvice& hpa) {
   });
 }
 
-std::vector<std::pair<std::string, Cell>> flat_fields(const Advice& advice) {
+Fields flat_fields(const Advice& advice) {
   const Usage usage = advice.usage.value_or(Usage{});
   const HpaAdvice hpa = advice.hpa.value_or(HpaAdvice{});
   const Resources suggested = advice.suggested.value_or(Resources{});
-  std::vector<std::pair<std::string, Cell>> fields = {
+  Fields fields = {
       {"namespace", text_cell(advice.key.workload.ns)},
       {"kind", text_cell(advice.key.workload.kind)},
       {"workload", text_cell(advice.key.workload.name)},
@@ -76,6 +77,7 @@ std::vector<std::pair<std::string, Cell>> flat_fields(const Advice& advice) {
           {"manager", text_cell(std::string(name_of(advice.owner.manager)))},
           {"reasons", reasons_cell(advice)},
       });
+  std::ranges::move(evidence_fields(advice), std::back_inserter(fields));
   return fields;
 }
 
@@ -111,6 +113,7 @@ Doc container_document(const Advice& advice) {
       {"read_failed", advice.read_failed},
       {"usage", advice.usage ? usage_document(*advice.usage) : Doc()},
       {"cost", cost_document(advice)},
+      {"evidence", evidence_document(advice)},
       {"reasons", reasons},
       {"hpa", advice.hpa ? hpa_document(*advice.hpa) : Doc()},
       {"owner", Doc::map({{"manager", name_of(advice.owner.manager)},
@@ -121,14 +124,9 @@ Doc container_document(const Advice& advice) {
 
 Table flat_advice(std::span<const Advice> rows) {
   Table table;
-  for (const auto& [header, cell] : flat_fields({})) {
-    table.columns.push_back(
-        {header, cell.type == Cell::Type::kText ? Column::Kind::kText : Column::Kind::kNumber});
-  }
-  for (const Advice& advice : rows) {
-    Row& row = table.rows.emplace_back();
-    for (auto& field : flat_fields(advice)) row.push_back(std::move(field.second));
-  }
+  add_flat_row(table, flat_fields({}));
+  table.rows.clear();
+  for (const Advice& advice : rows) add_flat_row(table, flat_fields(advice));
   return table;
 }
 

@@ -5,6 +5,7 @@
 #include <map>
 
 #include "report/views/advice_data.h"
+#include "report/views/evidence.h"
 
 namespace snug {
 namespace {
@@ -16,19 +17,6 @@ constexpr std::size_t kMostNamed = 30;
 
 Cell container_cell(const Advice& advice) {
   return text_cell(advice.key.container + (advice.role == Role::kInit ? " (init)" : ""));
-}
-
-// `field` picks the requests or the limits.
-Cell change_cell(const Advice& advice, Amounts Resources::*field, Resource which) {
-  const Amount before = (advice.current.*field)[which];
-  const Amount after = advice.suggested ? ((*advice.suggested).*field)[which] : before;
-  Cell cell = quantity_cell(which, after);
-  if (!advice.current_known) return after ? cell : Cell{};
-  if (before == after) return toned(cell, Tone::kDim);
-  cell.before = quantity_cell(which, before).text;
-  // A request that falls frees room and one that rises takes it. Limits do neither.
-  if (field == &Resources::requests) cell.tone = after < before ? Tone::kGood : Tone::kCaution;
-  return cell;
 }
 
 Row advice_row(const Advice& advice) {
@@ -47,6 +35,7 @@ Row advice_row(const Advice& advice) {
       change_cell(advice, &Resources::requests, Resource::kMemory),
       change_cell(advice, &Resources::limits, Resource::kMemory),
       advice.usage ? toned(count_cell(usage.days), Tone::kDim) : Cell{},
+      confidence_cell(advice),
       reasons_cell(advice),
   };
 }
@@ -58,17 +47,35 @@ void add_shared_reason(std::vector<Block>& blocks, std::span<const Advice> rows)
   blocks.emplace_back(Paragraph{fmt::format("{}: {}", count_of(std::ssize(rows), "container"),
                                             same_words ? why.detail : why.text + "."),
                                 why.tone == Tone::kDim ? Tone::kPlain : why.tone});
-  std::vector<std::string> names;
-  for (const Advice& advice : rows.first(std::min(rows.size(), kMostNamed))) {
-    names.push_back(advice.key.text());
-  }
-  if (rows.size() > kMostNamed) {
-    names.push_back(fmt::format("and {} more that -o wide lists", rows.size() - kMostNamed));
-  }
-  blocks.emplace_back(Paragraph{join(names, ", "), Tone::kDim, true});
+  std::vector<ContainerKey> keys;
+  for (const Advice& advice : rows) keys.push_back(advice.key);
+  blocks.emplace_back(names_paragraph(keys, "-o wide"));
 }
 
 }  // namespace
+
+Cell change_cell(const Advice& advice, Amounts Resources::*field, Resource which) {
+  const Amount before = (advice.current.*field)[which];
+  const Amount after = advice.suggested ? ((*advice.suggested).*field)[which] : before;
+  Cell cell = quantity_cell(which, after);
+  if (!advice.current_known) return after ? cell : Cell{};
+  if (before == after) return toned(cell, Tone::kDim);
+  cell.before = quantity_cell(which, before).text;
+  // A request that falls frees room and one that rises takes it. Limits do neither.
+  if (field == &Resources::requests) cell.tone = after < before ? Tone::kGood : Tone::kCaution;
+  return cell;
+}
+
+Paragraph names_paragraph(std::span<const ContainerKey> keys, std::string_view listed_by) {
+  std::vector<std::string> names;
+  for (const ContainerKey& key : keys.first(std::min(keys.size(), kMostNamed))) {
+    names.push_back(key.text());
+  }
+  if (keys.size() > kMostNamed) {
+    names.push_back(fmt::format("and {} more that {} lists", keys.size() - kMostNamed, listed_by));
+  }
+  return {join(names, ", "), Tone::kDim, true};
+}
 
 Table advice_table(std::span<const Advice> rows) {
   // With no current values to compare with, the usage is what explains a suggestion.
@@ -85,6 +92,7 @@ Table advice_table(std::span<const Advice> rows) {
                   {"Mem request", Kind::kNumber},
                   {"Mem limit", Kind::kNumber},
                   {"Days", Kind::kNumber, 3, true},
+                  {"Confidence", Kind::kText, 5},
                   {"Why", Kind::kNote},
               }};
   for (const Advice& advice : rows) table.rows.push_back(advice_row(advice));

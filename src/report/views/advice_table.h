@@ -7,6 +7,12 @@
 
 namespace snug {
 
+// "current → suggested". `field` picks the requests or the limits.
+Cell change_cell(const Advice& advice, Amounts Resources::*field, Resource which);
+
+// The first few names, and the flag that lists the rest.
+Paragraph names_paragraph(std::span<const ContainerKey> keys, std::string_view listed_by);
+
 // Current and suggested values side by side, and why.
 Table advice_table(std::span<const Advice> rows);
 

@@ -8,6 +8,7 @@
 
 #include "report/views/advice_data.h"
 #include "report/views/advice_table.h"
+#include "report/views/evidence.h"
 #include "report/views/money.h"
 #include "report/views/totals.h"
 
@@ -107,6 +108,11 @@ Report recommend_report(std::vector<Advice> rows, const History& history, const 
     });
     add_group(report, {first, last}, pricing);
     first = last;
+  }
+  if (Table evidence = evidence_table(rows); !evidence.rows.empty()) {
+    report.sections.push_back({.title = "Evidence",
+                               .blocks = {std::move(evidence)},
+                               .length = Section::Length::kDetailed});
   }
   report.sections.push_back(totals_section(totals));
 

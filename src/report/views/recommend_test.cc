@@ -109,7 +109,7 @@ TEST(RecommendView, ShowsUsageWhenCurrentValuesAreUnknown) {
   advice.current_known = false;
   advice.usage = {.days = 7, .cpu_p95 = 110, .memory_max = 240 * kMi};
   const std::string text = shown({advice});
-  EXPECT_THAT(text, HasSubstr("PODS  CPU P95  CPU REQUEST  MEM PEAK  MEM REQUEST\n"));
+  EXPECT_THAT(text, HasSubstr("PODS  CPU P95  CPU REQUEST  MEM PEAK  MEM REQUEST  CONFIDENCE\n"));
   EXPECT_THAT(text, Not(testing::AnyOf(HasSubstr("->"), HasSubstr("none"), HasSubstr("CURRENT"))));
   EXPECT_TRUE(report_of({advice}).document["totals"]["current"].is_null());
 }

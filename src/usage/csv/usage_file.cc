@@ -33,9 +33,11 @@ class Collection {
     stream_rows(path, warnings, [&](const Row& row) {
       if (++rows % kRowsPerTick == 0) progress.advance(kRowsPerTick);
       if (row.container == "POD") return;  // cAdvisor's name for the pause container.
-      store.add(number_of(row, path),
+      const std::size_t number = number_of(row, path);
+      store.add(number,
                 {std::hash<std::string_view>()(row.pod), row.ms, row.cores * kCore, row.bytes});
       if (row.cores < 0 && row.bytes < 0) return;
+      first_samples[number] = std::min(first_samples[number], row.ms / 1000);
       span.start = std::min(span.start, row.ms / 1000);
       span.end = std::max(span.end, row.ms / 1000);
       most_cores = std::max(most_cores, row.cores);
@@ -54,6 +56,7 @@ class Collection {
 
   SampleStore store;
   std::vector<ContainerKey> keys;
+  std::vector<Timestamp> first_samples;                   // For each key.
   Window span{std::numeric_limits<Timestamp>::max(), 0};  // Of the rows that have a value.
 
  private:
@@ -68,6 +71,7 @@ class Collection {
     }
     keys.push_back(
         {{std::string(row.ns), std::string(row.workload), ""}, std::string(row.container)});
+    first_samples.push_back(std::numeric_limits<Timestamp>::max());
     return entry->second;
   }
 
@@ -111,7 +115,7 @@ void summarize(const Collection& rows, History& history, Warnings& warnings) {
   };
   std::vector<Result> results(rows.keys.size());
   parallel_for(results.size(), std::min(core_count(), kMaxThreads), [&](std::size_t index) {
-    Resampler resampler(history.window);
+    Resampler resampler(history.window, rows.first_samples[index]);
     rows.store.for_each_pod(index, history.window.start * 1000, history.window.end * 1000 + 999,
                             [&](auto samples) { resampler.add_pod(samples); });
     results[index] = {resampler.finish(), resampler.is_sparse()};

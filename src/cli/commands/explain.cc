@@ -1,0 +1,41 @@
+#include "sizing/explain.h"
+
+#include "cli/session.h"
+#include "cli/shared_flags.h"
+#include "cli/target.h"
+#include "report/views/explain.h"
+
+namespace snug {
+namespace {
+
+Report run(Session& session) {
+  if (session.operands().size() != 1 || session.operands()[0].empty()) {
+    throw Error("explain takes one workload", "Name it like shop/api, as recommend lists it");
+  }
+  const std::string& name = session.operands()[0];
+  if (const std::string ns = namespace_in(name); !ns.empty()) session.default_to_namespace(ns);
+  const Target target = find_target(session.objects(), name);
+  const Estate& estate = session.history_of_only(*target.workload);
+  return explain_report(target.workload->key, explain(estate, session.settings(), target.container),
+                        estate.history);
+}
+
+}  // namespace
+
+Command explain_command() {
+  return {
+      .name = "explain",
+      .summary = "Show the evidence behind one workload's numbers",
+      .description =
+          "Shows a workload's usage as a chart, the evidence and reasons behind each number, what "
+          "the other strategies would say, and the YAML to copy. Add /CONTAINER for one container, "
+          "or put KIND/ before the workload. Only that workload's history is read.",
+      .operands = "NAMESPACE/WORKLOAD",
+      .examples = {{"Every container of a workload", "shop/api"},
+                   {"One container, named as for kubectl", "-n shop deploy/checkout/istio-proxy"}},
+      .flags = {scope_flags(), object_flags(), history_flags(), output_flags()},
+      .run = run,
+  };
+}
+
+}  // namespace snug

@@ -1,0 +1,81 @@
+#include "report/views/score.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+
+namespace snug {
+namespace {
+
+std::optional<double> percent_of(double part, double whole) {
+  return whole > 0 ? std::optional(std::max(0.0, 100 * part / whole)) : std::nullopt;
+}
+
+Doc number_document(double number) {
+  return number == std::floor(number) && std::abs(number) < 1e18
+             ? Doc(std::llround(number))
+             : Doc(std::round(number * 1e4) / 1e4);
+}
+
+}  // namespace
+
+Doc document_of(const Fields& fields) {
+  Doc document = Doc::map();
+  for (const auto& [name, cell] : fields) {
+    document.set(name, cell.number         ? number_document(*cell.number)
+                       : cell.text.empty() ? Doc()
+                                           : Doc(cell.text));
+  }
+  return document;
+}
+
+void add_flat_row(Table& table, Fields fields) {
+  const bool is_first = table.columns.empty();
+  Row& row = table.rows.emplace_back();
+  for (auto& [header, cell] : fields) {
+    if (is_first) {
+      table.columns.push_back(
+          {header, cell.type == Cell::Type::kText ? Column::Kind::kText : Column::Kind::kNumber});
+    }
+    row.push_back(std::move(cell));
+  }
+}
+
+Shares shares_of(const Score& score) {
+  Shares shares{.cpu_time_above = percent_of(score.cpu_minutes_above, score.cpu_minutes),
+                .cpu_demand_above = percent_of(score.cpu_demand - score.used.cpu, score.cpu_demand),
+                .days_above_request = percent_of(score.days_above_request, score.days),
+                .days_above_limit = percent_of(score.days_above_limit, score.days)};
+  for (const Resource which : kResources) {
+    shares.slack[which] =
+        percent_of(score.reserved[which] - score.used[which], score.reserved[which]);
+  }
+  return shares;
+}
+
+Cell share_cell(std::optional<double> percent) {
+  Cell cell = percent_cell(percent);
+  if (percent > 0) cell.text = percent < 0.05 ? "<0.1%" : fmt::format("{:.1f}%", *percent);
+  return cell;
+}
+
+Fields score_fields(const Score& score) {
+  const Shares shares = shares_of(score);
+  return {
+      {"cpu_request_millicores", amount_cell(Resource::kCpu, score.reserved.cpu)},
+      {"cpu_slack_percent", share_cell(shares.slack.cpu)},
+      {"cpu_time_above_request_percent", share_cell(shares.cpu_time_above)},
+      {"cpu_demand_above_request_percent", share_cell(shares.cpu_demand_above)},
+      {"memory_request_bytes", amount_cell(Resource::kMemory, score.reserved.memory)},
+      {"memory_slack_percent", share_cell(shares.slack.memory)},
+      {"memory_limit_bytes", amount_cell(Resource::kMemory, score.memory_limits)},
+      {"days", count_cell(score.days)},
+      {"days_above_request", count_cell(score.days_above_request)},
+      {"days_above_request_percent", share_cell(shares.days_above_request)},
+      {"days_above_limit", count_cell(score.days_above_limit)},
+      {"days_above_limit_percent", share_cell(shares.days_above_limit)},
+  };
+}
+
+}  // namespace snug

@@ -1,0 +1,16 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "model/estate.h"
+#include "model/explanation.h"
+#include "model/settings.h"
+
+namespace snug {
+
+// For the containers in scope, or those of them called `container` if that is not empty.
+std::vector<Explanation> explain(const Estate& estate, const Settings& settings,
+                                 const std::string& container);
+
+}  // namespace snug
