@@ -91,6 +91,7 @@ Score score_current(const Resources& now, Days test) {
 ScoredContainer score_container(const Subject& subject, const Backtest& result,
                                 const Settings& settings) {
   const auto day_start = [&](int index) { return subject.summary->origin + index * kDay; };
+  const Settings chosen = settings.for_container(subject.key);
   const auto& [learn, test] = subject.split;
   ScoredContainer made{subject.key,
                        {day_start(result.learn_days), day_start(test.back().index + 1)}};
@@ -99,7 +100,7 @@ ScoredContainer score_container(const Subject& subject, const Backtest& result,
       made.scores.push_back(score_current(subject.own->container.resources, test));
       continue;
     }
-    const Settings own = entrant.name == settings.strategy ? settings : Settings{};
+    const Settings own = entrant.name == chosen.strategy ? chosen : Settings{};
     made.scores.push_back(score(size_from(learn, strategy_named(entrant.name), own), test));
   }
   return made;

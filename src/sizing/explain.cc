@@ -8,20 +8,20 @@ namespace snug {
 std::vector<Explanation> explain(const Estate& estate, const Settings& settings,
                                  const std::string& container) {
   std::vector<Explanation> all;
-  for (const Advice& advice : advise(estate, settings)) {
-    all.push_back({{settings.strategy, advice}, {}, estate.history.find(advice.key)});
+  const std::vector<Advice> rows = advise(estate, settings);
+  for (std::size_t i = 0; i < rows.size(); ++i) {
+    const ContainerKey& key = rows[i].key;
+    if (!container.empty() && key.container != container) continue;
+    Settings own = settings.for_container(key);
+    Explanation one{{own.strategy, rows[i]}, {}, estate.history.find(key)};
+    own.overrides = {};  // Or they would put its strategy back.
+    for (const Strategy& strategy : all_strategies()) {
+      if (strategy.name == one.chosen.strategy) continue;
+      own.strategy = strategy.name;
+      one.others.push_back({own.strategy, advise(estate, own)[i]});
+    }
+    all.push_back(std::move(one));
   }
-  for (const Strategy& strategy : all_strategies()) {
-    if (strategy.name == settings.strategy) continue;
-    Settings other = settings;
-    other.strategy = strategy.name;
-    const std::vector<Advice> rows = advise(estate, other);
-    for (std::size_t i = 0; i < rows.size(); ++i)
-      all[i].others.push_back({other.strategy, rows[i]});
-  }
-  std::erase_if(all, [&](const Explanation& one) {
-    return !container.empty() && one.chosen.advice.key.container != container;
-  });
   return all;
 }
 

@@ -1,5 +1,6 @@
 #include "sizing/backtest.h"
 
+#include "cli/judgement.h"
 #include "cli/session.h"
 #include "cli/shared_flags.h"
 #include "report/views/backtest.h"
@@ -26,7 +27,7 @@ Command backtest_command() {
           "--history, a usage file is read from its start.",
       .examples = {{"Every namespace", "-A"},
                    {"From a file, with each container's result", "--usage usage.csv.gz -o json"}},
-      .flags = {scope_flags(), object_flags(), history_flags(), output_flags()},
+      .flags = {scope_flags(), object_flags(), history_flags(), judgement_flags(), output_flags()},
       .run = run,
   };
 }

@@ -1,5 +1,6 @@
 #include "sizing/explain.h"
 
+#include "cli/judgement.h"
 #include "cli/session.h"
 #include "cli/shared_flags.h"
 #include "cli/target.h"
@@ -33,7 +34,7 @@ Command explain_command() {
       .operands = "NAMESPACE/WORKLOAD",
       .examples = {{"Every container of a workload", "shop/api"},
                    {"One container, named as for kubectl", "-n shop deploy/checkout/istio-proxy"}},
-      .flags = {scope_flags(), object_flags(), history_flags(), output_flags()},
+      .flags = {scope_flags(), object_flags(), history_flags(), judgement_flags(), output_flags()},
       .run = run,
   };
 }
