@@ -30,7 +30,7 @@ class Steps {
 
   void add(const Sample& sample) {
     const Timestamp at = sample.ms / 1000;
-    if (!(sample.value >= 0 && sample.value <= kMaxAmount)) return;
+    if (std::isnan(sample.value) || sample.value < 0 || sample.value > kMaxAmount) return;
     if (!steps_.empty() && at <= steps_.back().to) return;
     if (!steps_.empty() && steps_.back().value == sample.value &&
         at - steps_.back().to <= kLongestPause) {
