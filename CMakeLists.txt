@@ -42,6 +42,7 @@ find_package(CLI11 REQUIRED)
 find_package(Snappy REQUIRED)
 find_path(PROTOZERO_INCLUDE_DIR protozero/pbf_reader.hpp REQUIRED)
 pkg_check_modules(yaml REQUIRED IMPORTED_TARGET yaml-0.1)
+pkg_check_modules(zstd REQUIRED IMPORTED_TARGET libzstd)
 
 include(cmake/rooms.cmake)
 snug_room(base LIBRARIES CURL::libcurl simdjson::simdjson nlohmann_json::nlohmann_json
@@ -49,7 +50,8 @@ snug_room(base LIBRARIES CURL::libcurl simdjson::simdjson nlohmann_json::nlohman
 target_link_libraries(snug_base PUBLIC fmt::fmt)
 snug_room(kube BUILDS_ON base)
 snug_room(model BUILDS_ON kube)
-snug_room(source BUILDS_ON model)
+snug_room(source BUILDS_ON model LIBRARIES PkgConfig::zstd)
+target_include_directories(snug_source SYSTEM PRIVATE ${PROTOZERO_INCLUDE_DIR})
 snug_room(usage BUILDS_ON model LIBRARIES simdjson::simdjson Snappy::snappy)
 target_include_directories(snug_usage SYSTEM PRIVATE ${PROTOZERO_INCLUDE_DIR})
 # Every sample passes through these files, and their loops vectorize.
@@ -62,7 +64,8 @@ snug_room(platform BUILDS_ON model)
 snug_embed(platform node_types.csv)
 snug_room(sizing BUILDS_ON platform)
 snug_room(policy BUILDS_ON sizing)
-snug_room(cli BUILDS_ON source usage policy report demo LIBRARIES CLI11::CLI11)
+snug_room(rollout BUILDS_ON model)
+snug_room(cli BUILDS_ON source usage policy rollout report demo LIBRARIES CLI11::CLI11)
 target_compile_definitions(snug_cli PRIVATE SNUG_VERSION="${PROJECT_VERSION}")
 
 add_executable(snug src/cli/main.cc)

@@ -38,7 +38,7 @@ endfunction()
 
 file(GLOB_RECURSE unit_sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/src/*_test.cc unit/*.cc)
 snug_test_program(unit_tests ${unit_sources})
-target_link_libraries(unit_tests PRIVATE Snappy::snappy ZLIB::ZLIB)
+target_link_libraries(unit_tests PRIVATE Snappy::snappy ZLIB::ZLIB PkgConfig::zstd)
 file(GLOB rooms CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}/src ${PROJECT_SOURCE_DIR}/src/*)
 foreach(room ${rooms})
   if(TARGET snug_${room})

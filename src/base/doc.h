@@ -80,6 +80,8 @@ class Doc {
   Type type_ = Type::kNull;
 };
 
+inline Doc text_or_null(const std::string& text) { return text.empty() ? Doc() : Doc(text); }
+
 // Both parsers refuse deeper documents, which keeps recursion over a Doc safe.
 constexpr int kMaxDocDepth = 200;
 

@@ -21,6 +21,11 @@ struct Warnings {
     add(message);
     incomplete = true;
   }
+
+  void absorb(const Warnings& other, const std::string& prefix = "") {
+    for (const std::string& message : other.messages) add(prefix + message);
+    incomplete = incomplete || other.incomplete;
+  }
 };
 
 }  // namespace snug

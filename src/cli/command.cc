@@ -8,6 +8,8 @@ namespace snug {
 Command recommend_command();
 Command explain_command();
 Command backtest_command();
+Command snapshot_command();
+Command compare_command();
 Command demo_command();
 
 const std::vector<Command>& commands() {
@@ -15,6 +17,8 @@ const std::vector<Command>& commands() {
       recommend_command(),
       explain_command(),
       backtest_command(),
+      snapshot_command(),
+      compare_command(),
       demo_command(),
   };
   return kCommands;

@@ -24,6 +24,7 @@ struct Command {
   std::vector<Example> examples;
   std::vector<FlagGroup> flags;
   Report (*run)(Session& session);
+  bool writes_own_file = false;  // To --out. Its report then goes to standard output.
 
   // Its own groups, and the general one.
   std::vector<FlagGroup> all_flags() const;

@@ -35,6 +35,9 @@ void protect_input(const Flags& flags, const std::string& path, const std::strin
 }
 
 void protect_inputs(const Invocation& invocation) {
+  for (const std::string& path : invocation.operands) {
+    protect_input(invocation.flags, path, invocation.command->name);
+  }
   for (const FlagGroup& group : invocation.command->flags) {
     for (const Flag& flag : group.flags) {
       for (const std::string& path : invocation.flags.values(flag)) {

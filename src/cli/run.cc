@@ -16,7 +16,9 @@ enum ExitCode : std::uint8_t { kDone = 0, kFindings = 1, kNoResult = 2, kIncompl
 
 ExitCode run_command(const Invocation& invocation, Warnings& warnings) {
   // Mistakes in the output flags should show before a long read, not after it.
-  chosen_format(invocation.flags);
+  Flags report_flags = invocation.flags;
+  if (invocation.command->writes_own_file) report_flags.given.erase(flag::kOut.name);
+  chosen_format(report_flags);
   protect_inputs(invocation);
 
   Session session(invocation, warnings);
@@ -24,7 +26,7 @@ ExitCode run_command(const Invocation& invocation, Warnings& warnings) {
   Report report = invocation.on_sample ? run_on_sample(command, session) : command.run(session);
   report.warnings = warnings.messages;
   report.document.set("complete", !warnings.incomplete);
-  write_report(report, invocation.flags);
+  write_report(report, report_flags);
   if (warnings.incomplete) return kIncomplete;
   return report.fails ? kFindings : kDone;
 }

@@ -61,30 +61,70 @@ Session::Session(Invocation invocation, Warnings& warnings)
       sources_(sources_from(invocation_.flags)),
       policy_(policy_from(invocation_)) {}
 
+void Session::set_scope(Scope scope) {
+  sources_.scope = std::move(scope);
+  sources_.in_default_namespace = false;
+}
+
 Estate& Session::read_objects() {
   if (estate_) return *estate_;
   Scope scope = sources_.scope;
-  if (!sources_.cluster) {
-    Estate& estate = estate_.emplace(
-        read_usage_files(sources_.usage_files, sources_.history, sources_.end, warnings_), scope);
-    has_history_ = true;
-    require_containers(estate, warnings_);
-    return estate;
+  if (!sources_.snapshot.empty()) {
+    const SnapshotFile& file = snapshot_.emplace(sources_.snapshot);
+    scope = file.scope_for(scope);
+    if (flags().has(flag::kAllNamespaces)) file.expect_all_namespaces(warnings_);
+    if (!sources_.names_history()) {
+      file.require_window(
+          flags().has(flag::kHistory) ? std::optional(sources_.history) : std::nullopt,
+          sources_.end);
+    }
   }
+  if (sources_.cluster) return read_cluster(scope);
+  if (snapshot_) return read_snapshot(scope);
+  Estate& estate = estate_.emplace(
+      read_usage_files(sources_.usage_files, sources_.history, sources_.end, warnings_), scope);
+  estate.read_at = now();
+  has_history_ = true;
+  require_containers(estate, warnings_);
+  return estate;
+}
+
+Estate& Session::read_cluster(Scope scope) {
   Cluster& cluster = cluster_.emplace(*sources_.cluster);
   if (sources_.in_default_namespace) scope.namespaces = {cluster.default_namespace()};
   Inventory inventory = cluster.read_inventory(scope, warnings_);
   Estate& estate = estate_.emplace(std::move(inventory), scope);
-  const std::string& context = cluster.context();
-  require_workloads(estate, context.empty() ? "" : " of the context '" + context + "'");
+  estate.read_at = now();
+  estate.context = cluster.context();
+  require_workloads(estate,
+                    estate.context.empty() ? "" : " of the context '" + estate.context + "'");
+  return estate;
+}
+
+Estate& Session::read_snapshot(const Scope& scope) {
+  Estate& estate = estate_.emplace(snapshot_->take_objects(scope, warnings_));
+  if (estate.has_objects) {
+    require_workloads(estate, " of the snapshot " + sources_.snapshot);
+  } else if (sources_.names_history()) {
+    throw Error("the snapshot " + sources_.snapshot + " has no objects to go with other history",
+                "Leave out --snapshot, or --usage and --prometheus");
+  } else {
+    has_history_ = true;
+    require_containers(estate, warnings_);
+  }
   return estate;
 }
 
 const Estate& Session::objects_with_history() {
   Estate& estate = read_objects();
-  if (has_history_) return estate;
-  estate.history = read_history(estate);
+  if (!has_history_) estate.history = read_history(estate);
   has_history_ = true;
+  if (estate.history.is_absent()) {
+    throw Error(fmt::format("{} no history: {}",
+                            snapshot_ ? "the snapshot " + sources_.snapshot + " holds" : "there is",
+                            estate.history.absent_because),
+                "Add --prometheus URL, or a usage file with --usage");
+  }
   return estate;
 }
 
@@ -104,10 +144,41 @@ void Session::default_to_whole_files() {
   if (!flags().has(flag::kHistory)) sources_.history = 366 * kDay;
 }
 
+const Estate& Session::objects_with_any_history() {
+  Estate& estate = read_objects();
+  if (std::exchange(has_history_, true)) return estate;
+  try {
+    estate.history = read_history(estate);
+  } catch (const Error& error) {
+    if (sources_.names_history()) throw;
+    estate.history.absent_because = error.cause();
+    warnings_.add(std::string("only objects were read, and no history: ") + error.what());
+    if (dynamic_cast<const NoPrometheus*>(&error) == nullptr) warnings_.incomplete = true;
+  }
+  return estate;
+}
+
+Snapshot Session::take_snapshot() {
+  // The two parts' warnings stay apart, for commands that read objects alone.
+  Estate& estate = read_objects();
+  Snapshot snapshot{.taken_at = estate.read_at,
+                    .context = estate.context,
+                    .scope = estate.scope(),
+                    .has_objects = estate.has_objects,
+                    .inventory = estate.inventory(),
+                    .object_warnings = warnings_};
+  objects_with_any_history();
+  snapshot.history = std::move(estate.history);
+  for (const Workload* workload : estate.workloads()) snapshot.history_of.push_back(workload->key);
+  snapshot.history_warnings = warnings_;
+  return snapshot;
+}
+
 History Session::read_history(const Estate& estate) {
   if (!sources_.usage_files.empty()) {
     return read_usage_files(sources_.usage_files, sources_.history, sources_.end, warnings_);
   }
+  if (snapshot_ && !sources_.prometheus) return snapshot_->take_history(estate, warnings_);
   std::vector<Endpoint> candidates;
   if (sources_.prometheus) {
     candidates = {*sources_.prometheus};

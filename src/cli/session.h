@@ -6,6 +6,7 @@
 #include "cli/sources.h"
 #include "model/estate.h"
 #include "policy/policy.h"
+#include "source/snapshot/snapshot_file.h"
 
 namespace snug {
 
@@ -24,9 +25,18 @@ class Session {
   const Settings& settings() const { return policy_.sizing; }
   Warnings& warnings() { return warnings_; }
 
-  // Both throw Error if nothing is in scope.
+  bool on_sample() const { return invocation_.on_sample; }
+
+  // In place of what the flags say, before anything is read.
+  void set_scope(Scope scope);
+
+  // Each throws Error if nothing is in scope.
   const Estate& objects() { return read_objects(); }
   const Estate& objects_with_history();
+  // Where no flag names the history and none is found, it warns, and the history is absent.
+  const Estate& objects_with_any_history();
+  // The same, as the session's last act.
+  Snapshot take_snapshot();
 
   // The same for one of the workloads of `objects()`, and no other's history is asked for.
   const Estate& history_of_only(const Workload& workload);
@@ -40,6 +50,8 @@ class Session {
 
  private:
   Estate& read_objects();
+  Estate& read_cluster(Scope scope);
+  Estate& read_snapshot(const Scope& scope);
   History read_history(const Estate& estate);
 
   Invocation invocation_;
@@ -47,6 +59,7 @@ class Session {
   Sources sources_;
   Policy policy_;
   std::optional<Cluster> cluster_;
+  std::optional<SnapshotFile> snapshot_;
   std::optional<Estate> estate_;
   bool has_history_ = false;
 };

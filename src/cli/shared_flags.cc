@@ -15,6 +15,9 @@ const Flag kKubeconfig{"kubeconfig", 0, "FILE",
 const Flag kContext{"context", 0, "NAME", "The kubeconfig's context to use"};
 const Flag kRequestTimeout{"request-timeout", 0, "LENGTH",
                            "How long to wait for a server that sends nothing, such as 60s"};
+const Flag kSnapshot{"snapshot", 0, "FILE",
+                     "Read objects and history from a file that the snapshot command saved. No "
+                     "cluster is contacted unless --kubeconfig or --context is given too"};
 
 const Flag kNamespace{"namespace", 'n', "NAME",
                       "A namespace to look at; repeat it or use commas for more. Without it, the "
@@ -38,6 +41,9 @@ const Flag kPrometheusLabels{"prometheus-labels", 0, "NAMES",
                              "The names of the namespace, pod and container labels, with commas "
                              "between them. Without it, snug probes for them"};
 
+const Flag kFailOn{"fail-on", 0, "SEVERITY", "Exit with 1 on a finding this severe or worse",
+                   "error"};
+
 const Flag kOutput{"output", 'o', "FORMAT", "The format", "table"};
 const Flag kOut{"out", 0, "PATH",
                 "Write the result to this file. Without -o, its extension picks the format"};
@@ -52,8 +58,19 @@ Flag with_choices(Flag flag, const std::vector<std::string>& choices) {
   return flag;
 }
 
+namespace {
+
+std::vector<std::string> fail_on_choices() {
+  std::vector<std::string> choices;
+  for (const Severity severity : kSeverities) choices.emplace_back(name_of(severity));
+  choices.emplace_back("never");
+  return choices;
+}
+
+}  // namespace
+
 FlagGroup object_flags() {
-  return {"Objects", {flag::kKubeconfig, flag::kContext, flag::kRequestTimeout}};
+  return {"Objects", {flag::kKubeconfig, flag::kContext, flag::kRequestTimeout, flag::kSnapshot}};
 }
 
 FlagGroup scope_flags() {
@@ -65,6 +82,8 @@ FlagGroup history_flags() {
           {flag::kPrometheus, flag::kUsage, flag::kHistory, flag::kEnd,
            with_choices(flag::kReadPath, read_path_names()), flag::kPrometheusLabels}};
 }
+
+FlagGroup finding_flags() { return {"Findings", {with_choices(flag::kFailOn, fail_on_choices())}}; }
 
 FlagGroup output_flags() {
   return {"Output", {with_choices(flag::kOutput, format_names()), flag::kOut}};
@@ -91,6 +110,15 @@ std::optional<Timestamp> time_of(const Flags& flags, const Flag& flag) {
   if (!flags.has(flag)) return std::nullopt;
   if (const auto time = parse_time(flags.value(flag))) return time;
   throw bad_value(flags, flag, "a time", "Write it like 2026-03-01T08:30:00Z, or in Unix seconds");
+}
+
+std::optional<Severity> fail_on(const Flags& flags) {
+  const std::string name = lower(flags.value(flag::kFailOn));
+  for (const Severity severity : kSeverities) {
+    if (name == name_of(severity)) return severity;
+  }
+  if (has(fail_on_choices(), name)) return std::nullopt;
+  throw bad_value(flags, flag::kFailOn, "a severity", choose_from(name, fail_on_choices()));
 }
 
 }  // namespace snug

@@ -5,14 +5,16 @@
 #include "base/error.h"
 #include "base/time.h"
 #include "cli/flags.h"
+#include "model/finding.h"
 
 namespace snug {
 
 // The flags that several commands take. They mean the same in each.
 namespace flag {
-extern const Flag kKubeconfig, kContext, kRequestTimeout;
+extern const Flag kKubeconfig, kContext, kRequestTimeout, kSnapshot;
 extern const Flag kNamespace, kAllNamespaces, kSelector, kPool;
 extern const Flag kPrometheus, kUsage, kHistory, kEnd, kReadPath, kPrometheusLabels;
+extern const Flag kFailOn;
 extern const Flag kOutput, kOut;
 extern const Flag kHelp, kVersion;
 }  // namespace flag
@@ -20,6 +22,7 @@ extern const Flag kHelp, kVersion;
 FlagGroup object_flags();
 FlagGroup scope_flags();
 FlagGroup history_flags();
+FlagGroup finding_flags();
 FlagGroup output_flags();
 FlagGroup general_flags();  // Every command takes these without listing them.
 
@@ -33,5 +36,8 @@ Error bad_value(const Flags& flags, const Flag& flag, const std::string& wanted,
 // Both give nothing if the flag has no value, and throw Error if it has a bad one.
 std::optional<Seconds> duration_of(const Flags& flags, const Flag& flag);
 std::optional<Timestamp> time_of(const Flags& flags, const Flag& flag);
+
+// The lowest severity that gives exit 1; nothing for `never`. Throws Error.
+std::optional<Severity> fail_on(const Flags& flags);
 
 }  // namespace snug

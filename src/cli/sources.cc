@@ -79,8 +79,13 @@ void refuse_clashes(const Flags& flags, bool reads_cluster) {
                   "Leave one of them out");
     }
   }
+  if (flags.has(flag::kSnapshot) && reads_cluster &&
+      (flags.has(flag::kUsage) || flags.has(flag::kPrometheus))) {
+    throw Error("other flags name both the objects and the history, so --snapshot would go unused",
+                "Leave out --snapshot, or --kubeconfig and --context");
+  }
   for (const Flag& other : {flag::kSelector, flag::kPool}) {
-    if (!reads_cluster && flags.has(other)) {
+    if (!reads_cluster && !flags.has(flag::kSnapshot) && flags.has(other)) {
       throw Error(other.spelling() + " needs the cluster's objects, and a usage file has none",
                   "Add --context or --kubeconfig, or narrow it with -n");
     }
@@ -90,7 +95,7 @@ void refuse_clashes(const Flags& flags, bool reads_cluster) {
 }  // namespace
 
 Sources sources_from(const Flags& flags) {
-  const bool reads_files = flags.has(flag::kUsage);
+  const bool reads_files = flags.has(flag::kUsage) || flags.has(flag::kSnapshot);
   const bool reads_cluster =
       !reads_files || flags.has(flag::kKubeconfig) || flags.has(flag::kContext);
   refuse_clashes(flags, reads_cluster);
@@ -99,6 +104,7 @@ Sources sources_from(const Flags& flags) {
       .scope = scope_from(flags),
       .in_default_namespace =
           !reads_files && !flags.has(flag::kNamespace) && !flags.has(flag::kAllNamespaces),
+      .snapshot = flags.value(flag::kSnapshot),
       .usage_files = flags.values(flag::kUsage),
       .prometheus_options = prometheus_options_from(flags),
       .history = duration_of(flags, flag::kHistory).value_or(0),

@@ -13,12 +13,15 @@ struct Sources {
   Scope scope;
   std::optional<ClusterOptions> cluster;  // Nothing when only files are read.
   bool in_default_namespace = false;      // The cluster's context picks the namespace.
+  std::string snapshot;  // Supplies whichever of objects and history nothing else does.
 
   std::vector<std::string> usage_files;
   std::optional<Endpoint> prometheus;  // Nothing to find it in the cluster.
   PrometheusOptions prometheus_options;
   Seconds history = 0;
   std::optional<Timestamp> end;
+
+  bool names_history() const { return prometheus || !usage_files.empty(); }
 };
 
 // Throws Error for a bad value, or for flags that cannot go together.

@@ -75,13 +75,34 @@ class Builder {
   std::vector<Total> free_;
 };
 
-}  // namespace
-
-Estate sample_estate(Scope scope) {
+Estate build(std::vector<WorkloadRow> rows, Scope scope) {
   Builder builder;
-  for (WorkloadRow& row : demo::workload_rows()) builder.add(std::move(row));
+  for (WorkloadRow& row : rows) builder.add(std::move(row));
   Estate estate(std::move(builder.inventory), std::move(scope));
   estate.history = std::move(builder.history);
+  estate.read_at = demo::kEnd;
+  return estate;
+}
+
+}  // namespace
+
+Estate sample_estate(Scope scope) { return build(demo::workload_rows(), std::move(scope)); }
+
+Estate sample_before_rollout(Scope scope) {
+  constexpr Timestamp kThen = demo::kEnd - kDay;
+  std::vector<WorkloadRow> rows = demo::workload_rows();
+  std::erase_if(rows, [](const WorkloadRow& row) { return demo::kEnd - row.age > kThen; });
+  for (WorkloadRow& row : rows) {
+    if (row.name == "checkout") row.containers.front().limits.cpu = "1";
+    if (row.name == "image-worker") row.containers.front().limits.memory = "1Gi";
+  }
+  Estate estate = build(std::move(rows), std::move(scope));
+  estate.read_at = estate.history.window.end = kThen;
+  for (auto& [key, summary] : estate.history.summaries) {
+    summary.days.clear();
+    std::erase_if(summary.periods, [](const Period& period) { return period.end() > kThen; });
+    std::erase_if(summary.kills, [](const Kill& kill) { return kill.at > kThen; });
+  }
   return estate;
 }
 

@@ -8,4 +8,8 @@ namespace snug {
 // through the code that reads a real one.
 Estate sample_estate(Scope scope);
 
+// The same cluster a day earlier, before two limits were lowered too far. Its history has periods
+// and kills only, which is all that a comparison reads.
+Estate sample_before_rollout(Scope scope);
+
 }  // namespace snug

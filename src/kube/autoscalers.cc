@@ -13,7 +13,7 @@ constexpr int kDefaultCpuPercent = 80;
 // KEDA writes its numbers as strings.
 std::optional<int> read_count(const Doc& value) {
   const auto count = parse_integer(value.text());
-  if (!count || *count < 0 || *count > 1'000'000) return std::nullopt;
+  if (!count || *count < 0 || *count > kMaxCount) return std::nullopt;
   return static_cast<int>(*count);
 }
 

@@ -36,7 +36,7 @@ std::optional<Controller> read_controller(const Meta& meta, const Doc& object) {
   if (const auto replicas = object.at_path(layout->replicas_path).integer()) {
     const auto needed = object.at_path(layout->completions_path).integer().value_or(*replicas);
     controller.replicas =
-        static_cast<int>(std::clamp<std::int64_t>(std::min(*replicas, needed), 0, 1'000'000));
+        static_cast<int>(std::clamp<std::int64_t>(std::min(*replicas, needed), 0, kMaxCount));
   }
   const Doc& pod = object.at_path(layout->template_path);
   if (pod.at_path("spec.containers").is_list()) {

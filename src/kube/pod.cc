@@ -11,9 +11,9 @@ constexpr std::array<std::string_view, 2> kStatusLists{"initContainerStatuses",
                                                        "containerStatuses"};
 
 ContainerTrouble read_trouble(const Doc& status) {
-  ContainerTrouble trouble{
-      .container = status["name"].text(),
-      .restarts = static_cast<int>(status["restartCount"].integer().value_or(0))};
+  ContainerTrouble trouble{.container = status["name"].text(),
+                           .restarts = static_cast<int>(std::clamp<std::int64_t>(
+                               status["restartCount"].integer().value_or(0), 0, kMaxCount))};
   for (const std::string_view state : {"lastState", "state"}) {
     const Doc& end = status[state]["terminated"];
     if (end["reason"].text() == "OOMKilled") {

@@ -17,6 +17,8 @@ constexpr Bytes kGi = 1024 * kMi;
 
 // Larger amounts are cut to this, so that a sum over a cluster cannot overflow. It is 256Ti.
 constexpr std::int64_t kMaxAmount = std::int64_t{1} << 48;
+// The same for replicas and restarts.
+constexpr int kMaxCount = 1'000'000;
 
 // Both read Kubernetes's quantity grammar and round away from zero, as it does.
 std::optional<std::int64_t> parse_thousandths(std::string_view text);

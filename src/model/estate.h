@@ -27,6 +27,8 @@ class Estate {
 
   History history;
   bool has_objects = true;  // False for a usage file alone.
+  Timestamp read_at = 0;    // When its objects were.
+  std::string context;      // Of the kubeconfig, if it came from a cluster.
 
  private:
   std::unique_ptr<const Inventory> inventory_;  // Stays in place, for what points into it.

@@ -57,6 +57,19 @@ Histogram Histogram::of(std::span<const float> minutes) {
   return made;
 }
 
+bool Histogram::is_consistent() const {
+  if (buckets.empty()) return count == 0;
+  int total = 0;
+  int last_index = -1;
+  for (const Bucket& bucket : buckets) {
+    total += bucket.count;
+    if (bucket.count == 0 || bucket.index <= last_index || total > kMinutesPerDay) return false;
+    last_index = bucket.index;
+  }
+  return total == count && min <= max && buckets.front().index == index_of(min) &&
+         last_index == index_of(max);
+}
+
 double Distribution::weight_at(double day) const {
   return half_life_days_ > 0 ? std::exp2(day / half_life_days_) : 1;
 }

@@ -25,6 +25,8 @@ struct Histogram {
 
   // From up to a day of minutes. A negative value is a minute with no data.
   static Histogram of(std::span<const float> minutes);
+  // Whether `of` could have made it.
+  bool is_consistent() const;
 };
 
 // Values with weights, pooled from histograms.

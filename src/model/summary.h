@@ -81,7 +81,10 @@ struct History {
   std::map<ContainerKey, Summary> summaries;
   // Workloads whose history could not be read, with the cause. That is not the same as no data.
   std::map<WorkloadKey, std::string> failures;
+  // Why there is none at all. Only a command that can do without history sees it set.
+  std::string absent_because;
 
+  bool is_absent() const { return !absent_because.empty(); }
   // By its whole key, or else by namespace and names alone.
   const Summary* find(const ContainerKey& key) const;
 };

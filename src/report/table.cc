@@ -65,4 +65,17 @@ std::vector<std::size_t> Table::shown_columns(bool wide) const {
   return shown;
 }
 
+Table table_of(const Doc& model, const Doc& entries) {
+  Table table;
+  for (const Doc& field : model) table.columns.push_back({field.key()});
+  for (const Doc& entry : entries) {
+    Row& row = table.rows.emplace_back();
+    for (const Doc& field : entry) {
+      const bool is_number = field.type() == Doc::Type::kNumber;
+      row.push_back(is_number ? count_cell(field.number()) : text_cell(field.text()));
+    }
+  }
+  return table;
+}
+
 }  // namespace snug

@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "base/doc.h"
 #include "kube/resources.h"
 
 namespace snug {
@@ -66,5 +67,8 @@ struct Table {
   // The indexes of the columns worth showing to people: those with something in them.
   std::vector<std::size_t> shown_columns(bool wide) const;
 };
+
+// A row for each map of scalars in `entries`. All have the keys of `model`, in its order.
+Table table_of(const Doc& model, const Doc& entries);
 
 }  // namespace snug

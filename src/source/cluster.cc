@@ -148,8 +148,8 @@ std::vector<Endpoint> Cluster::find_prometheus(const Names& namespaces, Warnings
                              : "this login may list services only in " + join(searched, ", ");
   }
   if (found.empty()) {
-    throw Error("found no Prometheus in the cluster" + (limit.empty() ? "" : ": " + limit),
-                "Pass --prometheus URL, or a usage file with --usage");
+    throw NoPrometheus("found no Prometheus in the cluster" + (limit.empty() ? "" : ": " + limit),
+                       "Pass --prometheus URL, or a usage file with --usage");
   }
   if (!limit.empty()) {
     warnings.add(limit +

@@ -16,6 +16,11 @@ struct ClusterOptions {
   Seconds request_timeout = 0;  // For a silent server. 0 keeps the Endpoint's default.
 };
 
+// The search itself worked.
+struct NoPrometheus : Error {
+  using Error::Error;
+};
+
 class ApiServer;
 
 // A live cluster. Everything here only reads, and throws Error when it has no result.

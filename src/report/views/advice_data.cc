@@ -11,8 +11,6 @@
 namespace snug {
 namespace {
 
-Doc text_or_null(const std::string& text) { return text.empty() ? Doc() : Doc(text); }
-
 Doc rounded(std::optional<double> value) {
   return value ? Doc(std::round(*value * 1000) / 1000) : Doc();
 }

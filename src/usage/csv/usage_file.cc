@@ -159,7 +159,7 @@ History read_usage_files(const std::vector<std::string>& paths, Seconds history,
     throw Error("no row of " + made.source + " has a CPU or memory value", "Export it again");
   }
   made.window.end = end.value_or(rows.span.end);
-  made.window.start = made.window.end - history;
+  made.window.start = std::max<Timestamp>(made.window.end - history, 0);
   check_names(rows.keys, warnings);
   summarize(rows, made, warnings);
   if (made.summaries.empty()) {

@@ -1,0 +1,73 @@
+#include <fmt/format.h>
+
+#include "base/files.h"
+#include "cli/session.h"
+#include "cli/shared_flags.h"
+
+namespace snug {
+namespace {
+
+FlagGroup saving_flags() {
+  FlagGroup group = output_flags();
+  group.title = "Saving";
+  for (Flag& flag : group.flags) {
+    if (flag.name == flag::kOut.name) flag.help = "The snapshot to write. It is required";
+  }
+  return group;
+}
+
+Report receipt(const Snapshot& snapshot, const std::string& path, std::size_t size) {
+  const History& history = snapshot.history;
+  const Inventory& inventory = snapshot.inventory;
+  const std::string held =
+      history.is_absent()
+          ? "no history"
+          : fmt::format("the history of {} from {} to {}",
+                        count_of(std::ssize(history.summaries), "container"),
+                        format_time(history.window.start), format_time(history.window.end));
+  const Doc facts = Doc::map({{"file", path},
+                              {"bytes", size},
+                              {"taken_at", format_rfc3339(snapshot.taken_at)},
+                              {"workloads", snapshot.history_of.size()},
+                              {"pods", inventory.pods.size()},
+                              {"nodes", inventory.nodes.size()},
+                              {"containers_with_history", history.summaries.size()}});
+  const Paragraph saved{fmt::format(
+      "Saved {}, {}, {} and {} in {} ({}).", count_of(std::ssize(snapshot.history_of), "workload"),
+      count_of(std::ssize(inventory.pods), "pod"), count_of(std::ssize(inventory.nodes), "node"),
+      held, path, format_memory(static_cast<double>(size)))};
+  return {.title = "Snapshot",
+          .sections = {{.blocks = {saved}}},
+          .document = Doc::map({{"snapshot", facts}}),
+          .flat = table_of(facts, Doc::list({facts}))};
+}
+
+Report run(Session& session) {
+  const std::string path = session.flags().value(flag::kOut);
+  if (path.empty() || path == "-") {
+    throw Error("a snapshot needs a file to go in", "Add --out before.snug");
+  }
+  const Snapshot snapshot = session.take_snapshot();
+  const std::string bytes = encode_snapshot(snapshot);
+  write_file(path, bytes);
+  return receipt(snapshot, path, bytes.size());
+}
+
+}  // namespace
+
+Command snapshot_command() {
+  return {
+      .name = "snapshot",
+      .summary = "Save objects and history in one file",
+      .description =
+          "Saves the objects and the summaries of their history in one file, which compare and "
+          "any command's --snapshot read. It holds no environment values, commands or logins.",
+      .examples = {{"Every namespace, before a rollout", "-A --out before.snug"},
+                   {"Four weeks of one namespace", "-n shop --history 4w --out shop.snug"}},
+      .flags = {scope_flags(), object_flags(), history_flags(), saving_flags()},
+      .run = run,
+      .writes_own_file = true,
+  };
+}
+
+}  // namespace snug

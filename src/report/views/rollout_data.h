@@ -1,0 +1,11 @@
+#pragma once
+
+#include "base/doc.h"
+#include "model/rollout.h"
+
+namespace snug {
+
+// The document's `rollout`.
+Doc rollout_document(const Rollout& rollout);
+
+}  // namespace snug

@@ -1,0 +1,53 @@
+#pragma once
+
+#include <map>
+#include <string>
+#include <vector>
+
+#include "model/estate.h"
+#include "model/rollout.h"
+#include "rollout/load.h"
+
+namespace snug::rollout {
+
+// One workload on both sides of the change.
+class Pair {
+ public:
+  // One of the workloads may be null. `at` is as in Rollout.
+  Pair(Change<const Estate*> estates, Change<const Workload*> workloads, Change<Timestamp> at);
+
+  const Change<const Workload*>& workloads() const { return workloads_; }
+  const Workload& newest() const {
+    return workloads_.after != nullptr ? *workloads_.after : *workloads_.before;
+  }
+  // Of both sides, each once.
+  std::vector<std::string> container_names() const;
+  Change<const WorkloadContainer*> container(const std::string& name) const;
+  // Empty where there is none.
+  const Summary& summary_before(const std::string& container) const;
+  const Summary& summary_after(const std::string& container) const;
+
+  Timestamp before_until() const { return at_.before; }
+  // When it changed: no earlier than `before_until`.
+  Timestamp since() const { return since_; }
+  bool rolled_out() const;
+  // The same pod as the before side saw it, or null.
+  const Pod* earlier_self(const Pod& pod) const;
+  bool is_new_version(const std::string& pod_name) const { return new_version_.contains(pod_name); }
+
+  Loads loads(const std::string& container) const;
+
+ private:
+  void find_new_version();
+  Timestamp find_start() const;
+  bool is_within_history(Timestamp time) const { return time > at_.before && time <= at_.after; }
+
+  Change<const Estate*> estates_;
+  Change<const Workload*> workloads_;
+  Change<Timestamp> at_;
+  std::map<std::string, const Pod*> earlier_pods_;
+  std::map<std::string, const Pod*> new_version_;
+  Timestamp since_ = 0;
+};
+
+}  // namespace snug::rollout

@@ -1,0 +1,10 @@
+#pragma once
+
+#include "rollout/pair.h"
+
+namespace snug::rollout {
+
+// Fills in the OOM kills and restarts that the before side did not know.
+void count_troubles(const Pair& pair, ContainerChange& container);
+
+}  // namespace snug::rollout

@@ -1,0 +1,213 @@
+#pragma once
+
+#include "source/snapshot/fields.h"
+#include "source/snapshot/snapshot.h"
+
+// The file's format: each type's members and their protobuf field numbers, for both reading and
+// writing. A member that is missing here fails to compile. Give a new one the next number; a file
+// without it leaves it at its default. Never change or reuse a number, and never reorder an enum.
+// What later code must be able to trust about a value goes in checks.h.
+namespace snug::snapshot {
+
+template <typename Value>
+void describe(auto& archive, PerResource<Value>& v) {
+  all_fields(archive, v, field<1>(v.cpu), field<2>(v.memory));
+}
+
+template <typename Value>
+void describe(auto& archive, Shared<Value>& v) {
+  all_fields(archive, v, field<1>(v.id), field<2>(v.value));
+}
+
+// As the entry of a protobuf map.
+template <typename Key, typename Value>
+void describe(auto& archive, std::pair<Key, Value>& v) {
+  archive.visit(1, v.first);
+  archive.visit(2, v.second);
+}
+
+// Kubernetes objects.
+
+void describe(auto& archive, Labels& v) { all_fields(archive, v, field<1>(v.entries)); }
+
+void describe(auto& archive, Requirement& v) {
+  all_fields(archive, v, field<1>(v.key), field<2>(v.op), field<3>(v.values));
+}
+
+void describe(auto& archive, Selector& v) { all_fields(archive, v, field<1>(v.requirements)); }
+
+void describe(auto& archive, Reference& v) {
+  all_fields(archive, v, field<1>(v.kind), field<2>(v.name));
+}
+
+void describe(auto& archive, Origin& v) {
+  all_fields(archive, v, field<1>(v.file), field<2>(v.line));
+}
+
+void describe(auto& archive, Meta& v) {
+  all_fields(archive, v, field<1>(v.kind), field<2>(v.ns), field<3>(v.name), field<4>(v.labels),
+             field<5>(v.annotations), field<6>(v.owner), field<7>(v.field_managers),
+             field<8>(v.created), field<9>(v.origin));
+}
+
+void describe(auto& archive, Resources& v) {
+  all_fields(archive, v, field<1>(v.requests), field<2>(v.limits));
+}
+
+void describe(auto& archive, JvmHeap& v) {
+  all_fields(archive, v, field<1>(v.max_bytes), field<2>(v.percent_of_limit));
+}
+
+void describe(auto& archive, Container& v) {
+  all_fields(archive, v, field<1>(v.name), field<2>(v.role), field<3>(v.resources),
+             field<4>(v.other_requests), field<5>(v.jvm), field<6>(v.limit_readers));
+}
+
+void describe(auto& archive, Toleration& v) {
+  all_fields(archive, v, field<1>(v.key), field<2>(v.value), field<3>(v.effect),
+             field<4>(v.any_value));
+}
+
+void describe(auto& archive, NodeTerm& v) {
+  all_fields(archive, v, field<1>(v.labels), field<2>(v.fields));
+}
+
+void describe(auto& archive, Placement& v) {
+  all_fields(archive, v, field<1>(v.node_selector), field<2>(v.node_terms),
+             field<3>(v.tolerations));
+}
+
+void describe(auto& archive, PodSpec& v) {
+  all_fields(archive, v, field<1>(v.containers), field<2>(v.pod_level), field<3>(v.overhead),
+             field<4>(v.placement));
+}
+
+void describe(auto& archive, PodTemplate& v) {
+  all_fields(archive, v, field<1>(v.labels), field<2>(v.annotations), field<3>(v.spec));
+}
+
+void describe(auto& archive, Controller& v) {
+  all_fields(archive, v, field<1>(v.meta), field<2>(v.pod_template), field<3>(v.template_from),
+             field<4>(v.replicas));
+}
+
+void describe(auto& archive, ContainerTrouble& v) {
+  all_fields(archive, v, field<1>(v.container), field<2>(v.restarts), field<3>(v.oom_killed_at));
+}
+
+void describe(auto& archive, Pod& v) {
+  all_fields(archive, v, field<1>(v.meta), field<2>(v.spec), field<3>(v.node),
+             field<4>(v.name_prefix), field<5>(v.finished), field<6>(v.pending),
+             field<7>(v.deleting), field<8>(v.troubles));
+}
+
+void describe(auto& archive, Taint& v) {
+  all_fields(archive, v, field<1>(v.key), field<2>(v.value), field<3>(v.effect));
+}
+
+void describe(auto& archive, Node& v) {
+  all_fields(archive, v, field<1>(v.meta), field<2>(v.capacity), field<3>(v.allocatable),
+             field<4>(v.other_allocatable), field<5>(v.taints), field<6>(v.ready),
+             field<7>(v.cordoned));
+}
+
+void describe(auto& archive, ResourceMetric& v) {
+  all_fields(archive, v, field<1>(v.resource), field<2>(v.container), field<3>(v.percent));
+}
+
+void describe(auto& archive, Hpa& v) {
+  all_fields(archive, v, field<1>(v.meta), field<2>(v.target), field<3>(v.min_replicas),
+             field<4>(v.max_replicas), field<5>(v.metrics));
+}
+
+void describe(auto& archive, VpaContainerPolicy& v) {
+  all_fields(archive, v, field<1>(v.container), field<2>(v.off), field<3>(v.controls));
+}
+
+void describe(auto& archive, Vpa& v) {
+  all_fields(archive, v, field<1>(v.meta), field<2>(v.target), field<3>(v.updates_pods),
+             field<4>(v.policies));
+}
+
+void describe(auto& archive, LimitRangeItem& v) {
+  all_fields(archive, v, field<1>(v.per_pod), field<2>(v.min), field<3>(v.max),
+             field<4>(v.defaults), field<5>(v.max_ratio));
+}
+
+void describe(auto& archive, LimitRange& v) {
+  all_fields(archive, v, field<1>(v.meta), field<2>(v.items));
+}
+
+void describe(auto& archive, Quota& v) {
+  all_fields(archive, v, field<1>(v.meta), field<2>(v.hard), field<3>(v.used), field<4>(v.scoped));
+}
+
+void describe(auto& archive, Inventory& v) {
+  all_fields(archive, v, field<1>(v.controllers), field<2>(v.pods), field<3>(v.nodes),
+             field<4>(v.hpas), field<5>(v.vpas), field<6>(v.limit_ranges), field<7>(v.quotas));
+}
+
+// History.
+
+void describe(auto& archive, Histogram& v) {
+  all_fields(archive, v, field<1>(v.buckets), field<2>(v.min), field<3>(v.max), field<4>(v.sum),
+             field<5>(v.count));
+}
+
+void describe(auto& archive, Day& v) {
+  all_fields(archive, v, field<1>(v.index), field<2>(v.cpu), field<3>(v.startup_cpu),
+             field<4>(v.memory), field<5>(v.memory_peak), field<6>(v.memory_peak_at),
+             field<7>(v.runs), field<8>(v.short_runs));
+}
+
+void describe(auto& archive, Period& v) {
+  all_fields(archive, v, field<1>(v.start_minute), field<2>(v.minutes),
+             field<3>(v.observed_minutes), field<4>(v.cpu_mean), field<5>(v.cpu_peak),
+             field<6>(v.memory_peak), field<7>(v.cpu_total), field<8>(v.memory_total),
+             field<9>(v.replicas), field<10>(v.cfs_periods), field<11>(v.cfs_throttled));
+}
+
+void describe(auto& archive, Kill& v) {
+  all_fields(archive, v, field<1>(v.at), field<2>(v.limit), field<3>(v.pod));
+}
+
+void describe(auto& archive, Summary& v) {
+  all_fields(archive, v, field<1>(v.origin), field<2>(v.days), field<3>(v.periods),
+             field<4>(v.pods), field<5>(v.last_pods_since), field<6>(v.quietest),
+             field<7>(v.busiest), field<8>(v.startup_peak), field<9>(v.kills));
+}
+
+void describe(auto& archive, WorkloadKey& v) {
+  all_fields(archive, v, field<1>(v.ns), field<2>(v.name), field<3>(v.kind));
+}
+
+void describe(auto& archive, ContainerKey& v) {
+  all_fields(archive, v, field<1>(v.workload), field<2>(v.container));
+}
+
+void describe(auto& archive, Window& v) {
+  all_fields(archive, v, field<1>(v.start), field<2>(v.end));
+}
+
+void describe(auto& archive, History& v) {
+  all_fields(archive, v, field<1>(v.source), field<2>(v.window), field<3>(v.summaries),
+             field<4>(v.failures), field<5>(v.absent_because));
+}
+
+// The whole.
+
+void describe(auto& archive, Scope& v) {
+  all_fields(archive, v, field<1>(v.namespaces), field<2>(v.labels), field<3>(v.pool));
+}
+
+void describe(auto& archive, Warnings& v) {
+  all_fields(archive, v, field<1>(v.messages), field<2>(v.incomplete));
+}
+
+void describe(auto& archive, Snapshot& v) {
+  all_fields(archive, v, field<1>(v.taken_at), field<2>(v.context), field<3>(v.scope),
+             field<4>(v.has_objects), field<5>(v.inventory), field<6>(v.object_warnings),
+             field<7>(v.history), field<8>(v.history_of), field<9>(v.history_warnings));
+}
+
+}  // namespace snug::snapshot
