@@ -24,7 +24,9 @@ class RolloutTest : public LiveTest {
     create_deployment("api", 1, limited_to("400Mi"));
     cluster->run_pods(space, 2);
     wait_until("the old pod to go", [&] {
-      return !cluster->get({"pod", old_pod, "-n", space}).at_path("metadata.deletionTimestamp").is_null();
+      return !cluster->get({"pod", old_pod, "-n", space})
+                  .at_path("metadata.deletionTimestamp")
+                  .is_null();
     });
     cluster->kubectl({"delete", "pod", old_pod, "-n", space, "--force"});
     new_pod = cluster->wait_for_pods(space, 1).at(0);
@@ -33,7 +35,8 @@ class RolloutTest : public LiveTest {
 
   static std::string limited_to(const std::string& memory) {
     return "nodeSelector: {agentpool: user}, containers: [{name: app, image: app, resources: "
-           "{limits: {memory: " + memory + "}}}]";
+           "{limits: {memory: " +
+           memory + "}}}]";
   }
 
   SnugResult live(const Arguments& command, Timestamp end = kEnd) const {

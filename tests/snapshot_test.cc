@@ -74,7 +74,8 @@ TEST_F(SnapshotTest, SaysWhatItDoesNotHold) {
   const Prometheus prometheus(two_workloads());
   ASSERT_EQ(save({"--prometheus", prometheus.url(), "-l", "app=api"}).status, 0);
   EXPECT_THAT(row_names(stored({"recommend", "-ojson"}).json()), testing::ElementsAre("api/app"));
-  expect_refusal(stored({"recommend", "-n", "shop"}), {"does not hold the namespace 'shop'", space});
+  expect_refusal(stored({"recommend", "-n", "shop"}),
+                 {"does not hold the namespace 'shop'", space});
   expect_refusal(stored({"recommend", "--history", "2d"}), {"cannot be cut to another window"});
   EXPECT_EQ(stored({"recommend", "--history", "14d", "--end", std::to_string(kEnd)}).status, 0);
   EXPECT_THAT(stored({"recommend", "-A"}).errors, HasSubstr("holds only " + space));
@@ -88,8 +89,8 @@ TEST_F(SnapshotTest, SaysWhatItDoesNotHold) {
 TEST_F(SnapshotTest, WithNoPrometheusItHoldsTheObjects) {
   const Prometheus prometheus(steady_usage(start_api(), 200, 300));
   // This login finds none, whatever Services other tests have made.
-  const std::string token = cluster->token_with_role(
-      space, "[{apiGroups: ['*'], resources: ['*'], verbs: [list]}]");
+  const std::string token =
+      cluster->token_with_role(space, "[{apiGroups: ['*'], resources: ['*'], verbs: [list]}]");
   const SnugResult saved = save({"--kubeconfig", cluster->kubeconfig_for(token, space)});
   EXPECT_EQ(saved.status, 0) << saved.errors;
   EXPECT_THAT(saved.errors, HasSubstr("only objects were read"));

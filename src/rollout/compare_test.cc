@@ -39,11 +39,14 @@ Estate estate_at(const State& state) {
   std::string yaml = fmt::format(
       "{{kind: Pod, metadata: {{name: app-{0}-a, creationTimestamp: '{1}', labels: "
       "{{pod-template-hash: {0}}}, ownerReferences: [{{kind: ReplicaSet, name: app-{0}}}]}}, spec: "
-      "{{nodeName: '{2}', containers: [{{name: main, resources: {{limits: {3}}}}}]}}, status: {4}}}\n",
+      "{{nodeName: '{2}', containers: [{{name: main, resources: {{limits: {3}}}}}]}}, status: "
+      "{4}}}\n",
       state.version, format_rfc3339(state.created), state.node, state.limits, state.status);
   for (int i = 0; i < state.nodes; ++i) {
-    yaml += fmt::format("---\n{{kind: Node, metadata: {{name: node-{}}}, status: {{capacity: "
-                        "{{cpu: 2, memory: 4Gi}}}}}}\n", i);
+    yaml += fmt::format(
+        "---\n{{kind: Node, metadata: {{name: node-{}}}, status: {{capacity: "
+        "{{cpu: 2, memory: 4Gi}}}}}}\n",
+        i);
   }
   Estate estate = estate_of(yaml + state.more_objects);
   estate.read_at = estate.history.window.end = state.at;
@@ -61,9 +64,10 @@ Estate estate_at(const State& state) {
 }
 
 std::string killed(int restarts, std::optional<Timestamp> at) {
-  return fmt::format("{{containerStatuses: [{{name: main, restartCount: {}, lastState: "
-                     "{{terminated: {{reason: OOMKilled, finishedAt: '{}'}}}}}}]}}",
-                     restarts, at ? format_rfc3339(*at) : "");
+  return fmt::format(
+      "{{containerStatuses: [{{name: main, restartCount: {}, lastState: "
+      "{{terminated: {{reason: OOMKilled, finishedAt: '{}'}}}}}}]}}",
+      restarts, at ? format_rfc3339(*at) : "");
 }
 
 class CompareTest : public testing::Test {
@@ -128,7 +132,8 @@ TEST_F(CompareTest, ADailyWaveIsNoRegression) {
   before.runs = after.runs = {{wave}};
   EXPECT_THAT(findings(), IsEmpty());
   EXPECT_TRUE(result.workloads.at(0).same_hours);
-  before.runs = after.runs = {{[&](int minute) { return wave(minute) * (minute < 7 * 1440 - 120 ? 1 : 1.4); }}};
+  before.runs = after.runs = {
+      {[&](int minute) { return wave(minute) * (minute < 7 * 1440 - 120 ? 1 : 1.4); }}};
   EXPECT_THAT(findings(), ElementsAre("error rollout-node-usage"));
 }
 
@@ -213,7 +218,8 @@ TEST_F(CompareTest, MoreReplicasUnderAnAutoscalerAreNamed) {
   roll_out(kHour, {level(100), level(20)}, {level(50), level(20)});
   after.runs.push_back(after.runs.back());
   after.more_objects =
-      "---\n{kind: HorizontalPodAutoscaler, metadata: {name: a}, spec: {scaleTargetRef: {name: app}}}";
+      "---\n{kind: HorizontalPodAutoscaler, metadata: {name: a}, spec: {scaleTargetRef: {name: "
+      "app}}}";
   EXPECT_THAT(findings(), ElementsAre("warning rollout-replicas"));
 }
 

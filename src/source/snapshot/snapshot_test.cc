@@ -139,7 +139,8 @@ void expect_generated_values(Snapshot read) {
   EXPECT_EQ(spec.containers.at(1).resources, (Resources{{0, kGi}, {2000, std::nullopt}}));
   EXPECT_EQ(spec.containers.at(1).jvm.max_bytes, 100 * kMi);
   EXPECT_EQ(spec.placement.node_terms.at(0), NodeTerm{});
-  EXPECT_EQ(spec.placement.node_terms.at(1).labels.requirements.at(0).op, Requirement::Operator::kGt);
+  EXPECT_EQ(spec.placement.node_terms.at(1).labels.requirements.at(0).op,
+            Requirement::Operator::kGt);
   const std::vector<Pod>& pods = read.inventory.pods;
   EXPECT_EQ(pods.at(0).spec, pods.at(1).spec) << "replicas share one spec";
   EXPECT_EQ(pods.at(0).troubles.at(0).oom_killed_at, 0);
