@@ -114,7 +114,9 @@ const Summary& Pair::summary_after(const std::string& container) const {
 
 bool Pair::rolled_out() const {
   if (workloads_.after == nullptr) return false;
-  return !new_version_.empty() || std::ranges::any_of(container_names(), [&](const auto& name) {
+  // With no pods before, as between a CronJob's runs, a pod shows no new version.
+  if (!new_version_.empty() && !earlier_pods_.empty()) return true;
+  return std::ranges::any_of(container_names(), [&](const auto& name) {
     const auto [before, after] = container(name);
     return before == nullptr || after == nullptr ||
            before->container.resources != after->container.resources;
