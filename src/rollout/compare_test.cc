@@ -39,7 +39,8 @@ Estate estate_at(const State& state) {
   std::string yaml = fmt::format(
       "{{kind: Pod, metadata: {{name: app-{0}-a, creationTimestamp: '{1}', labels: "
       "{{pod-template-hash: {0}}}, ownerReferences: [{{kind: ReplicaSet, name: app-{0}}}]}}, spec: "
-      "{{nodeName: '{2}', containers: [{{name: main, resources: {{limits: {3}}}}}]}}, status: "
+      "{{nodeName: '{2}', containers: [{{name: main, resources: {{requests: {3}, limits: "
+      "{3}}}}}]}}, status: "
       "{4}}}\n",
       state.version, format_rfc3339(state.created), state.node, state.limits, state.status);
   for (int i = 0; i < state.nodes; ++i) {
