@@ -54,6 +54,8 @@ TEST_F(SnapshotTest, EveryCommandGivesTheSameResultAsLive) {
            {"recommend", "-o", "json"},
            {"recommend", "-o", "wide", "-l", "app=api"},
            {"recommend", "-o", "csv", "--pool", "system"},
+           {"explain", space + "/api"},
+           {"backtest", "-o", "json"},
        }) {
     SCOPED_TRACE(join(command, " "));
     expect_same(live(command, source), stored(command), 0);

@@ -134,7 +134,7 @@ const Estate& Session::history_of_only(const Workload& workload) {
 }
 
 void Session::default_to_namespace(const std::string& ns) {
-  if (!sources_.cluster || flags().has(flag::kNamespace)) return;
+  if ((!sources_.cluster && sources_.snapshot.empty()) || flags().has(flag::kNamespace)) return;
   sources_.scope.namespaces = {ns};
   sources_.in_default_namespace = false;
 }
