@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/text.h"
+#include "kube/node.h"
 
 namespace snug {
 namespace {
@@ -27,6 +28,29 @@ void add_metric(Hpa& hpa, const Doc& resource, const Doc& container, std::option
     if (resource.text() != key_of(which)) continue;
     hpa.metrics.push_back({which, container.text(), percent > 0 ? percent : std::nullopt});
   }
+}
+
+// An unquoted Off is YAML's false.
+bool is_off(const Doc& mode) { return is_one_of(mode.text(), {"Off", "false"}); }
+
+std::vector<VpaContainerPolicy> read_policies(const Doc& vpa_spec) {
+  std::vector<VpaContainerPolicy> policies;
+  for (const Doc& entry : vpa_spec.at_path("resourcePolicy.containerPolicies")) {
+    const Doc& values = entry["controlledValues"];
+    VpaContainerPolicy policy{.container = entry["containerName"].text(),
+                              .off = is_off(entry["mode"]),
+                              .requests_only = values.text() == "RequestsOnly",
+                              .max_allowed = read_amounts(entry["maxAllowed"]),
+                              .line = std::max(entry.line(), values.line()),
+                              .max_allowed_line = entry["maxAllowed"].line()};
+    if (const Doc& controlled = entry["controlledResources"]; controlled.is_list()) {
+      for (const Resource which : kResources) {
+        policy.controls[which] = has(controlled.texts(), key_of(which));
+      }
+    }
+    policies.push_back(std::move(policy));
+  }
+  return policies;
 }
 
 }  // namespace
@@ -77,22 +101,22 @@ bool Vpa::controls(std::string_view container, Resource which) const {
 
 Vpa read_vpa(Meta meta, const Doc& object) {
   const Doc& spec = object["spec"];
-  // An unquoted Off is YAML's false.
-  const auto is_off = [](const Doc& mode) { return is_one_of(mode.text(), {"Off", "false"}); };
-  Vpa vpa{.meta = std::move(meta),
+  return {.meta = std::move(meta),
           .target = read_target(spec["targetRef"]),
-          .updates_pods = !is_off(spec.at_path("updatePolicy.updateMode"))};
-  for (const Doc& entry : spec.at_path("resourcePolicy.containerPolicies")) {
-    VpaContainerPolicy policy{.container = entry["containerName"].text(),
-                              .off = is_off(entry["mode"])};
-    if (const Doc& controlled = entry["controlledResources"]; controlled.is_list()) {
-      for (const Resource which : kResources) {
-        policy.controls[which] = has(controlled.texts(), key_of(which));
-      }
-    }
-    vpa.policies.push_back(std::move(policy));
-  }
-  return vpa;
+          .updates_pods = !is_off(spec.at_path("updatePolicy.updateMode")),
+          .policies = read_policies(spec)};
+}
+
+Vpa read_hvpa(Meta meta, const Doc& object) {
+  const Doc& vpa = object.at_path("spec.vpa");
+  const bool idle = vpa.is_null() || is_off(vpa["deploy"]) ||
+                    is_off(vpa.at_path("updatePolicy.updateMode")) ||
+                    (is_off(vpa.at_path("scaleUp.updatePolicy.updateMode")) &&
+                     is_off(vpa.at_path("scaleDown.updatePolicy.updateMode")));
+  return {.meta = std::move(meta),
+          .target = read_target(object.at_path("spec.targetRef")),
+          .updates_pods = !idle,
+          .policies = read_policies(vpa.at_path("template.spec"))};
 }
 
 }  // namespace snug

@@ -29,8 +29,13 @@ struct VpaContainerPolicy {
   std::string container;  // Or "*".
   bool off = false;
   PerResource<bool> controls{true, true};
+  bool requests_only = false;  // Otherwise limits are scaled with the requests.
+  Amounts max_allowed;
+  int line = 0;  // Of `controlledValues`, or else of the entry.
+  int max_allowed_line = 0;
 };
 
+// A VerticalPodAutoscaler, or Gardener's Hvpa.
 struct Vpa {
   Meta meta;
   Reference target;
@@ -44,5 +49,6 @@ struct Vpa {
 Hpa read_hpa(Meta meta, const Doc& object);
 Hpa read_scaled_object(Meta meta, const Doc& object);
 Vpa read_vpa(Meta meta, const Doc& object);
+Vpa read_hvpa(Meta meta, const Doc& object);
 
 }  // namespace snug

@@ -42,6 +42,8 @@ void add_object(Inventory& inventory, const Doc& object, const ObjectContext& co
     inventory.hpas.push_back(read_scaled_object(std::move(meta), object));
   } else if (kind == "VerticalPodAutoscaler") {
     inventory.vpas.push_back(read_vpa(std::move(meta), object));
+  } else if (kind == "Hvpa") {
+    inventory.vpas.push_back(read_hvpa(std::move(meta), object));
   } else if (kind == "LimitRange") {
     inventory.limit_ranges.push_back(read_limit_range(std::move(meta), object));
   } else if (kind == "ResourceQuota") {

@@ -9,7 +9,8 @@ namespace {
 LimitRangeItem read_item(const Doc& entry) {
   LimitRangeItem item{.per_pod = entry["type"].text() == "Pod",
                       .min = read_amounts(entry["min"]),
-                      .max = read_amounts(entry["max"])};
+                      .max = read_amounts(entry["max"]),
+                      .line = entry.line()};
   for (const Resource which : kResources) {
     const auto ratio = parse_thousandths(entry["maxLimitRequestRatio"][key_of(which)].text());
     if (ratio > 0) item.max_ratio[which] = static_cast<double>(*ratio) / 1000;

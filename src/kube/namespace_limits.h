@@ -14,6 +14,7 @@ struct LimitRangeItem {
   Amounts max;
   Resources defaults;
   PerResource<std::optional<double>> max_ratio;  // Of limit to request.
+  int line = 0;
 };
 
 struct LimitRange {

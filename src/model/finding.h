@@ -3,6 +3,7 @@
 #include <array>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "kube/workload.h"
 
@@ -18,6 +19,16 @@ constexpr std::string_view name_of(Severity severity) {
                                           : "info";
 }
 
+// What a rule is about, for the reference and for whoever reads its findings.
+struct RuleInfo {
+  std::string_view id;
+  std::string_view subject;  // "coverage", "DNS".
+  Severity severity = Severity::kWarning;
+  std::string_view summary;  // What it finds, as one sentence.
+  std::string_view why;      // Why that matters.
+  std::string_view fix;      // For findings that have no fix of their own.
+};
+
 // What one rule has to say about one object. Parts that do not apply stay empty.
 struct Finding {
   std::string rule;  // Its id, which users type: "rollout-oom-kills".
@@ -27,6 +38,20 @@ struct Finding {
   Origin origin;
   std::string message;  // What is wrong, as whole sentences with the figures.
   std::string fix;      // What to do about it, the same way.
+  std::string why;      // Why it matters, where the message does not say so.
+};
+
+struct ExemptedFinding {
+  Finding finding;
+  std::string reason;
+};
+
+// The findings of a run, after the policy and the baseline.
+struct Judgement {
+  std::vector<RuleInfo> rules;  // Those that ran, with the policy's severities.
+  std::vector<Finding> findings;
+  std::vector<ExemptedFinding> exempted;
+  std::vector<Finding> in_baseline;
 };
 
 }  // namespace snug

@@ -121,7 +121,9 @@ void describe(auto& archive, Hpa& v) {
 }
 
 void describe(auto& archive, VpaContainerPolicy& v) {
-  all_fields(archive, v, field<1>(v.container), field<2>(v.off), field<3>(v.controls));
+  all_fields(archive, v, field<1>(v.container), field<2>(v.off), field<3>(v.controls),
+             field<4>(v.requests_only), field<5>(v.max_allowed), field<6>(v.line),
+             field<7>(v.max_allowed_line));
 }
 
 void describe(auto& archive, Vpa& v) {
@@ -131,7 +133,7 @@ void describe(auto& archive, Vpa& v) {
 
 void describe(auto& archive, LimitRangeItem& v) {
   all_fields(archive, v, field<1>(v.per_pod), field<2>(v.min), field<3>(v.max),
-             field<4>(v.defaults), field<5>(v.max_ratio));
+             field<4>(v.defaults), field<5>(v.max_ratio), field<6>(v.line));
 }
 
 void describe(auto& archive, LimitRange& v) {
