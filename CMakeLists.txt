@@ -57,7 +57,8 @@ target_include_directories(snug_usage SYSTEM PRIVATE ${PROTOZERO_INCLUDE_DIR})
 # Every sample passes through these files, and their loops vectorize.
 set_source_files_properties(
   src/model/histogram.cc src/usage/fold.cc src/usage/minutes.cc src/usage/prometheus/slots.cc
-  src/usage/prometheus/xor_chunk.cc PROPERTIES COMPILE_OPTIONS "-O3;-fopenmp-simd;-fno-trapping-math")
+  src/usage/prometheus/xor_chunk.cc
+  PROPERTIES COMPILE_OPTIONS "-O3;-fopenmp-simd;-fno-trapping-math" SKIP_PRECOMPILE_HEADERS ON)
 snug_room(demo BUILDS_ON usage)
 snug_room(report BUILDS_ON model)
 snug_room(platform BUILDS_ON model)

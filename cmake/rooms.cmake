@@ -1,3 +1,12 @@
+# Parsing the standard library is over a third of each file's compile time, so it is done once.
+# The linter's build goes without, which catches a missing include.
+file(CONFIGURE OUTPUT common_headers.cc CONTENT "")
+add_library(common_headers OBJECT ${PROJECT_BINARY_DIR}/common_headers.cc)
+target_link_libraries(common_headers PRIVATE fmt::fmt)
+target_precompile_headers(
+  common_headers PRIVATE <algorithm> <cmath> <functional> <map> <memory> <optional> <set> <span>
+  <string> <variant> <vector> <fmt/format.h>)
+
 # Builds src/NAME as one library. A room's headers are reached through a link in a folder of its
 # own, so a file that includes a room it does not build on fails to compile.
 function(snug_room name)
@@ -6,6 +15,7 @@ function(snug_room name)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${folder}/*.cc)
   list(FILTER sources EXCLUDE REGEX "(_test|/main)\\.cc$")
   add_library(snug_${name} STATIC ${sources})
+  target_precompile_headers(snug_${name} REUSE_FROM common_headers)
 
   set(door ${PROJECT_BINARY_DIR}/rooms/${name})
   file(MAKE_DIRECTORY ${door})
