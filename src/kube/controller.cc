@@ -44,6 +44,12 @@ std::optional<Controller> read_controller(const Meta& meta, const Doc& object) {
     controller.pod_template = {std::move(pod_meta.labels), std::move(pod_meta.annotations),
                                read_pod_spec(pod["spec"])};
   }
+  if (meta.kind == "Deployment") {
+    controller.strategy = read_update_strategy(object.at_path("spec.strategy"));
+  }
+  if (controller.pod_template && !object.at_path("spec.volumeClaimTemplates").children().empty()) {
+    controller.pod_template->spec.placement.claims_volumes = true;
+  }
   // Each Deployment keeps ten retired ReplicaSets. They matter only for their names and resources.
   if (meta.kind == "ReplicaSet" && !meta.owner.empty() && controller.replicas == 0) {
     controller.meta = {.kind = meta.kind,

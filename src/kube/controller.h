@@ -2,6 +2,7 @@
 
 #include <optional>
 
+#include "kube/disruption.h"
 #include "kube/meta.h"
 #include "kube/pod_spec.h"
 
@@ -19,6 +20,7 @@ struct Controller {
   std::optional<PodTemplate> pod_template;
   Reference template_from;      // A Rollout's `workloadRef`.
   std::optional<int> replicas;  // Those it wants; for a Job, how many run at once.
+  UpdateStrategy strategy;      // A Deployment's.
 };
 
 // Nothing if objects of this kind make no pods.

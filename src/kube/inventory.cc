@@ -12,6 +12,11 @@ void append(std::vector<Object>& to, std::vector<Object>& from) {
   }
 }
 
+template <typename Object>
+void add_any(std::vector<Object>& to, std::optional<Object> object) {
+  if (object) to.push_back(std::move(*object));
+}
+
 }  // namespace
 
 void Inventory::absorb(Inventory other) {
@@ -22,6 +27,13 @@ void Inventory::absorb(Inventory other) {
   append(vpas, other.vpas);
   append(limit_ranges, other.limit_ranges);
   append(quotas, other.quotas);
+  append(proportional_autoscalers, other.proportional_autoscalers);
+  append(budgets, other.budgets);
+  append(scaling_configs, other.scaling_configs);
+  append(volumes, other.volumes);
+  counts.pods += other.counts.pods;
+  counts.services += other.counts.services;
+  append(extra_kinds, other.extra_kinds);
 }
 
 void add_object(Inventory& inventory, const Doc& object, const ObjectContext& context) {
@@ -31,7 +43,11 @@ void add_object(Inventory& inventory, const Doc& object, const ObjectContext& co
   if (meta.ns.empty() && kind != "Node") meta.ns = context.ns;
   if (!context.file.empty()) meta.origin = {context.file, object.line()};
 
+  if (kind == "Deployment") {
+    add_any(inventory.proportional_autoscalers, read_proportional_autoscaler(meta, object));
+  }
   if (kind == "Pod") {
+    ++inventory.counts.pods;
     const Pod* previous = inventory.pods.empty() ? nullptr : &inventory.pods.back();
     inventory.pods.push_back(read_pod(std::move(meta), object, previous));
   } else if (kind == "Node") {
@@ -48,6 +64,14 @@ void add_object(Inventory& inventory, const Doc& object, const ObjectContext& co
     inventory.limit_ranges.push_back(read_limit_range(std::move(meta), object));
   } else if (kind == "ResourceQuota") {
     inventory.quotas.push_back(read_quota(std::move(meta), object));
+  } else if (kind == "PodDisruptionBudget") {
+    inventory.budgets.push_back(read_disruption_budget(std::move(meta), object));
+  } else if (kind == "ConfigMap") {
+    add_any(inventory.scaling_configs, read_scaling_config(meta, object));
+  } else if (kind == "PersistentVolume") {
+    add_any(inventory.volumes, read_volume(object));
+  } else if (kind == "Service") {
+    ++inventory.counts.services;
   } else if (auto controller = read_controller(meta, object)) {
     inventory.controllers.push_back(std::move(*controller));
   }

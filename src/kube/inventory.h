@@ -8,8 +8,15 @@
 #include "kube/namespace_limits.h"
 #include "kube/node.h"
 #include "kube/pod.h"
+#include "kube/proportional.h"
 
 namespace snug {
+
+// What a DNS server keeps in memory. Both are lower bounds, and span all namespaces.
+struct ObjectCounts {
+  std::int64_t pods = 0;
+  std::int64_t services = 0;
+};
 
 // What snug knows of a cluster's objects, wherever they were read from.
 struct Inventory {
@@ -20,6 +27,15 @@ struct Inventory {
   std::vector<Vpa> vpas;
   std::vector<LimitRange> limit_ranges;
   std::vector<Quota> quotas;
+  std::vector<ProportionalAutoscaler> proportional_autoscalers;
+
+  // A cluster is asked for these only by the commands that use them.
+  std::vector<DisruptionBudget> budgets;
+  std::vector<ScalingConfig> scaling_configs;
+  std::vector<Volume> volumes;
+  ObjectCounts counts;
+  // The kinds among them that a cluster did give, so that having none means there are none.
+  std::vector<std::string> extra_kinds;
 
   // Takes over everything in `other`.
   void absorb(Inventory other);

@@ -65,6 +65,7 @@ Pod read_pod(Meta meta, const Doc& object, const Pod* previous) {
           .finished = is_one_of(status["phase"].text(), {"Succeeded", "Failed"}),
           .pending = status["phase"].text() == "Pending",
           .deleting = !object.at_path("metadata.deletionTimestamp").is_null()};
+  pod.claims = read_claims(object["spec"], pod.meta.name);
   for (const std::string_view list : kStatusLists) {
     for (const Doc& entry : status[list]) {
       ContainerTrouble trouble = read_trouble(entry);

@@ -26,6 +26,7 @@ struct Pod {
   bool pending = false;
   bool deleting = false;
   std::vector<ContainerTrouble> troubles;
+  std::vector<std::string> claims;  // Its PersistentVolumeClaims.
 
   bool is_active() const { return !finished && !deleting; }
 };

@@ -10,6 +10,7 @@ Container read_container(const Doc& doc, Role role) {
                       .resources = read_resources(block),
                       .other_requests = read_other_resources(block["requests"]),
                       .jvm = read_jvm_heap(doc)};
+  container.image = doc["image"].text();
   container.other_requests.merge(read_other_resources(block["limits"]));
   return container;
 }

@@ -23,6 +23,7 @@ struct Container {
   JvmHeap jvm;
   // The variables that a `resourceFieldRef` fills from its limits, such as GOMAXPROCS.
   PerResource<std::vector<std::string>> limit_readers;
+  std::string image;
 
   bool operator==(const Container&) const = default;
 };

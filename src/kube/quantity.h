@@ -20,6 +20,10 @@ constexpr std::int64_t kMaxAmount = std::int64_t{1} << 48;
 // The same for replicas and restarts.
 constexpr int kMaxCount = 1'000'000;
 
+constexpr int to_count(std::int64_t number) {
+  return number < 0 ? 0 : number > kMaxCount ? kMaxCount : static_cast<int>(number);
+}
+
 // Both read Kubernetes's quantity grammar and round away from zero, as it does.
 std::optional<std::int64_t> parse_thousandths(std::string_view text);
 std::optional<std::int64_t> parse_units(std::string_view text);

@@ -67,6 +67,10 @@ void check(const ResourceMetric& metric) {
   require(percent > 0 && is_count(percent), "an autoscaler's target is out of range");
 }
 
+void check(const Spread& spread) {
+  require(spread.max_skew > 0 && spread.min_domains > 0, "a spread constraint is out of range");
+}
+
 void check(const LimitRangeItem& item) {
   require(item.max_ratio.cpu != 0 && item.max_ratio.memory != 0, "a LimitRange's ratio is zero");
 }

@@ -29,6 +29,7 @@ void check(const ContainerTrouble& trouble);
 void check(const Hpa& hpa);
 void check(const Pod& pod);
 void check(const ResourceMetric& metric);
+void check(const Spread& spread);
 void check(const LimitRangeItem& item);
 void check(const JvmHeap& heap);
 void check(const Histogram& histogram);

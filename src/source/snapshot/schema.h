@@ -60,7 +60,8 @@ void describe(auto& archive, JvmHeap& v) {
 
 void describe(auto& archive, Container& v) {
   all_fields(archive, v, field<1>(v.name), field<2>(v.role), field<3>(v.resources),
-             field<4>(v.other_requests), field<5>(v.jvm), field<6>(v.limit_readers));
+             field<4>(v.other_requests), field<5>(v.jvm), field<6>(v.limit_readers),
+             field<7>(v.image));
 }
 
 void describe(auto& archive, Toleration& v) {
@@ -72,9 +73,27 @@ void describe(auto& archive, NodeTerm& v) {
   all_fields(archive, v, field<1>(v.labels), field<2>(v.fields));
 }
 
+void describe(auto& archive, PodTerm& v) {
+  all_fields(archive, v, field<1>(v.selector), field<2>(v.topology_key), field<3>(v.namespaces),
+             field<4>(v.namespace_selector), field<5>(v.same_keys), field<6>(v.different_keys));
+}
+
+void describe(auto& archive, Spread& v) {
+  all_fields(archive, v, field<1>(v.selector), field<2>(v.topology_key), field<3>(v.max_skew),
+             field<4>(v.min_domains), field<5>(v.required), field<6>(v.same_keys),
+             field<7>(v.honours_node_affinity), field<8>(v.honours_taints));
+}
+
+void describe(auto& archive, HostPort& v) {
+  all_fields(archive, v, field<1>(v.port), field<2>(v.protocol), field<3>(v.address));
+}
+
 void describe(auto& archive, Placement& v) {
-  all_fields(archive, v, field<1>(v.node_selector), field<2>(v.node_terms),
-             field<3>(v.tolerations));
+  all_fields(archive, v, field<1>(v.node_selector), field<2>(v.node_terms), field<3>(v.tolerations),
+             field<4>(v.affinity), field<5>(v.anti_affinity), field<6>(v.preferred_anti_affinity),
+             field<7>(v.spreads), field<8>(v.host_ports), field<9>(v.scheduler),
+             field<10>(v.priority_class), field<11>(v.host_network), field<12>(v.privileged),
+             field<13>(v.claims_volumes), field<14>(v.claims_devices));
 }
 
 void describe(auto& archive, PodSpec& v) {
@@ -86,9 +105,17 @@ void describe(auto& archive, PodTemplate& v) {
   all_fields(archive, v, field<1>(v.labels), field<2>(v.annotations), field<3>(v.spec));
 }
 
+void describe(auto& archive, PodCount& v) {
+  all_fields(archive, v, field<1>(v.value), field<2>(v.is_percent));
+}
+
+void describe(auto& archive, UpdateStrategy& v) {
+  all_fields(archive, v, field<1>(v.recreate), field<2>(v.max_surge), field<3>(v.max_unavailable));
+}
+
 void describe(auto& archive, Controller& v) {
   all_fields(archive, v, field<1>(v.meta), field<2>(v.pod_template), field<3>(v.template_from),
-             field<4>(v.replicas));
+             field<4>(v.replicas), field<5>(v.strategy));
 }
 
 void describe(auto& archive, ContainerTrouble& v) {
@@ -98,7 +125,7 @@ void describe(auto& archive, ContainerTrouble& v) {
 void describe(auto& archive, Pod& v) {
   all_fields(archive, v, field<1>(v.meta), field<2>(v.spec), field<3>(v.node),
              field<4>(v.name_prefix), field<5>(v.finished), field<6>(v.pending),
-             field<7>(v.deleting), field<8>(v.troubles));
+             field<7>(v.deleting), field<8>(v.troubles), field<9>(v.claims));
 }
 
 void describe(auto& archive, Taint& v) {
@@ -144,9 +171,45 @@ void describe(auto& archive, Quota& v) {
   all_fields(archive, v, field<1>(v.meta), field<2>(v.hard), field<3>(v.used), field<4>(v.scoped));
 }
 
+void describe(auto& archive, DisruptionBudget& v) {
+  all_fields(archive, v, field<1>(v.meta), field<2>(v.selector), field<3>(v.min_available),
+             field<4>(v.max_unavailable));
+}
+
+void describe(auto& archive, ScalingRule::Step& v) {
+  all_fields(archive, v, field<1>(v.from), field<2>(v.replicas));
+}
+
+void describe(auto& archive, ScalingRule& v) {
+  all_fields(archive, v, field<1>(v.is_ladder), field<2>(v.by_cores), field<3>(v.by_nodes),
+             field<4>(v.cores_per_replica), field<5>(v.nodes_per_replica), field<6>(v.min),
+             field<7>(v.max), field<8>(v.keeps_two), field<9>(v.counts_cordoned));
+}
+
+void describe(auto& archive, ProportionalAutoscaler& v) {
+  all_fields(archive, v, field<1>(v.meta), field<2>(v.target_ns), field<3>(v.targets),
+             field<4>(v.config_map), field<5>(v.initial_rule));
+}
+
+void describe(auto& archive, ScalingConfig& v) {
+  all_fields(archive, v, field<1>(v.meta), field<2>(v.rule));
+}
+
+void describe(auto& archive, Volume& v) {
+  all_fields(archive, v, field<1>(v.claim_ns), field<2>(v.claim), field<3>(v.driver),
+             field<4>(v.node_terms));
+}
+
+void describe(auto& archive, ObjectCounts& v) {
+  all_fields(archive, v, field<1>(v.pods), field<2>(v.services));
+}
+
 void describe(auto& archive, Inventory& v) {
   all_fields(archive, v, field<1>(v.controllers), field<2>(v.pods), field<3>(v.nodes),
-             field<4>(v.hpas), field<5>(v.vpas), field<6>(v.limit_ranges), field<7>(v.quotas));
+             field<4>(v.hpas), field<5>(v.vpas), field<6>(v.limit_ranges), field<7>(v.quotas),
+             field<8>(v.proportional_autoscalers), field<9>(v.budgets),
+             field<10>(v.scaling_configs), field<11>(v.volumes), field<12>(v.counts),
+             field<13>(v.extra_kinds));
 }
 
 // History.
