@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "kube/resources.h"
+#include "model/defaults.h"
 #include "model/pattern.h"
 
 namespace snug {
@@ -31,6 +32,7 @@ struct Settings {
   // A number within this share of the suggestion is left alone.
   std::optional<double> tolerance;
   ByPattern<SettingsChange> overrides;
+  Defaults defaults;
 
   void apply(const SettingsChange& change);
   // With the overrides that match applied. Whatever sizes a container starts from this.

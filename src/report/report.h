@@ -49,6 +49,8 @@ struct Report {
   std::vector<Section> sections;  // For people.
   Doc document = Doc::map();      // For programs. `schema` and `warnings` are added to it.
   Table flat;                     // For spreadsheets: one value a cell, units in the headers.
+  // A YAML file that is itself the result. `table`, `wide` and `yaml` print it as it is.
+  std::string yaml_file;
   std::vector<std::string> warnings;
   bool fails = false;  // It has findings at or above --fail-on: exit 1.
 };
