@@ -71,12 +71,16 @@ class Doc {
   // Where the value starts in its file (for a map's value, where its key does); 0 if unknown.
   int line() const { return line_; }
   void set_line(int line) { line_ = line; }
+  // In a document that was put together from several files, the patch that `line` is in; else 0.
+  std::uint16_t patch() const { return patch_; }
+  void set_patch(std::uint16_t patch) { patch_ = patch; }
 
  private:
   std::string key_;
   std::string text_;
   std::vector<Doc> children_;
   int line_ = 0;
+  std::uint16_t patch_ = 0;
   Type type_ = Type::kNull;
 };
 

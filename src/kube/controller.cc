@@ -1,34 +1,108 @@
 #include "kube/controller.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
+#include <utility>
+
+#include "base/text.h"
 
 namespace snug {
 namespace {
 
-struct Layout {
-  std::string_view kind;
-  std::string_view template_path;
-  std::string_view replicas_path;
-  std::string_view completions_path;
-};
+// The map that holds the last key of the path.
+const Doc& parent_at(const Doc& object, std::string_view path) {
+  const auto dot = path.rfind('.');
+  return dot == std::string_view::npos ? object : object.at_path(path.substr(0, dot));
+}
 
-constexpr Layout kLayouts[] = {
-    {"Deployment", "spec.template", "spec.replicas"},
-    {"ReplicaSet", "spec.template", "spec.replicas"},
-    {"StatefulSet", "spec.template", "spec.replicas"},
-    {"ReplicationController", "spec.template", "spec.replicas"},
-    {"Rollout", "spec.template", "spec.replicas"},
-    {"DaemonSet", "spec.template", "status.desiredNumberScheduled"},
-    {"Job", "spec.template", "spec.parallelism", "spec.completions"},
-    {"CronJob", "spec.jobTemplate.spec.template", "spec.jobTemplate.spec.parallelism",
-     "spec.jobTemplate.spec.completions"},
-};
+// As a strategic merge does it, for all that a container's maps hold.
+Doc patched(Doc base, const Doc& patch) {
+  if (!base.is_map() || !patch.is_map()) return patch;
+  for (const Doc& entry : patch) base.set(entry.key(), patched(base[entry.key()], entry));
+  return base;
+}
+
+Doc container_for(const ResourcesBlock& block, const Doc& object) {
+  const Doc& resources = object.at_path(block.path);
+  Doc container = Doc::map({{"name", block.container}, {"resources", resources}});
+  const Doc& place = resources.is_null() ? object : resources;
+  container.set_line(place.line());
+  container.set_patch(place.patch());
+  return container;
+}
+
+// The pod spec that the operator will make, as far as the object tells.
+Doc operator_pod_spec(const WorkloadKind& kind, const Doc& object) {
+  std::vector<Doc> own;
+  for (const ResourcesBlock& block : kind.blocks) {
+    if (!block.optional || parent_at(object, block.path).is_map()) {
+      own.push_back(container_for(block, object));
+    }
+  }
+  const Doc& written = object.at_path(kind.pod_spec_path);
+  Doc spec = Doc::map();
+  for (const auto* key : {"affinity", "nodeSelector", "tolerations", "topologySpreadConstraints"}) {
+    spec.set(key, written[key]);
+  }
+  for (const std::string_view list : {"containers", "initContainers"}) {
+    std::vector<Doc> containers = std::exchange(own, {});
+    for (const Doc& entry : written[list]) {
+      const std::string& name = entry["name"].text();
+      const auto target =
+          std::ranges::find(containers, name, [](const Doc& one) { return one["name"].text(); });
+      if (target != containers.end()) {
+        *target = patched(*target, entry);
+      } else if (entry["resources"].is_map() ||
+                 (!entry["image"].is_null() && !has(kind.operator_containers, name))) {
+        containers.push_back(entry);
+      }
+    }
+    spec.set(list, Doc::list_of(containers));
+  }
+  return spec;
+}
+
+// Each map on the way from the object down to its template.
+void find_strays_above(const WorkloadKind& kind, const Doc& object, const ObjectContext& context,
+                       std::vector<Flaw>& flaws) {
+  find_stray_resources(object.at_path(kind.template_path), "the pod template", context, flaws);
+  // Another custom kind may well have a `resources` key of its own.
+  if (contains(kind.group, ".") ? kind.kind != "Rollout" : kind.group.empty()) return;
+  const Doc* map = &object;
+  std::string place = "the " + kind.kind + " itself";
+  for (const std::string_view key : split(kind.template_path, '.')) {
+    find_stray_resources(*map, place, context, flaws);
+    map = &(*map)[key];
+    place = fmt::format("the {}'s `{}`", kind.kind, key);
+  }
+}
+
+std::optional<PodTemplate> read_template(const WorkloadKind& kind, const Doc& object,
+                                         const ObjectContext& context) {
+  if (!kind.blocks.empty()) {
+    return PodTemplate{.spec = read_pod_spec(operator_pod_spec(kind, object), context)};
+  }
+  const Doc& pod = object.at_path(kind.template_path);
+  const Doc& spec = kind.template_path.empty() ? object.at_path(kind.pod_spec_path) : pod["spec"];
+  if (!spec["containers"].is_list()) return std::nullopt;
+  Meta meta = read_meta(pod["metadata"]);
+  PodTemplate made{std::move(meta.labels), std::move(meta.annotations),
+                   read_pod_spec(spec, context)};
+  find_strays_above(kind, object, context, made.spec.flaws);
+  for (Container& container : made.spec.containers) {
+    if (container.name.empty()) container.name = kind.unnamed_container;
+  }
+  return made;
+}
 
 }  // namespace
 
-std::optional<Controller> read_controller(const Meta& meta, const Doc& object) {
-  const auto* layout = std::ranges::find(kLayouts, meta.kind, &Layout::kind);
-  if (layout == std::end(kLayouts)) return std::nullopt;
+std::optional<Controller> read_controller(const Meta& meta, const Doc& object,
+                                          const ObjectContext& context) {
+  const WorkloadKind* layout =
+      find_workload_kind(meta.kind, group_of(object["apiVersion"].text()), context.declared_kinds);
+  if (layout == nullptr) return std::nullopt;
 
   const Doc& reference = object.at_path("spec.workloadRef");
   Controller controller{.meta = meta,
@@ -38,12 +112,7 @@ std::optional<Controller> read_controller(const Meta& meta, const Doc& object) {
     controller.replicas =
         static_cast<int>(std::clamp<std::int64_t>(std::min(*replicas, needed), 0, kMaxCount));
   }
-  const Doc& pod = object.at_path(layout->template_path);
-  if (pod.at_path("spec.containers").is_list()) {
-    Meta pod_meta = read_meta(pod["metadata"]);
-    controller.pod_template = {std::move(pod_meta.labels), std::move(pod_meta.annotations),
-                               read_pod_spec(pod["spec"])};
-  }
+  controller.pod_template = read_template(*layout, object, context);
   if (meta.kind == "Deployment") {
     controller.strategy = read_update_strategy(object.at_path("spec.strategy"));
   }

@@ -24,6 +24,7 @@ struct Controller {
 };
 
 // Nothing if objects of this kind make no pods.
-std::optional<Controller> read_controller(const Meta& meta, const Doc& object);
+std::optional<Controller> read_controller(const Meta& meta, const Doc& object,
+                                          const ObjectContext& context = {});
 
 }  // namespace snug

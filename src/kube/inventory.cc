@@ -41,15 +41,20 @@ void add_object(Inventory& inventory, const Doc& object, const ObjectContext& co
   Meta meta = read_meta(object["metadata"]);
   meta.kind = kind;
   if (meta.ns.empty() && kind != "Node") meta.ns = context.ns;
-  if (!context.file.empty()) meta.origin = {context.file, object.line()};
+  meta.origin = context.origin_of(object);
+  meta.bundle = context.bundle;
 
+  if (borrows_name(kind, group_of(object["apiVersion"].text()))) {
+    if (auto own = read_controller(meta, object, context)) inventory.controllers.push_back(*own);
+    return;
+  }
   if (kind == "Deployment") {
     add_any(inventory.proportional_autoscalers, read_proportional_autoscaler(meta, object));
   }
   if (kind == "Pod") {
     ++inventory.counts.pods;
     const Pod* previous = inventory.pods.empty() ? nullptr : &inventory.pods.back();
-    inventory.pods.push_back(read_pod(std::move(meta), object, previous));
+    inventory.pods.push_back(read_pod(std::move(meta), object, previous, context));
   } else if (kind == "Node") {
     inventory.nodes.push_back(read_node(std::move(meta), object));
   } else if (kind == "HorizontalPodAutoscaler") {
@@ -72,7 +77,7 @@ void add_object(Inventory& inventory, const Doc& object, const ObjectContext& co
     add_any(inventory.volumes, read_volume(object));
   } else if (kind == "Service") {
     ++inventory.counts.services;
-  } else if (auto controller = read_controller(meta, object)) {
+  } else if (auto controller = read_controller(meta, object, context)) {
     inventory.controllers.push_back(std::move(*controller));
   }
 }

@@ -41,13 +41,6 @@ struct Inventory {
   void absorb(Inventory other);
 };
 
-// What an object's surroundings say about it.
-struct ObjectContext {
-  std::string kind;  // For the items of a typed list, which have none.
-  std::string ns = "default";
-  std::string file;
-};
-
 // The one mapping from a Kubernetes object to the model. Kinds that snug has no use for are
 // passed over.
 void add_object(Inventory& inventory, const Doc& object, const ObjectContext& context = {});

@@ -21,7 +21,9 @@ struct Reference {
 // Where an object was written. Empty for one from a cluster.
 struct Origin {
   std::string file;
-  int line = 0;
+  int line = 0;  // 0 if unknown, as for some of what a chart renders.
+
+  bool operator==(const Origin&) const = default;
 };
 
 // What all objects have.
@@ -35,6 +37,8 @@ struct Meta {
   std::vector<std::string> field_managers;
   Timestamp created = 0;
   Origin origin;
+  // The absolute path of the chart, kustomization or file that it is deployed with.
+  std::string bundle;
 };
 
 // Reads `metadata`. The caller sets the kind and the origin.

@@ -49,9 +49,10 @@ void apply_resize(const Doc& pod_status, PodSpec& spec) {
 
 }  // namespace
 
-Pod read_pod(Meta meta, const Doc& object, const Pod* previous) {
+Pod read_pod(Meta meta, const Doc& object, const Pod* previous, const ObjectContext& context) {
   const Doc& status = object["status"];
-  PodSpec spec = read_pod_spec(object["spec"]);
+  PodSpec spec = read_pod_spec(object["spec"], context);
+  find_stray_resources(object, "the Pod itself", context, spec.flaws);
   apply_resize(status, spec);
   // A DaemonSet pins each pod to its node, which would make every spec differ.
   if (meta.owner.kind == "DaemonSet") spec.placement.node_terms.clear();

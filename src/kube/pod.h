@@ -32,6 +32,6 @@ struct Pod {
 };
 
 // Shares `previous`'s spec if it is the same.
-Pod read_pod(Meta meta, const Doc& object, const Pod* previous);
+Pod read_pod(Meta meta, const Doc& object, const Pod* previous, const ObjectContext& context = {});
 
 }  // namespace snug

@@ -1,18 +1,40 @@
 #include "kube/pod_spec.h"
 
+#include <algorithm>
+
 namespace snug {
 namespace {
 
-Container read_container(const Doc& doc, Role role) {
+std::shared_ptr<const ContainerOrigins> read_origins(const Doc& doc, const ObjectContext& context) {
+  if (context.file.empty()) return nullptr;
+  ContainerOrigins origins{.container = context.origin_of(doc)};
+  for (const Resource which : kResources) {
+    const Doc* request = doc["resources"]["requests"].find(key_of(which));
+    const Doc* limit = doc["resources"]["limits"].find(key_of(which));
+    if (request != nullptr) origins.requests[which] = context.origin_of(*request);
+    if (limit != nullptr) origins.limits[which] = context.origin_of(*limit);
+  }
+  return std::make_shared<const ContainerOrigins>(std::move(origins));
+}
+
+Container read_container(const Doc& doc, Role role, const ObjectContext& context) {
   const Doc& block = doc["resources"];
   Container container{.name = doc["name"].text(),
                       .role = role,
                       .resources = read_resources(block),
                       .other_requests = read_other_resources(block["requests"]),
-                      .jvm = read_jvm_heap(doc)};
+                      .jvm = read_jvm_heap(doc),
+                      .origins = read_origins(doc, context),
+                      .flaws = find_flaws(doc, context)};
   container.image = doc["image"].text();
   container.other_requests.merge(read_other_resources(block["limits"]));
   return container;
+}
+
+void add_container(const Doc& doc, Role role, const ObjectContext& context, PodSpec& spec) {
+  const bool is_stray = doc["name"].is_null() && doc["image"].is_null();
+  if (is_stray) return find_stray_resources(doc, "a list item of its own", context, spec.flaws);
+  spec.containers.push_back(read_container(doc, role, context));
 }
 
 void read_limit_readers(const Doc& doc, PodSpec& spec) {
@@ -37,6 +59,18 @@ std::string_view name_of(Role role) {
   return role == Role::kApp ? "app" : role == Role::kInit ? "init" : "sidecar";
 }
 
+Origin Container::origin_of(ValueName value) const {
+  if (!origins) return {};
+  const Origin& own = (value.is_limit ? origins->limits : origins->requests)[value.resource];
+  return own.line == 0 ? origins->container : own;
+}
+
+bool Container::is_invalid(ValueName value) const {
+  return std::ranges::any_of(flaws, [&](const Flaw& flaw) {
+    return flaw.kind == Flaw::Kind::kInvalid && flaw.value == value;
+  });
+}
+
 const Container* PodSpec::find(std::string_view name) const {
   for (const Container& container : containers) {
     if (container.name == name) return &container;
@@ -48,17 +82,16 @@ Resources read_resources(const Doc& block) {
   return {read_amounts(block["requests"]), read_amounts(block["limits"])};
 }
 
-PodSpec read_pod_spec(const Doc& spec) {
+PodSpec read_pod_spec(const Doc& spec, const ObjectContext& context) {
   PodSpec made{.pod_level = read_resources(spec["resources"]),
                .overhead = read_amounts(spec["overhead"]),
-               .placement = read_placement(spec)};
+               .placement = read_placement(spec),
+               .flaws = find_flaws(spec, context)};
   for (const Doc& doc : spec["initContainers"]) {
     const bool keeps_running = doc["restartPolicy"].text() == "Always";
-    made.containers.push_back(read_container(doc, keeps_running ? Role::kSidecar : Role::kInit));
+    add_container(doc, keeps_running ? Role::kSidecar : Role::kInit, context, made);
   }
-  for (const Doc& doc : spec["containers"]) {
-    made.containers.push_back(read_container(doc, Role::kApp));
-  }
+  for (const Doc& doc : spec["containers"]) add_container(doc, Role::kApp, context, made);
   for (const std::string_view list : {"initContainers", "containers"}) {
     for (const Doc& doc : spec[list]) read_limit_readers(doc, made);
   }

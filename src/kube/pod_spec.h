@@ -1,9 +1,11 @@
 #pragma once
 
+#include <memory>
 #include <string>
 #include <string_view>
 #include <vector>
 
+#include "kube/flaws.h"
 #include "kube/jvm.h"
 #include "kube/placement.h"
 #include "kube/resources.h"
@@ -15,6 +17,14 @@ namespace snug {
 enum class Role : std::uint8_t { kApp, kInit, kSidecar };
 std::string_view name_of(Role role);
 
+// Where a container and its values were written. A patch can put a value in another file, and an
+// alias gives it the line of its anchor.
+struct ContainerOrigins {
+  Origin container;
+  PerResource<Origin> requests;
+  PerResource<Origin> limits;
+};
+
 struct Container {
   std::string name;
   Role role = Role::kApp;
@@ -24,7 +34,14 @@ struct Container {
   // The variables that a `resourceFieldRef` fills from its limits, such as GOMAXPROCS.
   PerResource<std::vector<std::string>> limit_readers;
   std::string image;
+  std::shared_ptr<const ContainerOrigins> origins;  // Null for one from a cluster.
+  std::vector<Flaw> flaws;
 
+  Origin origin() const { return origins ? origins->container : Origin{}; }
+  // The container's own, if the value is not written or its line is unknown.
+  Origin origin_of(ValueName value) const;
+  // Whether the value is unset only because what is written is not a quantity.
+  bool is_invalid(ValueName value) const;
   bool operator==(const Container&) const = default;
 };
 
@@ -33,12 +50,13 @@ struct PodSpec {
   Resources pod_level;
   Amounts overhead;
   Placement placement;
+  std::vector<Flaw> flaws;  // Those of no one container, on the template and the workload too.
 
   const Container* find(std::string_view name) const;
   bool operator==(const PodSpec&) const = default;
 };
 
 Resources read_resources(const Doc& block);
-PodSpec read_pod_spec(const Doc& spec);
+PodSpec read_pod_spec(const Doc& spec, const ObjectContext& context = {});
 
 }  // namespace snug

@@ -54,7 +54,7 @@ constexpr std::string_view kStaticPod = "StaticPod";
 // Kinds that are a step on the way to a workload when they have an owner themselves.
 bool is_intermediate(std::string_view kind);
 
-// Sorted by key.
+// Sorted by key. Files can define a key more than once, and each definition is a workload.
 std::vector<Workload> find_workloads(const Inventory& inventory);
 
 }  // namespace snug

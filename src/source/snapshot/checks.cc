@@ -34,6 +34,16 @@ bool is_known(Role value) {
   return false;
 }
 
+bool is_known(Flaw::Kind value) {
+  switch (value) {
+    case Flaw::Kind::kInvalid:
+    case Flaw::Kind::kSuspicious:
+    case Flaw::Kind::kMisplaced:
+      return true;
+  }
+  return false;
+}
+
 bool is_known(Requirement::Operator value) {
   switch (value) {
     case Requirement::Operator::kIn:

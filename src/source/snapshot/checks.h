@@ -20,6 +20,7 @@ inline void require(bool holds, const char* otherwise) {
 // Every enum in the file needs one.
 bool is_known(Resource value);
 bool is_known(Role value);
+bool is_known(Flaw::Kind value);
 bool is_known(Requirement::Operator value);
 
 // Beyond these, only an `int` may be negative, and no number infinite or, if whole, over

@@ -47,7 +47,7 @@ void describe(auto& archive, Origin& v) {
 void describe(auto& archive, Meta& v) {
   all_fields(archive, v, field<1>(v.kind), field<2>(v.ns), field<3>(v.name), field<4>(v.labels),
              field<5>(v.annotations), field<6>(v.owner), field<7>(v.field_managers),
-             field<8>(v.created), field<9>(v.origin));
+             field<8>(v.created), field<9>(v.origin), field<10>(v.bundle));
 }
 
 void describe(auto& archive, Resources& v) {
@@ -58,10 +58,23 @@ void describe(auto& archive, JvmHeap& v) {
   all_fields(archive, v, field<1>(v.max_bytes), field<2>(v.percent_of_limit));
 }
 
+void describe(auto& archive, ValueName& v) {
+  all_fields(archive, v, field<1>(v.resource), field<2>(v.is_limit));
+}
+
+void describe(auto& archive, Flaw& v) {
+  all_fields(archive, v, field<1>(v.kind), field<2>(v.value), field<3>(v.origin),
+             field<4>(v.message));
+}
+
+void describe(auto& archive, ContainerOrigins& v) {
+  all_fields(archive, v, field<1>(v.container), field<2>(v.requests), field<3>(v.limits));
+}
+
 void describe(auto& archive, Container& v) {
   all_fields(archive, v, field<1>(v.name), field<2>(v.role), field<3>(v.resources),
              field<4>(v.other_requests), field<5>(v.jvm), field<6>(v.limit_readers),
-             field<7>(v.image));
+             field<7>(v.image), field<8>(v.origins), field<9>(v.flaws));
 }
 
 void describe(auto& archive, Toleration& v) {
@@ -98,7 +111,7 @@ void describe(auto& archive, Placement& v) {
 
 void describe(auto& archive, PodSpec& v) {
   all_fields(archive, v, field<1>(v.containers), field<2>(v.pod_level), field<3>(v.overhead),
-             field<4>(v.placement));
+             field<4>(v.placement), field<5>(v.flaws));
 }
 
 void describe(auto& archive, PodTemplate& v) {

@@ -1,0 +1,192 @@
+#include "kube/flaws.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "base/text.h"
+#include "kube/mistyped_quantity.h"
+
+namespace snug {
+namespace {
+
+bool is_side(std::string_view key) { return key == "requests" || key == "limits"; }
+
+// The name that `key` is a slip for, if any.
+std::optional<std::string> slip_for(const std::string& key, const std::vector<std::string>& names) {
+  const std::string typed = lower(key);
+  const auto near = has(names, typed) ? typed : closest(typed, names);
+  if (!near || near->front() != typed.front()) return std::nullopt;
+  return near;
+}
+
+// Whether it looks like a block or a part of one, whatever its key is.
+bool holds_amounts(const Doc& map) {
+  return std::ranges::any_of(map, [](const Doc& entry) {
+    return is_one_of(lower(entry.key()),
+                     {"requests", "request", "limits", "limit", "cpu", "memory"});
+  });
+}
+
+class FlawFinder {
+ public:
+  FlawFinder(const ObjectContext& context, std::vector<Flaw>& flaws)
+      : context_(context), flaws_(flaws) {}
+
+  void check_holder(const Doc& holder) {
+    for (const Doc& entry : holder) {
+      const std::string& key = entry.key();
+      if (key == "resources") {
+        check_block(entry);
+      } else if (is_one_of(key, {"cpu", "memory"})) {
+        misplaced(entry, fmt::format("`{}` is outside `resources`. Put it under "
+                                     "`resources.requests` or `resources.limits`.",
+                                     key));
+      } else if (holds_amounts(entry)) {
+        check_stray_block(entry);
+      } else if (!is_one_of(key, {"containers", "initContainers", "ephemeralContainers"})) {
+        check_too_deep(entry, key);
+        if (!entry.is_list()) continue;
+        for (const Doc& item : entry) check_too_deep(item, key);
+      }
+    }
+  }
+
+  void check_stray(const Doc& map, std::string_view place) {
+    for (const Doc& entry : map) {
+      if (entry.is_null() || !(entry.key() == "resources" || is_side(entry.key()))) continue;
+      misplaced(entry,
+                fmt::format("`{}` is on {}, where it sets nothing. Move it into a container, "
+                            "as `resources{}` beside `name` and `image`.",
+                            entry.key(), place, is_side(entry.key()) ? "." + entry.key() : ""));
+    }
+  }
+
+ private:
+  void misplaced(const Doc& at, std::string message) {
+    flaws_.push_back({Flaw::Kind::kMisplaced, {}, context_.origin_of(at), std::move(message)});
+  }
+
+  void misspelt(const Doc& entry, std::string_view meant) {
+    misplaced(entry, fmt::format("`{}` is not a key that Kubernetes knows here. Write `{}`.",
+                                 excerpt(entry.key()), meant));
+  }
+
+  void check_stray_block(const Doc& entry) {
+    if (entry.key().empty()) return;
+    if (slip_for(entry.key(), {"resources"})) return misspelt(entry, "resources");
+    if (const auto side = slip_for(entry.key(), {"requests", "limits"})) {
+      misplaced(entry, fmt::format("`{}` is outside `resources`. Write it as `resources.{}`.",
+                                   excerpt(entry.key()), *side));
+    }
+  }
+
+  void check_too_deep(const Doc& map, std::string_view parent) {
+    const Doc& block = map["resources"];
+    if (!holds_amounts(block)) return;
+    misplaced(block, fmt::format("`resources` is inside `{}`, where it sets nothing. Indent it as "
+                                 "far as the container's `name` and `image`.",
+                                 excerpt(parent)));
+  }
+
+  bool require_map(const Doc& doc, std::string_view example) {
+    if (doc.is_map() || doc.is_null()) return true;
+    misplaced(doc, fmt::format("`{}` is {}, and must be a map. Write it like `{}: {}`.", doc.key(),
+                               doc.is_list() ? "a list" : "a single value", doc.key(), example));
+    return false;
+  }
+
+  void check_block(const Doc& block) {
+    if (!require_map(block, "{requests: {cpu: 100m}}")) return;
+    for (const Doc& entry : block) {
+      const std::string& key = entry.key();
+      if (is_side(key)) {
+        check_side(entry, block);
+      } else if (key == "claims" || key.empty() || entry.is_null()) {
+        continue;
+      } else if (const auto side = slip_for(key, {"requests", "limits"})) {
+        misspelt(entry, *side);
+      } else if (key == "resources") {
+        misplaced(entry, "`resources` is inside `resources`. Remove one of the two.");
+      } else {
+        misplaced(entry, fmt::format("`{0}` is directly under `resources`. Write it as "
+                                     "`resources.requests.{0}` or `resources.limits.{0}`.",
+                                     excerpt(key)));
+      }
+    }
+  }
+
+  void check_side(const Doc& side, const Doc& block) {
+    if (!require_map(side, "{cpu: 100m, memory: 128Mi}")) return;
+    for (const Doc& entry : side) {
+      const std::string& key = entry.key();
+      if (is_side(key)) {
+        misplaced(entry, fmt::format("`{0}` is inside `{1}`. Indent it as far as `{1}`.", key,
+                                     side.key()));
+      } else if (entry.is_null() || key.empty()) {
+        continue;
+      } else if (key == "cpu" || key == "memory") {
+        check_amount(entry, side, block);
+      } else if (key == "ephemeral-storage" || key.starts_with("hugepages-") ||
+                 contains(key, "/")) {
+        check_valid(entry, side, std::nullopt);
+      } else {
+        check_name(entry);
+      }
+    }
+  }
+
+  void check_name(const Doc& entry) {
+    const std::string typed = lower(entry.key());
+    if (is_one_of(typed, {"mem", "ram"})) return misspelt(entry, "memory");
+    if (is_one_of(typed, {"cores", "vcpu"})) return misspelt(entry, "cpu");
+    if (is_one_of(typed, {"storage", "disk"})) return misspelt(entry, "ephemeral-storage");
+    if (const auto meant = slip_for(typed, {"cpu", "memory", "ephemeral-storage"})) {
+      return misspelt(entry, *meant);
+    }
+    misplaced(entry, fmt::format("`{}` is not a resource. Write `cpu`, `memory`, "
+                                 "`ephemeral-storage` or a name such as `nvidia.com/gpu`.",
+                                 excerpt(entry.key())));
+  }
+
+  void add_quantity(Flaw::Kind kind, const Doc& entry, const Doc& side,
+                    std::optional<Resource> which, const std::string& problem) {
+    const bool is_limit = side.key() == "limits";
+    flaws_.push_back({kind, which ? std::optional(ValueName{*which, is_limit}) : std::nullopt,
+                      context_.origin_of(entry),
+                      fmt::format("The {} {} {}", which ? name_of(*which) : excerpt(entry.key()),
+                                  is_limit ? "limit" : "request", problem)});
+  }
+
+  bool check_valid(const Doc& entry, const Doc& side, std::optional<Resource> which) {
+    const auto problem = why_invalid(entry, which.value_or(Resource::kMemory));
+    if (problem) add_quantity(Flaw::Kind::kInvalid, entry, side, which, *problem);
+    return !problem;
+  }
+
+  void check_amount(const Doc& entry, const Doc& side, const Doc& block) {
+    const Resource which = entry.key() == "cpu" ? Resource::kCpu : Resource::kMemory;
+    if (!check_valid(entry, side, which)) return;
+    if (const auto problem = why_suspicious(entry, which, block)) {
+      add_quantity(Flaw::Kind::kSuspicious, entry, side, which, *problem);
+    }
+  }
+
+  const ObjectContext& context_;
+  std::vector<Flaw>& flaws_;
+};
+
+}  // namespace
+
+std::vector<Flaw> find_flaws(const Doc& holder, const ObjectContext& context) {
+  std::vector<Flaw> flaws;
+  FlawFinder(context, flaws).check_holder(holder);
+  return flaws;
+}
+
+void find_stray_resources(const Doc& map, std::string_view place, const ObjectContext& context,
+                          std::vector<Flaw>& flaws) {
+  FlawFinder(context, flaws).check_stray(map, place);
+}
+
+}  // namespace snug
