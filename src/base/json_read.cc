@@ -12,8 +12,8 @@ namespace ondemand = simdjson::ondemand;
 
 class JsonReader {
  public:
-  JsonReader(std::string text, std::string source)
-      : text_(std::move(text)), source_(std::move(source)) {
+  JsonReader(std::string text, std::string source, int first_line)
+      : text_(std::move(text)), source_(std::move(source)), line_(first_line) {
     text_.reserve(text_.size() + simdjson::SIMDJSON_PADDING);
     counted_to_ = text_.data();
   }
@@ -98,18 +98,18 @@ class JsonReader {
   std::string text_;
   std::string source_;
   const char* counted_to_;
-  int line_ = 1;
+  int line_;
 };
 
 }  // namespace
 
-Doc parse_json(std::string text, const std::string& source) {
-  return JsonReader(std::move(text), source).read("", nullptr);
+Doc parse_json(std::string text, const std::string& source, int first_line) {
+  return JsonReader(std::move(text), source, first_line).read("", nullptr);
 }
 
 Doc parse_json_items(std::string text, const std::string& source, std::string_view key,
-                     const std::function<void(const Doc&)>& on_item) {
-  return JsonReader(std::move(text), source).read(key, on_item);
+                     const std::function<void(const Doc&)>& on_item, int first_line) {
+  return JsonReader(std::move(text), source, first_line).read(key, on_item);
 }
 
 }  // namespace snug

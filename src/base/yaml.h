@@ -12,7 +12,7 @@ namespace snug {
 // merge keys expanded, the last duplicate key winning. Text that is JSON is parsed as JSON.
 // Throws an Error that names `source` and the line, after the documents before it were handed over.
 void parse_yaml_documents(std::string_view text, const std::string& source,
-                          const std::function<void(Doc)>& on_document);
+                          const std::function<void(Doc)>& on_document, int first_line = 1);
 
 // The first document, or null.
 Doc parse_yaml(std::string_view text, const std::string& source);

@@ -49,7 +49,8 @@ std::optional<std::int64_t> parse_prefixed_integer(std::string_view text) {
 
 class YamlReader {
  public:
-  YamlReader(std::string_view text, std::string source) : text_(text), source_(std::move(source)) {
+  YamlReader(std::string_view text, std::string source, int first_line = 1)
+      : text_(text), source_(std::move(source)), first_line_(first_line) {
     yaml_parser_initialize(&parser_);
     yaml_parser_set_input_string(&parser_, reinterpret_cast<const yaml_char_t*>(text.data()),
                                  text.size());
@@ -76,7 +77,7 @@ class YamlReader {
   void refuse_duplicate_keys() { refuses_duplicates_ = true; }
 
  private:
-  int line() const { return static_cast<int>(event_.start_mark.line) + 1; }
+  int line() const { return static_cast<int>(event_.start_mark.line) + first_line_; }
 
   Error failure(std::size_t at_line, std::string_view problem) const {
     return {fmt::format("{}:{}: not valid YAML: {}", source_, at_line, problem),
@@ -88,13 +89,14 @@ class YamlReader {
     if (yaml_parser_parse(&parser_, &event_) != 0) return event_.type;
     const char* problem = parser_.problem != nullptr ? parser_.problem : "out of memory";
     if (parser_.context != nullptr && contains(parser_.context, "scanning an alias")) {
-      throw Error(failure(parser_.problem_mark.line + 1, problem).cause(),
+      throw Error(failure(parser_.problem_mark.line + first_line_, problem).cause(),
                   "Put quotes around a key or value that starts with *");
     }
-    if (parser_.error != YAML_READER_ERROR) throw failure(parser_.problem_mark.line + 1, problem);
+    if (parser_.error != YAML_READER_ERROR)
+      throw failure(parser_.problem_mark.line + first_line_, problem);
     const auto before = text_.substr(0, parser_.problem_offset);
     throw Error(fmt::format("{}:{}: not valid text: {}", source_,
-                            std::count(before.begin(), before.end(), '\n') + 1, problem),
+                            std::count(before.begin(), before.end(), '\n') + first_line_, problem),
                 "Save the file as UTF-8");
   }
 
@@ -203,6 +205,7 @@ class YamlReader {
 
   std::string_view text_;
   std::string source_;
+  int first_line_;
   yaml_parser_t parser_{};
   yaml_event_t event_{};
   std::map<std::string, Doc> anchors_;
@@ -211,10 +214,10 @@ class YamlReader {
 };
 
 // libyaml refuses JSON's surrogate escapes. Flow-style YAML starts alike, and is not JSON.
-std::optional<Doc> parse_if_json(std::string_view text, const std::string& source) {
+std::optional<Doc> parse_if_json(std::string_view text, const std::string& source, int first_line) {
   if (!trim(text).starts_with('{')) return std::nullopt;
   try {
-    return parse_json(std::string(text), source);
+    return parse_json(std::string(text), source, first_line);
   } catch (const Error&) {
     return std::nullopt;
   }
@@ -242,9 +245,9 @@ Doc resolve_plain_scalar(std::string_view text) {
 }
 
 void parse_yaml_documents(std::string_view text, const std::string& source,
-                          const std::function<void(Doc)>& on_document) {
-  if (auto json = parse_if_json(text, source)) return on_document(std::move(*json));
-  if (!text.empty()) YamlReader(text, source).read(on_document);
+                          const std::function<void(Doc)>& on_document, int first_line) {
+  if (auto json = parse_if_json(text, source, first_line)) return on_document(std::move(*json));
+  if (!text.empty()) YamlReader(text, source, first_line).read(on_document);
 }
 
 Doc parse_yaml(std::string_view text, const std::string& source) {

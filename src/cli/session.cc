@@ -4,6 +4,7 @@
 
 #include <set>
 
+#include "base/csv.h"
 #include "base/text.h"
 #include "cli/judgement.h"
 #include "cli/shared_flags.h"
@@ -11,6 +12,8 @@
 
 namespace snug {
 namespace {
+
+constexpr const char* kNoHistoryGiven = "-f gives no usage";
 
 std::string namespaces_of(const Scope& scope) {
   if (scope.namespaces.empty()) return "any namespace";
@@ -36,6 +39,12 @@ void require_workloads(const Estate& estate, const std::string& place) {
   throw Error("there are no workloads in " + where,
               scope.namespaces.empty() ? "Check that --context names the right cluster"
                                        : "Name another with -n, or use -A for all namespaces");
+}
+
+bool has_autoscalers(const Estate& estate) {
+  const auto in_scope = [&](const auto& one) { return estate.scope().has_namespace(one.meta.ns); };
+  return std::ranges::any_of(estate.inventory().vpas, in_scope) ||
+         std::ranges::any_of(estate.inventory().hpas, in_scope);
 }
 
 // For a usage file alone, whose containers are the rows.
@@ -71,7 +80,7 @@ Estate& Session::read_objects() {
   Scope scope = sources_.scope;
   if (!sources_.snapshot.empty()) {
     const SnapshotFile& file = snapshot_.emplace(sources_.snapshot);
-    scope = file.scope_for(scope);
+    if (!sources_.manifests) scope = file.scope_for(scope);
     if (flags().has(flag::kAllNamespaces)) file.expect_all_namespaces(warnings_);
     if (!sources_.names_history()) {
       file.require_window(
@@ -79,6 +88,7 @@ Estate& Session::read_objects() {
           sources_.end);
     }
   }
+  if (sources_.manifests) return read_files();
   if (sources_.cluster) return read_cluster(scope);
   if (snapshot_) return read_snapshot(scope);
   Estate& estate = estate_.emplace(
@@ -86,6 +96,25 @@ Estate& Session::read_objects() {
   estate.read_at = now();
   has_history_ = true;
   require_containers(estate, warnings_);
+  return estate;
+}
+
+Estate& Session::read_files() {
+  ManifestOptions options = *sources_.manifests;
+  options.declared_kinds = policy_.kinds;
+  if (sources_.cluster) cluster_.emplace(*sources_.cluster);
+  Estate& estate = estate_.emplace(read_manifests(options, warnings_), sources_.scope);
+  estate.read_at = now();
+  if (autoscalers_suffice_ && has_autoscalers(estate)) return estate;
+  const std::string paths = options.paths.size() == 1 ? name_of_file(options.paths.front())
+                                                      : excerpt(join(options.paths, ", "));
+  if (estate.all_workloads().empty()) {
+    throw Error("found no workloads in " + paths,
+                warnings_.incomplete ? "Mend what could not be read"
+                                     : "Name manifests, a chart or a kustomization with -f, and "
+                                       "declare any custom kind under 'kinds' in the policy");
+  }
+  require_workloads(estate, " of " + paths);
   return estate;
 }
 
@@ -116,6 +145,7 @@ Estate& Session::read_snapshot(const Scope& scope) {
 }
 
 const Estate& Session::objects_with_history() {
+  if (!has_history_ && !sources_.may_have_history()) return objects_with_any_history();
   Estate& estate = read_objects();
   if (!has_history_) estate.history = read_history(estate);
   has_history_ = true;
@@ -134,7 +164,9 @@ const Estate& Session::history_of_only(const Workload& workload) {
 }
 
 void Session::default_to_namespace(const std::string& ns) {
-  if ((!sources_.cluster && sources_.snapshot.empty()) || flags().has(flag::kNamespace)) return;
+  if (sources_.manifests || (!sources_.cluster && sources_.snapshot.empty()) ||
+      flags().has(flag::kNamespace))
+    return;
   sources_.scope.namespaces = {ns};
   sources_.in_default_namespace = false;
 }
@@ -155,6 +187,14 @@ const Estate& Session::objects_with_any_history() {
     warnings_.add(std::string("only objects were read, and no history: ") + error.what());
     if (dynamic_cast<const NoPrometheus*>(&error) == nullptr) warnings_.incomplete = true;
   }
+  return estate;
+}
+
+const Estate& Session::objects_with_optional_history() {
+  autoscalers_suffice_ = true;
+  Estate& estate = read_objects();
+  if (sources_.may_have_history() && !estate.workloads().empty()) return objects_with_any_history();
+  if (!std::exchange(has_history_, true)) estate.history.absent_because = kNoHistoryGiven;
   return estate;
 }
 
@@ -179,6 +219,9 @@ History Session::read_history(const Estate& estate) {
     return read_usage_files(sources_.usage_files, sources_.history, sources_.end, warnings_);
   }
   if (snapshot_ && !sources_.prometheus) return snapshot_->take_history(estate, warnings_);
+  if (!sources_.may_have_history()) {
+    throw NoPrometheus(kNoHistoryGiven, "Add --usage, --prometheus, --snapshot or --context");
+  }
   std::vector<Endpoint> candidates;
   if (sources_.prometheus) {
     candidates = {*sources_.prometheus};

@@ -35,7 +35,11 @@ class Session {
   const Estate& objects_with_history();
   // Where no flag names the history and none is found, it warns, and the history is absent.
   const Estate& objects_with_any_history();
-  // The same, as the session's last act.
+  // For rules, which can do without history. It is read if a flag names a source of it or a cluster
+  // is read, and otherwise it is absent with no warning. A Prometheus that is not found in the
+  // cluster is only a warning. Files may hold no workload, if they hold an autoscaler.
+  const Estate& objects_with_optional_history();
+  // Objects and any history, as the session's last act.
   Snapshot take_snapshot();
 
   // The same for one of the workloads of `objects()`, and no other's history is asked for.
@@ -50,6 +54,7 @@ class Session {
 
  private:
   Estate& read_objects();
+  Estate& read_files();
   Estate& read_cluster(Scope scope);
   Estate& read_snapshot(const Scope& scope);
   History read_history(const Estate& estate);
@@ -62,6 +67,7 @@ class Session {
   std::optional<SnapshotFile> snapshot_;
   std::optional<Estate> estate_;
   bool has_history_ = false;
+  bool autoscalers_suffice_ = false;
 };
 
 }  // namespace snug

@@ -19,6 +19,13 @@ const Flag kSnapshot{"snapshot", 0, "FILE",
                      "Read objects and history from a file that the snapshot command saved. No "
                      "cluster is contacted unless --kubeconfig or --context is given too"};
 
+const Flag kFilename{"filename", 'f', "FILE",
+                     "Read objects from a YAML or JSON file, a folder, a Helm chart, a "
+                     "kustomization, or - for standard input; repeat it for more. No cluster is "
+                     "contacted unless --kubeconfig or --context is given too, for history"};
+const Flag kValues{"values", 0, "FILE", "A values file for the charts of -f; repeat it for more"};
+const Flag kRelease{"release", 0, "NAME", "The release name for the charts of -f"};
+
 const Flag kNamespace{"namespace", 'n', "NAME",
                       "A namespace to look at; repeat it or use commas for more. Without it, the "
                       "context's namespace, or all when files are read"};
@@ -70,7 +77,9 @@ std::vector<std::string> fail_on_choices() {
 }  // namespace
 
 FlagGroup object_flags() {
-  return {"Objects", {flag::kKubeconfig, flag::kContext, flag::kRequestTimeout, flag::kSnapshot}};
+  return {"Objects",
+          {flag::kKubeconfig, flag::kContext, flag::kRequestTimeout, flag::kSnapshot,
+           flag::kFilename, flag::kValues, flag::kRelease}};
 }
 
 FlagGroup scope_flags() {

@@ -72,20 +72,45 @@ PrometheusOptions prometheus_options_from(const Flags& flags) {
   return options;
 }
 
+std::optional<ManifestOptions> manifests_from(const Flags& flags, const Scope& scope) {
+  for (const Flag& other : {flag::kValues, flag::kRelease}) {
+    if (flags.has(other) && !flags.has(flag::kFilename)) {
+      throw Error(other.spelling() + " is for a Helm chart", "Name the chart's folder with -f");
+    }
+  }
+  if (!flags.has(flag::kFilename)) return std::nullopt;
+  ManifestOptions options{.paths = flags.values(flag::kFilename),
+                          .values = flags.values(flag::kValues),
+                          .release = flags.value(flag::kRelease)};
+  if (has(options.values, "-")) {
+    throw Error("--values cannot read standard input", "Save the values in a file");
+  }
+  for (const Flag& other : {flag::kUsage, flag::kSnapshot}) {
+    if (has(options.paths, "-") && has(flags.values(other), "-")) {
+      throw Error("-f and " + other.spelling() + " cannot both read standard input",
+                  "Save one of the two in a file");
+    }
+  }
+  if (!scope.namespaces.empty()) options.ns = scope.namespaces.front();
+  return options;
+}
+
 void refuse_clashes(const Flags& flags, bool reads_cluster) {
+  const bool reads_manifests = flags.has(flag::kFilename);
   for (const Flag& other : {flag::kPrometheus, flag::kReadPath, flag::kPrometheusLabels}) {
     if (flags.has(flag::kUsage) && flags.has(other)) {
       throw Error("--usage takes the place of Prometheus, so it cannot go with " + other.spelling(),
                   "Leave one of them out");
     }
   }
-  if (flags.has(flag::kSnapshot) && reads_cluster &&
+  if (flags.has(flag::kSnapshot) && (reads_cluster || reads_manifests) &&
       (flags.has(flag::kUsage) || flags.has(flag::kPrometheus))) {
     throw Error("other flags name both the objects and the history, so --snapshot would go unused",
-                "Leave out --snapshot, or --kubeconfig and --context");
+                reads_manifests ? "Leave out --snapshot, or -f"
+                                : "Leave out --snapshot, or --kubeconfig and --context");
   }
   for (const Flag& other : {flag::kSelector, flag::kPool}) {
-    if (!reads_cluster && !flags.has(flag::kSnapshot) && flags.has(other)) {
+    if (!reads_cluster && !reads_manifests && !flags.has(flag::kSnapshot) && flags.has(other)) {
       throw Error(other.spelling() + " needs the cluster's objects, and a usage file has none",
                   "Add --context or --kubeconfig, or narrow it with -n");
     }
@@ -95,7 +120,8 @@ void refuse_clashes(const Flags& flags, bool reads_cluster) {
 }  // namespace
 
 Sources sources_from(const Flags& flags) {
-  const bool reads_files = flags.has(flag::kUsage) || flags.has(flag::kSnapshot);
+  const bool reads_files =
+      flags.has(flag::kUsage) || flags.has(flag::kSnapshot) || flags.has(flag::kFilename);
   const bool reads_cluster =
       !reads_files || flags.has(flag::kKubeconfig) || flags.has(flag::kContext);
   refuse_clashes(flags, reads_cluster);
@@ -110,6 +136,7 @@ Sources sources_from(const Flags& flags) {
       .history = duration_of(flags, flag::kHistory).value_or(0),
       .end = time_of(flags, flag::kEnd),
   };
+  sources.manifests = manifests_from(flags, sources.scope);
   const Timestamp end = sources.end.value_or(now());
   sources.prometheus_options.window = {std::max<Timestamp>(end - sources.history, 0), end};
 

@@ -4,6 +4,7 @@
 
 #include "cli/flags.h"
 #include "source/cluster.h"
+#include "source/files/manifests.h"
 #include "usage/prometheus/history.h"
 
 namespace snug {
@@ -11,8 +12,9 @@ namespace snug {
 // What the flags say to read. Making one checks them all, before anything is contacted.
 struct Sources {
   Scope scope;
-  std::optional<ClusterOptions> cluster;  // Nothing when only files are read.
-  bool in_default_namespace = false;      // The cluster's context picks the namespace.
+  std::optional<ClusterOptions> cluster;     // Nothing when only files are read.
+  bool in_default_namespace = false;         // The cluster's context picks the namespace.
+  std::optional<ManifestOptions> manifests;  // They outrank the objects of a cluster or snapshot.
   std::string snapshot;  // Supplies whichever of objects and history nothing else does.
 
   std::vector<std::string> usage_files;
@@ -22,6 +24,7 @@ struct Sources {
   std::optional<Timestamp> end;
 
   bool names_history() const { return prometheus || !usage_files.empty(); }
+  bool may_have_history() const { return names_history() || cluster || !snapshot.empty(); }
 };
 
 // Throws Error for a bad value, or for flags that cannot go together.

@@ -13,6 +13,7 @@ namespace policy {
 
 Field<Policy> sizing_section();
 Field<Policy> prices_section();
+Field<Policy> kinds_section();
 
 namespace {
 
@@ -25,6 +26,7 @@ Type<Policy> whole_file() {
        [](const Value& /*checked first*/, Policy& /*policy*/) {}},
       sizing_section(),
       prices_section(),
+      kinds_section(),
   });
 }
 

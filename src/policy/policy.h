@@ -14,6 +14,7 @@ struct Policy {
   std::string file;  // Empty if there is none.
   Settings sizing;
   Prices prices;
+  std::vector<WorkloadKind> kinds;
 };
 
 // Throws an Error that names the file and the line.
