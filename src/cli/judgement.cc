@@ -13,6 +13,7 @@ namespace {
 const Flag kPolicy{"policy", 0, "FILE", "The policy file. The default one may be absent",
                    ".snug.yaml"};
 const Flag kStrategy{"strategy", 0, "NAME", "How to size, whatever the policy says"};
+const Flag kPlatform{"platform", 0, "NAME", "Where pods run, whatever the cluster or the policy says"};
 const Flag kCpuPrice{"cpu-price", 0, "PRICE",
                      "What a requested core costs for an hour, in place of node prices"};
 const Flag kMemoryPrice{"memory-price", 0, "PRICE", "What a requested GiB costs for an hour"};
@@ -41,6 +42,14 @@ void apply_strategy(const Flags& flags, Settings& settings) {
   for (auto& [pattern, change] : settings.overrides) change.strategy.reset();
 }
 
+void apply_platform(const Flags& flags, PlatformChoice& choice) {
+  if (!flags.has(kPlatform)) return;
+  const std::vector<std::string> names = platform_names();
+  const std::string name = lower(flags.value(kPlatform));
+  if (!has(names, name)) throw bad_value(flags, kPlatform, "a platform", choose_from(name, names));
+  choice.forced = static_cast<Platform>(std::ranges::find(names, name) - names.begin());
+}
+
 void apply_prices(const Flags& flags, Prices& prices) {
   for (const Resource which : kResources) {
     const Flag& flag = which == Resource::kCpu ? kCpuPrice : kMemoryPrice;
@@ -62,7 +71,7 @@ void apply_prices(const Flags& flags, Prices& prices) {
 }  // namespace
 
 FlagGroup judgement_flags() {
-  return {"Judgement", {kPolicy, with_choices(kStrategy, strategy_names())}};
+  return {"Judgement", {kPolicy, with_choices(kStrategy, strategy_names()), with_choices(kPlatform, platform_names())}};
 }
 
 FlagGroup price_flags() { return {"Prices", {kCpuPrice, kMemoryPrice, kCurrency}}; }
@@ -71,6 +80,7 @@ Policy policy_from(const Invocation& invocation) {
   if (!takes_policy(*invocation.command)) return {};
   Policy policy = read_chosen_policy(invocation.flags);
   apply_strategy(invocation.flags, policy.sizing);
+  apply_platform(invocation.flags, policy.platform);
   apply_prices(invocation.flags, policy.prices);
   return policy;
 }

@@ -14,6 +14,9 @@ namespace policy {
 Field<Policy> sizing_section();
 Field<Policy> prices_section();
 Field<Policy> kinds_section();
+Field<Policy> platform_section();
+Field<Policy> rules_section();
+Field<Policy> exemptions_section();
 
 namespace {
 
@@ -27,6 +30,9 @@ Type<Policy> whole_file() {
       sizing_section(),
       prices_section(),
       kinds_section(),
+      platform_section(),
+      rules_section(),
+      exemptions_section(),
   });
 }
 

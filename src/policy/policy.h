@@ -4,10 +4,21 @@
 
 #include "base/warnings.h"
 #include "model/estate.h"
+#include "model/finding.h"
+#include "model/platform.h"
 #include "model/settings.h"
 #include "platform/catalogue.h"
 
 namespace snug {
+
+// By rule id. Nothing turns a rule off.
+using Severities = std::map<std::string, std::optional<Severity>>;
+
+struct Exemption {
+  Pattern match;
+  std::vector<std::string> rules;
+  std::string reason;
+};
 
 // The policy file. Each section is a member here, a file in sections/ and a row in policy.cc.
 struct Policy {
@@ -15,6 +26,9 @@ struct Policy {
   Settings sizing;
   Prices prices;
   std::vector<WorkloadKind> kinds;
+  PlatformChoice platform;
+  Severities severities;
+  std::vector<Exemption> exemptions;
 };
 
 // Throws an Error that names the file and the line.

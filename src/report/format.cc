@@ -9,6 +9,7 @@
 namespace snug {
 
 Renderer render_table, render_wide, render_json, render_yaml, render_csv, render_markdown;
+Renderer render_sarif, render_junit, render_github;
 
 namespace {
 
@@ -17,6 +18,8 @@ const std::vector<Format>& formats() {
       {"table", {}, render_table},      {"wide", {}, render_wide},
       {"json", {".json"}, render_json}, {"yaml", {".yaml", ".yml"}, render_yaml},
       {"csv", {".csv"}, render_csv},    {"markdown", {".md", ".markdown"}, render_markdown},
+      {"sarif", {".sarif"}, render_sarif}, {"junit", {".xml"}, render_junit},
+      {"github", {}, render_github},
   };
   return kFormats;
 }

@@ -105,6 +105,7 @@ TEST(Formats, LetNoEscapeSequenceThrough) {
   Report report = two_rows(name);
   report.sections.push_back({name, Tone::kPlain, {Paragraph{name}, Code{"yaml", name}}});
   report.warnings = {name};
+  report.document.set("findings", Doc::list({Doc::map({{"message", name}, {"file", name}})}));
   for (const std::string& format : format_names()) {
     const std::string text = render(format.c_str(), report);
     for (const char* control : {"\x1b", "\xc2\x9b", "\r"}) {

@@ -48,6 +48,7 @@ struct Rule {
 };
 
 const std::vector<Rule>& rules();
+std::vector<std::string> rule_ids();
 
 // Applies the policy's severities and every exemption to findings that came through a Reporter.
 // `ran` names their rules. An annotation that cannot be used is a warning, and exempts nothing.

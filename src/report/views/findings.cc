@@ -18,6 +18,7 @@ Doc finding_document(const Finding& finding) {
       {"file", text_or_null(finding.origin.file)},
       {"line", finding.origin.line > 0 ? Doc(finding.origin.line) : Doc()},
       {"message", finding.message},
+      {"why", text_or_null(finding.why)},
       {"fix", text_or_null(finding.fix)},
   });
 }
@@ -29,6 +30,10 @@ std::string subject_of(const WorkloadKey& key) {
 
 std::string place_of(const Origin& origin) {
   return origin.line > 0 ? fmt::format("{}:{}", origin.file, origin.line) : origin.file;
+}
+
+std::string_view noun_of(Severity severity) {
+  return severity == Severity::kInfo ? "note" : name_of(severity);
 }
 
 Section section_of(Severity severity, const std::vector<Finding>& findings) {
@@ -52,6 +57,85 @@ Section section_of(Severity severity, const std::vector<Finding>& findings) {
           .blocks = {std::move(table)}};
 }
 
+// One rule's findings of one severity. What they share is said once.
+Section group_section(const RuleInfo& rule, Severity severity, const std::vector<Finding>& findings) {
+  const auto belongs = [&](const Finding& finding) {
+    return finding.severity == severity && finding.rule == rule.id;
+  };
+  Table table{.columns = {{"Where", Kind::kName},
+                          {"Object", Kind::kName},
+                          {"Container", Kind::kName},
+                          {"Finding", Kind::kNote}}};
+  bool usual_fix = false;
+  for (const Finding& finding : findings) {
+    if (!belongs(finding)) continue;
+    const bool is_usual = finding.fix == rule.fix;
+    usual_fix = usual_fix || is_usual;
+    Row& row = table.rows.emplace_back();
+    row.reserve(table.columns.size());
+    row.push_back(text_cell(place_of(finding.origin)));
+    row.push_back(text_cell(subject_of(finding.workload)));
+    row.push_back(text_cell(finding.container));
+    row.push_back(text_cell(is_usual ? finding.message : finding.message + " " + finding.fix));
+  }
+  Section section{
+      .title = fmt::format("{}: {}", rule.id, count_of(std::ssize(table.rows), noun_of(severity))),
+      .tone = severity == Severity::kError     ? Tone::kDanger
+              : severity == Severity::kWarning ? Tone::kCaution
+                                               : Tone::kStrong};
+  if (table.rows.empty()) return section;
+  section.blocks.emplace_back(
+      Paragraph{usual_fix ? fmt::format("{} {}", rule.why, rule.fix) : std::string(rule.why)});
+  section.blocks.emplace_back(std::move(table));
+  return section;
+}
+
+Section exempted_section(const std::vector<ExemptedFinding>& exempted) {
+  Table table{.columns = {{"Object", Kind::kName},
+                          {"Container", Kind::kName},
+                          {"Rule", Kind::kText},
+                          {"Reason", Kind::kNote}}};
+  for (const auto& [finding, reason] : exempted) {
+    table.rows.push_back({text_cell(subject_of(finding.workload)), text_cell(finding.container),
+                          text_cell(finding.rule), text_cell(reason)});
+  }
+  return {.title = "Exempted", .blocks = {std::move(table)}, .length = Section::Length::kDetailed};
+}
+
+void add_sections(Report& report, const Judgement& judgement) {
+  std::vector<std::string> counts;
+  for (const Severity severity : kSeverities) {
+    const auto count = std::ranges::count(judgement.findings, severity, &Finding::severity);
+    if (count == 0) continue;
+    counts.push_back(count_of(count, noun_of(severity)));
+    for (const RuleInfo& rule : judgement.rules) {
+      Section section = group_section(rule, severity, judgement.findings);
+      if (!section.blocks.empty()) report.sections.push_back(std::move(section));
+    }
+  }
+  std::string tally = counts.empty() ? "No findings." : join(counts, ", ") + ".";
+  if (!judgement.exempted.empty()) {
+    report.sections.push_back(exempted_section(judgement.exempted));
+    tally += fmt::format(" Exempted: {}.", judgement.exempted.size());
+  }
+  if (!judgement.in_baseline.empty()) {
+    tally += fmt::format(" In the baseline: {}.", judgement.in_baseline.size());
+  }
+  report.sections.push_back(
+      {.blocks = {Paragraph{tally, counts.empty() ? Tone::kGood : Tone::kStrong}}});
+}
+
+void add_data(Report& report, const std::vector<Finding>& findings) {
+  Doc documents = Doc::list();
+  for (const Finding& finding : findings) documents.push(finding_document(finding));
+  report.flat = table_of(finding_document({}), documents);
+  report.document.set("findings", std::move(documents));
+}
+
+bool fails(const std::vector<Finding>& worst_first, std::optional<Severity> fail_on) {
+  return fail_on && !worst_first.empty() && worst_first.front().severity >= *fail_on;
+}
+
 }  // namespace
 
 void add_findings(Report& report, std::vector<Finding> findings, std::optional<Severity> fail_on) {
@@ -60,11 +144,38 @@ void add_findings(Report& report, std::vector<Finding> findings, std::optional<S
     if (std::ranges::count(findings, severity, &Finding::severity) == 0) continue;
     report.sections.push_back(section_of(severity, findings));
   }
-  Doc documents = Doc::list();
-  for (const Finding& finding : findings) documents.push(finding_document(finding));
-  report.flat = table_of(finding_document({}), documents);
-  report.document.set("findings", std::move(documents));
-  report.fails = fail_on && !findings.empty() && findings.front().severity >= *fail_on;
+  add_data(report, findings);
+  report.fails = fails(findings, fail_on);
+}
+
+void add_judgement(Report& report, Judgement judgement, std::optional<Severity> fail_on,
+                   Shapes shapes) {
+  std::vector<Finding>& findings = judgement.findings;
+  if (!std::ranges::is_sorted(findings, std::greater(), &Finding::severity)) {
+    std::ranges::stable_sort(findings, std::greater(), &Finding::severity);
+  }
+  report.fails = fails(findings, fail_on);
+  if (shapes != Shapes::kForPrograms) add_sections(report, judgement);
+  if (shapes == Shapes::kForPeople) return;
+
+  add_data(report, findings);
+  Doc exempted = Doc::list();
+  for (const auto& [finding, reason] : judgement.exempted) {
+    Doc entry = finding_document(finding);
+    entry.set("reason", reason);
+    exempted.push(std::move(entry));
+  }
+  report.document.set("exempted", std::move(exempted));
+  report.document.set("in_baseline", judgement.in_baseline.size());
+  Doc rules = Doc::list();
+  for (const RuleInfo& rule : judgement.rules) {
+    rules.push(Doc::map({{"id", rule.id},
+                         {"severity", name_of(rule.severity)},
+                         {"summary", rule.summary},
+                         {"why", rule.why},
+                         {"fix", rule.fix}}));
+  }
+  report.document.set("rules", std::move(rules));
 }
 
 }  // namespace snug

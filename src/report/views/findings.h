@@ -12,4 +12,11 @@ namespace snug {
 // It fails if any finding is at or above `fail_on`.
 void add_findings(Report& report, std::vector<Finding> findings, std::optional<Severity> fail_on);
 
+// Which of a Report's shapes to fill. With thousands of findings, an unused one costs time.
+enum class Shapes : std::uint8_t { kAll, kForPeople, kForPrograms };
+
+// The same with a section for each rule, a tally, `exempted[]`, `in_baseline` and `rules[]`.
+void add_judgement(Report& report, Judgement judgement, std::optional<Severity> fail_on,
+                   Shapes shapes = Shapes::kAll);
+
 }  // namespace snug

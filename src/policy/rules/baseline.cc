@@ -1,0 +1,103 @@
+#include "policy/rules/baseline.h"
+
+#include <fmt/format.h>
+#include <sys/stat.h>
+
+#include <algorithm>
+#include <map>
+#include <tuple>
+
+#include "base/error.h"
+#include "base/files.h"
+#include "base/json.h"
+#include "base/text.h"
+
+namespace snug {
+namespace {
+
+constexpr int kVersion = 1;
+constexpr const char* kVersionKey = "snug_baseline";
+constexpr const char* kWriteOne = "Write one with --write-baseline";
+
+auto identity_of(const Finding& finding) {
+  return std::tie(finding.workload, finding.container, finding.rule);
+}
+
+void require_replaceable(const std::string& path) {
+  struct stat status {};
+  if (stat(path.c_str(), &status) != 0 || !S_ISREG(status.st_mode) || status.st_size == 0) return;
+  // By its text, so that one that a merge has broken can be written again.
+  if (contains(read_text(path), fmt::format("\"{}\"", kVersionKey))) return;
+  throw Error(fmt::format("--write-baseline would replace {}, which is not a baseline", path),
+              "Choose another name");
+}
+
+}  // namespace
+
+Baseline read_baseline(const std::string& path) {
+  const Doc doc = parse_json(read_text(path), path);
+  const auto version = doc[kVersionKey].integer();
+  if (version > kVersion) {
+    throw Error(fmt::format("the baseline {} is version {}, and this snug reads up to version {}",
+                            path, *version, kVersion),
+                "Upgrade snug");
+  }
+  if (version != kVersion || !doc["findings"].is_list()) {
+    throw Error(path + " is not a baseline", kWriteOne);
+  }
+  Baseline baseline;
+  for (const Doc& entry : doc["findings"]) {
+    if (entry["rule"].text().empty()) {
+      throw Error(fmt::format("{}: entry {} has no rule", path, baseline.size() + 1), kWriteOne);
+    }
+    baseline.push_back(
+        {.rule = entry["rule"].text(),
+         .workload = {entry["namespace"].text(), entry["workload"].text(), entry["kind"].text()},
+         .container = entry["container"].text(),
+         .origin = {entry["file"].text()}});
+  }
+  return baseline;
+}
+
+void write_baseline(const std::string& path, Baseline findings) {
+  require_replaceable(path);
+  // Sorted, and one a line, so that a change to it is a short diff.
+  std::ranges::sort(findings, {}, [](const Finding& finding) {
+    return std::tuple_cat(identity_of(finding), std::tie(finding.origin.file));
+  });
+  std::vector<std::string> lines;
+  for (const Finding& finding : findings) {
+    lines.push_back("\n  " + to_json(Doc::map({{"namespace", finding.workload.ns},
+                                               {"kind", finding.workload.kind},
+                                               {"workload", finding.workload.name},
+                                               {"container", finding.container},
+                                               {"rule", finding.rule},
+                                               {"file", finding.origin.file}}),
+                                     JsonStyle::kCompact));
+  }
+  write_file(path, fmt::format("{{\"{}\": {}, \"findings\": [{}\n]}}\n", kVersionKey, kVersion,
+                               join(lines, ",")));
+}
+
+void apply_baseline(const Baseline& baseline, Judgement& judgement) {
+  std::map<decltype(identity_of({})), std::vector<std::string_view>> unused;  // Their files.
+  for (const Finding& entry : baseline) unused[identity_of(entry)].push_back(entry.origin.file);
+  // Where two overlays hold the same workload, the one in the entry's own file is the old one.
+  for (const bool needs_same_file : {true, false}) {
+    std::vector<Finding> fresh;
+    for (Finding& finding : judgement.findings) {
+      bool known = false;
+      if (const auto entry = unused.find(identity_of(finding)); entry != unused.end()) {
+        auto& files = entry->second;
+        const auto file =
+            needs_same_file ? std::ranges::find(files, finding.origin.file) : files.begin();
+        known = file != files.end();
+        if (known) files.erase(file);
+      }
+      (known ? judgement.in_baseline : fresh).push_back(std::move(finding));
+    }
+    judgement.findings = std::move(fresh);
+  }
+}
+
+}  // namespace snug

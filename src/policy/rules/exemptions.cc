@@ -1,0 +1,95 @@
+#include "policy/rules/exemptions.h"
+
+#include <fmt/format.h>
+
+#include "base/text.h"
+#include "policy/rules/rule.h"
+
+namespace snug {
+namespace {
+
+constexpr std::string_view kPrefix = "snug/exempt.";
+
+WorkloadKey own_key(const Meta& meta) { return {meta.ns, meta.name, meta.kind}; }
+
+std::string place_of(const Meta& meta) {
+  const std::string object = fmt::format("{} {}/{}", meta.kind, meta.ns, meta.name);
+  if (meta.origin.file.empty()) return object;
+  const std::string line = meta.origin.line > 0 ? fmt::format(":{}", meta.origin.line) : "";
+  return fmt::format("{}{}: {}", meta.origin.file, line, object);
+}
+
+}  // namespace
+
+Exemptions::Exemptions(const Estate& estate, const Policy& policy, Warnings& warnings)
+    : policy_(policy), rule_ids_(rule_ids()) {
+  for (const Workload* workload : estate.workloads()) {
+    std::vector<WorkloadKey> covered{workload->key};
+    for (const Vpa* vpa : workload->vpas) covered.push_back(own_key(vpa->meta));
+    const Meta& meta = *workload->meta;
+    read(meta, meta.annotations, covered, warnings);
+    if (workload->pod_template != nullptr) {
+      read(meta, workload->pod_template->annotations, covered, warnings);
+    }
+  }
+  const auto read_all = [&](const auto& objects) {
+    for (const auto& object : objects) {
+      const Meta& meta = object.meta;
+      if (!estate.scope().has_namespace(meta.ns)) continue;
+      std::vector<WorkloadKey> covered{own_key(meta)};
+      if constexpr (requires { object.target; }) {
+        covered.push_back({meta.ns, object.target.name, object.target.kind});
+      }
+      read(meta, meta.annotations, covered, warnings);
+    }
+  };
+  read_all(estate.inventory().vpas);
+  read_all(estate.inventory().hpas);
+  read_all(estate.inventory().limit_ranges);
+  read_all(estate.inventory().quotas);
+}
+
+void Exemptions::read(const Meta& meta, const Labels& annotations,
+                      const std::vector<WorkloadKey>& covered, Warnings& warnings) {
+  for (const auto& entry : annotations.entries) {
+    const std::string& key = entry.first;
+    if (!key.starts_with("snug/exempt") && !key.starts_with("snug/ignore")) continue;
+    const auto refuse = [&](std::string_view fault, const std::string& next_step) {
+      warnings.add(fmt::format("{}: the annotation {} {}, so it exempts nothing. {}.",
+                               place_of(meta), excerpt(key), fault, next_step));
+    };
+    if (!key.starts_with(kPrefix)) {
+      refuse("is unknown", fmt::format("Write '{}RULE: the reason'", kPrefix));
+      continue;
+    }
+    const std::string rest = key.substr(kPrefix.size());
+    const std::size_t dot = rest.find('.');
+    const Annotated exemption{rest.substr(0, dot),
+                              dot == std::string::npos ? "" : rest.substr(dot + 1),
+                              std::string(trim(entry.second))};
+    if (!has(rule_ids_, exemption.rule)) {
+      refuse("names no rule", choose_from(exemption.rule, rule_ids_));
+    } else if (is_one_of(lower(exemption.reason), {"", "true", "false", "yes", "no"})) {
+      refuse("gives no reason", "Make its value say why the rule does not apply");
+    } else {
+      for (const WorkloadKey& object : covered) annotated_[object].push_back(exemption);
+    }
+  }
+}
+
+const std::string* Exemptions::reason_for(const Finding& finding) const {
+  if (const auto found = annotated_.find(finding.workload); found != annotated_.end()) {
+    for (const Annotated& one : found->second) {
+      if (one.rule != finding.rule) continue;
+      if (one.container.empty() || one.container == finding.container) return &one.reason;
+    }
+  }
+  for (const Exemption& one : policy_.exemptions) {
+    if (has(one.rules, finding.rule) && one.match.rank_for({finding.workload, finding.container})) {
+      return &one.reason;
+    }
+  }
+  return nullptr;
+}
+
+}  // namespace snug

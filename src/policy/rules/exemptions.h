@@ -1,0 +1,37 @@
+#pragma once
+
+#include <map>
+#include <string>
+#include <vector>
+
+#include "base/warnings.h"
+#include "model/finding.h"
+#include "policy/policy.h"
+
+namespace snug {
+
+// Those of the policy, and those written as `snug/exempt.RULE[.CONTAINER]: reason` on an object in
+// scope, on its pod template, or on the other of a workload and its autoscaler.
+class Exemptions {
+ public:
+  // Warns of each annotation that cannot be used.
+  Exemptions(const Estate& estate, const Policy& policy, Warnings& warnings);
+
+  // Null if the finding stands.
+  const std::string* reason_for(const Finding& finding) const;
+
+ private:
+  struct Annotated {
+    std::string rule;
+    std::string container;  // Empty for all.
+    std::string reason;
+  };
+  void read(const Meta& meta, const Labels& annotations, const std::vector<WorkloadKey>& covered,
+            Warnings& warnings);
+
+  const Policy& policy_;
+  std::vector<std::string> rule_ids_;
+  std::map<WorkloadKey, std::vector<Annotated>> annotated_;
+};
+
+}  // namespace snug

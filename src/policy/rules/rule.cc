@@ -1,0 +1,69 @@
+#include "policy/rules/rule.h"
+
+#include <algorithm>
+
+#include "policy/rules/exemptions.h"
+
+namespace snug {
+
+std::vector<Rule> autoscaler_rules();
+
+const std::vector<Rule>& rules() {
+  static const std::vector<Rule> kRules = [] {
+    std::vector<Rule> all;
+    for (const auto subject : {
+             autoscaler_rules,
+         }) {
+      std::ranges::move(subject(), std::back_inserter(all));
+    }
+    return all;
+  }();
+  return kRules;
+}
+
+std::vector<std::string> rule_ids() {
+  std::vector<std::string> ids;
+  for (const Rule& rule : rules()) ids.emplace_back(rule.info.id);
+  return ids;
+}
+
+Judgement judge(std::vector<Finding> findings, const std::vector<RuleInfo>& ran,
+                const Estate& estate, const Policy& policy, Warnings& warnings) {
+  const auto chosen = [&](const std::string& id, Severity usual) {
+    const auto found = policy.severities.find(id);
+    return found == policy.severities.end() ? usual : found->second;
+  };
+  Judgement judgement;
+  for (RuleInfo rule : ran) {
+    const std::optional<Severity> severity = chosen(std::string(rule.id), rule.severity);
+    if (!severity) continue;
+    rule.severity = *severity;
+    judgement.rules.push_back(rule);
+  }
+  const Exemptions exemptions(estate, policy, warnings);
+  judgement.findings.reserve(findings.size());
+  for (Finding& finding : findings) {
+    const std::optional<Severity> severity = chosen(finding.rule, finding.severity);
+    if (!severity) continue;
+    finding.severity = *severity;
+    if (const std::string* reason = exemptions.reason_for(finding)) {
+      judgement.exempted.push_back({std::move(finding), *reason});
+    } else {
+      judgement.findings.push_back(std::move(finding));
+    }
+  }
+  return judgement;
+}
+
+Judgement run_rules(const RuleInput& input, Warnings& warnings) {
+  std::vector<Finding> findings;
+  std::vector<RuleInfo> ran;
+  for (const Rule& rule : rules()) {
+    Reporter reporter(rule.info, findings);
+    rule.find(input, reporter);
+    ran.push_back(rule.info);
+  }
+  return judge(std::move(findings), ran, input.estate, input.policy, warnings);
+}
+
+}  // namespace snug
