@@ -24,9 +24,11 @@ std::string place_of(const Meta& meta) {
 Exemptions::Exemptions(const Estate& estate, const Policy& policy, Warnings& warnings)
     : policy_(policy), rule_ids_(rule_ids()) {
   for (const Workload* workload : estate.workloads()) {
-    std::vector<WorkloadKey> covered{workload->key};
-    for (const Vpa* vpa : workload->vpas) covered.push_back(own_key(vpa->meta));
     const Meta& meta = *workload->meta;
+    Covered covered{{workload->key, &meta}};
+    for (const Hpa* hpa : workload->hpas) read(hpa->meta, hpa->meta.annotations, covered, warnings);
+    for (const Vpa* vpa : workload->vpas) read(vpa->meta, vpa->meta.annotations, covered, warnings);
+    for (const Vpa* vpa : workload->vpas) covered.emplace_back(own_key(vpa->meta), &vpa->meta);
     read(meta, meta.annotations, covered, warnings);
     if (workload->pod_template != nullptr) {
       read(meta, workload->pod_template->annotations, covered, warnings);
@@ -36,21 +38,16 @@ Exemptions::Exemptions(const Estate& estate, const Policy& policy, Warnings& war
     for (const auto& object : objects) {
       const Meta& meta = object.meta;
       if (!estate.scope().has_namespace(meta.ns)) continue;
-      std::vector<WorkloadKey> covered{own_key(meta)};
-      if constexpr (requires { object.target; }) {
-        covered.push_back({meta.ns, object.target.name, object.target.kind});
-      }
-      read(meta, meta.annotations, covered, warnings);
+      read(meta, meta.annotations, {{own_key(meta), &meta}}, warnings);
     }
   };
   read_all(estate.inventory().vpas);
-  read_all(estate.inventory().hpas);
   read_all(estate.inventory().limit_ranges);
   read_all(estate.inventory().quotas);
 }
 
 void Exemptions::read(const Meta& meta, const Labels& annotations,
-                      const std::vector<WorkloadKey>& covered, Warnings& warnings) {
+                      const Covered& covered, Warnings& warnings) {
   for (const auto& entry : annotations.entries) {
     const std::string& key = entry.first;
     if (!key.starts_with("snug/exempt") && !key.starts_with("snug/ignore")) continue;
@@ -64,7 +61,7 @@ void Exemptions::read(const Meta& meta, const Labels& annotations,
     }
     const std::string rest = key.substr(kPrefix.size());
     const std::size_t dot = rest.find('.');
-    const Annotated exemption{rest.substr(0, dot),
+    Annotated exemption{rest.substr(0, dot),
                               dot == std::string::npos ? "" : rest.substr(dot + 1),
                               std::string(trim(entry.second))};
     if (!has(rule_ids_, exemption.rule)) {
@@ -72,7 +69,10 @@ void Exemptions::read(const Meta& meta, const Labels& annotations,
     } else if (is_one_of(lower(exemption.reason), {"", "true", "false", "yes", "no"})) {
       refuse("gives no reason", "Make its value say why the rule does not apply");
     } else {
-      for (const WorkloadKey& object : covered) annotated_[object].push_back(exemption);
+      for (const auto& [object_key, object] : covered) {
+        exemption.object = object;
+        annotated_[object_key].push_back(exemption);
+      }
     }
   }
 }
@@ -81,6 +81,7 @@ const std::string* Exemptions::reason_for(const Finding& finding) const {
   if (const auto found = annotated_.find(finding.workload); found != annotated_.end()) {
     for (const Annotated& one : found->second) {
       if (one.rule != finding.rule) continue;
+      if (finding.object != nullptr && finding.object != one.object) continue;
       if (one.container.empty() || one.container == finding.container) return &one.reason;
     }
   }

@@ -25,8 +25,10 @@ class Exemptions {
     std::string rule;
     std::string container;  // Empty for all.
     std::string reason;
+    const Meta* object = nullptr;
   };
-  void read(const Meta& meta, const Labels& annotations, const std::vector<WorkloadKey>& covered,
+  using Covered = std::vector<std::pair<WorkloadKey, const Meta*>>;
+  void read(const Meta& meta, const Labels& annotations, const Covered& covered,
             Warnings& warnings);
 
   const Policy& policy_;

@@ -6,13 +6,21 @@
 
 namespace snug {
 
+std::vector<Rule> coverage_rules();
+std::vector<Rule> limit_rules();
+std::vector<Rule> mistake_rules();
 std::vector<Rule> autoscaler_rules();
+std::vector<Rule> namespace_rules();
 
 const std::vector<Rule>& rules() {
   static const std::vector<Rule> kRules = [] {
     std::vector<Rule> all;
     for (const auto subject : {
+             coverage_rules,
+             limit_rules,
+             mistake_rules,
              autoscaler_rules,
+             namespace_rules,
          }) {
       std::ranges::move(subject(), std::back_inserter(all));
     }

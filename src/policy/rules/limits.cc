@@ -1,0 +1,197 @@
+// Limits that do harm.
+
+#include <fmt/format.h>
+
+#include <map>
+
+#include "base/text.h"
+#include "kube/pod_math.h"
+#include "policy/rules/checked.h"
+
+namespace snug {
+namespace {
+
+// A container with cores to itself is not throttled this much.
+constexpr double kThrottledUnlikePinned = 0.10;
+
+bool bounds_cpu_limits(const Quota* quota) { return quota->hard.limits.cpu.has_value(); }
+
+bool pod_needs_cpu_limits(const CheckedWorkload& pod) {
+  return pod.platform == Platform::kFargate ||
+         std::ranges::any_of(pod.workload->quotas, bounds_cpu_limits);
+}
+
+bool needs_cpu_limit(const ContainerInput& at) {
+  if (pod_needs_cpu_limits(at.pod)) return true;
+  if (*at.own.effective->resources.limits.cpu % kCore == 0 &&
+      qos_of(at.pod.workload->spec) == Qos::kGuaranteed &&
+      at.own.advice->evidence.throttled < kThrottledUnlikePinned) {
+    return true;
+  }
+  return at.policy.sizing.for_container(at.own.advice->key).cpu_limit != CpuLimitRule::kNone;
+}
+
+// The first that would put a removed CPU limit back, or refuse a pod without one.
+const LimitRange* range_with_cpu_limit(const Workload& workload) {
+  for (const LimitRange* range : workload.limit_ranges) {
+    for (const LimitRangeItem& item : range->items) {
+      if (item.defaults.limits.cpu || item.max.cpu || item.max_ratio.cpu) return range;
+    }
+  }
+  return nullptr;
+}
+
+std::string throttling_of(const Advice& advice) {
+  const auto& share = advice.evidence.throttled;
+  if (!share) return "";
+  return fmt::format(" It was throttled in {:.{}f}% of periods.", *share * 100,
+                     *share > 0 && *share < 0.01 ? 1 : 0);
+}
+
+// Empty where the limit can simply go.
+std::string fix_for_cpu_limit(const ContainerInput& at) {
+  std::vector<std::string> steps;
+  if (at.own.request_from.cpu == ValueSource::kLimit) steps.emplace_back("write the request out");
+  if (const auto& readers = at.own.effective->limit_readers.cpu; !readers.empty()) {
+    steps.push_back(fmt::format("set {} to a number", join(readers, " and ")));
+  }
+  if (const LimitRange* range = range_with_cpu_limit(*at.pod.workload)) {
+    steps.push_back(fmt::format("stop LimitRange {} from imposing one", range->meta.name));
+  }
+  return steps.empty() ? "" : fmt::format("First {}, then remove the limit.", join(steps, " and "));
+}
+
+bool has_default_cpu_limit(const LimitRange* range) {
+  return std::ranges::any_of(range->items,
+                             [](const LimitRangeItem& item) { return item.defaults.limits.cpu > 0; });
+}
+
+// For each LimitRange, the most throttled container that has its default.
+using Throttled = std::map<const LimitRange*, const Advice*>;
+
+void find_container_cpu_limit(const ContainerInput& at, Throttled& throttled, Reporter& reporter) {
+  const Amount& limit = at.own.effective->resources.limits.cpu;
+  if (at.own.effective->role == Role::kInit || !(limit > 0) || needs_cpu_limit(at)) return;
+  const ValueSource source = at.own.limit_from.cpu;
+  const auto& ranges = at.pod.workload->limit_ranges;
+  const auto range = std::ranges::find_if(ranges, has_default_cpu_limit);
+  if (source == ValueSource::kLimitRange && range != ranges.end()) {
+    const Advice*& worst = throttled[*range];
+    if (at.own.advice->evidence.throttled > (worst != nullptr ? worst->evidence.throttled : 0)) {
+      worst = at.own.advice;
+    }
+    return;
+  }
+  const bool in_pods_only = source != ValueSource::kWritten;
+  reporter.add(finding_on(
+      at, ValueName{Resource::kCpu, true},
+      fmt::format("It has a CPU limit of {}{}.{}", cpu_quantity(*limit),
+                  source == ValueSource::kLimitRange ? ", from a LimitRange's default"
+                  : in_pods_only                     ? " in its pods, but not in their template"
+                                                     : "",
+                  throttling_of(*at.own.advice)),
+      in_pods_only ? "Remove it from what sets it, and replace the pods." : fix_for_cpu_limit(at)));
+}
+
+void find_default_cpu_limits(const RuleInput& input, Throttled& throttled, Reporter& reporter) {
+  const Inventory& inventory = input.estate.inventory();
+  if (input.policy.sizing.cpu_limit != CpuLimitRule::kNone) return;
+  for (const LimitRange* range :
+       in_scope(input.estate, inventory.limit_ranges, &Workload::limit_ranges)) {
+    const std::string& ns = range->meta.ns;
+    const bool needed = input.policy.platform.of_namespace(ns) == Platform::kFargate ||
+                        std::ranges::any_of(inventory.quotas, [&](const Quota& quota) {
+                          return quota.meta.ns == ns && bounds_cpu_limits(&quota);
+                        });
+    if (needed || !has_default_cpu_limit(range)) continue;
+    const auto here = std::ranges::equal_range(
+        input.workloads, ns, {},
+        [](const CheckedWorkload& pod) -> const std::string& { return pod.workload->key.ns; });
+    if (!here.empty() && std::ranges::all_of(here, pod_needs_cpu_limits)) continue;
+    const LimitRangeItem& item = *std::ranges::find_if(
+        range->items, [](const LimitRangeItem& one) { return one.defaults.limits.cpu > 0; });
+    std::string message = fmt::format("It gives a CPU limit of {} to each container that has none.",
+                                      cpu_quantity(*item.defaults.limits.cpu));
+    if (const Advice* worst = throttled[range]) {
+      message += fmt::format(" The worst hit is {}.{}", worst->key.text(), throttling_of(*worst));
+    }
+    reporter.add(finding_on(range->meta, item.line, std::move(message),
+                            "Remove cpu from its default and its max, and keep defaultRequest."));
+  }
+}
+
+void find_cpu_limits(const RuleInput& input, Reporter& reporter) {
+  Throttled throttled;
+  for (const CheckedWorkload& pod : input.workloads) {
+    for (const CheckedContainer& own : pod.containers) {
+      find_container_cpu_limit({input.policy, pod, own}, throttled, reporter);
+    }
+    const Amount& limit = pod.workload->spec.pod_level.limits.cpu;
+    if (limit > 0 && !pod_needs_cpu_limits(pod) &&
+        input.policy.sizing.for_container({pod.workload->key}).cpu_limit == CpuLimitRule::kNone) {
+      reporter.add(finding_on(*pod.workload, "", {},
+                              fmt::format("The pod has a CPU limit of {}.", cpu_quantity(*limit))));
+    }
+  }
+  find_default_cpu_limits(input, throttled, reporter);
+}
+
+void find_tight_memory_limit(const ContainerInput& at, Reporter& reporter) {
+  const Amount& own_limit = at.own.effective->resources.limits.memory;
+  const Amount& limit = own_limit > 0 ? own_limit : at.pod.workload->spec.pod_level.limits.memory;
+  if (!(limit > 0)) return;
+  const Advice& advice = *at.own.advice;
+  const Bytes peak = advice.usage ? advice.usage->memory_max.value_or(0) : 0;
+  const auto report = [&](const std::string& fact, Severity severity) {
+    const Amount wanted = advice.suggested ? advice.suggested->limits.memory : std::nullopt;
+    const ValueSource source = at.own.limit_from.memory;
+    reporter.add(
+        finding_on(at, ValueName{Resource::kMemory, true},
+                   fmt::format("Its memory limit is {}{}, and {}.", memory_quantity(*limit),
+                               source == ValueSource::kLimitRange ? ", from a LimitRange's default"
+                               : source == ValueSource::kPodLevel ? ", for the whole pod"
+                                                                  : "",
+                               fact),
+                   wanted > limit ? "Raise it to " + memory_quantity(*wanted) + "." : ""),
+        severity);
+  };
+  // A kill at a lower limit has been dealt with.
+  const auto& kills = advice.evidence.kills;
+  const auto at_this_limit =
+      std::ranges::count_if(kills, [&](const Kill& kill) { return kill.limit >= limit; });
+  const bool at_unknown_limit =
+      std::ranges::any_of(kills, [](const Kill& kill) { return !kill.limit; });
+  const Amount& heap = at.own.effective->jvm.max_bytes;
+  if (at_this_limit > 0) {
+    report("it was OOM-killed " + count_of(at_this_limit, "time"), Severity::kError);
+  } else if (at_unknown_limit && peak >= *limit * 6 / 10) {
+    report("it peaked at " + format_memory(peak) + " and was OOM-killed", Severity::kWarning);
+  } else if (peak > *limit * 9 / 10) {
+    report("it peaked at " + format_memory(peak), Severity::kWarning);
+  } else if (heap >= limit) {
+    report("its Java heap alone may grow to " + format_memory(*heap), Severity::kWarning);
+  }
+}
+
+}  // namespace
+
+std::vector<Rule> limit_rules() {
+  return {
+      {{"cpu-limit-set", "limits", Severity::kWarning,
+        "An app container, a sidecar, a pod or a LimitRange's default has a CPU limit. It is "
+        "accepted on Fargate, under a quota on limits.cpu, for whole cores in a Guaranteed pod, "
+        "and where the policy's cpuLimit is keep or equal.",
+        "A CPU limit pauses the container even when the node is idle, which adds latency. The "
+        "request alone protects its neighbours.",
+        "Remove resources.limits.cpu and keep the request."},
+       find_cpu_limits},
+      {{"memory-limit-tight", "limits", Severity::kWarning,
+        "Memory peaked above 90% of the limit, or -Xmx fills the limit. An OOM kill at that limit "
+        "is an error.",
+        "A container that reaches its memory limit is killed.",
+        "Raise resources.limits.memory; 'snug recommend' gives the number."},
+       for_each_container(find_tight_memory_limit)},
+  };
+}
+
+}  // namespace snug

@@ -1,0 +1,131 @@
+#include "report/views/check.h"
+
+#include <fmt/format.h>
+
+#include <array>
+
+#include "report/views/advice_data.h"
+
+namespace snug {
+namespace {
+
+struct State {
+  std::string_view key;
+  std::string_view label;
+};
+
+// For one resource, a container is in exactly one of these.
+enum StateIndex : std::uint8_t { kBoth, kRequestOnly, kLimitOnly, kDefaulted, kPodLevel, kNone };
+constexpr std::array<State, 6> kStates{{{"request_and_limit", "A request and a limit"},
+                                        {"request_only", "A request, no limit"},
+                                        {"limit_only", "A limit only"},
+                                        {"defaulted", "A LimitRange's or webhook's request"},
+                                        {"pod_level", "The pod's request"},
+                                        {"no_request", "No request"}}};
+
+StateIndex state_of(const CheckedContainer& own, Resource which) {
+  const Resources& resources = own.effective->resources;
+  const ValueSource source = own.request_from[which];
+  if (source == ValueSource::kPodLevel) return kPodLevel;
+  if (!(resources.requests[which] > 0)) return kNone;
+  if (source == ValueSource::kLimit) return kLimitOnly;
+  if (source != ValueSource::kWritten) return kDefaulted;
+  return resources.limits[which] > 0 ? kBoth : kRequestOnly;
+}
+
+struct Coverage {
+  std::int64_t workloads = 0;
+  std::int64_t containers = 0;  // App containers and sidecars, which `states` counts.
+  std::int64_t injected = 0;
+  std::int64_t inits = 0;
+  std::int64_t bounded_inits = 0;
+  PerResource<std::array<std::int64_t, kStates.size()>> states;
+};
+
+Coverage coverage_of(std::span<const CheckedWorkload> workloads) {
+  Coverage coverage{.workloads = std::ssize(workloads)};
+  for (const CheckedWorkload& workload : workloads) {
+    for (const CheckedContainer& own : workload.containers) {
+      if (own.effective->role == Role::kInit) {
+        ++coverage.inits;
+        if (own.limit_from.memory != ValueSource::kUnset) ++coverage.bounded_inits;
+        continue;
+      }
+      ++coverage.containers;
+      if (own.advice->injected) ++coverage.injected;
+      for (const Resource which : kResources) ++coverage.states[which][state_of(own, which)];
+    }
+  }
+  return coverage;
+}
+
+Section coverage_section(const Coverage& coverage) {
+  Table table{.columns = {{"Containers with", Column::Kind::kName},
+                          {"CPU", Column::Kind::kNumber},
+                          {"Memory", Column::Kind::kNumber}}};
+  for (std::size_t index = 0; index < kStates.size(); ++index) {
+    const auto cpu = static_cast<double>(coverage.states.cpu[index]);
+    const auto memory = static_cast<double>(coverage.states.memory[index]);
+    if (cpu + memory == 0) continue;
+    table.rows.push_back(
+        {text_cell(std::string(kStates[index].label)), count_cell(cpu), count_cell(memory)});
+  }
+  std::string counts = fmt::format("{} in {}", count_of(coverage.containers, "container"),
+                                   count_of(coverage.workloads, "workload"));
+  if (coverage.injected > 0) counts += fmt::format(", {} of them injected", coverage.injected);
+  if (coverage.inits > 0) {
+    counts += fmt::format(". Also {}, {} with a memory limit",
+                          count_of(coverage.inits, "init container"), coverage.bounded_inits);
+  }
+  Section section{.title = "Coverage", .blocks = {Paragraph{counts + "."}}};
+  if (!table.rows.empty()) section.blocks.emplace_back(std::move(table));
+  return section;
+}
+
+Doc coverage_document(const Coverage& coverage) {
+  Doc document = Doc::map({{"workloads", coverage.workloads},
+                           {"containers", coverage.containers},
+                           {"injected", coverage.injected},
+                           {"init_containers", coverage.inits},
+                           {"init_containers_with_memory_limit", coverage.bounded_inits}});
+  for (const Resource which : kResources) {
+    Doc states = Doc::map();
+    for (std::size_t index = 0; index < kStates.size(); ++index) {
+      states.set(kStates[index].key, coverage.states[which][index]);
+    }
+    document.set(key_of(which), std::move(states));
+  }
+  return document;
+}
+
+Doc containers_document(std::span<const CheckedWorkload> workloads) {
+  Doc containers = Doc::list();
+  for (const CheckedWorkload& workload : workloads) {
+    const std::string platform = platform_names()[static_cast<int>(workload.platform)];
+    for (const CheckedContainer& own : workload.containers) {
+      Doc entry = container_document(*own.advice);
+      entry.set("platform", platform);
+      entry.set("sources", Doc::map({{"cpu_request", name_of(own.request_from.cpu)},
+                                     {"cpu_limit", name_of(own.limit_from.cpu)},
+                                     {"memory_request", name_of(own.request_from.memory)},
+                                     {"memory_limit", name_of(own.limit_from.memory)}}));
+      containers.push(std::move(entry));
+    }
+  }
+  return containers;
+}
+
+}  // namespace
+
+Report check_report(Judgement judgement, std::span<const CheckedWorkload> workloads,
+                    std::optional<Severity> fail_on, Shapes shapes) {
+  Report report{.title = "Check"};
+  add_judgement(report, std::move(judgement), fail_on, shapes);
+  const Coverage coverage = coverage_of(workloads);
+  report.sections.push_back(coverage_section(coverage));
+  report.document.set("coverage", coverage_document(coverage));
+  if (shapes != Shapes::kForPeople) report.document.set("containers", containers_document(workloads));
+  return report;
+}
+
+}  // namespace snug
