@@ -8,6 +8,7 @@ namespace snug {
 Command recommend_command();
 Command explain_command();
 Command backtest_command();
+Command check_command();
 Command snapshot_command();
 Command compare_command();
 Command demo_command();
@@ -17,6 +18,7 @@ const std::vector<Command>& commands() {
       recommend_command(),
       explain_command(),
       backtest_command(),
+      check_command(),
       snapshot_command(),
       compare_command(),
       demo_command(),

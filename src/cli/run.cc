@@ -14,7 +14,12 @@ namespace {
 
 enum ExitCode : std::uint8_t { kDone = 0, kFindings = 1, kNoResult = 2, kIncomplete = 3 };
 
-ExitCode run_command(const Invocation& invocation, Warnings& warnings) {
+ExitCode run_command(Invocation invocation, Warnings& warnings) {
+  if (invocation.command->operands_are_files) {
+    for (const std::string& path : invocation.operands) {
+      invocation.flags.given[flag::kFilename.name].push_back(path);
+    }
+  }
   // Mistakes in the output flags should show before a long read, not after it.
   Flags report_flags = invocation.flags;
   if (invocation.command->writes_own_file) report_flags.given.erase(flag::kOut.name);

@@ -105,7 +105,7 @@ Estate& Session::read_files() {
   if (sources_.cluster) cluster_.emplace(*sources_.cluster);
   Estate& estate = estate_.emplace(read_manifests(options, warnings_), sources_.scope);
   estate.read_at = now();
-  if (autoscalers_suffice_ && has_autoscalers(estate)) return estate;
+  if (files_may_be_empty_ || (autoscalers_suffice_ && has_autoscalers(estate))) return estate;
   const std::string paths = options.paths.size() == 1 ? name_of_file(options.paths.front())
                                                       : excerpt(join(options.paths, ", "));
   if (estate.all_workloads().empty()) {

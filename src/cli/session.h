@@ -49,6 +49,9 @@ class Session {
   void default_to_namespace(const std::string& ns);
   void default_to_whole_files();
 
+  // Files with no workload are then no Error.
+  void allow_empty_files() { files_may_be_empty_ = true; }
+
   // Takes an Estate that is complete, in place of reading one.
   void use(Estate estate);
 
@@ -68,6 +71,7 @@ class Session {
   std::optional<Estate> estate_;
   bool has_history_ = false;
   bool autoscalers_suffice_ = false;
+  bool files_may_be_empty_ = false;
 };
 
 }  // namespace snug

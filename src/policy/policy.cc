@@ -84,7 +84,10 @@ void warn_of_misread_patterns(const Policy& policy, const Estate& estate, Warnin
       });
     });
   };
-  for (const auto& [pattern, change] : policy.sizing.overrides) {
+  std::vector<Pattern> patterns;
+  for (const auto& [pattern, change] : policy.sizing.overrides) patterns.push_back(pattern);
+  for (const Exemption& exemption : policy.exemptions) patterns.push_back(exemption.match);
+  for (const Pattern& pattern : patterns) {
     if (pattern.parts.size() != 2 || matches_any(pattern)) continue;
     if (!matches_any({{pattern.parts[0], pattern.parts[1], "*"}})) continue;
     warnings.add(

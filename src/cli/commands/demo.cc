@@ -11,6 +11,7 @@ std::vector<Example> tour() {
       {"One workload's usage, and why it gets its numbers", "explain shop/image-worker"},
       {"How each strategy does on days that it had not seen", "backtest"},
       {"The reasons and the evidence in full", "recommend -n shop -o wide"},
+      {"Missing requests and harmful limits", "check"},
       {"A rollout that went wrong", "compare"},
   };
 }

@@ -80,6 +80,7 @@ void write_baseline(const std::string& path, Baseline findings) {
 }
 
 void apply_baseline(const Baseline& baseline, Judgement& judgement) {
+  if (baseline.empty()) return;
   std::map<decltype(identity_of({})), std::vector<std::string_view>> unused;  // Their files.
   for (const Finding& entry : baseline) unused[identity_of(entry)].push_back(entry.origin.file);
   // Where two overlays hold the same workload, the one in the entry's own file is the old one.
