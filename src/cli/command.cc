@@ -15,13 +15,8 @@ Command demo_command();
 
 const std::vector<Command>& commands() {
   static const std::vector<Command> kCommands = {
-      recommend_command(),
-      explain_command(),
-      backtest_command(),
-      check_command(),
-      snapshot_command(),
-      compare_command(),
-      demo_command(),
+      recommend_command(), explain_command(), backtest_command(), check_command(),
+      snapshot_command(),  compare_command(), demo_command(),
   };
   return kCommands;
 }

@@ -24,7 +24,7 @@ struct Command {
   std::vector<Example> examples;
   std::vector<FlagGroup> flags;
   Report (*run)(Session& session);
-  bool writes_own_file = false;  // To --out. Its report then goes to standard output.
+  bool writes_own_file = false;     // To --out. Its report then goes to standard output.
   bool operands_are_files = false;  // Each is read as if it followed -f.
 
   // Its own groups, and the general one.

@@ -13,7 +13,8 @@ namespace {
 const Flag kPolicy{"policy", 0, "FILE", "The policy file. The default one may be absent",
                    ".snug.yaml"};
 const Flag kStrategy{"strategy", 0, "NAME", "How to size, whatever the policy says"};
-const Flag kPlatform{"platform", 0, "NAME", "Where pods run, whatever the cluster or the policy says"};
+const Flag kPlatform{"platform", 0, "NAME",
+                     "Where pods run, whatever the cluster or the policy says"};
 const Flag kCpuPrice{"cpu-price", 0, "PRICE",
                      "What a requested core costs for an hour, in place of node prices"};
 const Flag kMemoryPrice{"memory-price", 0, "PRICE", "What a requested GiB costs for an hour"};
@@ -71,7 +72,9 @@ void apply_prices(const Flags& flags, Prices& prices) {
 }  // namespace
 
 FlagGroup judgement_flags() {
-  return {"Judgement", {kPolicy, with_choices(kStrategy, strategy_names()), with_choices(kPlatform, platform_names())}};
+  return {"Judgement",
+          {kPolicy, with_choices(kStrategy, strategy_names()),
+           with_choices(kPlatform, platform_names())}};
 }
 
 FlagGroup price_flags() { return {"Prices", {kCpuPrice, kMemoryPrice, kCurrency}}; }

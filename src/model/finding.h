@@ -36,9 +36,9 @@ struct Finding {
   WorkloadKey workload;
   std::string container;
   Origin origin;
-  std::string message;  // What is wrong, as whole sentences with the figures.
-  std::string fix;      // What to do about it, the same way.
-  std::string why;      // Why it matters, where the message does not say so.
+  std::string message;           // What is wrong, as whole sentences with the figures.
+  std::string fix;               // What to do about it, the same way.
+  std::string why;               // Why it matters, where the message does not say so.
   const Meta* object = nullptr;  // Which one, where files define the same key twice.
 };
 

@@ -15,9 +15,9 @@ namespace {
 
 const std::vector<Format>& formats() {
   static const std::vector<Format> kFormats = {
-      {"table", {}, render_table},      {"wide", {}, render_wide},
-      {"json", {".json"}, render_json}, {"yaml", {".yaml", ".yml"}, render_yaml},
-      {"csv", {".csv"}, render_csv},    {"markdown", {".md", ".markdown"}, render_markdown},
+      {"table", {}, render_table},         {"wide", {}, render_wide},
+      {"json", {".json"}, render_json},    {"yaml", {".yaml", ".yml"}, render_yaml},
+      {"csv", {".csv"}, render_csv},       {"markdown", {".md", ".markdown"}, render_markdown},
       {"sarif", {".sarif"}, render_sarif}, {"junit", {".xml"}, render_junit},
       {"github", {}, render_github},
   };

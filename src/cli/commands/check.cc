@@ -28,9 +28,10 @@ Baseline accept_findings(Session& session, const Judgement& judgement) {
 }
 
 Shapes shapes_for(const Format& format) {
-  return is_one_of(format.name, {"table", "wide", "markdown"})               ? Shapes::kForPeople
-         : is_one_of(format.name, {"json", "yaml", "sarif", "junit", "github"}) ? Shapes::kForPrograms
-                                                                                : Shapes::kAll;
+  return is_one_of(format.name, {"table", "wide", "markdown"}) ? Shapes::kForPeople
+         : is_one_of(format.name, {"json", "yaml", "sarif", "junit", "github"})
+             ? Shapes::kForPrograms
+             : Shapes::kAll;
 }
 
 Report run(Session& session) {
@@ -69,8 +70,13 @@ Command check_command() {
                    {"A repository in CI, failing only on new findings",
                     "-f deploy --baseline .snug-baseline.json"},
                    {"A chart, for code scanning", "-f chart --values prod.yaml --out snug.sarif"}},
-      .flags = {scope_flags(), object_flags(), history_flags(), judgement_flags(), finding_flags(),
-                {"Checks in CI", {kBaseline, kWriteBaseline, kAllowEmpty}}, output_flags()},
+      .flags = {scope_flags(),
+                object_flags(),
+                history_flags(),
+                judgement_flags(),
+                finding_flags(),
+                {"Checks in CI", {kBaseline, kWriteBaseline, kAllowEmpty}},
+                output_flags()},
       .run = run,
       .operands_are_files = true,
   };

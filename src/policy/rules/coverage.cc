@@ -33,10 +33,10 @@ void find_missing_request(const ContainerInput& at, Resource which, Reporter& re
   if (at.own.written->is_invalid(request) || at.own.written->is_invalid({which, true})) return;
   if (amount) {
     // Somebody chose it.
-    reporter.add(finding_on(at, request,
-                            fmt::format("Its {} request is 0, which reserves nothing.",
-                                        name_of(which))),
-                 Severity::kWarning);
+    reporter.add(
+        finding_on(at, request,
+                   fmt::format("Its {} request is 0, which reserves nothing.", name_of(which))),
+        Severity::kWarning);
     return;
   }
   reporter.add(finding_on(at, request, fmt::format("It has no {} request.", name_of(which)),
@@ -114,7 +114,8 @@ std::vector<Rule> coverage_rules() {
         "Set resources.requests.memory; 'snug recommend' gives the number."},
        missing_request(Resource::kMemory)},
       {{"memory-limit-missing", "coverage", Severity::kWarning,
-        "An app container or sidecar has no memory limit, and the policy's memoryLimit is not none.",
+        "An app container or sidecar has no memory limit, and the policy's memoryLimit is not "
+        "none.",
         "A leak can take all of the node's memory, and other pods with it.",
         "Set resources.limits.memory above its peak."},
        for_each_container(find_missing_memory_limit)},

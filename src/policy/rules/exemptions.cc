@@ -46,8 +46,8 @@ Exemptions::Exemptions(const Estate& estate, const Policy& policy, Warnings& war
   read_all(estate.inventory().quotas);
 }
 
-void Exemptions::read(const Meta& meta, const Labels& annotations,
-                      const Covered& covered, Warnings& warnings) {
+void Exemptions::read(const Meta& meta, const Labels& annotations, const Covered& covered,
+                      Warnings& warnings) {
   for (const auto& entry : annotations.entries) {
     const std::string& key = entry.first;
     if (!key.starts_with("snug/exempt") && !key.starts_with("snug/ignore")) continue;
@@ -61,9 +61,8 @@ void Exemptions::read(const Meta& meta, const Labels& annotations,
     }
     const std::string rest = key.substr(kPrefix.size());
     const std::size_t dot = rest.find('.');
-    Annotated exemption{rest.substr(0, dot),
-                              dot == std::string::npos ? "" : rest.substr(dot + 1),
-                              std::string(trim(entry.second))};
+    Annotated exemption{rest.substr(0, dot), dot == std::string::npos ? "" : rest.substr(dot + 1),
+                        std::string(trim(entry.second))};
     if (!has(rule_ids_, exemption.rule)) {
       refuse("names no rule", choose_from(exemption.rule, rule_ids_));
     } else if (is_one_of(lower(exemption.reason), {"", "true", "false", "yes", "no"})) {

@@ -62,8 +62,8 @@ std::string fix_for_cpu_limit(const ContainerInput& at) {
 }
 
 bool has_default_cpu_limit(const LimitRange* range) {
-  return std::ranges::any_of(range->items,
-                             [](const LimitRangeItem& item) { return item.defaults.limits.cpu > 0; });
+  return std::ranges::any_of(
+      range->items, [](const LimitRangeItem& item) { return item.defaults.limits.cpu > 0; });
 }
 
 // For each LimitRange, the most throttled container that has its default.

@@ -82,11 +82,11 @@ void find_breaches(const Workload& workload, const Container* container, const R
       if (item.per_pod != (container == nullptr)) continue;
       const auto breach = breach_of(item, resources, which);
       if (!breach) continue;
-      reporter.add(finding_on(
-          workload, item.per_pod ? "" : container->name,
-          item.per_pod ? Origin{} : container->origin_of({which, breach->of_limit}),
-          fmt::format("LimitRange {} refuses it: {} {}.", range->meta.name,
-                      item.per_pod ? "the pod's total" : "its", breach->text)));
+      reporter.add(
+          finding_on(workload, item.per_pod ? "" : container->name,
+                     item.per_pod ? Origin{} : container->origin_of({which, breach->of_limit}),
+                     fmt::format("LimitRange {} refuses it: {} {}.", range->meta.name,
+                                 item.per_pod ? "the pod's total" : "its", breach->text)));
       return;
     }
   }
@@ -168,7 +168,8 @@ void find_unset_under_quota(const Workload& workload, const Container& own, Repo
   for (const Quota* quota : workload.quotas) {
     std::vector<std::string> unset;
     for (const ValueName value : kValues) {
-      if (quota->scoped || !amount_in(quota->hard, value) || amount_in(own.resources, value)) continue;
+      if (quota->scoped || !amount_in(quota->hard, value) || amount_in(own.resources, value))
+        continue;
       if (!is_mistyped(own, value.resource)) unset.push_back(quota_key(value));
     }
     if (unset.empty()) continue;
@@ -195,11 +196,11 @@ void add_demand(const Workload& workload, const PodSpec& spec, const Quota& quot
     const std::int64_t one_pod = amount_in(totals, value).value_or(0);
     if (!hard) continue;
     if (one_pod > *hard) {
-      reporter.add(finding_on(
-          workload, "", {},
-          fmt::format("One pod needs {} of {}, and ResourceQuota {} allows {} in all.",
-                      quantity_of(value.resource, one_pod), quota_key(value), quota.meta.name,
-                      quantity_of(value.resource, *hard))));
+      reporter.add(
+          finding_on(workload, "", {},
+                     fmt::format("One pod needs {} of {}, and ResourceQuota {} allows {} in all.",
+                                 quantity_of(value.resource, one_pod), quota_key(value),
+                                 quota.meta.name, quantity_of(value.resource, *hard))));
     } else if (counts) {
       demand.amounts[index] += static_cast<double>(one_pod) * workload.replicas;
     }
@@ -224,10 +225,11 @@ void find_quota_conflicts(const RuleInput& input, Reporter& reporter) {
       const ValueName value = kValues[index];
       const Amount& hard = amount_in(quota->hard, value);
       if (!hard || demand.amounts[index] <= static_cast<double>(*hard)) continue;
-      reporter.add(finding_on(quota->meta, 0,
-                              fmt::format("It allows {} of {}, and the workloads' replicas need {}.",
-                                          quantity_of(value.resource, *hard), quota_key(value),
-                                          format_amount(value.resource, demand.amounts[index]))));
+      reporter.add(
+          finding_on(quota->meta, 0,
+                     fmt::format("It allows {} of {}, and the workloads' replicas need {}.",
+                                 quantity_of(value.resource, *hard), quota_key(value),
+                                 format_amount(value.resource, demand.amounts[index]))));
     }
   }
 }

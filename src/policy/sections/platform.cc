@@ -7,7 +7,8 @@ Field<Policy> platform_section() {
   using ByNamespace = decltype(PlatformChoice::by_namespace);
   const Type<Platform> platform = enum_of<Platform>(platform_names());
   const Type<ByNamespace> by_namespace{
-      Doc::map({{"type", Doc::list({"object", "null"})}, {"additionalProperties", platform.schema}}),
+      Doc::map(
+          {{"type", Doc::list({"object", "null"})}, {"additionalProperties", platform.schema}}),
       [platform](const Value& value) {
         if (!value.doc.is_map() && !value.doc.is_null()) {
           throw value.wrong("a map", "Write it like {batch: fargate}");

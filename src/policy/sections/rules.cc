@@ -28,7 +28,8 @@ Type<std::vector<std::string>> some_rules() {
               throw value.wrong("a list of rule ids", "Write it like [cpu-limit-set]");
             }
             std::vector<std::string> ids;
-            for (const Doc& item : value.doc) ids.push_back(id.read({item, value.file, value.path}));
+            for (const Doc& item : value.doc)
+              ids.push_back(id.read({item, value.file, value.path}));
             return ids;
           }};
 }

@@ -38,7 +38,8 @@ Doc location_of(const Doc& finding) {
   const std::string file = file_of(finding);
   if (file.empty()) return location;
   Doc physical = Doc::map({{"artifactLocation", Doc::map({{"uri", uri_of(file)}})}});
-  if (!finding["line"].is_null()) physical.set("region", Doc::map({{"startLine", finding["line"]}}));
+  if (!finding["line"].is_null())
+    physical.set("region", Doc::map({{"startLine", finding["line"]}}));
   location.set("physicalLocation", std::move(physical));
   return location;
 }
@@ -74,8 +75,8 @@ std::string render_sarif(const Report& report, const Terminal& /*terminal*/) {
   run.set("results", std::move(results));
   Doc runs = Doc::list();
   runs.push(std::move(run));
-  Doc log =
-      Doc::map({{"$schema", "https://json.schemastore.org/sarif-2.1.0.json"}, {"version", "2.1.0"}});
+  Doc log = Doc::map(
+      {{"$schema", "https://json.schemastore.org/sarif-2.1.0.json"}, {"version", "2.1.0"}});
   log.set("runs", std::move(runs));
   return to_json(log);
 }

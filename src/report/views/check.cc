@@ -124,7 +124,8 @@ Report check_report(Judgement judgement, std::span<const CheckedWorkload> worklo
   const Coverage coverage = coverage_of(workloads);
   report.sections.push_back(coverage_section(coverage));
   report.document.set("coverage", coverage_document(coverage));
-  if (shapes != Shapes::kForPeople) report.document.set("containers", containers_document(workloads));
+  if (shapes != Shapes::kForPeople)
+    report.document.set("containers", containers_document(workloads));
   return report;
 }
 

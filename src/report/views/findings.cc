@@ -58,7 +58,8 @@ Section section_of(Severity severity, const std::vector<Finding>& findings) {
 }
 
 // One rule's findings of one severity. What they share is said once.
-Section group_section(const RuleInfo& rule, Severity severity, const std::vector<Finding>& findings) {
+Section group_section(const RuleInfo& rule, Severity severity,
+                      const std::vector<Finding>& findings) {
   const auto belongs = [&](const Finding& finding) {
     return finding.severity == severity && finding.rule == rule.id;
   };
