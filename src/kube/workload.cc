@@ -4,6 +4,7 @@
 #include <map>
 
 #include "base/text.h"
+#include "kube/neighbours.h"
 #include "kube/pod_math.h"
 
 namespace snug {
@@ -23,85 +24,132 @@ WorkloadKey key_of(const Meta& meta) { return {meta.ns, meta.name, meta.kind}; }
 
 WorkloadKey key_of(const Meta& from, const Reference& to) { return {from.ns, to.name, to.kind}; }
 
+bool runs_to_completion(std::string_view kind) {
+  return is_one_of(kind, {"Job", "CronJob", "ScaledJob", "BroadcastJob", "AdvancedCronJob"});
+}
+
 std::string without_suffix(const std::string& name, const std::string& suffix) {
   const bool fits = !suffix.empty() && name.ends_with("-" + suffix);
   return fits ? name.substr(0, name.size() - suffix.size() - 1) : name;
 }
 
+template <typename Autoscaler>
+std::map<WorkloadKey, std::vector<const Autoscaler*>> by_target(
+    const std::vector<Autoscaler>& all) {
+  std::map<WorkloadKey, std::vector<const Autoscaler*>> groups;
+  for (const Autoscaler& one : all) groups[key_of(one.meta, one.target)].push_back(&one);
+  return groups;
+}
+
+// One definition of a key. A cluster has only the first.
+struct Slot {
+  WorkloadKey key;
+  std::size_t copy = 0;
+
+  auto operator<=>(const Slot&) const = default;
+};
+
 class Finder {
  public:
   explicit Finder(const Inventory& inventory) : inventory_(inventory) {
     for (const Controller& controller : inventory.controllers) {
-      controllers_[key_of(controller.meta)] = &controller;
+      controllers_[define(controller.meta)] = &controller;
     }
     for (const Node& node : inventory.nodes) pools_[node.meta.name] = node.pool();
   }
 
   std::vector<Workload> find() {
-    for (const auto& [key, controller] : controllers_) add_controller(key, *controller);
-    for (const Pod& pod : inventory_.pods) at(top_of(pod)).pods.push_back(&pod);
+    for (const auto& [slot, controller] : controllers_) add_controller(slot, *controller);
+    for (const Pod& pod : inventory_.pods) {
+      at(pod.meta.owner.empty() ? define(pod.meta) : top_of(pod)).pods.push_back(&pod);
+    }
     hand_over_templates();
-    attach(inventory_.hpas, &Workload::hpas);
-    attach(inventory_.vpas, &Workload::vpas);
 
+    auto hpas = by_target(inventory_.hpas);
+    auto vpas = by_target(inventory_.vpas);
     auto limit_ranges = by_namespace(inventory_.limit_ranges);
     auto quotas = by_namespace(inventory_.quotas);
     std::vector<Workload> found;
     found.reserve(workloads_.size());
-    for (auto& [key, workload] : workloads_) {
+    for (auto& [slot, workload] : workloads_) {
       if (workload.pod_template == nullptr && workload.pods.empty()) continue;
-      workload.limit_ranges = limit_ranges[key.ns];
-      workload.quotas = quotas[key.ns];
-      complete(workload);
+      const Controller* top = controller_at(slot);
+      sort_pods(workload.pods);
+      const Controller* highest = top != nullptr ? top : workload.controller;
+      const Meta& meta = highest != nullptr ? highest->meta : workload.pods.front()->meta;
+      const std::vector<const Meta*>& rivals = definitions_[slot.key];
+      workload.meta = &meta;
+      workload.hpas = neighbours_of(meta, rivals, hpas[slot.key]);
+      workload.vpas = neighbours_of(meta, rivals, vpas[slot.key]);
+      workload.limit_ranges = neighbours_of(meta, rivals, limit_ranges[slot.key.ns]);
+      workload.quotas = neighbours_of(meta, rivals, quotas[slot.key.ns]);
+      complete(workload, top);
       found.push_back(std::move(workload));
     }
     return found;
   }
 
  private:
-  const Controller* controller_at(const WorkloadKey& key) const {
-    const auto found = controllers_.find(key);
+  Slot define(const Meta& meta) {
+    std::vector<const Meta*>& definitions = definitions_[key_of(meta)];
+    definitions.push_back(&meta);
+    return {key_of(meta), definitions.size() - 1};
+  }
+
+  // The definition that is nearest to the object that refers to it.
+  Slot slot_of(const Meta& from, const Reference& to) const {
+    Slot slot{key_of(from, to)};
+    const auto found = definitions_.find(slot.key);
+    if (found == definitions_.end()) return slot;
+    const auto nearest = std::ranges::max_element(
+        found->second, {}, [&](const Meta* definition) { return nearness(from, *definition); });
+    slot.copy = nearest - found->second.begin();
+    return slot;
+  }
+
+  const Controller* controller_at(const Slot& slot) const {
+    const auto found = controllers_.find(slot);
     return found == controllers_.end() ? nullptr : found->second;
   }
 
-  Workload& at(const WorkloadKey& key) {
-    return workloads_.try_emplace(key, Workload{.key = key}).first->second;
+  Workload& at(const Slot& slot) {
+    return workloads_.try_emplace(slot, Workload{.key = slot.key}).first->second;
   }
 
-  WorkloadKey top_of(const WorkloadKey& key) const {
-    const Controller* controller = controller_at(key);
-    if (controller == nullptr || !is_intermediate(key.kind)) return key;
+  Slot top_of(const Slot& slot) const {
+    const Controller* controller = controller_at(slot);
+    if (controller == nullptr || !is_intermediate(slot.key.kind)) return slot;
     const Meta& meta = controller->meta;
-    return meta.owner.empty() ? key : key_of(meta, meta.owner);
+    return meta.owner.empty() ? slot : slot_of(meta, meta.owner);
   }
 
-  WorkloadKey top_of(const Pod& pod) const {
+  // For a pod that has an owner.
+  Slot top_of(const Pod& pod) const {
     const Meta& meta = pod.meta;
-    if (meta.owner.empty()) return key_of(meta);
     if (meta.owner.kind == "Node") {
-      return {meta.ns, without_suffix(meta.name, meta.owner.name), std::string(kStaticPod)};
+      return {{meta.ns, without_suffix(meta.name, meta.owner.name), std::string(kStaticPod)}};
     }
-    WorkloadKey owner = key_of(meta, meta.owner);
-    if (owner.kind != "ReplicaSet" || controller_at(owner) != nullptr) return top_of(owner);
+    Slot owner = slot_of(meta, meta.owner);
+    if (owner.key.kind != "ReplicaSet" || controller_at(owner) != nullptr) return top_of(owner);
     // The ReplicaSet was not read, but its name is its owner's and then the pod's hash.
     for (const auto& [label, kind] : {std::pair{"pod-template-hash", "Deployment"},
                                       std::pair{"rollouts-pod-template-hash", "Rollout"}}) {
-      std::string name = without_suffix(owner.name, meta.labels[label]);
-      if (name != owner.name) return {meta.ns, std::move(name), kind};
+      std::string name = without_suffix(owner.key.name, meta.labels[label]);
+      if (name != owner.key.name) return slot_of(meta, {kind, std::move(name)});
     }
     return owner;
   }
 
-  void add_controller(const WorkloadKey& key, const Controller& controller) {
-    const WorkloadKey top = top_of(key);
+  void add_controller(const Slot& slot, const Controller& controller) {
+    const Slot top = top_of(slot);
     Workload& workload = at(top);
-    workload.is_batch = workload.is_batch || is_one_of(key.kind, {"Job", "CronJob"});
-    if (top != key) workload.children.push_back(&controller);
-    if (!controller.pod_template || (top != key && controller.replicas == 0)) return;
+    workload.is_batch = workload.is_batch || runs_to_completion(slot.key.kind);
+    if (top != slot) workload.children.push_back(&controller);
+    if (!controller.pod_template || (top != slot && controller.replicas == 0)) return;
     // The top object's own template outranks those of its children, and a newer child an older.
     const Controller* rival = workload.controller;
-    if (rival == nullptr || top == key ||
-        (key_of(rival->meta) != top && rival->meta.created < controller.meta.created)) {
+    if (rival == nullptr || top == slot ||
+        (key_of(rival->meta) != top.key && rival->meta.created < controller.meta.created)) {
       workload.controller = &controller;
       workload.pod_template = &*controller.pod_template;
     }
@@ -109,29 +157,29 @@ class Finder {
 
   // A Deployment that only lends its template to a Rollout is no workload of its own.
   void hand_over_templates() {
-    for (const auto& [key, controller] : controllers_) {
-      const WorkloadKey lender_key = key_of(controller->meta, controller->template_from);
-      const Controller* lender = controller_at(lender_key);
+    for (const auto& [slot, controller] : controllers_) {
+      if (controller->template_from.empty()) continue;
+      const Slot lender_slot = slot_of(controller->meta, controller->template_from);
+      const Controller* lender = controller_at(lender_slot);
       if (lender == nullptr || lender == controller || !lender->pod_template) continue;
-      at(key).controller = lender;
-      at(key).pod_template = &*lender->pod_template;
-      if (at(lender_key).pods.empty()) workloads_.erase(lender_key);
+      at(slot).controller = lender;
+      at(slot).pod_template = &*lender->pod_template;
+      if (at(lender_slot).pods.empty()) workloads_.erase(lender_slot);
     }
   }
 
-  template <typename Autoscaler>
-  void attach(const std::vector<Autoscaler>& autoscalers,
-              std::vector<const Autoscaler*> Workload::*list) {
-    for (const Autoscaler& autoscaler : autoscalers) {
-      const auto target = workloads_.find(key_of(autoscaler.meta, autoscaler.target));
-      if (target != workloads_.end()) (target->second.*list).push_back(&autoscaler);
-    }
-  }
-
-  void complete(Workload& workload) const {
-    std::ranges::sort(workload.pods, [](const Pod* a, const Pod* b) {
+  // Newest first, and each once, though two dumps may hold it.
+  static void sort_pods(std::vector<const Pod*>& pods) {
+    std::ranges::stable_sort(pods, [](const Pod* a, const Pod* b) {
       return std::tie(b->meta.created, a->meta.name) < std::tie(a->meta.created, b->meta.name);
     });
+    const auto is_same = [](const Pod* a, const Pod* b) {
+      return a->meta.name == b->meta.name && a->meta.bundle != b->meta.bundle;
+    };
+    pods.erase(std::unique(pods.begin(), pods.end(), is_same), pods.end());
+  }
+
+  void complete(Workload& workload, const Controller* top) const {
     std::vector<const Pod*> active;
     for (const Pod* pod : workload.pods) {
       if (pod->is_active()) active.push_back(pod);
@@ -143,9 +191,6 @@ class Finder {
     }
     std::ranges::sort(workload.pools);
 
-    const Controller* top = controller_at(workload.key);
-    const Controller* highest = top != nullptr ? top : workload.controller;
-    workload.meta = highest != nullptr ? &highest->meta : &workload.pods.front()->meta;
     workload.owner = owner_of(*workload.meta);
     workload.replicas = count_replicas(workload, top, static_cast<int>(active.size()));
     collect_containers(workload, active);
@@ -193,9 +238,10 @@ class Finder {
   }
 
   const Inventory& inventory_;
-  std::map<WorkloadKey, const Controller*> controllers_;
+  std::map<WorkloadKey, std::vector<const Meta*>> definitions_;
+  std::map<Slot, const Controller*> controllers_;
   std::map<std::string_view, std::string> pools_;
-  std::map<WorkloadKey, Workload> workloads_;
+  std::map<Slot, Workload> workloads_;
 };
 
 }  // namespace

@@ -47,7 +47,11 @@ LastPart split_last(std::string_view name) {
 }  // namespace
 
 PodMatcher::PodMatcher(std::span<const Workload> namespace_workloads) {
+  const WorkloadKey* previous = nullptr;
   for (const Workload& workload : namespace_workloads) {
+    // Two definitions of one workload share one history.
+    if (previous != nullptr && *previous == workload.key) continue;
+    previous = &workload.key;
     const auto add_prefix = [&](const std::string& prefix) {
       Matches& users = prefixes_[prefix.substr(0, kMaxPrefixLength)];
       if (!has(users, &workload)) users.push_back(&workload);

@@ -63,10 +63,12 @@ Section opening(std::span<const Advice> rows, const History& history) {
   for (const Advice& advice : rows) {
     workloads.insert(advice.key.workload.kind + " " + advice.key.workload.text());
   }
-  std::string text = fmt::format(
-      "{} in {}. History from {} to {}, read from {}.", count_of(std::ssize(rows), "container"),
-      count_of(std::ssize(workloads), "workload"), format_time(history.window.start),
-      format_time(history.window.end), history.source);
+  std::string text = fmt::format("{} in {}. ", count_of(std::ssize(rows), "container"),
+                                 count_of(std::ssize(workloads), "workload"));
+  text += history.is_absent() ? "No history was read."
+                              : fmt::format("History from {} to {}, read from {}.",
+                                            format_time(history.window.start),
+                                            format_time(history.window.end), history.source);
   if (std::ranges::none_of(rows, &Advice::current_known)) {
     text += " Current values are not known: add --context or --kubeconfig to compare with them.";
   }

@@ -5,12 +5,15 @@
 #include "base/error.h"
 #include "base/parallel.h"
 #include "source/files/plain_file.h"
+#include "source/files/render.h"
 
 namespace snug {
 namespace {
 
 Harvest read_input(const Input& input, const ManifestOptions& options) {
   try {
+    if (input.kind == Input::Kind::kChart) return read_chart(input.path, options);
+    if (input.kind == Input::Kind::kKustomization) return build_kustomization(input.path, options);
     return read_plain_file(input, options);
   } catch (const Error& error) {
     Harvest nothing;

@@ -1,0 +1,74 @@
+#include <map>
+
+#include "base/error.h"
+#include "base/files.h"
+#include "base/text.h"
+#include "base/yaml.h"
+#include "source/files/documents.h"
+#include "source/files/paths.h"
+#include "source/files/render.h"
+#include "source/files/template_lines.h"
+#include "source/files/tool.h"
+
+namespace snug {
+namespace {
+
+bool is_library(const std::string& chart) {
+  const std::string file = path_in(chart, "Chart.yaml");
+  return is_file(file) && parse_yaml(read_text(file), file)["type"].text() == "library";
+}
+
+std::string render(const std::string& chart, const ManifestOptions& options) {
+  std::vector<std::string> command{"helm", "template", "--namespace=" + options.ns};
+  for (const std::string& file : options.values) command.push_back("--values=" + file);
+  command.emplace_back("--");
+  if (!options.release.empty()) command.push_back(options.release);
+  // Helm would take a bare name for that of a chart in a repository.
+  command.push_back(chart.starts_with('/') ? chart : "./" + chart);
+  const std::string failure = "cannot render the chart " + printable(chart);
+  auto output = output_of_tool(std::move(command), failure,
+                               "Mend the chart, or give the values that it needs with --values");
+  if (output) return std::move(*output);
+  throw Error(failure + ": helm is not on the PATH", "Install Helm, or give its output with -f -");
+}
+
+// Helm heads each document with "# Source: CHART/templates/FILE".
+std::string template_named_in(std::string_view document) {
+  constexpr std::string_view kMark = "---\n# Source: ";
+  if (!document.starts_with(kMark)) return "";
+  const std::string_view name = document.substr(0, document.find('\n', kMark.size()));
+  return std::string(trim(name.substr(name.find('/') + 1)));
+}
+
+}  // namespace
+
+Harvest read_chart(const std::string& path, const ManifestOptions& options) {
+  Harvest harvest;
+  if (is_library(path)) return harvest;
+  const std::string output = render(path, options);
+
+  std::map<std::string, std::vector<DocumentText>> by_template;
+  std::string name;
+  for (const DocumentText& document : split_documents(output)) {
+    if (std::string own = template_named_in(document.text); !own.empty()) name = std::move(own);
+    by_template[name].push_back(document);
+  }
+  ObjectContext context = context_for(path, options);
+  for (const auto& [relative, documents] : by_template) {
+    const std::string file = path_in(path, relative);
+    context.file = printable(file);
+    // One that is inside an archive has no lines to point at.
+    const TemplateLines lines(is_file(file) ? read_text(file) : "", documents);
+    for (const DocumentText& document : documents) {
+      try {
+        for_each_object(document, "what Helm renders from " + context.file,
+                        [&](const Doc& object) { harvest.add(lines.placed(object), context); });
+      } catch (const Error& error) {
+        harvest.warnings.add_failure(error.what());
+      }
+    }
+  }
+  return harvest;
+}
+
+}  // namespace snug

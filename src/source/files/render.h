@@ -1,0 +1,16 @@
+#pragma once
+
+#include <string>
+
+#include "source/files/harvest.h"
+
+// Both run the user's own program, write nothing into `path`, and throw an Error with the program's
+// own message.
+namespace snug {
+
+// A chart's folder or archive.
+Harvest read_chart(const std::string& path, const ManifestOptions& options);
+
+Harvest build_kustomization(const std::string& path, const ManifestOptions& options);
+
+}  // namespace snug
