@@ -11,6 +11,7 @@
 #include "base/parallel.h"
 #include "base/text.h"
 #include "fleet.h"
+#include "manifests.h"
 #include "measure.h"
 #include "yardsticks.h"
 
@@ -19,6 +20,8 @@ namespace {
 
 struct Options {
   int workloads = 200;
+  int manifests = 10'000;
+  bool servers = true;
   int days = 7;
   int runs = 5;
   bool baselines = true;
@@ -38,7 +41,8 @@ constexpr Yardstick kAllQueries = {"all-queries", ask_all_that_krr_asks};
 
 Error usage_error() {
   return {"wrong flags",
-          "Use --workloads N (200), --days N (7), --runs N (5), --no-baselines, or --keep to leave "
+          "Use --workloads N (200), --days N (7), --runs N (5), --manifests N (10000), "
+          "--no-servers, --no-baselines, or --keep to leave "
           "the servers up"};
 }
 
@@ -49,7 +53,9 @@ int count_in(const char* text) {
 }
 
 Options parse_options(int argc, char** argv) {
-  const std::array<option, 6> known = {{{"workloads", required_argument, nullptr, 'w'},
+  const std::array<option, 8> known = {{{"workloads", required_argument, nullptr, 'w'},
+                                        {"manifests", required_argument, nullptr, 'm'},
+                                        {"no-servers", no_argument, nullptr, 's'},
                                         {"days", required_argument, nullptr, 'd'},
                                         {"runs", required_argument, nullptr, 'r'},
                                         {"no-baselines", no_argument, nullptr, 'n'},
@@ -57,6 +63,8 @@ Options parse_options(int argc, char** argv) {
   Options options;
   for (int flag = 0; (flag = getopt_long(argc, argv, "", known.data(), nullptr)) != -1;) {
     if (flag == 'w') options.workloads = count_in(optarg);
+    if (flag == 'm') options.manifests = count_in(optarg);
+    if (flag == 's') options.servers = false;
     if (flag == 'd') options.days = count_in(optarg);
     if (flag == 'r') options.runs = count_in(optarg);
     if (flag == 'n') options.baselines = false;
@@ -65,11 +73,6 @@ Options parse_options(int argc, char** argv) {
   }
   if (optind != argc) throw usage_error();
   return options;
-}
-
-void print_target(const char* what, double value, const char* relation, double target) {
-  const bool met = relation == std::string("at least") ? value >= target : value <= target;
-  fmt::print("{:<52}{:>7.1f}   {} {}: {}\n", what, value, relation, target, met ? "met" : "MISSED");
 }
 
 void wait_for_interrupt() {
@@ -171,6 +174,9 @@ void run(int argc, char** argv) {
     }
   }
   const Options options = parse_options(argc, argv);
+  benchmark_manifests(options.manifests, options.runs);
+  if (!options.servers) return;
+  fmt::print("\n");
   const Benchmark benchmark(options);
   benchmark.run();
   if (options.keep) benchmark.keep_servers();

@@ -1,5 +1,7 @@
 #include "measure.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <chrono>
 #include <cmath>
@@ -52,6 +54,11 @@ void wait_for_compaction(const Prometheus& prometheus) {
            prometheus.own_metric("prometheus_tsdb_compaction_populating_block") == 0;
   };
   wait_until("Prometheus to compact", is_done, kCompactionPatienceSeconds);
+}
+
+void print_target(const char* what, double value, const char* relation, double target) {
+  const bool met = relation == std::string("at least") ? value >= target : value <= target;
+  fmt::print("{:<52}{:>7.1f}   {} {}: {}\n", what, value, relation, target, met ? "met" : "MISSED");
 }
 
 Cost measure(const Arguments& command, int runs, const Prometheus& prometheus) {

@@ -16,6 +16,9 @@ struct Cost {
 // Waits until Prometheus has moved its old samples into blocks and has merged those.
 void wait_for_compaction(const Prometheus& prometheus);
 
+// `relation` is "at least" or "at most".
+void print_target(const char* what, double value, const char* relation, double target);
+
 // The median of each figure over `runs` runs of a program, each begun with Prometheus idle.
 Cost measure(const Arguments& command, int runs, const Prometheus& prometheus);
 
