@@ -184,6 +184,7 @@ const Estate& Session::objects_with_any_history() {
   } catch (const Error& error) {
     if (sources_.names_history()) throw;
     estate.history.absent_because = error.cause();
+    estate.history.source = "objects alone";
     warnings_.add(std::string("only objects were read, and no history: ") + error.what());
     if (dynamic_cast<const NoPrometheus*>(&error) == nullptr) warnings_.incomplete = true;
   }

@@ -107,10 +107,10 @@ std::optional<Controller> read_controller(const Meta& meta, const Doc& object,
   const Doc& reference = object.at_path("spec.workloadRef");
   Controller controller{.meta = meta,
                         .template_from = {reference["kind"].text(), reference["name"].text()}};
-  if (const auto replicas = object.at_path(layout->replicas_path).integer()) {
-    const auto needed = object.at_path(layout->completions_path).integer().value_or(*replicas);
+  if (const auto replicas = object.at_path(layout->replicas_path).number()) {
+    const double needed = object.at_path(layout->completions_path).number().value_or(*replicas);
     controller.replicas =
-        static_cast<int>(std::clamp<std::int64_t>(std::min(*replicas, needed), 0, kMaxCount));
+        static_cast<int>(std::clamp<double>(std::min(*replicas, needed), 0, kMaxCount));
   }
   controller.pod_template = read_template(*layout, object, context);
   if (meta.kind == "Deployment") {

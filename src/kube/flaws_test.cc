@@ -52,6 +52,7 @@ TEST(Flaws, TellInvalidFromMissingAndFindBlocksAboveThePod) {
   const Inventory inventory = inventory_of(R"(
 kind: Deployment
 spec:
+  replicas: 2.0
   resources: {limits: {cpu: 1}}
   template:
     spec:
@@ -61,6 +62,7 @@ spec:
   const PodSpec& spec = inventory.controllers.at(0).pod_template->spec;
   EXPECT_TRUE(spec.containers[0].is_invalid({Resource::kMemory, true}));
   EXPECT_FALSE(spec.containers[0].is_invalid({Resource::kMemory, false}));
+  EXPECT_EQ(inventory.controllers[0].replicas, 2);
   ASSERT_EQ(spec.flaws.size(), 1);
   EXPECT_THAT(spec.flaws[0].message, HasSubstr("on the Deployment's `spec`"));
 }

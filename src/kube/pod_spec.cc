@@ -32,7 +32,9 @@ Container read_container(const Doc& doc, Role role, const ObjectContext& context
 }
 
 void add_container(const Doc& doc, Role role, const ObjectContext& context, PodSpec& spec) {
-  const bool is_stray = doc["name"].is_null() && doc["image"].is_null();
+  // A dash too many starts an item that was meant as the rest of the one before.
+  const bool is_stray = !context.file.empty() && !spec.containers.empty() &&
+                        doc["name"].is_null() && doc["image"].is_null();
   if (is_stray) return find_stray_resources(doc, "a list item of its own", context, spec.flaws);
   spec.containers.push_back(read_container(doc, role, context));
 }
