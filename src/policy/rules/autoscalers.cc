@@ -27,11 +27,16 @@ bool has_policy(const Vpa& vpa, const std::string& container) {
   return std::ranges::count(vpa.policies, container, &VpaContainerPolicy::container) > 0;
 }
 
+// The first version of the VPA had a selector in place of a target.
+std::string target_of(const Vpa& vpa) {
+  return vpa.target.empty() ? "its pods" : vpa.target.kind + " " + vpa.target.name;
+}
+
 Finding finding_on_policy(const Vpa& vpa, const VpaContainerPolicy& policy, int line,
                           const std::string& fault) {
-  Finding finding = finding_on(vpa.meta, line,
-                               fmt::format("Its policy for '{}' of {} {} {}.", policy.container,
-                                           vpa.target.kind, vpa.target.name, fault));
+  Finding finding = finding_on(
+      vpa.meta, line,
+      fmt::format("Its policy for '{}' of {} {}.", policy.container, target_of(vpa), fault));
   if (policy.container != "*") finding.container = policy.container;
   return finding;
 }
@@ -66,8 +71,8 @@ void find_scaled_limits(const RuleInput& input, Reporter& reporter) {
     if (uncovered.empty()) continue;
     reporter.add(finding_on(
         vpa->meta, 0,
-        fmt::format("It has no policy for {} of {} {}, and the default is RequestsAndLimits.",
-                    uncovered, vpa->target.kind, vpa->target.name),
+        fmt::format("It has no policy for {} of {}, and the default is RequestsAndLimits.",
+                    uncovered, target_of(*vpa)),
         "Add the container policy {containerName: '*', controlledValues: RequestsOnly}."));
   }
 }

@@ -106,7 +106,7 @@ Finding finding_on(const Meta& object, int line, std::string message, std::strin
 Finding finding_on(const ContainerInput& at, std::optional<ValueName> value, std::string message,
                    std::string fix) {
   const Container& written = *at.own.written;
-  if (at.own.advice->injected) message += " It is injected, so set this in its injector.";
+  if (at.own.advice->injected) message += " It is injected, so change it in its injector.";
   return finding_on(*at.pod.workload, written.name,
                     value ? written.origin_of(*value) : written.origin(), std::move(message),
                     std::move(fix));

@@ -163,7 +163,8 @@ void find_tight_memory_limit(const ContainerInput& at, Reporter& reporter) {
       std::ranges::any_of(kills, [](const Kill& kill) { return !kill.limit; });
   const Amount& heap = at.own.effective->jvm.max_bytes;
   if (at_this_limit > 0) {
-    report("it was OOM-killed " + count_of(at_this_limit, "time"), Severity::kError);
+    report("it was OOM-killed " + (at_this_limit == 1 ? "once" : count_of(at_this_limit, "time")),
+           Severity::kError);
   } else if (at_unknown_limit && peak >= *limit * 6 / 10) {
     report("it peaked at " + format_memory(peak) + " and was OOM-killed", Severity::kWarning);
   } else if (peak > *limit * 9 / 10) {

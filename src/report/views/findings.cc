@@ -126,10 +126,10 @@ void add_sections(Report& report, const Judgement& judgement) {
       {.blocks = {Paragraph{tally, counts.empty() ? Tone::kGood : Tone::kStrong}}});
 }
 
-void add_data(Report& report, const std::vector<Finding>& findings) {
+void add_data(Report& report, const std::vector<Finding>& findings, Shapes shapes) {
   Doc documents = Doc::list();
   for (const Finding& finding : findings) documents.push(finding_document(finding));
-  report.flat = table_of(finding_document({}), documents);
+  if (shapes == Shapes::kAll) report.flat = table_of(finding_document({}), documents);
   report.document.set("findings", std::move(documents));
 }
 
@@ -145,7 +145,7 @@ void add_findings(Report& report, std::vector<Finding> findings, std::optional<S
     if (std::ranges::count(findings, severity, &Finding::severity) == 0) continue;
     report.sections.push_back(section_of(severity, findings));
   }
-  add_data(report, findings);
+  add_data(report, findings, Shapes::kAll);
   report.fails = fails(findings, fail_on);
 }
 
@@ -159,7 +159,7 @@ void add_judgement(Report& report, Judgement judgement, std::optional<Severity> 
   if (shapes != Shapes::kForPrograms) add_sections(report, judgement);
   if (shapes == Shapes::kForPeople) return;
 
-  add_data(report, findings);
+  add_data(report, findings, shapes);
   Doc exempted = Doc::list();
   for (const auto& [finding, reason] : judgement.exempted) {
     Doc entry = finding_document(finding);
