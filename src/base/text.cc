@@ -141,6 +141,10 @@ std::string count_of(std::int64_t count, std::string_view noun) {
 }
 
 std::string printable(std::string_view text) {
+  // Nearly all text is plain ASCII, and every word of a table passes through here.
+  if (std::ranges::all_of(text, [](char c) { return c >= ' ' && c <= '~'; })) {
+    return std::string(text);
+  }
   std::string clean;
   while (!text.empty()) {
     const std::size_t length = printable_length(text);
