@@ -15,6 +15,8 @@ const Flag kPolicy{"policy", 0, "FILE", "The policy file. The default one may be
 const Flag kStrategy{"strategy", 0, "NAME", "How to size, whatever the policy says"};
 const Flag kPlatform{"platform", 0, "NAME",
                      "Where pods run, whatever the cluster or the policy says"};
+const Flag kNodes{"nodes", 0, "COUNT",
+                  "The cluster's node count, in place of the nodes that are read"};
 const Flag kCpuPrice{"cpu-price", 0, "PRICE",
                      "What a requested core costs for an hour, in place of node prices"};
 const Flag kMemoryPrice{"memory-price", 0, "PRICE", "What a requested GiB costs for an hour"};
@@ -51,6 +53,15 @@ void apply_platform(const Flags& flags, PlatformChoice& choice) {
   choice.forced = static_cast<Platform>(std::ranges::find(names, name) - names.begin());
 }
 
+void apply_nodes(const Flags& flags, Defaults& defaults) {
+  if (!flags.has(kNodes)) return;
+  const auto count = parse_integer(flags.value(kNodes));
+  if (count < 1 || count > kMaxCount) {
+    throw bad_value(flags, kNodes, "a whole number above zero", "Write it like --nodes 12");
+  }
+  defaults.nodes = static_cast<int>(*count);
+}
+
 void apply_prices(const Flags& flags, Prices& prices) {
   for (const Resource which : kResources) {
     const Flag& flag = which == Resource::kCpu ? kCpuPrice : kMemoryPrice;
@@ -74,7 +85,7 @@ void apply_prices(const Flags& flags, Prices& prices) {
 FlagGroup judgement_flags() {
   return {"Judgement",
           {kPolicy, with_choices(kStrategy, strategy_names()),
-           with_choices(kPlatform, platform_names())}};
+           with_choices(kPlatform, platform_names()), kNodes}};
 }
 
 FlagGroup price_flags() { return {"Prices", {kCpuPrice, kMemoryPrice, kCurrency}}; }
@@ -84,6 +95,7 @@ Policy policy_from(const Invocation& invocation) {
   Policy policy = read_chosen_policy(invocation.flags);
   apply_strategy(invocation.flags, policy.sizing);
   apply_platform(invocation.flags, policy.platform);
+  apply_nodes(invocation.flags, policy.sizing.defaults);
   apply_prices(invocation.flags, policy.prices);
   return policy;
 }

@@ -50,10 +50,15 @@ void protect_inputs(const Invocation& invocation) {
 void write_report(const Report& report, const Flags& flags) {
   const Format& format = chosen_format(flags);
   const std::string path = flags.value(flag::kOut);
+  const auto render = [&](const Terminal& terminal) {
+    const bool as_it_is =
+        !report.yaml_file.empty() && is_one_of(format.name, {"table", "wide", "yaml"});
+    return as_it_is ? report.yaml_file : format.render(report, terminal);
+  };
   if (path.empty() || path == "-") {
-    print_result(format.render(report, terminal_at(STDOUT_FILENO)));
+    print_result(render(terminal_at(STDOUT_FILENO)));
   } else {
-    write_file(path, format.render(report, {}));
+    write_file(path, render({}));
   }
 }
 

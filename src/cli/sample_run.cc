@@ -1,5 +1,6 @@
 #include "cli/sample_run.h"
 
+#include "base/yaml_comment.h"
 #include "cli/output.h"
 #include "cli/shared_flags.h"
 #include "demo/sample.h"
@@ -27,6 +28,7 @@ Report run_on_sample(const Command& command, Session& session) {
   session.use(sample_estate(session.scope()));
   Report report = command.run(session);
   report.sections.insert(report.sections.begin(), {.blocks = {Paragraph{kNotice, Tone::kCaution}}});
+  if (!report.yaml_file.empty()) report.yaml_file.insert(0, yaml_comment(kNotice));
   report.document.set("generated", true);
   // A CSV file has no place for it.
   if (chosen_format(session.flags()).name == "csv") print_message("note", Tone::kCaution, kNotice);

@@ -125,6 +125,7 @@ Estate& Session::read_cluster(Scope scope) {
   Estate& estate = estate_.emplace(std::move(inventory), scope);
   estate.read_at = now();
   estate.context = cluster.context();
+  if (!needs_workloads_) return estate;
   require_workloads(estate,
                     estate.context.empty() ? "" : " of the context '" + estate.context + "'");
   return estate;

@@ -27,6 +27,11 @@ class Session {
 
   bool on_sample() const { return invocation_.on_sample; }
 
+  // Once objects are read: null if no cluster was contacted.
+  Cluster* cluster() { return cluster_ ? &*cluster_ : nullptr; }
+
+  // A cluster's namespace with no workloads yet is then no error.
+  void allow_no_workloads() { needs_workloads_ = false; }
   // In place of what the flags say, before anything is read.
   void set_scope(Scope scope);
 
@@ -70,6 +75,7 @@ class Session {
   std::optional<SnapshotFile> snapshot_;
   std::optional<Estate> estate_;
   bool has_history_ = false;
+  bool needs_workloads_ = true;
   bool autoscalers_suffice_ = false;
   bool files_may_be_empty_ = false;
 };

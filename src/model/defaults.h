@@ -9,7 +9,8 @@
 
 namespace snug {
 
-// Goes with a default limit that has no request, since the limit would otherwise become the request.
+// Goes with a default limit that has no request, since the limit would otherwise become the
+// request.
 constexpr Total kSmallRequest{10, 32 * kMi};
 
 struct Tier {

@@ -12,6 +12,7 @@ namespace snug {
 namespace policy {
 
 Field<Policy> sizing_section();
+Field<Policy> defaults_section();
 Field<Policy> prices_section();
 Field<Policy> kinds_section();
 Field<Policy> platform_section();
@@ -28,6 +29,7 @@ Type<Policy> whole_file() {
       {"version", Doc::map({{"const", kVersion}, {"description", "The version of this format."}}),
        [](const Value& /*checked first*/, Policy& /*policy*/) {}},
       sizing_section(),
+      defaults_section(),  // After sizing, whose settings it adds to.
       prices_section(),
       kinds_section(),
       platform_section(),
@@ -87,6 +89,7 @@ void warn_of_misread_patterns(const Policy& policy, const Estate& estate, Warnin
   std::vector<Pattern> patterns;
   for (const auto& [pattern, change] : policy.sizing.overrides) patterns.push_back(pattern);
   for (const Exemption& exemption : policy.exemptions) patterns.push_back(exemption.match);
+  for (const auto& entry : policy.sizing.defaults.containers) patterns.push_back(entry.first);
   for (const Pattern& pattern : patterns) {
     if (pattern.parts.size() != 2 || matches_any(pattern)) continue;
     if (!matches_any({{pattern.parts[0], pattern.parts[1], "*"}})) continue;

@@ -8,7 +8,7 @@
 namespace snug {
 namespace {
 
-void size_container(Draft& draft) {
+void size_container(Draft& draft, const Defaults& defaults, std::optional<int> nodes) {
   measure_usage(draft);
   if (!draft.advice.read_failed) {
     size_from_history(draft);
@@ -16,15 +16,18 @@ void size_container(Draft& draft) {
   }
   name_present_dangers(draft);
   name_trends(draft);
+  if (draft.advice.suggested) {
+    respect_java_heap(draft);
+    respect_throttling(draft);
+    apply_ceilings(draft);
+    apply_limit_rules(draft);
+    leave_small_differences(draft);
+  }
+  offer_default(draft, defaults, nodes);
   if (!draft.advice.suggested) return;
-  respect_java_heap(draft);
-  respect_throttling(draft);
-  apply_ceilings(draft);
-  apply_limit_rules(draft);
-  leave_small_differences(draft);
   obey_namespace_limits(draft);
   name_cpu_limit_traps(draft);
-  judge_confidence(draft);
+  if (draft.advice.basis != Basis::kDefault) judge_confidence(draft);
 }
 
 int count_reserving(const Estate& estate, const Workload& workload, const WorkloadContainer& own) {
@@ -83,7 +86,9 @@ std::vector<Advice> advise(const Estate& estate, const Settings& settings) {
       drafts.push_back(start_draft(estate, settings, *workload, own));
     }
   }
-  parallel_for(drafts.size(), core_count(), [&](std::size_t i) { size_container(drafts[i]); });
+  const std::optional<int> nodes = settings.defaults.node_count(estate.inventory());
+  parallel_for(drafts.size(), core_count(),
+               [&](std::size_t i) { size_container(drafts[i], settings.defaults, nodes); });
   for_each_group(
       drafts, [](const Draft& draft) { return &draft.workload; },
       [&](std::span<Draft> pod) {

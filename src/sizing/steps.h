@@ -22,6 +22,11 @@ void respect_throttling(Draft& draft);
 void apply_ceilings(Draft& draft);
 void apply_limit_rules(Draft& draft);
 void leave_small_differences(Draft& draft);
+
+// For one container, where usage and kills gave no number. `nodes` picks the size tier.
+void offer_default(Draft& draft, const Defaults& defaults, std::optional<int> nodes);
+
+// For one container that has a suggestion of any basis.
 void obey_namespace_limits(Draft& draft);
 void name_cpu_limit_traps(Draft& draft);
 void judge_confidence(Draft& draft);

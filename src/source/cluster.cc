@@ -135,6 +135,12 @@ Inventory Cluster::read_inventory(Scope& scope, Warnings& warnings) {
   return inventory;
 }
 
+bool Cluster::serves(std::string_view group_version, std::string_view plural) {
+  const Doc listed = server_->discover(ApiResource{plural, group_version}.version_path());
+  return std::ranges::any_of(listed["resources"],
+                             [&](const Doc& one) { return one["name"].text() == plural; });
+}
+
 std::vector<Endpoint> Cluster::find_prometheus(const Names& namespaces, Warnings& warnings) {
   Services found;
   std::string limit;

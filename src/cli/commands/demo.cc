@@ -12,6 +12,7 @@ std::vector<Example> tour() {
       {"How each strategy does on days that it had not seen", "backtest"},
       {"The reasons and the evidence in full", "recommend -n shop -o wide"},
       {"Missing requests and harmful limits", "check"},
+      {"Defaults at admission, and where they would do harm", "defaults"},
       {"A rollout that went wrong", "compare"},
   };
 }

@@ -1,0 +1,100 @@
+#include <sys/stat.h>
+
+#include "base/files.h"
+#include "base/json.h"
+#include "cli/session.h"
+#include "cli/shared_flags.h"
+#include "policy/starter.h"
+#include "sizing/advise.h"
+
+namespace snug {
+namespace {
+
+const Flag kForce{"force", 0, "", "Replace a file that is there"};
+const Flag kPolicyOut{"out", 0, "PATH", "The policy to write; - prints it", ".snug.yaml"};
+
+// A link that leads nowhere is there too.
+bool is_there(const std::string& path) {
+  struct stat ignored {};
+  return lstat(path.c_str(), &ignored) == 0;
+}
+
+bool names_a_source(const Flags& flags) {
+  for (const FlagGroup& group : {scope_flags(), object_flags(), history_flags()}) {
+    for (const Flag& flag : group.flags) {
+      if (flags.has(flag)) return true;
+    }
+  }
+  return false;
+}
+
+std::vector<Advice> survey(Session& session) {
+  try {
+    return advise(session.objects_with_optional_history(), {});
+  } catch (const Error& error) {
+    if (names_a_source(session.flags())) throw;
+    session.warnings().add("the policy has only examples, because nothing was read: " +
+                           error.cause() + ". To start from manifests, add -f.");
+    return {};
+  }
+}
+
+// Gives its path, or nothing where the policy went to a device or a pipe.
+std::string write_schema_beside(const std::string& policy, bool force) {
+  struct stat written {};
+  if (policy.starts_with("/dev/") || stat(policy.c_str(), &written) != 0 ||
+      !S_ISREG(written.st_mode)) {
+    return "";
+  }
+  std::string path = policy.substr(0, policy.rfind('/') + 1) + kStarterSchema;
+  if (force || !is_there(path)) write_file(path, to_json(policy_schema()));
+  return path;
+}
+
+Report run(Session& session) {
+  const Flags& flags = session.flags();
+  const bool prints = flags.has(kPolicyOut) ? flags.value(kPolicyOut) == "-" : session.on_sample();
+  const std::string path = prints ? "" : flags.value(kPolicyOut);
+  if (!prints && !flags.has(kForce) && is_there(path)) {
+    throw Error(path + " is there already", "Add --force to replace it, or --out - to print");
+  }
+  const std::string text = starter_policy(survey(session));
+  const Doc facts = Doc::map({{"file", text_or_null(path)}, {"text", text}});
+  Report report{.title = "Starter policy",
+                .document = Doc::map({{"policy", facts}}),
+                .flat = table_of(facts, Doc::list({facts}))};
+  if (prints) {
+    report.sections = {{.blocks = {Code{"yaml", text}}}};
+    report.yaml_file = text;
+    return report;
+  }
+  write_file(path, text);
+  const std::string schema = write_schema_beside(path, flags.has(kForce));
+  report.sections = {
+      {.blocks = {Paragraph{"Wrote " + path +
+                            (schema.empty() ? "" : ", with " + schema + " for editors") +
+                            ". Read it, then run 'snug check' or 'snug defaults'."}}}};
+  return report;
+}
+
+}  // namespace
+
+Command init_command() {
+  return {
+      .name = "init",
+      .summary = "Write a first policy file",
+      .description =
+          "Writes a commented .snug.yaml, and its schema for editors. It names the sidecars and "
+          "init containers that set no request, with figures where they have history. It needs no "
+          "cluster.",
+      .examples = {{"From every namespace", "-A"}, {"Print it, and write nothing", "--out -"}},
+      .flags = {scope_flags(),
+                object_flags(),
+                history_flags(),
+                {"Starter", {output_flags().flags.front(), kPolicyOut, kForce}}},
+      .run = run,
+      .writes_own_file = true,
+  };
+}
+
+}  // namespace snug

@@ -1,0 +1,15 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "model/advice.h"
+
+namespace snug {
+
+// Why a limit that was not made for this container would hurt it, if anything says so: "its memory
+// peaked at 300Mi". It needs only the advice's usage and kills.
+std::optional<std::string> why_too_low(const Advice& advice, const Container& container,
+                                       Resource which, std::int64_t limit);
+
+}  // namespace snug

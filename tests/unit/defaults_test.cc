@@ -1,0 +1,141 @@
+// The policy's defaults, from the file to advice, to admission objects and to a starter.
+
+#include <gmock/gmock.h>
+
+#include "admission/plan.h"
+#include "base/yaml.h"
+#include "policy/policy.h"
+#include "policy/starter.h"
+#include "sizing/advise.h"
+#include "support/error_of.h"
+#include "support/temp_folder.h"
+#include "unit/scenario.h"
+
+namespace snug {
+namespace {
+
+using ::testing::HasSubstr;
+using ::testing::Not;
+
+constexpr Amount kUnset;
+constexpr const char* kForAll = "{containers: {'*/*': {limits: {memory: 128Mi}}}}";
+
+class PolicyDefaults : public testing::Test {
+ protected:
+  Settings read(const std::string& defaults) const {
+    return read_policy(folder.write("p.yaml", "version: 1\ndefaults: " + defaults)).sizing;
+  }
+  Advice advice(const std::string& defaults) const {
+    return advise(estate, read(defaults)).front();
+  }
+  AdmissionPlan plan(const std::string& defaults) {
+    return plan_admission(estate, read(defaults).defaults, "v1", warnings);
+  }
+
+  TempFolder folder;
+  Warnings warnings;
+  Estate estate = estate_of(deployment_yaml("{}"));
+};
+
+std::string reasons_of(const Advice& advice) {
+  std::string text;
+  for (const Reason& reason : advice.reasons) text += reason.text;
+  return text;
+}
+
+TEST_F(PolicyDefaults, GiveASmallRequestWithALimitAndNameTheLine) {
+  const Advice row = advice(kForAll);
+  EXPECT_EQ(row.basis, Basis::kDefault);
+  EXPECT_EQ(row.suggested, (Resources{{kUnset, 32 * kMi}, {kUnset, 128 * kMi}}));
+  EXPECT_THAT(reasons_of(row), HasSubstr("p.yaml:2"));
+}
+
+TEST_F(PolicyDefaults, YieldToWhatIsSetSeenOrUnread) {
+  give_history(estate, "app", "main", summary_of({{.length = kHour}}));
+  EXPECT_EQ(advice(kForAll).suggested->limits.memory, kUnset);
+  EXPECT_THAT(reasons_of(advice(kForAll)), HasSubstr("is left out: its memory peaked at 180Mi"));
+  give_history(estate, "app", "main", summary_of({{}}));
+  EXPECT_EQ(advice(kForAll).basis, Basis::kHistory);
+  estate.history.failures[estate.workloads()[0]->key] = "timed out";
+  EXPECT_FALSE(advice(kForAll).suggested);
+  for (const char* set : {"{requests: {memory: 1Gi}}", "{limits: {memory: 16Mi}}"}) {
+    estate = estate_of(deployment_yaml(set));
+    EXPECT_FALSE(advice(kForAll).suggested) << set;
+  }
+}
+
+TEST_F(PolicyDefaults, RankInitContainersBetweenAStarAndAName) {
+  const Defaults defaults =
+      read(
+          "{initContainers: {limits: {memory: 2Gi}}, containers: {'*/small': {limits: {memory: "
+          "16Mi}}, 'a/b/*': {requests: {memory: 64Mi}, limits: {memory: 1Gi}}}}")
+          .defaults;
+  const auto chosen = [&](const char* name, Role role) {
+    return defaults.choose(defaults.entries_for({{"a", "b"}, name}, role), {}).resources;
+  };
+  EXPECT_EQ(chosen("setup", Role::kInit).limits.memory, 2 * kGi);
+  EXPECT_EQ(chosen("setup", Role::kSidecar).limits.memory, kGi);
+  EXPECT_EQ(chosen("small", Role::kInit), (Resources{{kUnset, 16 * kMi}, {kUnset, 16 * kMi}}));
+}
+
+TEST_F(PolicyDefaults, ChooseATierByNodesAndNeverGuessOne) {
+  const std::string tiers =
+      "{containers: {'app/*': {tiers: [{maxNodes: 1, requests: {cpu: 1}}, {requests: {cpu: 2}}]}}}";
+  EXPECT_FALSE(advice(tiers).suggested);
+  EXPECT_THAT(reasons_of(advice(tiers)), HasSubstr("--nodes"));
+  EXPECT_THAT(error_of([&] { plan(tiers); }), HasSubstr("--nodes"));
+  estate = estate_of(deployment_yaml("{}") + "---\n{kind: Node, metadata: {name: a}}");
+  EXPECT_EQ(advice(tiers).suggested->requests.cpu, 1000);
+  Settings grown = read(tiers);
+  grown.defaults.nodes = 2;
+  EXPECT_EQ(advise(estate, grown).front().suggested->requests.cpu, 2000);
+}
+
+TEST_F(PolicyDefaults, AreRefusedWhenTheyCannotHold) {
+  for (const auto& [entry, message] :
+       {std::pair{"{requests: {cpu: 2}, limits: {cpu: 1}}", "is above the limit"},
+        {"{limit: {cpu: 1}}", "Did you mean 'limits'?"},
+        {"{tiers: [{maxNodes: 3}]}", "outgrows the last"},
+        {"{tiers: [{maxNodes: 3}, {maxNodes: 2}, {}]}", "from the smallest up"}}) {
+    const std::string section = std::string("{initContainers: ") + entry + "}";
+    EXPECT_THAT(error_of([&] { read(section); }), HasSubstr(message));
+  }
+}
+
+TEST_F(PolicyDefaults, AreWithheldAtAdmissionWhereTheyWouldHarm) {
+  EXPECT_EQ(plan(kForAll).objects.children().size(), 1);
+  give_history(estate, "app", "main", summary_of({{}}));
+  EXPECT_TRUE(plan(kForAll).objects.children().empty());
+  EXPECT_EQ(plan(kForAll).withheld.at(0).text(),
+            "LimitRange withheld in default: app/main would get a memory limit of 128Mi, and its "
+            "memory peaked at 180Mi.");
+  EXPECT_THAT(to_yaml(plan("{containers: {'*/main': {limits: {memory: 128Mi}}}}").objects),
+              HasSubstr("\"default/app/main\""));
+  estate = estate_of(deployment_yaml("{requests: {memory: 1Gi}}"));
+  EXPECT_THAT(plan(kForAll).withheld.at(0).reason, HasSubstr("would be refused"));
+}
+
+TEST_F(PolicyDefaults, InAStarterAreLiveOnlyWhereMeasured) {
+  std::string pods;
+  for (const std::string name : {"a", "b"}) {
+    pods +=
+        "---\n{kind: Pod, metadata: {name: " + name +
+        "}, spec: {initContainers: [{name: setup}], containers: [{name: main}, {name: ship}]}}\n";
+  }
+  estate = estate_of(pods);
+  const auto starter = [&] { return starter_policy(advise(estate, {})); };
+  const auto loaded = [&] {
+    return read_policy(folder.write("s.yaml", starter())).sizing.defaults;
+  };
+  EXPECT_THAT(starter(), HasSubstr("# \"*/ship\":"));
+  EXPECT_THAT(starter(), Not(HasSubstr("*/main")));
+  EXPECT_TRUE(loaded().empty());
+  give_history(estate, "a", "ship", summary_of({{}}));
+  EXPECT_GE(loaded().containers.at(0).second.resources.requests.memory, 180 * kMi);
+  EXPECT_EQ(loaded().containers.at(0).second.resources.limits.memory, kUnset);
+  give_history(estate, "b", "ship", summary_of({{.mebibytes = level(400)}}));
+  EXPECT_GT(loaded().containers.at(0).second.resources.limits.memory, 400 * kMi);
+}
+
+}  // namespace
+}  // namespace snug
