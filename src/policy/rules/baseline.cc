@@ -4,8 +4,8 @@
 #include <sys/stat.h>
 
 #include <algorithm>
+#include <array>
 #include <map>
-#include <tuple>
 
 #include "base/error.h"
 #include "base/files.h"
@@ -19,8 +19,18 @@ constexpr int kVersion = 1;
 constexpr const char* kVersionKey = "snug_baseline";
 constexpr const char* kWriteOne = "Write one with --write-baseline";
 
-auto identity_of(const Finding& finding) {
-  return std::tie(finding.workload, finding.container, finding.rule);
+// A chart's test and hook pods can end in other random letters at each render.
+std::string_view lasting_name(const Finding& finding) {
+  const std::string_view name = finding.workload.name;
+  const std::size_t dash = name.rfind('-');
+  const bool may_be_random = is_one_of(finding.workload.kind, {"Pod", "Job"}) &&
+                             contains(finding.origin.file, "templates/");
+  return may_be_random ? name.substr(0, dash) : name;
+}
+
+std::array<std::string_view, 5> identity_of(const Finding& finding) {
+  return {finding.workload.ns, lasting_name(finding), finding.workload.kind, finding.container,
+          finding.rule};
 }
 
 void require_replaceable(const std::string& path) {
@@ -63,7 +73,7 @@ void write_baseline(const std::string& path, Baseline findings) {
   require_replaceable(path);
   // Sorted, and one a line, so that a change to it is a short diff.
   std::ranges::sort(findings, {}, [](const Finding& finding) {
-    return std::tuple_cat(identity_of(finding), std::tie(finding.origin.file));
+    return std::pair(identity_of(finding), std::string_view(finding.origin.file));
   });
   std::vector<std::string> lines;
   for (const Finding& finding : findings) {

@@ -240,6 +240,17 @@ TEST_F(Rules, ABaselineSurvivesMovedLinesAndReplacesNothingElse) {
               HasSubstr("Upgrade snug"));
 }
 
+TEST(Baseline, KnowsAChartsTestPodUnderANewRandomName) {
+  const auto finding = [](const char* name) {
+    return Finding{
+        .rule = "limit-only", .workload = {"shop", name, "Pod"}, .origin = {"templates/test.yaml"}};
+  };
+  Judgement judgement{.findings = {finding("web-test-x7k2p"), finding("db-test-x7k2p")}};
+  apply_baseline({finding("web-test-ab3de")}, judgement);
+  ASSERT_EQ(judgement.findings.size(), 1);
+  EXPECT_EQ(judgement.findings[0].workload.name, "db-test-x7k2p");
+}
+
 TEST(RuleReference, IsCurrent) {
   std::string page =
       "# Rules\n\n<!-- Generated: SNUG_UPDATE_DOCS=1 build/unit_tests "
