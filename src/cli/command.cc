@@ -11,14 +11,15 @@ Command backtest_command();
 Command check_command();
 Command init_command();
 Command defaults_command();
+Command dns_command();
 Command snapshot_command();
 Command compare_command();
 Command demo_command();
 
 const std::vector<Command>& commands() {
   static const std::vector<Command> kCommands = {
-      recommend_command(), explain_command(),  backtest_command(), check_command(), init_command(),
-      defaults_command(),  snapshot_command(), compare_command(),  demo_command(),
+      recommend_command(), explain_command(), backtest_command(), check_command(),   init_command(),
+      defaults_command(),  dns_command(),     snapshot_command(), compare_command(), demo_command(),
   };
   return kCommands;
 }

@@ -121,7 +121,7 @@ Estate& Session::read_files() {
 Estate& Session::read_cluster(Scope scope) {
   Cluster& cluster = cluster_.emplace(*sources_.cluster);
   if (sources_.in_default_namespace) scope.namespaces = {cluster.default_namespace()};
-  Inventory inventory = cluster.read_inventory(scope, warnings_);
+  Inventory inventory = cluster.read_inventory(scope, warnings_, extras_);
   Estate& estate = estate_.emplace(std::move(inventory), scope);
   estate.read_at = now();
   estate.context = cluster.context();
@@ -201,6 +201,7 @@ const Estate& Session::objects_with_optional_history() {
 }
 
 Snapshot Session::take_snapshot() {
+  also_read({.dns = true, .volumes = true});
   // The two parts' warnings stay apart, for commands that read objects alone.
   Estate& estate = read_objects();
   Snapshot snapshot{.taken_at = estate.read_at,

@@ -56,6 +56,8 @@ class Session {
 
   // Files with no workload are then no Error.
   void allow_empty_files() { files_may_be_empty_ = true; }
+  // Before anything is read.
+  void also_read(Extras extras) { extras_ = extras; }
 
   // Takes an Estate that is complete, in place of reading one.
   void use(Estate estate);
@@ -71,6 +73,7 @@ class Session {
   Warnings& warnings_;
   Sources sources_;
   Policy policy_;
+  Extras extras_;
   std::optional<Cluster> cluster_;
   std::optional<SnapshotFile> snapshot_;
   std::optional<Estate> estate_;

@@ -26,14 +26,24 @@ std::string ApiResource::version_path() const {
   return std::string(group().empty() ? "/api/" : "/apis/").append(group_version);
 }
 
-Doc ApiServer::discover(const std::string& path) {
+Doc ApiServer::discover(const std::string& path, const decltype(Request::query)& query) {
   try {
-    return parse_json(http_.fetch_json({.path = path, .headers = {kAcceptJson}}),
+    return parse_json(http_.fetch_json({.path = path, .query = query, .headers = {kAcceptJson}}),
                       "the reply from " + http_.describe());
   } catch (const HttpError& error) {
     if (error.status() < 403) throw;
     return {};
   }
+}
+
+std::optional<std::int64_t> ApiServer::count(const ApiResource& resource) {
+  const Doc page =
+      discover(resource.version_path() + "/" + std::string(resource.plural), {{"limit", "1"}});
+  const auto remaining = page.at_path("metadata.remainingItemCount").integer();
+  const bool has_more = !page.at_path("metadata.continue").text().empty();
+  if (page.find("items") == nullptr || (has_more && !remaining)) return std::nullopt;
+  return std::ssize(page["items"].children()) +
+         std::clamp<std::int64_t>(remaining.value_or(0), 0, 100'000'000);
 }
 
 std::optional<Failure> ApiServer::read_list(const ApiResource& resource, const std::string& ns,

@@ -38,8 +38,11 @@ class ApiServer {
 
   const Endpoint& endpoint() const { return endpoint_; }
 
-  // A discovery document, or null if the server withholds it. Throws if no API server answers.
-  Doc discover(const std::string& path);
+  // A small document, or null if the server withholds it. Throws if no API server answers.
+  Doc discover(const std::string& path, const decltype(Request::query)& query = {});
+
+  // How many objects there are in all namespaces, from one short page. Nothing if it is withheld.
+  std::optional<std::int64_t> count(const ApiResource& resource);
 
   // Folds each object of `ns` (empty for all) into `result`, page by page. After a failure,
   // `result` is empty.

@@ -108,7 +108,7 @@ Cluster::Cluster(const ClusterOptions& options) {
 
 Cluster::~Cluster() = default;
 
-Inventory Cluster::read_inventory(Scope& scope, Warnings& warnings) {
+Inventory Cluster::read_inventory(Scope& scope, Warnings& warnings, Extras extras) {
   if (server_->endpoint().skip_tls_verify) {
     warnings.add(
         "the kubeconfig sets insecure-skip-tls-verify, so the API server's identity was not "
@@ -132,6 +132,7 @@ Inventory Cluster::read_inventory(Scope& scope, Warnings& warnings) {
 
   Inventory inventory;
   for (Listing& listing : listings) inventory.absorb(std::move(listing.objects));
+  read_extras(*server_, extras, inventory, warnings);
   return inventory;
 }
 

@@ -7,6 +7,7 @@
 #include "base/http.h"
 #include "base/warnings.h"
 #include "model/scope.h"
+#include "source/extras.h"
 
 namespace snug {
 
@@ -36,7 +37,7 @@ class Cluster {
 
   // The objects of the scope's namespaces, and the nodes. A login that may not read all namespaces
   // gets the default one, and `scope` is narrowed to say so.
-  Inventory read_inventory(Scope& scope, Warnings& warnings);
+  Inventory read_inventory(Scope& scope, Warnings& warnings, Extras extras = {});
 
   // Whether the server offers that collection, such as "apps/v1" and "deployments".
   bool serves(std::string_view group_version, std::string_view plural);

@@ -41,6 +41,7 @@ Report run(Session& session) {
   const Baseline known =
       flags.has(kBaseline) && !accepts ? read_baseline(flags.value(kBaseline)) : Baseline{};
   if (flags.has(kAllowEmpty)) session.allow_empty_files();
+  session.also_read({.dns = true});
   const Estate& estate = session.objects_with_optional_history();
   if (!estate.has_objects) {
     throw Error("check needs objects, and a usage file has none", "Add -f, or --context");

@@ -13,6 +13,7 @@ std::vector<Example> tour() {
       {"The reasons and the evidence in full", "recommend -n shop -o wide"},
       {"Missing requests and harmful limits", "check"},
       {"Defaults at admission, and where they would do harm", "defaults"},
+      {"Both CoreDNS replicas on one node, and the fix", "dns"},
       {"A rollout that went wrong", "compare"},
   };
 }

@@ -11,6 +11,7 @@ std::vector<Rule> limit_rules();
 std::vector<Rule> mistake_rules();
 std::vector<Rule> autoscaler_rules();
 std::vector<Rule> namespace_rules();
+std::vector<Rule> dns_rules();
 
 const std::vector<Rule>& rules() {
   static const std::vector<Rule> kRules = [] {
@@ -21,6 +22,7 @@ const std::vector<Rule>& rules() {
              mistake_rules,
              autoscaler_rules,
              namespace_rules,
+             dns_rules,
          }) {
       std::ranges::move(subject(), std::back_inserter(all));
     }

@@ -1,0 +1,145 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "base/shell.h"
+#include "base/text.h"
+#include "base/yaml.h"
+#include "dns/fix_parts.h"
+#include "dns/fixes.h"
+#include "dns/spreading.h"
+
+namespace snug {
+namespace {
+
+// Kubernetes's own settings for DNS.
+const ScalingRule kUsualRule{.cores_per_replica = 256, .nodes_per_replica = 16};
+
+std::string patch_command(const DnsSetup& setup, std::string_view kind, const std::string& name,
+                          std::string_view type, const Doc& patch) {
+  return fmt::format("kubectl -n {} patch {} {} --type {} -p {}\n", shell_word(setup.key.ns), kind,
+                     shell_word(name), type, shell_word(compact(patch)));
+}
+
+Doc object(const char* api_version, const char* kind, const std::string& name,
+           const DnsSetup& setup) {
+  return Doc::map({{"apiVersion", api_version},
+                   {"kind", kind},
+                   {"metadata", Doc::map({{"name", name}, {"namespace", setup.key.ns}})}});
+}
+
+// It keeps what the user has set, and never gives fewer replicas than there are.
+std::string linear_parameters(const DnsSetup& setup) {
+  const bool is_linear = setup.scaling_rule && !setup.scaling_rule->is_ladder;
+  const ScalingRule& rule = is_linear ? *setup.scaling_rule : kUsualRule;
+  const int least = std::max({2, rule.min, setup.replicas});
+  const auto divisor = [](double own, double usual) { return own > 0 ? own : usual; };
+  Doc made =
+      Doc::map({{"coresPerReplica", divisor(rule.cores_per_replica, kUsualRule.cores_per_replica)},
+                {"nodesPerReplica", divisor(rule.nodes_per_replica, kUsualRule.nodes_per_replica)},
+                {"min", least},
+                {"preventSinglePointFailure", true}});
+  if (rule.max > 0) made.set("max", std::max(rule.max, least));
+  if (rule.counts_cordoned) made.set("includeUnschedulableNodes", true);
+  return compact(made);
+}
+
+Snippet scaling_patch(const DnsSetup& setup, const std::string& config_map) {
+  const Doc data = Doc::map({{"ladder", Doc()}, {"linear", linear_parameters(setup)}});
+  return {"autoscaler", "The autoscaler's settings", "sh",
+          patch_command(setup, "configmap", config_map, "merge", Doc::map({{"data", data}}))};
+}
+
+Snippet new_autoscaler(const DnsSetup& setup) {
+  const std::string name = setup.key.name + "-autoscaler";
+  Doc config = object("v1", "ConfigMap", name, setup);
+  config.set("data", Doc::map({{"linear", linear_parameters(setup)}}));
+  return {"autoscaler",
+          fmt::format("Settings for cluster-proportional-autoscaler. Run it with --namespace={} "
+                      "--configmap={} --target=deployment/{}",
+                      setup.key.ns, name, setup.key.name),
+          "yaml", to_yaml(config)};
+}
+
+Snippet new_budget(const DnsSetup& setup) {
+  Doc budget = object("policy/v1", "PodDisruptionBudget", setup.key.name, setup);
+  budget.set("spec",
+             Doc::map({{"maxUnavailable", 1},
+                       {"selector", pod_term_document(one_per_node(setup))["labelSelector"]}}));
+  return {"disruption_budget", "A disruption budget, for 'kubectl apply -f'", "yaml",
+          to_yaml(budget)};
+}
+
+Doc patch_for(const DnsSetup& setup) {
+  Doc patch;
+  if (setup.replicas < 2 && !setup.has_own_scaler()) set_path(patch, "spec.replicas", 2);
+
+  const bool is_soft = spreading_of(setup) != Spreading::kRequired && !setup.on_fargate;
+  const auto exclusion = tightest_exclusion(setup);
+  // With a replica on every node, a new one has no place until an old one goes.
+  if ((is_soft || (exclusion && exclusion->across_versions)) && setup.strategy.may_remove(2) == 0) {
+    set_path(patch, "spec.strategy.rollingUpdate.maxUnavailable", 1);
+  }
+  if (is_soft) {
+    // A patch replaces this list whole.
+    Doc terms = Doc::list();
+    for (const PodTerm& term : setup.placement.anti_affinity) terms.push(pod_term_document(term));
+    terms.push(pod_term_document(one_per_node(setup)));
+    set_path(patch, fmt::format("spec.template.spec.affinity.podAntiAffinity.{}", kRequiredKey),
+             std::move(terms));
+  }
+  if (setup.lacks_memory()) {
+    Doc block;
+    write_resources(block, with_enough_memory(setup));
+    set_path(patch, "spec.template.spec.containers",
+             Doc::list({Doc::map({{"name", setup.server.name}, {"resources", block}})}));
+  }
+  return patch;
+}
+
+}  // namespace
+
+std::vector<Snippet> scaler_snippets(const DnsSetup& setup) {
+  if (!setup.has_own_scaler() || setup.fewest_replicas >= 2) return {};
+  if (setup.hpa == nullptr) return {scaling_patch(setup, setup.scaling_config)};
+  const Meta& meta = setup.hpa->meta;
+  Doc patch;
+  set_path(patch, meta.kind == "ScaledObject" ? "spec.minReplicaCount" : "spec.minReplicas", 2);
+  return {{"autoscaler", "The autoscaler's settings", "sh",
+           patch_command(setup, lower(meta.kind), meta.name, "merge", patch)}};
+}
+
+DnsFix deployment_fix(const DnsSetup& setup) {
+  DnsFix fix{.patch = patch_for(setup)};
+  if (!fix.patch.is_null()) {
+    fix.snippets = {{"patch", "A patch for the Deployment", "yaml", to_yaml(fix.patch)},
+                    {"kubectl", "The same with kubectl", "sh",
+                     patch_command(setup, "deployment", setup.key.name, "strategic", fix.patch)}};
+    if (setup.origin.file.empty()) {
+      fix.cautions.emplace_back(
+          "Whatever installed CoreDNS (kubeadm, k3s, a chart) can undo a patch when it next runs. "
+          "Put the same change there.");
+    }
+  }
+  if (setup.has_budget == false) fix.snippets.push_back(new_budget(setup));
+  if (setup.scaler == DnsScaler::kNone) fix.snippets.push_back(new_autoscaler(setup));
+  for (Snippet& more : scaler_snippets(setup)) fix.snippets.push_back(std::move(more));
+  return fix;
+}
+
+DnsFix provider_fix(const DnsSetup& setup) {
+  const std::string config_map = !setup.scaling_config.empty()         ? setup.scaling_config
+                                 : setup.provider == DnsProvider::kAks ? "coredns-autoscaler"
+                                                                       : "kube-dns-autoscaler";
+  DnsFix fix{.cautions = {fmt::format(
+                 "{} puts back any change to this Deployment. Only the number of replicas is "
+                 "yours to set, in the ConfigMap {}.",
+                 name_of(setup.provider), config_map)}};
+  // A ladder stops at its last step, however the cluster grows.
+  if (setup.fewest_replicas < 2 || !setup.scaling_rule || setup.scaling_rule->is_ladder) {
+    fix.snippets.push_back(scaling_patch(setup, config_map));
+  }
+  return fix;
+}
+
+}  // namespace snug

@@ -1,0 +1,30 @@
+#pragma once
+
+#include <optional>
+
+#include "dns/setup.h"
+
+namespace snug {
+
+constexpr std::string_view kHostname = "kubernetes.io/hostname";
+
+// How firmly the scheduler keeps the replicas on different nodes.
+enum class Spreading : std::uint8_t { kNone, kPreferred, kRequired };
+Spreading spreading_of(const DnsSetup& setup);
+
+// Whether the term is about the DNS pods themselves.
+bool is_about_itself(const PodTerm& term, const DnsSetup& setup);
+
+// A rule that allows one replica for each value of a node label.
+struct Exclusion {
+  std::string topology_key;
+  bool across_versions = true;  // So that a new pod cannot start beside an old one.
+  std::optional<int> room;      // For how many replicas. Nothing if the nodes are unknown.
+};
+// The one with the least room.
+std::optional<Exclusion> tightest_exclusion(const DnsSetup& setup);
+
+// How many nodes could take a replica now. Nothing if they are unknown.
+std::optional<int> eligible_nodes(const DnsSetup& setup);
+
+}  // namespace snug

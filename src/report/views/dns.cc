@@ -1,0 +1,88 @@
+#include "report/views/dns.h"
+
+#include "report/views/findings.h"
+
+namespace snug {
+namespace {
+
+using Kind = Column::Kind;
+
+Doc server_document(const DnsServer& server) {
+  Doc snippets = Doc::map();
+  for (const Snippet& snippet : server.fix.snippets) snippets.set(snippet.id, snippet.text);
+  return Doc::map({
+      {"namespace", server.key.ns},
+      {"workload", server.key.name},
+      {"provider", text_or_null(server.provider)},
+      {"addon_version", text_or_null(server.addon_version)},
+      {"replicas", server.replicas},
+      {"spreading", server.spreading},
+      {"autoscaler", server.autoscaler},
+      {"disruption_budget", server.has_budget},
+      {"not_checked", Doc::list_of(server.unknowns)},
+      {"fix", Doc::map({{"configuration_values", server.fix.configuration_values},
+                        {"addon_version", text_or_null(server.fix.addon_version)},
+                        {"patch", server.fix.patch},
+                        {"snippets", snippets},
+                        {"cautions", Doc::list_of(server.fix.cautions)}})},
+  });
+}
+
+Section overview(const std::vector<DnsServer>& servers) {
+  Table table{.columns = {{"Deployment", Kind::kName},
+                          {"Run by", Kind::kText, 1},
+                          {"Replicas", Kind::kNumber},
+                          {"Spreading", Kind::kText},
+                          {"Autoscaler", Kind::kText},
+                          {"Budget", Kind::kText}}};
+  for (const DnsServer& server : servers) {
+    const auto budget = server.has_budget;
+    table.rows.push_back(
+        {text_cell(server.key.text()),
+         text_cell(std::string(trim(server.provider + " " + server.addon_version))),
+         count_cell(server.replicas), text_cell(server.spreading),
+         text_cell(server.autoscaler.value_or("unknown")),
+         text_cell(!budget   ? "unknown"
+                   : *budget ? "yes"
+                             : "no")});
+  }
+  Section section{.blocks = {std::move(table)}};
+  for (const DnsServer& server : servers) {
+    for (const std::string& unknown : server.unknowns) {
+      section.blocks.emplace_back(Paragraph{unknown, Tone::kDim});
+    }
+  }
+  return section;
+}
+
+void add_fix(Report& report, const DnsServer& server) {
+  if (server.fix.cautions.empty() && server.fix.snippets.empty()) return;
+  Section head{.title = "The fix for " + server.key.text()};
+  for (const std::string& caution : server.fix.cautions) {
+    head.blocks.emplace_back(Paragraph{caution, Tone::kCaution});
+  }
+  report.sections.push_back(std::move(head));
+  for (const Snippet& snippet : server.fix.snippets) {
+    report.sections.push_back({.blocks = {Paragraph{snippet.title + ":", Tone::kDim},
+                                          Code{snippet.language, snippet.text}}});
+  }
+}
+
+}  // namespace
+
+Report dns_report(const std::vector<DnsServer>& servers, const Judgement& judgement,
+                  std::optional<Severity> fail_on) {
+  Report report{.title = "Cluster DNS", .sections = {overview(servers)}};
+  add_judgement(report, judgement, fail_on);
+  Doc documents = Doc::list();
+  for (const DnsServer& server : servers) {
+    documents.push(server_document(server));
+    if (std::ranges::count(judgement.findings, server.key, &Finding::workload) > 0) {
+      add_fix(report, server);
+    }
+  }
+  report.document.set("dns", std::move(documents));
+  return report;
+}
+
+}  // namespace snug

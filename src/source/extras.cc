@@ -1,0 +1,93 @@
+#include "source/extras.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <set>
+
+#include "base/url.h"
+#include "kube/dns_deployment.h"
+#include "source/api_server.h"
+
+namespace snug {
+namespace {
+
+bool list_into(ApiServer& server, const std::string& kind, const ApiResource& resource,
+               const std::string& ns, std::string_view loss, Inventory& inventory,
+               Warnings& warnings) {
+  Inventory listed;
+  const auto failure = server.list(
+      resource, ns, listed,
+      [&](Inventory& objects, const Doc& object) { add_object(objects, object, {.kind = kind}); });
+  inventory.absorb(std::move(listed));
+  if (!failure) return true;
+  if (failure->denied()) {
+    warnings.add(fmt::format("listing {} is forbidden, so {}. Ask for the 'list' permission.",
+                             resource.name(), loss));
+  } else {
+    warnings.add_failure(
+        fmt::format("listing {} failed, so {}: {}", resource.name(), loss, failure->error.what()));
+  }
+  return false;
+}
+
+// ConfigMaps can hold anything, so they are never listed.
+void read_scaling_configs(ApiServer& server, Inventory& inventory, Warnings& warnings) {
+  std::set<std::string> names;
+  for (const ProportionalAutoscaler& scaler : inventory.proportional_autoscalers) {
+    if (scaler.target_ns == "kube-system") names.insert(scaler.config_map);
+  }
+  for (const std::string& name : names) {
+    const Doc object =
+        server.discover("/api/v1/namespaces/kube-system/configmaps/" + percent_encode(name));
+    if (object.is_map()) {
+      add_object(inventory, object);
+    } else {
+      warnings.add(
+          fmt::format("the ConfigMap kube-system/{} could not be read, so its "
+                      "autoscaler's settings are unknown.",
+                      name));
+    }
+  }
+}
+
+void read_for_dns(ApiServer& server, Inventory& inventory, Warnings& warnings) {
+  std::set<std::string> namespaces;
+  for (const Controller& controller : inventory.controllers) {
+    if (is_dns_deployment(controller)) namespaces.insert(controller.meta.ns);
+  }
+  if (namespaces.empty()) return;
+
+  const std::string kind = "PodDisruptionBudget";
+  if (std::ranges::all_of(namespaces, [&](const std::string& ns) {
+        return list_into(server, kind, {"poddisruptionbudgets", "policy/v1"}, ns,
+                         "the disruption budget of DNS is not checked", inventory, warnings);
+      })) {
+    inventory.extra_kinds.push_back(kind);
+  }
+  read_scaling_configs(server, inventory, warnings);
+
+  const auto pods = server.count({"pods"});
+  const auto services = server.count({"services"});
+  inventory.counts = {pods.value_or(inventory.counts.pods), services.value_or(0)};
+  if (!pods || !services) {
+    warnings.add(
+        "pods and Services could not be counted cluster-wide, so DNS may need more memory than "
+        "snug says. Ask for the 'list' permission on both.");
+  }
+}
+
+}  // namespace
+
+void read_extras(ApiServer& server, Extras extras, Inventory& inventory, Warnings& warnings) {
+  if (extras.dns) read_for_dns(server, inventory, warnings);
+  const std::string kind = "PersistentVolume";
+  if (extras.volumes &&
+      std::ranges::any_of(inventory.pods, [](const Pod& pod) { return !pod.claims.empty(); }) &&
+      list_into(server, kind, {"persistentvolumes"}, "", "the zones of volumes are unknown",
+                inventory, warnings)) {
+    inventory.extra_kinds.push_back(kind);
+  }
+}
+
+}  // namespace snug
