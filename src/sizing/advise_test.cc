@@ -123,6 +123,20 @@ TEST(Advise, AThrottledRequestIsNotLowered) {
   EXPECT_EQ(advice.reasons[0].label, "throttled 40%");
 }
 
+TEST(Advise, MemoryThatReadsZeroIsNotLowered) {
+  const Summary zero = summary_of({{level(9), level(0)}});
+  const Advice advice = advice_for(deployment_yaml(kTight), zero);
+  EXPECT_EQ(advice.suggested->requests.memory, 128 * kMi);
+  EXPECT_EQ(advice.suggested->limits.memory, 256 * kMi);
+  EXPECT_FALSE(advice_for(deployment_yaml("{}"), zero).suggested->limits.memory);
+}
+
+TEST(Advise, BurstsThatTheRequestLeavesOutAreCalledOut) {
+  const Shape bursts = [](int minute) { return minute % 100 < 6 ? 1000 : 50; };
+  EXPECT_THAT(labels_of(advice_for(deployment_yaml(kRoomy), summary_of({{bursts}}))),
+              Contains("bursts"));
+}
+
 TEST(Advise, AJavaHeapBoundsTheLimit) {
   const auto limit_with = [](const std::string& flag) {
     return advice_for(deployment_yaml(kRoomy, "env: [{name: JAVA_OPTS, value: '" + flag + "'}]"))

@@ -81,7 +81,13 @@ void describe_sizing(Draft& draft, const Coverage& seen) {
       fmt::format("uses {}, {}", format_cpu(*usage.cpu_p95), format_memory(*usage.memory_max));
   draft.note(draft.advice.current_known ? label : "",
              fmt::format("Over {}, the busiest replica's CPU p95 is {} and memory peaked at {}.",
-                         span, format_cpu(*usage.cpu_p95), format_memory(*usage.memory_max)));
+                         span, fmt::format("{:.{}f}m", *usage.cpu_p95, *usage.cpu_p95 < 10 ? 1 : 0),
+                         format_memory(*usage.memory_max)));
+  if (*usage.cpu_p95 > 2.0 * *draft.suggested().requests.cpu + 20) {
+    draft.caution("bursts",
+                  "Its CPU p95 is far above the request, which covers the time between "
+                  "its bursts and favours recent days. It bursts into what the node has spare.");
+  }
   if (runs_to_completion(draft) && (seen.short_runs > 0 || seen.minutes.memory <= 2 * seen.runs)) {
     draft.caution("short runs",
                   "Some runs are about as short as a scrape interval, or shorter, so the true peak "
@@ -158,6 +164,16 @@ void size_from_history(Draft& draft) {
   const Bytes peak = round_up(*draft.advice.usage->memory_max, kMi);
   draft.raise_limit(Resource::kMemory, peak, "the peak");
   draft.least.requests.memory = std::min(peak, size.memory);
+  // No process runs in no memory. Some sandboxed runtimes report that.
+  if (peak == 0) {
+    draft.raise_request(Resource::kMemory, draft.current().requests.memory.value_or(0),
+                        kUnmeasured);
+    draft.least.limits.memory = draft.current().limits.memory;
+    draft.set_limit(Resource::kMemory, draft.current().limits.memory, kUnmeasured);
+    draft.caution(
+        "memory reads zero",
+        "Every memory sample is zero, which is no measurement, so memory is not lowered.");
+  }
   for (const Resource which : kResources) {
     const std::int64_t floor = draft.settings.floors[which].value_or(strategy.floors[which]);
     if (draft.raise_request(which, floor, "the floor")) {
