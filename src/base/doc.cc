@@ -12,9 +12,10 @@ Doc::Doc(double value) {
   if (std::isfinite(value)) *this = Doc(Type::kNumber, fmt::format("{}", value));
 }
 
-Doc Doc::map(std::initializer_list<std::pair<std::string_view, Doc>> entries) {
-  Doc made(Type::kMap, "");
-  for (const auto& [key, value] : entries) made.set(key, value);
+Doc Doc::map(std::initializer_list<Entry> entries) {
+  Doc made = map();
+  made.children_.reserve(entries.size());
+  for (const Entry& entry : entries) made.set(entry.key, std::move(entry.value));
   return made;
 }
 
@@ -63,6 +64,7 @@ void Doc::set(std::string_view key, Doc value) {
       return;
     }
   }
+  if (children_.empty()) children_.reserve(4);
   children_.push_back(std::move(value));
 }
 

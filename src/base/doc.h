@@ -31,7 +31,9 @@ class Doc {
   template <typename Value>
   Doc(const std::optional<Value>& value) : Doc(value ? Doc(*value) : Doc()) {}
 
-  static Doc map(std::initializer_list<std::pair<std::string_view, Doc>> entries = {});
+  struct Entry;
+  static Doc map() { return {Type::kMap, ""}; }
+  static Doc map(std::initializer_list<Entry> entries);
   static Doc list(std::initializer_list<Doc> items = {});
   template <typename Range>
   static Doc list_of(const Range& items) {
@@ -85,6 +87,11 @@ class Doc {
 };
 
 inline Doc text_or_null(const std::string& text) { return text.empty() ? Doc() : Doc(text); }
+
+struct Doc::Entry {
+  std::string_view key;
+  mutable Doc value;  // So that it can be moved out of an initializer list.
+};
 
 // Both parsers refuse deeper documents, which keeps recursion over a Doc safe.
 constexpr int kMaxDocDepth = 200;

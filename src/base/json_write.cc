@@ -1,44 +1,99 @@
+#include <algorithm>
+#include <array>
 #include <nlohmann/json.hpp>
+#include <utility>
 
 #include "base/json.h"
 
 namespace snug {
 namespace {
 
-using Json = nlohmann::ordered_json;
+// Walks a Doc straight into text: a second tree would double the time and memory of a large
+// report. The library still writes whatever needs care.
+class JsonWriter {
+ public:
+  explicit JsonWriter(JsonStyle style) : indented_(style == JsonStyle::kIndented) {}
 
-Json convert(const Doc& doc) {
-  switch (doc.type()) {
-    case Doc::Type::kNull:
-      return nullptr;
-    case Doc::Type::kBool:
-      return doc.is_true();
-    case Doc::Type::kNumber:
-      if (const auto integer = doc.integer()) return *integer;
-      if (const auto number = doc.number()) return *number;
-      return doc.text();
-    case Doc::Type::kString:
-      return doc.text();
-    case Doc::Type::kList: {
-      Json list = Json::array();
-      for (const Doc& item : doc) list.push_back(convert(item));
-      return list;
-    }
-    case Doc::Type::kMap: {
-      Json map = Json::object();
-      for (const Doc& entry : doc) map[entry.key()] = convert(entry);
-      return map;
+  void write(const Doc& doc, int depth) {
+    if (doc.is_map() || doc.is_list()) {
+      write_children(doc.children(), doc.is_map(), depth);
+    } else if (doc.is_null()) {
+      text_ += "null";
+    } else if (doc.type() == Doc::Type::kBool) {
+      text_ += doc.is_true() ? "true" : "false";
+    } else if (doc.type() == Doc::Type::kString) {
+      write_string(doc.text());
+    } else if (const auto integer = doc.integer()) {
+      text_ += std::to_string(*integer);
+    } else if (const auto number = doc.number()) {
+      text_ += nlohmann::json(*number).dump();
+    } else {
+      write_string(doc.text());
     }
   }
-  return nullptr;
-}
+
+  template <typename Children>
+  void write_children(const Children& children, bool is_map, int depth) {
+    text_ += is_map ? '{' : '[';
+    bool first = true;
+    for (const Doc& child : children) {
+      if (!std::exchange(first, false)) text_ += ',';
+      break_line(depth + 1);
+      if (is_map) {
+        write_string(child.key());
+        text_ += indented_ ? ": " : ":";
+      }
+      write(child, depth + 1);
+    }
+    if (!first) break_line(depth);
+    text_ += is_map ? '}' : ']';
+  }
+
+  std::string finish() {
+    break_line(0);
+    return std::move(text_);
+  }
+
+ private:
+  void break_line(int depth) {
+    if (!indented_) return;
+    text_ += '\n';
+    text_.append(2 * static_cast<std::size_t>(depth), ' ');
+  }
+
+  void write_string(const std::string& value) {
+    static constexpr std::array<bool, 256> kNeedsCare = [] {
+      std::array<bool, 256> table{};
+      for (int c = 0; c < 256; ++c) table[c] = c < ' ' || c > '~' || c == '"' || c == '\\';
+      return table;
+    }();
+    if (std::ranges::any_of(value, [](unsigned char c) { return kNeedsCare[c]; })) {
+      text_ += nlohmann::json(value).dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
+      return;
+    }
+    text_ += '"';
+    text_ += value;
+    text_ += '"';
+  }
+
+  bool indented_;
+  std::string text_;
+};
 
 }  // namespace
 
 std::string to_json(const Doc& doc, JsonStyle style) {
-  const bool indented = style == JsonStyle::kIndented;
-  return convert(doc).dump(indented ? 2 : -1, ' ', false, Json::error_handler_t::replace) +
-         (indented ? "\n" : "");
+  JsonWriter writer(style);
+  writer.write(doc, 0);
+  return writer.finish();
+}
+
+std::string joined_to_json(std::initializer_list<const Doc*> maps) {
+  std::vector<std::reference_wrapper<const Doc>> entries;
+  for (const Doc* map : maps) entries.insert(entries.end(), map->begin(), map->end());
+  JsonWriter writer(JsonStyle::kIndented);
+  writer.write_children(entries, true, 0);
+  return writer.finish();
 }
 
 }  // namespace snug

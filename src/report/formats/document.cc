@@ -9,15 +9,13 @@ namespace {
 
 constexpr int kSchema = 1;
 
-Doc whole_document(const Report& report) {
-  Doc document = Doc::map({{"schema", kSchema}});
-  for (const Doc& entry : report.document) document.set(entry.key(), entry);
-  document.set("warnings", Doc::list_of(report.warnings));
-  return document;
-}
+Doc head() { return Doc::map({{"schema", kSchema}}); }
+
+Doc tail(const Report& report) { return Doc::map({{"warnings", Doc::list_of(report.warnings)}}); }
 
 // JSON lets U+0080 to U+009F stand bare, but some terminals obey them.
-std::string with_c1_escaped(std::string_view json) {
+std::string with_c1_escaped(std::string json) {
+  if (json.find('\xc2') == std::string::npos) return json;
   std::string escaped;
   escaped.reserve(json.size());
   for (const char c : json) {
@@ -35,11 +33,17 @@ std::string with_c1_escaped(std::string_view json) {
 }  // namespace
 
 std::string render_json(const Report& report, const Terminal& /*terminal*/) {
-  return with_c1_escaped(to_json(whole_document(report)));
+  const Doc first = head();
+  const Doc last = tail(report);
+  return with_c1_escaped(joined_to_json({&first, &report.document, &last}));
 }
 
 std::string render_yaml(const Report& report, const Terminal& /*terminal*/) {
-  return to_yaml(whole_document(report));
+  Doc document = head();
+  for (const Doc& part : {report.document, tail(report)}) {
+    for (const Doc& entry : part) document.set(entry.key(), entry);
+  }
+  return to_yaml(document);
 }
 
 }  // namespace snug

@@ -90,10 +90,10 @@ Doc resources_document(const Resources& resources) {
   });
 }
 
-Doc container_document(const Advice& advice) {
+Doc container_document(const Advice& advice, std::initializer_list<Doc::Entry> more) {
   Doc reasons = Doc::list();
   for (const Reason& reason : advice.reasons) reasons.push(reason.text);
-  return Doc::map({
+  Doc document = Doc::map({
       {"namespace", advice.key.workload.ns},
       {"kind", text_or_null(advice.key.workload.kind)},
       {"workload", advice.key.workload.name},
@@ -110,14 +110,19 @@ Doc container_document(const Advice& advice) {
       {"danger", advice.in_danger()},
       {"read_failed", advice.read_failed},
       {"usage", advice.usage ? usage_document(*advice.usage) : Doc()},
-      {"cost", cost_document(advice)},
-      {"evidence", evidence_document(advice)},
-      {"reasons", reasons},
+      {"reasons", std::move(reasons)},
       {"hpa", advice.hpa ? hpa_document(*advice.hpa) : Doc()},
       {"owner", Doc::map({{"manager", name_of(advice.owner.manager)},
                           {"name", text_or_null(advice.owner.name)},
                           {"changeable", advice.owner.changeable}})},
   });
+  for (const Doc::Entry& entry : more) document.set(entry.key, std::move(entry.value));
+  return document;
+}
+
+Doc container_document(const Advice& advice) {
+  return container_document(
+      advice, {{"cost", cost_document(advice)}, {"evidence", evidence_document(advice)}});
 }
 
 Table flat_advice(std::span<const Advice> rows) {

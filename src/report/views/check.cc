@@ -4,6 +4,7 @@
 
 #include <array>
 
+#include "base/parallel.h"
 #include "report/views/advice_data.h"
 
 namespace snug {
@@ -99,18 +100,23 @@ Doc coverage_document(const Coverage& coverage) {
 }
 
 Doc containers_document(std::span<const CheckedWorkload> workloads) {
-  Doc containers = Doc::list();
-  for (const CheckedWorkload& workload : workloads) {
-    const std::string platform = platform_names()[static_cast<int>(workload.platform)];
+  const std::vector<std::string> platforms = platform_names();
+  std::vector<std::vector<Doc>> entries(workloads.size());
+  parallel_for(workloads.size(), core_count(), [&](std::size_t index) {
+    const CheckedWorkload& workload = workloads[index];
     for (const CheckedContainer& own : workload.containers) {
-      Doc entry = container_document(*own.advice);
-      entry.set("platform", platform);
-      entry.set("sources", Doc::map({{"cpu_request", name_of(own.request_from.cpu)},
-                                     {"cpu_limit", name_of(own.limit_from.cpu)},
-                                     {"memory_request", name_of(own.request_from.memory)},
-                                     {"memory_limit", name_of(own.limit_from.memory)}}));
-      containers.push(std::move(entry));
+      Doc sources = Doc::map({{"cpu_request", name_of(own.request_from.cpu)},
+                              {"cpu_limit", name_of(own.limit_from.cpu)},
+                              {"memory_request", name_of(own.request_from.memory)},
+                              {"memory_limit", name_of(own.limit_from.memory)}});
+      entries[index].push_back(container_document(
+          *own.advice, {{"platform", platforms[static_cast<int>(workload.platform)]},
+                        {"sources", std::move(sources)}}));
     }
+  });
+  Doc containers = Doc::list();
+  for (std::vector<Doc>& of_workload : entries) {
+    for (Doc& entry : of_workload) containers.push(std::move(entry));
   }
   return containers;
 }
