@@ -19,8 +19,9 @@ endif()
 # Designated initializers leave fields at their defaults on purpose.
 add_compile_options(-Wall -Wextra -Wshadow -Wno-missing-field-initializers)
 if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
-  # Both misfire inside libstdc++'s string and optional (GCC bugs 105329 and 80635).
-  add_compile_options(-Wno-restrict -Wno-maybe-uninitialized)
+  # These misfire inside libstdc++'s string and optional (GCC bugs 105329 and 80635).
+  add_compile_options(-Wno-restrict -Wno-stringop-overflow -Wno-stringop-overread -Wno-array-bounds
+                      -Wno-maybe-uninitialized)
 endif()
 if(SNUG_WERROR)
   add_compile_options(-Werror)
