@@ -117,6 +117,45 @@ TEST(Advise, AnHpaKeepsItsTriggerPoint) {
   EXPECT_EQ(second.hpa->suggested_target_percent.cpu, target);
 }
 
+TEST(Advise, AnHpaScalesOutBeforeALoweredLimitIsReached) {
+  const auto on_memory = [](int percent) {
+    return fmt::format(
+        "---\n{{kind: HorizontalPodAutoscaler, metadata: {{name: app}}, spec: {{scaleTargetRef: "
+        "{{kind: Deployment, name: app}}, metrics: [{{type: Resource, resource: {{name: memory, "
+        "target: {{type: Utilization, averageUtilization: {}}}}}}}]}}}}\n",
+        percent);
+  };
+  const Advice first = advice_for(deployment_yaml(kRoomy) + on_memory(70));
+  const int target = *first.hpa->suggested_target_percent.memory;
+  const Bytes trigger = *first.suggested->requests.memory * target / 100;
+  EXPECT_GT(trigger, 180 * kMi);
+  EXPECT_LT(trigger, *first.suggested->limits.memory * 81 / 100);
+  const Advice second = advice_for(deployment_yaml(yaml_of(*first.suggested)) + on_memory(target));
+  EXPECT_FALSE(second.changes());
+  EXPECT_EQ(second.hpa->suggested_target_percent.memory, target);
+
+  Settings settings;
+  settings.strategy = "krr";
+  const Advice tight =
+      advice_for(deployment_yaml(kRoomy) + on_memory(70), summary_of({{}}), settings);
+  EXPECT_GE(*tight.suggested->requests.memory * *tight.hpa->suggested_target_percent.memory / 100,
+            *tight.usage->memory_max);
+}
+
+TEST(Advise, ACpuLimitAtTheRequestKeepsTheTargetWithinReach) {
+  Settings settings;
+  settings.cpu_limit = CpuLimitRule::kEqual;
+  const Advice advice = advice_for(deployment_yaml(kRoomy) + hpa(70), summary_of({{}}), settings);
+  EXPECT_EQ(advice.hpa->suggested_target_percent.cpu, 80);
+}
+
+TEST(Advise, AFirstRequestThatWakesAnHpaIsCalledOut) {
+  EXPECT_THAT(labels_of(advice_for(deployment_yaml("{}") + hpa(70))),
+              Contains("HPA starts to scale"));
+  EXPECT_THAT(labels_of(advice_for(deployment_yaml(kRoomy) + hpa(70))),
+              Not(Contains("HPA starts to scale")));
+}
+
 TEST(Advise, AThrottledRequestIsNotLowered) {
   const Advice advice = advice_for(deployment_yaml(kRoomy), summary_of({{.throttled = 0.4}}));
   EXPECT_EQ(advice.suggested->requests.cpu, 1000);

@@ -11,6 +11,9 @@
 namespace snug {
 namespace {
 
+// The default memory limit is over 1.25 times the peak, so no load that was seen passes this share.
+constexpr double kScaleOutShareOfLimit = 0.8;
+
 bool counts(const Draft& draft, const ResourceMetric& metric) {
   return draft.container.role != Role::kInit &&
          (metric.container.empty() || metric.container == draft.container.name);
@@ -36,9 +39,63 @@ int moved_target(std::span<Draft> drafts, const ResourceMetric& metric) {
   return static_cast<int>(std::clamp(std::ceil(*metric.percent * today / next - 1e-9), 1.0, 1e6));
 }
 
+// Over the containers that the metric counts. An amount that one of them lacks is unset.
+Resources total_of(std::span<Draft> drafts, const ResourceMetric& metric, bool suggested) {
+  const Resource which = metric.resource;
+  const auto plus = [](const Amount& a, const Amount& b) {
+    return a && b > 0 ? Amount(*a + *b) : std::nullopt;
+  };
+  Resources total{{0, 0}, {0, 0}};
+  for (const Draft& draft : drafts) {
+    if (!counts(draft, metric)) continue;
+    const Resources& own =
+        suggested && draft.advice.suggested ? *draft.advice.suggested : draft.current();
+    total.requests[which] = plus(total.requests[which], own.requests[which]);
+    total.limits[which] = plus(total.limits[which], own.limits[which]);
+  }
+  return total;
+}
+
+// Usage cannot pass a limit, so with a target beyond a lowered one it would never scale out.
+std::optional<int> highest_target(std::span<Draft> drafts, const ResourceMetric& metric) {
+  const Resource which = metric.resource;
+  const Resources today = total_of(drafts, metric, false);
+  const Resources next = total_of(drafts, metric, true);
+  if (!today.requests[which] || !(next.requests[which] > 0) || !next.limits[which] ||
+      (today.limits[which] && today.limits[which] <= next.limits[which]) ||
+      drafts.front().workload.spec.pod_level.requests[which]) {
+    return std::nullopt;
+  }
+  const double share_today =
+      *metric.percent / 100.0 * *today.requests[which] / today.limits[which].value_or(kMaxAmount);
+  const double share = std::clamp(share_today, kScaleOutShareOfLimit, 1.0);
+  // More replicas seldom lower a pod's memory, so a target under its peak would run away.
+  double peak = 0;
+  for (const Draft& draft : drafts) {
+    if (which == Resource::kMemory && counts(draft, metric) && draft.advice.usage) {
+      peak += draft.advice.usage->memory_max.value_or(0);
+    }
+  }
+  const double trigger = std::max(share * *next.limits[which], peak);
+  return static_cast<int>(std::min(std::ceil(100 * trigger / *next.requests[which] - 1e-9), 1e6));
+}
+
+std::string why_moved(int target, bool is_capped) {
+  if (is_capped) {
+    return "so that it scales out before pods reach their new limit. That is sooner than today.";
+  }
+  return fmt::format(
+      "so that the same load brings the same replicas.{}",
+      target > 100 ? " Pods then use more than they request before it scales out." : "");
+}
+
 void move_target(std::span<Draft> drafts, const Hpa& hpa, const ResourceMetric& metric) {
   const Resource which = metric.resource;
-  const int target = moved_target(drafts, metric);
+  const int moved = moved_target(drafts, metric);
+  const int target = std::min(moved, highest_target(drafts, metric).value_or(moved));
+  const bool comes_alive = !total_of(drafts, metric, false).requests[which] &&
+                           total_of(drafts, metric, true).requests[which] &&
+                           !drafts.front().workload.spec.pod_level.requests[which];
   for (Draft& draft : drafts) {
     if (!counts(draft, metric)) continue;
     HpaAdvice& advice = *draft.advice.hpa;
@@ -47,14 +104,17 @@ void move_target(std::span<Draft> drafts, const Hpa& hpa, const ResourceMetric& 
       advice.target_percent[which] = metric.percent;
       advice.suggested_target_percent[which] = target;
     }
+    if (comes_alive) {
+      draft.caution("HPA starts to scale",
+                    fmt::format("{} {} cannot scale on {} without every request. With them it "
+                                "starts to, at {}%, which may bring more replicas.",
+                                hpa.meta.kind, hpa.meta.name, name_of(which), target));
+    }
     if (target == metric.percent) continue;
-    draft.caution(
-        fmt::format("HPA target {}% to {}%", *metric.percent, target),
-        fmt::format(
-            "In the same change, move the {} target of {} {} from {}% to {}%, so that the same "
-            "load brings the same replicas.{}",
-            name_of(which), hpa.meta.kind, hpa.meta.name, *metric.percent, target,
-            target > 100 ? " Pods then use more than they request before it scales out." : ""));
+    draft.caution(fmt::format("HPA target {}% to {}%", *metric.percent, target),
+                  fmt::format("In the same change, move the {} target of {} {} from {}% to {}%, {}",
+                              name_of(which), hpa.meta.kind, hpa.meta.name, *metric.percent, target,
+                              why_moved(target, target < moved)));
   }
 }
 
