@@ -6,6 +6,7 @@
 
 #include "base/text.h"
 #include "base/yaml.h"
+#include "kube/mistyped_quantity.h"
 
 namespace snug {
 namespace {
@@ -89,7 +90,17 @@ class Checker {
     }
     if (value.is_map()) return check_map(value, expected, path);
     if (value.is_list()) return check_list(value, expected, path);
+    if (path.starts_with("resources.")) return check_quantity(value, path);
     return type_of(value) == "integer" ? check_range(value, expected, path) : value;
+  }
+
+  std::optional<Doc> check_quantity(const Doc& value, const std::string& path) {
+    const bool is_cpu = path.ends_with(".cpu");
+    if (!is_cpu && !path.ends_with(".memory")) return value;
+    const auto problem = why_invalid(value, is_cpu ? Resource::kCpu : Resource::kMemory);
+    if (!problem) return value;
+    refuse(value, fmt::format("In `{}`, the value {}", path, *problem), "The fix leaves it out.");
+    return std::nullopt;
   }
 
   Doc check_range(const Doc& value, const Shape& expected, const std::string& path) {

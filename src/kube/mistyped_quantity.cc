@@ -67,8 +67,11 @@ std::optional<std::string> why_odd_cpu(std::string_view text, Millicores amount,
   const bool plausible =
       cores >= 100 ? memory >= cores * 256 * kMi : !memory || memory >= cores * 32 * kMi;
   if (plausible) return std::nullopt;
+  if (is_one_of(unit, {"G", "Gi"})) {
+    return fmt::format("`{}` has a unit of memory. Write CPU like `250m` or `2`.", excerpt(text));
+  }
   return fmt::format("`{}` is {} cores. Write `{}m` for millicores.", excerpt(text), cores,
-                     unit == "k" ? std::to_string(cores) : number);
+                     unit.starts_with('M') ? number : std::to_string(cores));
 }
 
 }  // namespace

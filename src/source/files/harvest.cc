@@ -1,41 +1,16 @@
 #include "source/files/harvest.h"
 
-#include <fmt/format.h>
-
-#include <algorithm>
-
 #include "base/csv.h"
 #include "base/text.h"
 #include "source/files/paths.h"
+#include "source/files/refusals.h"
 
 namespace snug {
 namespace {
 
-std::string place_of(const Doc& part, const ObjectContext& context) {
-  const Origin origin = context.origin_of(part);
-  return printable(origin.file) + (origin.line > 0 ? fmt::format(":{}", origin.line) : "");
-}
-
-const Doc* find_containers(const Doc& doc) {
-  if (doc.key() == "containers" && !doc.is_null()) return &doc;
-  for (const Doc& child : doc) {
-    if (const Doc* found = find_containers(child)) return found;
-  }
-  return nullptr;
-}
-
-void report_no_containers(const Doc& object, const Meta& meta, const ObjectContext& context,
-                          Warnings& warnings) {
-  const std::string subject = fmt::format("the {} '{}'", excerpt(meta.kind), excerpt(meta.name));
-  if (const Doc* stray = find_containers(object)) {
-    warnings.add_failure(fmt::format(
-        "{}: {} was not read, because its containers are not a list of them in a pod spec. Check "
-        "the indentation and the dashes.",
-        place_of(*stray, context), subject));
-  } else {
-    warnings.add(fmt::format("{}: {} has no containers, so it is left out.",
-                             place_of(object, context), subject));
-  }
+bool is_template(const Doc& document) {
+  return contains(document["metadata"]["name"].text(), "{{") &&
+         find_key(document, "containers") != nullptr;
 }
 
 }  // namespace
@@ -43,14 +18,14 @@ void report_no_containers(const Doc& object, const Meta& meta, const ObjectConte
 void Harvest::add(const Doc& document, const ObjectContext& context) {
   const std::string& kind = document["kind"].text();
   const bool has_version = document["apiVersion"].is_scalar();
-  if (kind.empty() && has_version && find_containers(document["spec"]) != nullptr) {
-    warnings.add_failure(place_of(document, context) + ": this object has no kind. Add one.");
+  const Refusals refusals{document, context, warnings};
+  if (kind.empty() && has_version && find_key(document["spec"], "containers") != nullptr) {
+    refusals.refuse(document, "this object has no kind. Add one.");
   }
   if (kind.empty() || !(has_version || document["metadata"].is_map())) return;
-  const Doc& name = document["metadata"]["name"];
-  if (contains(name.text(), "{{") && find_containers(document) != nullptr) {
-    return warnings.add_failure(place_of(name, context) +
-                                ": this looks like a template, not YAML. Render it first.");
+  if (is_template(document)) {
+    return refusals.refuse(document["metadata"]["name"],
+                           "this looks like a template, not YAML. Render it first.");
   }
   ++objects;
 
@@ -60,12 +35,18 @@ void Harvest::add(const Doc& document, const ObjectContext& context) {
   if (inventory.controllers.size() > controllers) {
     Controller& added = inventory.controllers.back();
     if (added.pod_template && added.pod_template->spec.containers.empty()) added.pod_template = {};
-    if (!added.pod_template && added.template_from.empty()) {
-      report_no_containers(document, added.meta, context, warnings);
+    if (added.pod_template) {
+      refusals.check_workload(added.meta, added.pod_template->spec);
+    } else if (added.template_from.empty()) {
+      refusals.report_no_containers(added.meta);
     }
-  } else if (inventory.pods.size() > pods && inventory.pods.back().spec->containers.empty()) {
-    report_no_containers(document, inventory.pods.back().meta, context, warnings);
+  } else if (inventory.pods.size() == pods) {
+    refusals.check_other();
+  } else if (const Pod& pod = inventory.pods.back(); pod.spec->containers.empty()) {
+    refusals.report_no_containers(pod.meta);
     inventory.pods.pop_back();
+  } else {
+    refusals.check_workload(pod.meta, *pod.spec);
   }
 }
 

@@ -69,6 +69,42 @@ class ManifestsTest : public testing::Test {
   std::vector<Workload> workloads;
 };
 
+TEST_F(ManifestsTest, AMistakeThatHidesAPartOfAnObjectIsAFailure) {
+  const auto web_with = [](const std::string& right, const std::string& wrong) {
+    std::string text = deployment("web");
+    return text.replace(text.find(right), right.size(), wrong);
+  };
+  const std::pair<std::string, std::string> cases[] = {
+      {web_with("Deployment", "deployment"), ":2: there is no kind 'deployment'"},
+      {web_with("Deployment", "Deploymnet"), "Write 'Deployment'"},
+      {"{apiVersion: v1, kind: Limitrange}", "Write 'LimitRange'"},
+      {deployment(""), ":1: this Deployment has no name"},
+      {web_with("name: app", "image: app"), "a container with no name"},
+      {deployment("web") + "      - name: app\n", "two containers named 'app'"},
+      {deployment("web") + "      initcontainers: [{name: a}]\n", ":13: the init containers"},
+      {deployment("web") + "      initContainers: {name: a}\n", ":13: the init containers"},
+      {deployment("web") + "    initContainers: [{name: a}]\n", ":13: the init containers"},
+      {"{apiVersion: v1, kind: Pod, spec: {container: [{image: a}]}}", "was not read"},
+      {"{apiVersion: v1, kind: LimitRange, spec: {limits: [{max: {memory: 1GB}}]}}", "`1Gi`"},
+      {"{apiVersion: v1, kind: ResourceQuota, spec: {hard: {limits.cpu: 2 cores}}}", "`2`"}};
+  for (const auto& [text, message] : cases) {
+    warnings = {};
+    folder.write("a.yaml", text);
+    read({"a.yaml"});
+    EXPECT_THAT(warnings.messages, ElementsAre(HasSubstr(message))) << text;
+    EXPECT_TRUE(warnings.incomplete) << text;
+  }
+}
+
+TEST_F(ManifestsTest, AnUnknownKindWithAPodTemplateIsNamedOnce) {
+  const std::string worker =
+      "{apiVersion: example.com/v1, kind: Worker, spec: {template: {spec: {containers: []}}}}\n";
+  folder.write("a.yaml", worker + "---\n" + worker);
+  read({"a.yaml"});
+  EXPECT_THAT(warnings.messages, ElementsAre(HasSubstr("kind Worker of example.com/v1")));
+  EXPECT_FALSE(warnings.incomplete);
+}
+
 TEST_F(ManifestsTest, ReadsEachFileOfAFolderOnceAndPassesOverOtherTools) {
   folder.write("a/web.yaml", "\xEF\xBB\xBF" + deployment("web"));
   folder.write("a/.git/old.yaml", deployment("old"));
