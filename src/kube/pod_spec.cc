@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "base/text.h"
+
 namespace snug {
 namespace {
 
@@ -26,7 +28,10 @@ Container read_container(const Doc& doc, Role role, const ObjectContext& context
                       .jvm = read_jvm_heap(doc),
                       .origins = read_origins(doc, context),
                       .flaws = find_flaws(doc, context)};
-  container.image = doc["image"].text();
+  if (const std::string& image = doc["image"].text();
+      contains(image, "coredns") || contains(image, "kube-dns")) {
+    container.image = image;
+  }
   container.other_requests.merge(read_other_resources(block["limits"]));
   return container;
 }

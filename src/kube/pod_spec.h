@@ -33,7 +33,7 @@ struct Container {
   JvmHeap jvm;
   // The variables that a `resourceFieldRef` fills from its limits, such as GOMAXPROCS.
   PerResource<std::vector<std::string>> limit_readers;
-  std::string image;
+  std::string image;  // Only a DNS server's: others would put private names in a snapshot.
   std::shared_ptr<const ContainerOrigins> origins;  // Null for one from a cluster.
   std::vector<Flaw> flaws;
 
