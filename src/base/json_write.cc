@@ -8,6 +8,9 @@
 namespace snug {
 namespace {
 
+constexpr std::size_t kLongList = 1000;
+constexpr std::size_t kLargeItem = 4096;
+
 // Walks a Doc straight into text: a second tree would double the time and memory of a large
 // report. The library still writes whatever needs care.
 class JsonWriter {
@@ -37,13 +40,18 @@ class JsonWriter {
     text_ += is_map ? '{' : '[';
     bool first = true;
     for (const Doc& child : children) {
-      if (!std::exchange(first, false)) text_ += ',';
+      const std::size_t start = text_.size();
+      if (!first) text_ += ',';
       break_line(depth + 1);
       if (is_map) {
         write_string(child.key());
         text_ += indented_ ? ": " : ":";
       }
       write(child, depth + 1);
+      // The items of a long list are alike, so the first tells how much room all need.
+      if (std::exchange(first, false) && !is_map && children.size() > kLongList) {
+        text_.reserve(start + std::min(text_.size() - start, kLargeItem) * children.size() * 3 / 2);
+      }
     }
     if (!first) break_line(depth);
     text_ += is_map ? '}' : ']';

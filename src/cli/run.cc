@@ -26,9 +26,12 @@ ExitCode run_command(Invocation invocation, Warnings& warnings) {
   chosen_format(report_flags);
   protect_inputs(invocation);
 
-  Session session(invocation, warnings);
+  // A process runs one command. These are never freed, because taking a large result apart just
+  // before exit costs a tenth of the run.
+  static Session& session = *new Session(invocation, warnings);
   const Command& command = *invocation.command;
-  Report report = invocation.on_sample ? run_on_sample(command, session) : command.run(session);
+  static Report& report =
+      *new Report(invocation.on_sample ? run_on_sample(command, session) : command.run(session));
   report.warnings = warnings.messages;
   report.document.set("complete", !warnings.incomplete);
   write_report(report, report_flags);

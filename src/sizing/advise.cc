@@ -80,7 +80,10 @@ void for_each_group(std::vector<Draft>& drafts, Key key, Step step) {
 }  // namespace
 
 std::vector<Advice> advise(const Estate& estate, const Settings& settings) {
+  std::size_t count = 0;
+  for (const Workload* workload : estate.workloads()) count += workload->containers.size();
   std::vector<Draft> drafts;
+  drafts.reserve(count);
   for (const Workload* workload : estate.workloads()) {
     for (const WorkloadContainer& own : workload->containers) {
       drafts.push_back(start_draft(estate, settings, *workload, own));

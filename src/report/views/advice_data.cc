@@ -90,10 +90,10 @@ Doc resources_document(const Resources& resources) {
   });
 }
 
-Doc container_document(const Advice& advice, std::initializer_list<Doc::Entry> more) {
+Doc container_document(const Advice& advice, Doc::Entry one, Doc::Entry other) {
   Doc reasons = Doc::list();
   for (const Reason& reason : advice.reasons) reasons.push(reason.text);
-  Doc document = Doc::map({
+  return Doc::map({
       {"namespace", advice.key.workload.ns},
       {"kind", text_or_null(advice.key.workload.kind)},
       {"workload", advice.key.workload.name},
@@ -115,14 +115,14 @@ Doc container_document(const Advice& advice, std::initializer_list<Doc::Entry> m
       {"owner", Doc::map({{"manager", name_of(advice.owner.manager)},
                           {"name", text_or_null(advice.owner.name)},
                           {"changeable", advice.owner.changeable}})},
+      std::move(one),
+      std::move(other),
   });
-  for (const Doc::Entry& entry : more) document.set(entry.key, std::move(entry.value));
-  return document;
 }
 
 Doc container_document(const Advice& advice) {
-  return container_document(
-      advice, {{"cost", cost_document(advice)}, {"evidence", evidence_document(advice)}});
+  return container_document(advice, {"cost", cost_document(advice)},
+                            {"evidence", evidence_document(advice)});
 }
 
 Table flat_advice(std::span<const Advice> rows) {

@@ -12,8 +12,8 @@ namespace snug {
 Doc resources_document(const Resources& resources);
 // One entry of `containers[]`.
 Doc container_document(const Advice& advice);
-// With `more` in place of the cost and the evidence.
-Doc container_document(const Advice& advice, std::initializer_list<Doc::Entry> more);
+// With these two in place of the cost and the evidence.
+Doc container_document(const Advice& advice, Doc::Entry one, Doc::Entry other);
 // The same for a spreadsheet.
 Table flat_advice(std::span<const Advice> rows);
 

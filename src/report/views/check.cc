@@ -110,8 +110,8 @@ Doc containers_document(std::span<const CheckedWorkload> workloads) {
                               {"memory_request", name_of(own.request_from.memory)},
                               {"memory_limit", name_of(own.limit_from.memory)}});
       entries[index].push_back(container_document(
-          *own.advice, {{"platform", platforms[static_cast<int>(workload.platform)]},
-                        {"sources", std::move(sources)}}));
+          *own.advice, {"platform", platforms[static_cast<int>(workload.platform)]},
+          {"sources", std::move(sources)}));
     }
   });
   Doc containers = Doc::list();
