@@ -1,5 +1,6 @@
 // Snapshots of a real cluster, and what other commands make of them.
 
+#include <fmt/format.h>
 #include <gmock/gmock.h>
 #include <zstd.h>
 

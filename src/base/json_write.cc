@@ -24,13 +24,7 @@ class JsonWriter {
       text_ += "null";
     } else if (doc.type() == Doc::Type::kBool) {
       text_ += doc.is_true() ? "true" : "false";
-    } else if (doc.type() == Doc::Type::kString) {
-      write_string(doc.text());
-    } else if (const auto integer = doc.integer()) {
-      text_ += std::to_string(*integer);
-    } else if (const auto number = doc.number()) {
-      text_ += nlohmann::json(*number).dump();
-    } else {
+    } else if (doc.type() == Doc::Type::kString || !write_number(doc)) {
       write_string(doc.text());
     }
   }
@@ -67,6 +61,16 @@ class JsonWriter {
     if (!indented_) return;
     text_ += '\n';
     text_.append(2 * static_cast<std::size_t>(depth), ' ');
+  }
+
+  bool write_number(const Doc& doc) {
+    if (const auto integer = doc.integer()) {
+      text_ += std::to_string(*integer);
+      return true;
+    }
+    const auto number = doc.number();
+    if (number) text_ += nlohmann::json(*number).dump();
+    return number.has_value();
   }
 
   void write_string(const std::string& value) {

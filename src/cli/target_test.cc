@@ -1,5 +1,6 @@
 #include "cli/target.h"
 
+#include <fmt/format.h>
 #include <gmock/gmock.h>
 
 #include "support/error_of.h"

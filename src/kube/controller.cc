@@ -11,9 +11,9 @@ namespace snug {
 namespace {
 
 // The map that holds the last key of the path.
-const Doc& parent_at(const Doc& object, std::string_view path) {
+const Doc* parent_at(const Doc* object, std::string_view path) {
   const auto dot = path.rfind('.');
-  return dot == std::string_view::npos ? object : object.at_path(path.substr(0, dot));
+  return dot == std::string_view::npos ? object : &object->at_path(path.substr(0, dot));
 }
 
 // As a strategic merge does it, for all that a container's maps hold.
@@ -36,7 +36,7 @@ Doc container_for(const ResourcesBlock& block, const Doc& object) {
 Doc operator_pod_spec(const WorkloadKind& kind, const Doc& object) {
   std::vector<Doc> own;
   for (const ResourcesBlock& block : kind.blocks) {
-    if (!block.optional || parent_at(object, block.path).is_map()) {
+    if (!block.optional || *parent_at(&object, block.path).is_map()) {
       own.push_back(container_for(block, object));
     }
   }

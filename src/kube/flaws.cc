@@ -15,7 +15,7 @@ bool is_side(std::string_view key) { return key == "requests" || key == "limits"
 // The name that `key` is a slip for, if any.
 std::optional<std::string> slip_for(const std::string& key, const std::vector<std::string>& names) {
   const std::string typed = lower(key);
-  const auto near = has(names, typed) ? typed : closest(typed, names);
+  auto near = has(names, typed) ? typed : closest(typed, names);
   if (!near || near->front() != typed.front()) return std::nullopt;
   return near;
 }

@@ -1,5 +1,6 @@
 #include "platform/pricing.h"
 
+#include <fmt/format.h>
 #include <gmock/gmock.h>
 #include <rapidcheck/gtest.h>
 

@@ -1,5 +1,6 @@
 #include "policy/policy.h"
 
+#include <fmt/format.h>
 #include <gmock/gmock.h>
 
 #include "base/files.h"

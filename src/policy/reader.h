@@ -70,7 +70,8 @@ Type<Target> map_of(std::vector<Field<Target>> fields,
     properties.set(one.key, one.schema);
     keys.push_back(one.key);
   }
-  return {map_schema(std::move(properties)), [fields, keys, finish](const Value& value) {
+  return {map_schema(std::move(properties)), [fields = std::move(fields), keys = std::move(keys),
+                                              finish = std::move(finish)](const Value& value) {
             require_keys(value, keys);
             Target target{};
             for (const Field<Target>& one : fields) {

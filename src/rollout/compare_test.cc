@@ -1,5 +1,6 @@
 #include "rollout/compare.h"
 
+#include <fmt/format.h>
 #include <gmock/gmock.h>
 
 #include <cmath>
