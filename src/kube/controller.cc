@@ -36,7 +36,7 @@ Doc container_for(const ResourcesBlock& block, const Doc& object) {
 Doc operator_pod_spec(const WorkloadKind& kind, const Doc& object) {
   std::vector<Doc> own;
   for (const ResourcesBlock& block : kind.blocks) {
-    if (!block.optional || *parent_at(&object, block.path).is_map()) {
+    if (!block.optional || parent_at(&object, block.path)->is_map()) {
       own.push_back(container_for(block, object));
     }
   }

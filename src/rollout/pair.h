@@ -35,7 +35,7 @@ class Pair {
   const Pod* earlier_self(const Pod& pod) const;
   bool is_new_version(const std::string& pod_name) const { return new_version_.contains(pod_name); }
 
-  Loads loads(const std::string& container) const;
+  Loads loads(const std::string& name) const;
 
  private:
   void find_new_version();

@@ -88,8 +88,8 @@ class Counter {
   bool status_follows_change(const Pod& pod, Timestamp at) const {
     if (pair_.is_new_version(pod.meta.name)) return true;
     const Container* own = pod.spec->find(container_.name);
-    return !(at > pair_.before_until() && at < pair_.since()) &&
-           (own == nullptr || !is_lifted(own->resources.limits.memory));
+    const bool before_change = at > pair_.before_until() && at < pair_.since();
+    return !before_change && (own == nullptr || !is_lifted(own->resources.limits.memory));
   }
 
   // A pod that is waiting to be replaced can still die of the limit that the rollout raises.

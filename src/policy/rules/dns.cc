@@ -94,10 +94,9 @@ void find_blocking_budget(const DnsSetup& setup, Reporter& reporter) {
   const auto& least = setup.budget->min_available;
   const auto& most = setup.budget->max_unavailable;
   const int replicas = setup.fewest_replicas;
-  if (!(least && least->rounded_up(replicas) >= replicas) &&
-      !(most && most->rounded_up(replicas) == 0)) {
-    return;
-  }
+  const bool needs_all = least && least->rounded_up(replicas) >= replicas;
+  const bool spares_none = most && most->rounded_up(replicas) == 0;
+  if (!needs_all && !spares_none) return;
   add_unless_locked(
       setup, reporter,
       about(setup, fmt::format("With {}, its PodDisruptionBudget lets none be evicted.",

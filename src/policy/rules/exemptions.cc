@@ -13,7 +13,7 @@ constexpr std::string_view kPrefix = "snug/exempt.";
 WorkloadKey own_key(const Meta& meta) { return {meta.ns, meta.name, meta.kind}; }
 
 std::string place_of(const Meta& meta) {
-  const std::string object = fmt::format("{} {}/{}", meta.kind, meta.ns, meta.name);
+  std::string object = fmt::format("{} {}/{}", meta.kind, meta.ns, meta.name);
   if (meta.origin.file.empty()) return object;
   const std::string line = meta.origin.line > 0 ? fmt::format(":{}", meta.origin.line) : "";
   return fmt::format("{}{}: {}", meta.origin.file, line, object);

@@ -37,7 +37,7 @@ Cell limits_cell(const Score& score) {
                              : text_cell("not all", Tone::kDim);
 }
 
-Cell alarming(Cell cell) { return cell.number > 0 ? toned(cell, Tone::kCaution) : cell; }
+Cell alarming(const Cell& cell) { return cell.number > 0 ? toned(cell, Tone::kCaution) : cell; }
 
 std::vector<Section> score_sections(const Backtest& backtest) {
   Table cpu{{{"Strategy", kName},
