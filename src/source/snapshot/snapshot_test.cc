@@ -230,7 +230,7 @@ TEST(Snapshot, RefusesValuesThatLaterCodeTrusts) {
 // Behind a valid checksum, only the checks stand between a bad value and the advice.
 TEST(Snapshot, WhatPassesTheChecksCanBeAdvisedOn) {
   const std::string content = content_of(encode_snapshot(generated()));
-  std::mt19937 random(1);  // NOLINT(bugprone-random-generator-seed): it must repeat.
+  std::mt19937 random(1);
   int opened = 0;
   for (int round = 0; round < 1000; ++round) {
     std::string changed = content;
