@@ -45,7 +45,8 @@ struct Field {
 
 // `store` is a pointer to a member of Target, or a function that gives a reference into one.
 template <typename Target, typename Result, typename Store>
-Field<Target> field(std::string key, const std::string& help, Type<Result> type, Store store) {
+Field<Target> field(std::string key, const std::string& help, Type<Result> type,
+                    const Store& store) {
   type.schema.set("description", help);
   return {std::move(key), std::move(type.schema),
           [read = std::move(type.read), store](const Value& value, Target& target) {
@@ -84,7 +85,7 @@ Type<Target> map_of(std::vector<Field<Target>> fields,
 
 // A map whose keys are patterns, in the file's order.
 template <typename Result>
-Type<ByPattern<Result>> by_pattern(Type<Result> each) {
+Type<ByPattern<Result>> by_pattern(const Type<Result>& each) {
   return {patterns_schema(each.schema), [each](const Value& value) {
             require_patterns(value);
             ByPattern<Result> entries;
