@@ -83,6 +83,14 @@ struct HpaAdvice {
   PerResource<std::optional<int>> suggested_target_percent;
 };
 
+// The sizes that Fargate bills for a pod. All its rows have the same ones.
+struct FargateAdvice {
+  std::optional<Total> current;    // Nothing if today's requests are unknown, or fit no size.
+  std::optional<Total> suggested;  // Nothing if no number changes or is confirmed.
+  bool too_large = false;          // No size holds what it needs, or what it has to keep.
+  double share = 0;                // The part of the pod's price that this row carries.
+};
+
 // One row of `recommend`.
 struct Advice {
   ContainerKey key;
@@ -105,7 +113,8 @@ struct Advice {
   std::optional<HpaAdvice> hpa;
   PerResource<bool> vpa_owned;  // An active VPA rewrites this request.
   Evidence evidence;
-  std::optional<Rates> rates;  // Nothing if its price is unknown.
+  std::optional<Rates> rates;            // Nothing if its price is unknown.
+  std::optional<FargateAdvice> fargate;  // Nothing on nodes.
 
   bool in_danger() const { return !reasons.empty() && reasons[0].kind == Reason::Kind::kDanger; }
   bool changes() const { return suggested && *suggested != current; }

@@ -23,6 +23,9 @@ struct Day {
   Timestamp memory_peak_at = 0;
   int runs = 0;        // That began on this day, or were under way when the history began.
   int short_runs = 0;  // Those with too few samples to give a CPU figure.
+
+  int cpu_minutes() const { return cpu.count + startup_cpu.count; }
+  bool has_data() const { return cpu_minutes() + memory.count > 0; }
 };
 
 // An hour, or five minutes in the last three hours of the window. It is for charts and trends.

@@ -23,7 +23,7 @@ struct Coverage {
 Coverage coverage_of(const Summary& summary) {
   Coverage total;
   for (const Day& day : summary.days) {
-    total.minutes.cpu += day.cpu.count + day.startup_cpu.count;
+    total.minutes.cpu += day.cpu_minutes();
     total.minutes.memory += day.memory.count;
     total.runs += day.runs;
     total.short_runs += day.short_runs;

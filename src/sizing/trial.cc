@@ -9,7 +9,7 @@ constexpr int kWeek = 7;
 
 int cpu_minutes(Days days) {
   int minutes = 0;
-  for (const Day& day : days) minutes += day.cpu.count + day.startup_cpu.count;
+  for (const Day& day : days) minutes += day.cpu_minutes();
   return minutes;
 }
 

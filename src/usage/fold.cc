@@ -262,9 +262,7 @@ Summary Fold::finish() const {
   summary.origin = origin * kMinute;
   for (int index = 0; origin + Minute{index} * kMinutesPerDay < end; ++index) {
     Day day = day_at(index, origin);
-    if (day.cpu.count + day.startup_cpu.count + day.memory.count > 0) {
-      summary.days.push_back(std::move(day));
-    }
+    if (day.has_data()) summary.days.push_back(std::move(day));
   }
   count_runs(summary);
   summary.last_pods_since = end * kMinute;

@@ -95,7 +95,7 @@ void check(const Histogram& histogram) {
 }
 
 void check(const Day& day) {
-  require(day.cpu.count + day.startup_cpu.count + day.memory.count > 0, "a day has no data");
+  require(day.has_data(), "a day has no data");
   require(day.index >= 0, "days are out of order");
   require(day.short_runs >= 0 && day.short_runs <= day.runs && day.runs <= kMinutesPerDay,
           "a day's runs do not add up");
