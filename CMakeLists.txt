@@ -70,6 +70,7 @@ snug_room(dns BUILDS_ON platform)
 snug_embed(dns coredns_addon.yaml)
 snug_room(policy BUILDS_ON dns sizing)
 snug_room(rollout BUILDS_ON model)
+snug_room(packing BUILDS_ON model)
 snug_room(cli BUILDS_ON source usage admission policy rollout report demo LIBRARIES CLI11::CLI11)
 target_compile_definitions(snug_cli PRIVATE SNUG_VERSION="${PROJECT_VERSION}")
 

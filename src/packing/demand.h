@@ -1,0 +1,61 @@
+#pragma once
+
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "kube/pod_spec.h"
+
+// What is to be packed, and onto what.
+namespace snug {
+
+// Pods that the scheduler cannot tell apart.
+struct PodGroup {
+  std::string name;  // For messages, such as "shop/Deployment/web".
+  std::string ns;
+  Labels labels;
+  Total requests;
+  // What the scheduler ranks nodes by, where it differs from `requests`: it counts a container
+  // with no request as 100m and 200Mi.
+  std::optional<Total> scored_requests;
+  OtherResources other_requests;
+  Placement placement;
+  std::vector<std::vector<NodeTerm>> volume_terms;  // `Volume::node_terms` of each bound volume.
+  int count = 1;
+  bool daemon = false;  // One on each node that it selects and tolerates, whatever `count` is.
+  // The scheduler spreads the pods of a ReplicaSet, a StatefulSet or a Service unasked.
+  bool spread_by_default = true;
+};
+
+// One pod of an admitted spec: its requests of all three kinds, and its placement.
+PodGroup pod_group_of(const PodSpec& admitted_spec);
+
+// A pod that stays where it is.
+struct OutsidePod {
+  std::string ns;
+  Labels labels;
+  std::vector<PodTerm> anti_affinity;
+};
+
+// A node of another pool. It takes no pod, but it and its pods count in rules about zones.
+struct OutsideNode {
+  Node node;
+  std::vector<OutsidePod> pods;
+};
+
+struct Demand {
+  std::vector<PodGroup> groups;
+  std::vector<OutsideNode> outside;
+  std::map<std::string, Labels> namespace_labels;  // For namespace selectors.
+};
+
+// The nodes to buy, all alike but for their names and zones.
+struct NodeShape {
+  // Its allocatable (`pods` too, or 110 is assumed), labels and taints. The packer sets the
+  // hostname and zone labels.
+  Node node;
+  std::vector<std::string> zones;  // Node i is in zone i modulo their number. May be empty.
+};
+
+}  // namespace snug
