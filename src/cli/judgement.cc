@@ -5,6 +5,7 @@
 #include "base/text.h"
 #include "cli/output.h"
 #include "cli/shared_flags.h"
+#include "platform/fargate_prices.h"
 #include "sizing/strategy.h"
 
 namespace snug {
@@ -20,6 +21,8 @@ const Flag kNodes{"nodes", 0, "COUNT",
 const Flag kCpuPrice{"cpu-price", 0, "PRICE",
                      "What a requested core costs for an hour, in place of node prices"};
 const Flag kMemoryPrice{"memory-price", 0, "PRICE", "What a requested GiB costs for an hour"};
+const Flag kRegion{"region", 0, "NAME",
+                   "The AWS region of Fargate's list prices, in place of the nodes' own"};
 const Flag kCurrency{"currency", 0, "LABEL", "The currency of your own prices, if not USD"};
 
 bool takes_policy(const Command& command) {
@@ -73,6 +76,11 @@ void apply_prices(const Flags& flags, Prices& prices) {
   if (prices.rates.cpu.has_value() != prices.rates.memory.has_value()) {
     throw Error("--cpu-price and --memory-price go together", "Give both, or neither");
   }
+  if (flags.has(kCpuPrice) || flags.has(kMemoryPrice)) prices.fargate_rates = prices.rates;
+  if (flags.has(kRegion)) prices.region = flags.value(kRegion);
+  if (const auto step = mend_region(prices)) {
+    throw bad_value(flags, kRegion, "an AWS region", *step);
+  }
   if (flags.has(kCurrency)) prices.currency = currency_label(flags.value(kCurrency));
   if (prices.mislabels_dollars()) {
     throw Error("the built-in prices are in USD, and snug does not convert them",
@@ -88,7 +96,7 @@ FlagGroup judgement_flags() {
            with_choices(kPlatform, platform_names()), kNodes}};
 }
 
-FlagGroup price_flags() { return {"Prices", {kCpuPrice, kMemoryPrice, kCurrency}}; }
+FlagGroup price_flags() { return {"Prices", {kCpuPrice, kMemoryPrice, kCurrency, kRegion}}; }
 
 Policy policy_from(const Invocation& invocation) {
   if (!takes_policy(*invocation.command)) return {};

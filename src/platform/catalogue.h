@@ -29,14 +29,18 @@ std::vector<NodeType> read_node_types(const std::string& path);
 
 // What the user says about prices.
 struct Prices {
-  PerResource<std::optional<double>> rates;  // Both or neither. They outrank node prices.
+  PerResource<std::optional<double>> rates;          // Both or neither. They outrank node prices.
+  PerResource<std::optional<double>> fargate_rates;  // The same, of a billed vCPU and GB.
+  std::string region;                                // For Fargate. It outranks the nodes'.
   std::string currency{kDollars};
   std::optional<double> spot_discount;  // The share of the on-demand price that spot saves.
   std::string node_file;
   std::vector<NodeType> node_types;  // Of `node_file`.
 
   // Another currency is named, but the only prices are the built-in ones.
-  bool mislabels_dollars() const { return currency != kDollars && !rates.cpu && node_file.empty(); }
+  bool mislabels_dollars() const {
+    return currency != kDollars && !rates.cpu && !fargate_rates.cpu && node_file.empty();
+  }
 };
 
 // A user's label, fit to print. "usd" and "$" are kDollars.

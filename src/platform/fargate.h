@@ -3,7 +3,7 @@
 #include <optional>
 #include <vector>
 
-#include "kube/resources.h"
+#include "kube/workload.h"
 
 // EKS Fargate runs each pod in a machine of a fixed size, and bills that size. AWS writes "GB", but
 // pods that fill a size exactly show that it means GiB.
@@ -15,10 +15,28 @@ constexpr Bytes kFargateOverhead = 256 * kMi;
 // From the EKS user guide. By CPU, and then by memory.
 const std::vector<Total>& fargate_sizes();
 
-// The smallest size that holds a pod with this request. Nothing if none does.
+// The smallest size that holds a pod with this request. Nothing if none does. No other size that
+// holds it has less of either resource, so at any rates it is also the cheapest.
 std::optional<Total> billed_size(Total request);
 
 // The most that a pod can request and still be billed this size.
 constexpr Total largest_request(Total size) { return {size.cpu, size.memory - kFargateOverhead}; }
+
+// From the pod's `CapacityProvisioned` annotation, such as "0.25vCPU 0.5GB".
+std::optional<Total> provisioned_size(const Pod& pod);
+
+// By the annotation, or else by calculation. For a workload, that of its newest active pod.
+std::optional<Total> billed_size_of(const Pod& pod);
+std::optional<Total> billed_size_of(const Workload& workload);
+
+// A cut in a pod's request that reaches a cheaper size.
+struct Trim {
+  Total request;  // After the cut.
+  Total size;
+};
+
+// The one that cuts the least, as the sum of the shares cut from CPU and from memory, among those
+// whose size holds `need`. Nothing if there is none. A pod that is too large is cut to fit.
+std::optional<Trim> smallest_trim(Total request, Total need = {});
 
 }  // namespace snug

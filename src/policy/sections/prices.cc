@@ -1,6 +1,7 @@
 #include <unistd.h>
 
 #include "base/text.h"
+#include "platform/fargate_prices.h"
 #include "policy/policy.h"
 #include "policy/types.h"
 
@@ -21,6 +22,13 @@ void read_node_file(const Value& value, Prices& prices) {
 void finish(const Value& value, Prices& prices) {
   if (prices.rates.cpu.has_value() != prices.rates.memory.has_value()) {
     throw value.error("prices has only one of cpu and memory", "Give both, or neither");
+  }
+  if (prices.fargate_rates.cpu.has_value() != prices.fargate_rates.memory.has_value()) {
+    throw value.error("prices has only one of fargateCpu and fargateMemory",
+                      "Give both, or neither");
+  }
+  if (const auto step = mend_region(prices)) {
+    throw value["region"].error("unknown region '" + excerpt(prices.region) + "'", *step);
   }
   prices.currency = currency_label(prices.currency);
   if (prices.mislabels_dollars()) {
@@ -43,6 +51,15 @@ Field<Policy> prices_section() {
               field<Prices>(
                   "memory", "The price of one requested GiB for an hour.", price(),
                   [](Prices & prices) -> auto& { return prices.rates.memory; }),
+              field<Prices>(
+                  "fargateCpu", "The price of one vCPU on Fargate for an hour.", price(),
+                  [](Prices & prices) -> auto& { return prices.fargate_rates.cpu; }),
+              field<Prices>(
+                  "fargateMemory", "The price of one GB on Fargate for an hour.", price(),
+                  [](Prices & prices) -> auto& { return prices.fargate_rates.memory; }),
+              field<Prices>("region",
+                            "The AWS region of Fargate's list prices, in place of the nodes' own.",
+                            text(), &Prices::region),
               field<Prices>("currency", "The label of your own prices, such as EUR.", text(),
                             &Prices::currency),
               field<Prices>("nodes",
