@@ -10,10 +10,10 @@
 namespace snug::testbed {
 namespace {
 
-// Leaves out the node lifecycle controller, which would evict pods from nodes with no kubelet.
-constexpr const char* kControllers =
-    "deployment,replicaset,replicationcontroller,statefulset,daemonset,job,cronjob,serviceaccount,"
-    "resourcequota";
+Arguments rate_limit(std::optional<int> qps) {
+  if (!qps) return {};
+  return {fmt::format("--kube-api-qps={}", *qps), fmt::format("--kube-api-burst={}", *qps)};
+}
 
 std::string free_url() { return fmt::format("http://127.0.0.1:{}", free_port()); }
 
@@ -61,7 +61,7 @@ Cluster& Cluster::shared() {
   return cluster;
 }
 
-Cluster::Cluster(const Arguments& api_server_flags) {
+Cluster::Cluster(const Arguments& api_server_flags, const Tuning& tuning) {
   folder_.write("server.crt", certificate_.pem);
   kubeconfig_ = kubeconfig_for(kAdminToken);
   const std::string etcd_url = free_url();
@@ -71,10 +71,12 @@ Cluster::Cluster(const Arguments& api_server_flags) {
   start_api_server(etcd_url, api_server_flags);
 
   const Arguments client = {"--kubeconfig=" + kubeconfig_, "--leader-elect=false",
-                            "--secure-port=0", "--kube-api-qps=1000", "--kube-api-burst=1000"};
-  servers_.push_back(std::make_unique<ServerProcess>(Arguments{"kube-scheduler"} + client));
+                            "--secure-port=0"};
+  servers_.push_back(std::make_unique<ServerProcess>(Arguments{"kube-scheduler"} + client +
+                                                     rate_limit(tuning.scheduler_qps)));
   servers_.push_back(std::make_unique<ServerProcess>(
-      Arguments{"kube-controller-manager", "--controllers", kControllers} + client));
+      Arguments{"kube-controller-manager", "--controllers", tuning.controllers} + client +
+      rate_limit(1000)));
   servers_.back()->wait_until_ready([&] {
     return !kubectl({"get", "serviceaccounts", "-o", "name"}).empty();
   });

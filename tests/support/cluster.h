@@ -2,6 +2,7 @@
 
 #include <map>
 #include <memory>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -19,6 +20,14 @@ struct Node {
   int pods = 250;
 };
 
+struct Tuning {
+  // Leaves out the node lifecycle controller, which would evict pods from nodes with no kubelet.
+  std::string controllers =
+      "deployment,replicaset,replicationcontroller,statefulset,daemonset,job,cronjob,"
+      "serviceaccount,resourcequota";
+  std::optional<int> scheduler_qps = 1000;  // Nothing leaves the scheduler's own limit.
+};
+
 // A real control plane on loopback: etcd, the API server, the controllers and the scheduler. There
 // is no kubelet, so a pod's status changes only when a test says so. Every failure throws.
 class Cluster {
@@ -29,7 +38,7 @@ class Cluster {
   // Started on first use. Tests that share it each work in a namespace of their own.
   static Cluster& shared();
 
-  explicit Cluster(const Arguments& api_server_flags = {});
+  explicit Cluster(const Arguments& api_server_flags = {}, const Tuning& tuning = {});
 
   const std::string& url() const { return url_; }
   const Certificate& certificate() const { return certificate_; }
