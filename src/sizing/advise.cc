@@ -9,9 +9,10 @@ namespace snug {
 namespace {
 
 void size_container(Draft& draft, const Defaults& defaults, std::optional<int> nodes) {
-  measure_usage(draft);
+  const Stretch seen(draft.summary.days);
+  measure_usage(draft, seen);
   if (!draft.advice.read_failed) {
-    size_from_history(draft);
+    size_from_history(draft, seen);
     raise_after_kills(draft);
   }
   name_present_dangers(draft);

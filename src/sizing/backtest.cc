@@ -79,7 +79,7 @@ Amount typical_node_memory(const Estate& estate) {
   return sizes[sizes.size() / 2];
 }
 
-Score score_current(const Resources& now, Days test) {
+Score score_current(const Resources& now, const Stretch& test) {
   const bool limited = now.limits.memory > 0;
   Score made = score({now.requests.cpu.value_or(0), now.requests.memory.value_or(0),
                       limited ? *now.limits.memory : kMaxAmount},
@@ -92,9 +92,10 @@ ScoredContainer score_container(const Subject& subject, const Backtest& result,
                                 const Settings& settings) {
   const auto day_start = [&](int index) { return subject.summary->origin + index * kDay; };
   const Settings chosen = settings.for_container(subject.key);
-  const auto& [learn, test] = subject.split;
+  const Stretch learn(subject.split.learn);
+  const Stretch test(subject.split.test);
   ScoredContainer made{subject.key,
-                       {day_start(result.learn_days), day_start(test.back().index + 1)}};
+                       {day_start(result.learn_days), day_start(test.days.back().index + 1)}};
   for (const Entrant& entrant : result.entrants) {
     if (entrant.name == kCurrent) {
       made.scores.push_back(score_current(subject.own->container.resources, test));

@@ -26,9 +26,7 @@ struct Draft {
 
   const Resources& current() const { return advice.current; }
   Resources& suggested() { return *advice.suggested; }
-  MemoryLimitRule memory_limit_rule() const {
-    return settings.memory_limit.value_or(strategy.memory_limit);
-  }
+  Bounds bounds() const { return {strategy, settings}; }
 
   void danger(std::string label, std::string text);
   void caution(std::string label, std::string text);

@@ -14,30 +14,13 @@ constexpr int kLeastMinutes = 6 * 60;
 constexpr int kLeastCpuMinutes = kLeastMinutes - 30;
 constexpr int kLeastRuns = 3;
 
-struct Coverage {
-  PerResource<int> minutes;
-  int runs = 0;
-  int short_runs = 0;
-};
-
-Coverage coverage_of(const Summary& summary) {
-  Coverage total;
-  for (const Day& day : summary.days) {
-    total.minutes.cpu += day.cpu_minutes();
-    total.minutes.memory += day.memory.count;
-    total.runs += day.runs;
-    total.short_runs += day.short_runs;
-  }
-  return total;
-}
-
 bool runs_to_completion(const Draft& draft) {
   return draft.workload.is_batch || draft.container.role == Role::kInit;
 }
 
 // The label and the sentence, if the history is not enough.
 std::optional<std::pair<std::string, std::string>> shortfall(const Draft& draft,
-                                                             const Coverage& seen) {
+                                                             const Stretch& seen) {
   if (draft.summary.days.empty()) {
     return {
         {"no history", draft.container.role == Role::kInit
@@ -71,7 +54,7 @@ std::optional<std::pair<std::string, std::string>> shortfall(const Draft& draft,
                        format_duration(seen.minutes.cpu * kMinute))}};
 }
 
-void describe_sizing(Draft& draft, const Coverage& seen) {
+void describe_sizing(Draft& draft, const Stretch& seen) {
   const Usage& usage = *draft.advice.usage;
   const std::string span = runs_to_completion(draft)
                                ? count_of(seen.runs, "run")
@@ -109,7 +92,7 @@ void describe_sizing(Draft& draft, const Coverage& seen) {
 
 }  // namespace
 
-void measure_usage(Draft& draft) {
+void measure_usage(Draft& draft, const Stretch& seen) {
   const Summary& summary = draft.summary;
   Evidence& evidence = draft.advice.evidence;
   evidence.pods = summary.pods;
@@ -120,10 +103,9 @@ void measure_usage(Draft& draft) {
   }
   if (summary.days.empty()) return;
 
-  const Coverage seen = coverage_of(summary);
   Usage usage{.days = static_cast<double>(std::max(seen.minutes.cpu, seen.minutes.memory)) /
                       kMinutesPerDay};
-  if (const Distribution cpu = all_cpu(summary.days); !cpu.empty()) {
+  if (const Distribution& cpu = seen.cpu(); !cpu.empty()) {
     usage.cpu_p95 = cpu.quantile(0.95);
     usage.cpu_mean = cpu.mean();
     usage.cpu_max = cpu.quantile(1);
@@ -146,14 +128,13 @@ void measure_usage(Draft& draft) {
   if (periods > 0) evidence.throttled = std::min(1.0, throttled / periods);
 }
 
-void size_from_history(Draft& draft) {
-  const Coverage seen = coverage_of(draft.summary);
+void size_from_history(Draft& draft, const Stretch& seen) {
   if (auto missing = shortfall(draft, seen)) {
     draft.caution(std::move(missing->first), std::move(missing->second));
     return;
   }
   const Strategy& strategy = draft.strategy;
-  const Size size = strategy.learn(draft.summary.days);
+  const Size size = strategy.learn(seen);
   draft.advice.suggested.emplace();
   draft.advice.basis = Basis::kHistory;
   draft.set_request(Resource::kCpu, size.cpu, strategy.request_rule.cpu);
@@ -175,7 +156,7 @@ void size_from_history(Draft& draft) {
         "Every memory sample is zero, which is no measurement, so memory is not lowered.");
   }
   for (const Resource which : kResources) {
-    const std::int64_t floor = draft.settings.floors[which].value_or(strategy.floors[which]);
+    const std::int64_t floor = draft.bounds().floors[which];
     if (draft.raise_request(which, floor, "the floor")) {
       draft.note("floor", fmt::format("The floor of {} sets the {} request.",
                                       quantity_of(which, floor), name_of(which)));
@@ -184,17 +165,17 @@ void size_from_history(Draft& draft) {
 }
 
 void judge_confidence(Draft& draft) {
-  if (draft.advice.basis != Basis::kHistory && !draft.advice.usage) return;
   Evidence& evidence = draft.advice.evidence;
   const int days = whole_days(draft.summary);
   if (const auto split = split_days(draft.summary, days_to_learn(days))) {
-    evidence.holdout = score(size_from(split->learn, draft.strategy, draft.settings), split->test);
+    evidence.holdout = score(size_from(Stretch(split->learn), draft.strategy, draft.settings),
+                             Stretch(split->test));
   }
   if (!evidence.holdout || !evidence.kills.empty()) return;
   // Less than a week cannot show a weekly peak.
   const bool has_week = days >= 6 && (draft.advice.usage->days >= 6 || runs_to_completion(draft));
   const bool held = evidence.holdout->days_above_limit == 0;
-  const bool steady = !evidence.memory_growth_per_day && evidence.throttled.value_or(0) < 0.1;
+  const bool steady = !evidence.memory_growth_per_day && evidence.throttled < kThrottledOften;
   evidence.confidence = !held                ? Confidence::kLow
                         : has_week && steady ? Confidence::kHigh
                                              : Confidence::kMedium;

@@ -65,7 +65,7 @@ std::vector<Kill> all_kills(const Draft& draft) {
 Amount limit_before_raise(const Draft& draft) {
   const Resources& now = draft.current();
   if (!now.requests.memory || !now.limits.memory) return std::nullopt;
-  if (draft.memory_limit_rule() == MemoryLimitRule::kEqual) {
+  if (draft.bounds().memory_limit == MemoryLimitRule::kEqual) {
     for (const Controller* child : draft.workload.children) {
       if (!child->pod_template) continue;
       const Amount before = limit_in(child->pod_template->spec, draft.container.name);

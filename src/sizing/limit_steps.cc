@@ -29,16 +29,17 @@ void keep_limit(Draft& draft, Resource which) {
 
 void apply_ceilings(Draft& draft) {
   for (const Resource which : kResources) {
-    const Amount& ceiling = draft.settings.ceilings[which];
     const Amount wanted = draft.suggested().requests[which];
-    if (!ceiling || wanted <= ceiling) continue;
+    if (!wanted) continue;
+    const std::int64_t ceiling = draft.bounds().capped(which, *wanted);
+    if (ceiling == wanted) continue;
     draft.set_request(which, ceiling, "the ceiling");
     draft.least.requests[which] = ceiling;
     draft.caution(
         "ceiling",
         fmt::format("The policy's ceiling holds the {} request at {}; usage calls "
                     "for {}.",
-                    name_of(which), format_amount(which, *ceiling), format_amount(which, *wanted)));
+                    name_of(which), format_amount(which, ceiling), format_amount(which, *wanted)));
   }
 }
 
@@ -53,15 +54,13 @@ void apply_limit_rules(Draft& draft) {
   }
 
   draft.raise_limit(Resource::kMemory, *next.requests.memory, "the request");
-  switch (draft.memory_limit_rule()) {
+  switch (draft.bounds().memory_limit) {
     case MemoryLimitRule::kHeadroom:
       break;
     case MemoryLimitRule::kEqual:
-      // The request rises to the limit: a limit at the bare peak would be passed on one day in ten.
       if (next.requests.memory < next.limits.memory) {
-        const Bytes limit = *next.limits.memory;
         draft.set_request(Resource::kMemory,
-                          std::min(limit, draft.settings.ceilings.memory.value_or(limit)),
+                          draft.bounds().memory_request(*next.requests.memory, *next.limits.memory),
                           "the limit");
       }
       break;

@@ -11,11 +11,6 @@
 namespace snug {
 namespace {
 
-// Shares of CFS periods. The last is where kube-prometheus alerts.
-constexpr double kThrottledNoticeably = 0.01;
-constexpr double kThrottledOften = 0.10;
-constexpr double kThrottledBadly = 0.25;
-
 // Metaspace, code cache, thread stacks and buffers live outside the heap.
 Bytes with_room_outside(Bytes heap) { return round_up(heap + std::max(heap / 4, 128 * kMi), kMi); }
 

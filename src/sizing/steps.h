@@ -7,11 +7,16 @@
 
 namespace snug {
 
+// Shares of CFS periods. The last is where kube-prometheus alerts.
+constexpr double kThrottledNoticeably = 0.01;
+constexpr double kThrottledOften = 0.10;
+constexpr double kThrottledBadly = 0.25;
+
 // The steps of sizing, in the order that advise.cc runs them.
 
 // For one container, whether or not it gets a number.
-void measure_usage(Draft& draft);
-void size_from_history(Draft& draft);
+void measure_usage(Draft& draft, const Stretch& seen);
+void size_from_history(Draft& draft, const Stretch& seen);
 void raise_after_kills(Draft& draft);
 void name_present_dangers(Draft& draft);
 void name_trends(Draft& draft);

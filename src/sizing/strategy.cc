@@ -53,16 +53,16 @@ Size balanced_memory(double peak, double spread) {
           .memory_limit = whole_memory(1.25 * peak + 0.35 * root(peak + 20 * spread))};
 }
 
-Size balanced(Days days) {
-  Size size = balanced_memory(memory_peak(days), spread_of_daily_peaks(days));
-  const double p93 = settled_cpu(days, 4).quantile(0.93);
+Size balanced(const Stretch& past) {
+  Size size = balanced_memory(past.memory_peak, spread_of_daily_peaks(past.days));
+  const double p93 = settled_cpu(past.days, 4).quantile(0.93);
   size.cpu = whole_cpu(p93 + 0.03 * std::sqrt(p93 / kCore) * kCore);
   return size;
 }
 
-Size krr(Days days) {
-  const Bytes memory = whole_memory(1.15 * memory_peak(days));
-  return {whole_cpu(all_cpu(days).quantile(0.95)), memory, memory};
+Size krr(const Stretch& past) {
+  const Bytes memory = whole_memory(1.15 * past.memory_peak);
+  return {whole_cpu(past.cpu().quantile(0.95)), memory, memory};
 }
 
 // The VPA's histograms have buckets that grow by 5%, and it takes the end of the bucket.
@@ -71,18 +71,19 @@ double vpa_bucket_end(double value, double first_bucket) {
   return first_bucket * (std::pow(1.05, bucket + 1) - 1) / 0.05;
 }
 
-Size vpa(Days days) {
+Size vpa(const Stretch& past) {
   Distribution peaks(1);
-  for (const Day& day : days) {
+  for (const Day& day : past.days) {
     if (day.memory.count > 0) peaks.add(day.memory_peak, day.index);
   }
   const Bytes memory = whole_memory(1.15 * vpa_bucket_end(peaks.quantile(0.9), 1e7));
-  return {whole_cpu(1.15 * vpa_bucket_end(all_cpu(days, 1).quantile(0.9), 10)), memory, memory};
+  return {whole_cpu(1.15 * vpa_bucket_end(all_cpu(past.days, 1).quantile(0.9), 10)), memory,
+          memory};
 }
 
-Size mean(Days days) {
-  const Bytes memory = whole_memory(all_memory(days).mean());
-  return {whole_cpu(all_cpu(days).mean()), memory, memory};
+Size mean(const Stretch& past) {
+  const Bytes memory = whole_memory(past.memory().mean());
+  return {whole_cpu(past.cpu().mean()), memory, memory};
 }
 
 constexpr PerResource<std::string_view> kBalancedRule{"recent p93 and a margin",
@@ -132,39 +133,33 @@ const Strategy& strategy_named(std::string_view name) {
               choose_from(name, strategy_names()));
 }
 
-Size size_from(Days days, const Strategy& strategy, const Settings& settings) {
-  Size size = strategy.learn(days);
-  size.cpu = std::max(size.cpu, settings.floors.cpu.value_or(strategy.floors.cpu));
-  size.memory = std::max(size.memory, settings.floors.memory.value_or(strategy.floors.memory));
-  size.memory_limit = std::max(size.memory_limit, size.memory);
-  const MemoryLimitRule rule = settings.memory_limit.value_or(strategy.memory_limit);
-  if (rule == MemoryLimitRule::kEqual) size.memory = size.memory_limit;
-  size.cpu = std::min(size.cpu, settings.ceilings.cpu.value_or(size.cpu));
-  size.memory = std::min(size.memory, settings.ceilings.memory.value_or(size.memory));
-  return size;
+Bounds::Bounds(const Strategy& strategy, const Settings& settings)
+    : floors{settings.floors.cpu.value_or(strategy.floors.cpu),
+             settings.floors.memory.value_or(strategy.floors.memory)},
+      ceilings(settings.ceilings),
+      memory_limit(settings.memory_limit.value_or(strategy.memory_limit)) {}
+
+std::int64_t Bounds::floored(Resource which, std::int64_t request) const {
+  return std::max(request, floors[which]);
+}
+
+std::int64_t Bounds::capped(Resource which, std::int64_t request) const {
+  return std::min(request, ceilings[which].value_or(request));
+}
+
+Bytes Bounds::memory_request(Bytes request, Bytes limit) const {
+  return capped(Resource::kMemory, memory_limit == MemoryLimitRule::kEqual ? limit : request);
+}
+
+Size size_from(const Stretch& past, const Strategy& strategy, const Settings& settings) {
+  const Bounds bounds(strategy, settings);
+  const Size learnt = strategy.learn(past);
+  const Bytes request = bounds.floored(Resource::kMemory, learnt.memory);
+  const Bytes limit = std::max(learnt.memory_limit, request);
+  return {bounds.capped(Resource::kCpu, bounds.floored(Resource::kCpu, learnt.cpu)),
+          bounds.memory_request(request, limit), limit};
 }
 
 Size size_for_peak(Bytes peak) { return balanced_memory(peak, 0); }
-
-Distribution all_cpu(Days days, double half_life_days) {
-  Distribution cpu(half_life_days);
-  for (const Day& day : days) {
-    cpu.add(day.cpu, day.index);
-    if (day.startup_cpu.count > 0) cpu.add(day.startup_cpu, day.index);
-  }
-  return cpu;
-}
-
-Distribution all_memory(Days days) {
-  Distribution memory;
-  for (const Day& day : days) memory.add(day.memory, day.index);
-  return memory;
-}
-
-Bytes memory_peak(Days days) {
-  Bytes peak = 0;
-  for (const Day& day : days) peak = std::max(peak, day.memory_peak);
-  return peak;
-}
 
 }  // namespace snug

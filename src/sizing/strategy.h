@@ -6,11 +6,9 @@
 #include <vector>
 
 #include "model/settings.h"
-#include "model/summary.h"
+#include "sizing/stretch.h"
 
 namespace snug {
-
-using Days = std::span<const Day>;
 
 // In whole millicores and Mi.
 struct Size {
@@ -22,7 +20,7 @@ struct Size {
 // A rule that turns days of usage into a size.
 struct Strategy {
   std::string_view name;
-  Size (*learn)(Days days);
+  Size (*learn)(const Stretch& past);
   PerResource<std::string_view> request_rule;  // In words.
   std::string_view limit_rule;
   Total floors;
@@ -35,15 +33,26 @@ std::vector<std::string> strategy_names();
 // Throws an Error that lists the names.
 const Strategy& strategy_named(std::string_view name);
 
-// The strategy's answer with its floors or the user's, the memory limit rule `equal`, and ceilings.
-Size size_from(Days days, const Strategy& strategy, const Settings& settings);
+// What a strategy's answer is held to: the user's choices, or else the strategy's own. Advice and
+// the backtest both go through these, so that the backtest scores what is advised.
+struct Bounds {
+  Bounds(const Strategy& strategy, const Settings& settings);
+
+  std::int64_t floored(Resource which, std::int64_t request) const;
+  std::int64_t capped(Resource which, std::int64_t request) const;
+  // Under the rule `equal` the request rises to the limit, since a limit at the bare peak would be
+  // passed on one day in ten.
+  Bytes memory_request(Bytes request, Bytes limit) const;
+
+  Total floors;
+  Amounts ceilings;
+  MemoryLimitRule memory_limit;
+};
+
+// The strategy's answer within its Bounds.
+Size size_from(const Stretch& past, const Strategy& strategy, const Settings& settings);
 
 // The default rule's memory for a peak that is known, with no history around it.
 Size size_for_peak(Bytes peak);
-
-// CPU of the busiest replica, start-up included.
-Distribution all_cpu(Days days, double half_life_days = 0);
-Distribution all_memory(Days days);
-Bytes memory_peak(Days days);
 
 }  // namespace snug

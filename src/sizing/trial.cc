@@ -7,15 +7,9 @@ namespace {
 
 constexpr int kWeek = 7;
 
-int cpu_minutes(Days days) {
-  int minutes = 0;
-  for (const Day& day : days) minutes += day.cpu_minutes();
-  return minutes;
-}
-
 bool has_both(Days days) {
-  return cpu_minutes(days) > 0 &&
-         std::ranges::any_of(days, [](const Day& day) { return day.memory.count > 0; });
+  const Stretch stretch(days);
+  return stretch.minutes.cpu > 0 && stretch.minutes.memory > 0;
 }
 
 }  // namespace
@@ -35,18 +29,18 @@ std::optional<Split> split_days(const Summary& summary, int learn_days) {
   return has_both(split.learn) && has_both(split.test) ? std::optional(split) : std::nullopt;
 }
 
-Score score(const Size& size, Days test) {
-  const Distribution cpu = all_cpu(test);
+Score score(const Size& size, const Stretch& test) {
+  const Distribution& cpu = test.cpu();
   // A minute's mean is a float, which can lie just above a request that it equals.
   const double cpu_request = static_cast<double>(size.cpu) * (1 + 1e-6);
   Score made{.containers = 1,
              .reserved = {static_cast<double>(size.cpu), static_cast<double>(size.memory)},
-             .used = {cpu.mean_capped_at(size.cpu), all_memory(test).mean_capped_at(size.memory)},
+             .used = {cpu.mean_capped_at(size.cpu), test.memory().mean_capped_at(size.memory)},
              .memory_limits = static_cast<double>(size.memory_limit),
              .cpu_demand = cpu.mean(),
-             .cpu_minutes = static_cast<double>(cpu_minutes(test))};
+             .cpu_minutes = static_cast<double>(test.minutes.cpu)};
   made.cpu_minutes_above = made.cpu_minutes * cpu.share_above(cpu_request);
-  for (const Day& day : test) {
+  for (const Day& day : test.days) {
     if (day.memory.count == 0) continue;
     ++made.days;
     made.days_above_request += day.memory_peak > size.memory ? 1 : 0;
