@@ -75,21 +75,21 @@ TEST_F(PolicyAndPrices, AFlagOutranksOneRateOfThePolicy) {
   EXPECT_TRUE(cost["monthly_change"].is_null());
 }
 
-TEST(DemoMoney, RowsAddUpToTheTotalAndFargateIsUnknown) {
+TEST(DemoMoney, RowsAddUpToTheTotalWithFargate) {
   const Doc result = run_snug({"demo", "-o", "json"}).json();
   double sum = 0;
-  int on_fargate = 0;
+  double fargate_cost = 0;
   for (const Doc& entry : result["containers"]) {
     sum += entry["cost"]["monthly_change"].number().value_or(0);
     if (entry["pools"].texts() != std::vector<std::string>{"fargate"}) continue;
-    ++on_fargate;
-    EXPECT_TRUE(entry["cost"].is_null());
+    EXPECT_EQ(number_at(entry, "cost.core_hour"), 0.04048);
+    fargate_cost += number_at(entry, "cost.current_monthly");
   }
-  EXPECT_GT(on_fargate, 0);
+  EXPECT_GT(fargate_cost, 0);
   EXPECT_LT(sum, 0);
   EXPECT_NEAR(number_at(result, "cost.monthly_change"), sum, 0.01);
   // The nodes list at 2 x 0.096 + 7 x 0.192 + 2 x 0.252 dollars an hour.
-  EXPECT_LT(number_at(result, "cost.current_monthly"), 2.04 * 730);
+  EXPECT_LT(number_at(result, "cost.current_monthly") - fargate_cost, 2.04 * 730);
 }
 
 }  // namespace

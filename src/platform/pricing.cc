@@ -5,6 +5,7 @@
 #include <set>
 
 #include "base/text.h"
+#include "platform/fargate_prices.h"
 
 namespace snug {
 namespace {
@@ -134,12 +135,6 @@ class NodeRates {
   bool met_spot_ = false;
 };
 
-bool is_on_fargate(const Pod& pod, const Estate& estate) {
-  const Node* node = estate.node_named(pod.node);
-  return node != nullptr ? node->is_fargate()
-                         : pod.meta.labels.find("eks.amazonaws.com/fargate-profile") != nullptr;
-}
-
 // The pods whose place decides the rates: those that the totals count, or else the finished ones.
 std::vector<const Pod*> pods_of(const Advice& advice, const Workload& workload,
                                 const Estate& estate) {
@@ -187,29 +182,31 @@ Pricing price_rows(std::span<Advice> rows, const Estate& estate, const Prices& p
   for (const Workload* workload : estate.workloads()) workloads[workload->key] = workload;
 
   Pricing pricing{.currency = prices.currency};
-  bool met_fargate = false;
+  std::optional<FargatePrices> fargate;
+  bool on_nodes = rows.empty();
   for (Advice& advice : rows) {
-    const Workload& workload = *workloads.at(advice.key.workload);
-    const std::vector<const Pod*> pods = pods_of(advice, workload, estate);
-    if (std::ranges::any_of(pods, [&](const Pod* pod) { return is_on_fargate(*pod, estate); })) {
-      met_fargate = true;
-      continue;
+    if (advice.fargate) {
+      if (!fargate) fargate = fargate_prices(estate, prices);
+      if (advice.fargate->share > 0) advice.rates = fargate->rates;
+    } else {
+      const Workload& workload = *workloads.at(advice.key.workload);
+      advice.rates =
+          nodes ? rates_of(pods_of(advice, workload, estate), workload, estate, *nodes) : own;
+      on_nodes = true;
     }
-    advice.rates = nodes ? rates_of(pods, workload, estate, *nodes) : own;
     pricing.any_known = pricing.any_known || advice.rates;
   }
 
-  if (nodes) nodes->explain(pricing.notes);
-  if (own) {
+  if (on_nodes && nodes) nodes->explain(pricing.notes);
+  if (on_nodes && own) {
     pricing.notes.push_back(
         fmt::format("At your rates: {} {} for a core and {} for a GiB, an hour.", own->cpu,
                     prices.currency, own->memory));
   }
-  if (met_fargate)
-    pricing.notes.emplace_back("Pods on Fargate, which bills by size, have no rate.");
-  if (pricing.notes.empty()) {
+  if (on_nodes && pricing.notes.empty()) {
     pricing.notes.push_back(fmt::format("No node with a price was read: give {}.", kGiveRates));
   }
+  if (fargate) pricing.notes.push_back(fargate->note);
   return pricing;
 }
 

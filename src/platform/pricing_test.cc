@@ -93,13 +93,8 @@ TEST(Pricing, SaysWhichRegionThePricesAreOf) {
       "westeurope, where nodes run, may differ.");
 }
 
-TEST(Pricing, OwnRatesOutrankNodesButNotFargate) {
-  const std::string nodes =
-      node("a", "m6i.large") + node("f", "", "eks.amazonaws.com/compute-type: fargate");
-  const Prices own{.rates = {0.5, 0.25}};
-  EXPECT_EQ(price(nodes, {"a"}, own).gib_hour, 0.25);
-  EXPECT_EQ(price(nodes, {"f"}, own).gib_hour, std::nullopt);
-  EXPECT_EQ(price(nodes, {"f"}).gib_hour, std::nullopt);
+TEST(Pricing, OwnRatesOutrankNodes) {
+  EXPECT_EQ(price(node("a", "m6i.large"), {"a"}, {.rates = {0.5, 0.25}}).gib_hour, 0.25);
 }
 
 TEST(Catalogue, EveryBuiltInTypeIsCompleteAndDated) {

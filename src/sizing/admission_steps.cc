@@ -67,17 +67,6 @@ void obey(Draft& draft, const LimitRangeItem& item, Resource which, const std::s
   }
 }
 
-PodSpec suggested_pod(std::span<Draft> drafts) {
-  PodSpec pod = drafts.front().workload.spec;
-  for (Container& container : pod.containers) {
-    for (const Draft& draft : drafts) {
-      if (draft.container.name != container.name) continue;
-      container.resources = draft.advice.suggested.value_or(draft.current());
-    }
-  }
-  return pod;
-}
-
 void flag_changed(std::span<Draft> drafts, const std::string& label, const std::string& text) {
   for (Draft& draft : drafts) {
     if (draft.advice.changes()) draft.danger(label, text);
@@ -158,7 +147,7 @@ void check_quota(std::span<Draft> drafts, const Quota& quota, Amounts Resources:
     return (resources.*side)[which].value_or(0);
   };
   const auto rise = [&](const Draft& draft) {
-    return amount(draft.advice.suggested.value_or(draft.current())) - amount(draft.current());
+    return amount(draft.next()) - amount(draft.current());
   };
   double today = 0;
   double rises = 0;
@@ -183,6 +172,17 @@ void check_quota(std::span<Draft> drafts, const Quota& quota, Amounts Resources:
 }
 
 }  // namespace
+
+PodSpec suggested_pod(std::span<Draft> drafts) {
+  PodSpec pod = drafts.front().workload.spec;
+  for (Container& container : pod.containers) {
+    for (const Draft& draft : drafts) {
+      if (draft.container.name != container.name) continue;
+      container.resources = draft.next();
+    }
+  }
+  return pod;
+}
 
 void obey_namespace_limits(Draft& draft) {
   for (const Resource which : kResources) {
@@ -212,7 +212,7 @@ void check_whole_pod(std::span<Draft> drafts, const Estate& estate) {
   const PodSpec pod = suggested_pod(drafts);
   check_pod_ranges(drafts, pod);
   check_pod_level(drafts, pod);
-  check_nodes(drafts, pod, estate);
+  if (!drafts.front().on_fargate()) check_nodes(drafts, pod, estate);
 }
 
 void check_quotas(std::span<Draft> drafts) {

@@ -20,6 +20,7 @@ void size_container(Draft& draft, const Defaults& defaults, std::optional<int> n
   if (draft.advice.suggested) {
     respect_java_heap(draft);
     respect_throttling(draft);
+    cover_cpu_peaks(draft, seen);
     apply_ceilings(draft);
     apply_limit_rules(draft);
     leave_small_differences(draft);
@@ -27,7 +28,6 @@ void size_container(Draft& draft, const Defaults& defaults, std::optional<int> n
   offer_default(draft, defaults, nodes);
   if (!draft.advice.suggested) return;
   obey_namespace_limits(draft);
-  name_cpu_limit_traps(draft);
   if (draft.advice.basis != Basis::kDefault) judge_confidence(draft);
 }
 
@@ -43,11 +43,16 @@ int count_reserving(const Estate& estate, const Workload& workload, const Worklo
 }
 
 Draft start_draft(const Estate& estate, const Settings& shared, const Workload& workload,
-                  const WorkloadContainer& own) {
+                  const WorkloadContainer& own, Platform platform) {
   static const Summary no_history;
   const ContainerKey key{workload.key, own.container.name};
   const Summary* summary = estate.history.find(key);
-  const Settings settings = shared.for_container(key);
+  Settings settings = shared.for_container(key);
+  if (platform == Platform::kFargate) {
+    settings.cpu_limit = CpuLimitRule::kEqual;
+    settings.memory_limit = MemoryLimitRule::kEqual;
+    settings.tolerance = 0;  // The steps between sizes take its place.
+  }
   Draft draft{settings,      strategy_named(settings.strategy),          workload,
               own.container, summary != nullptr ? *summary : no_history, estate.history.window};
   draft.advice = {.key = key,
@@ -59,6 +64,7 @@ Draft start_draft(const Estate& estate, const Settings& shared, const Workload& 
                   .owner = workload.owner,
                   .current = own.container.resources,
                   .current_known = estate.has_objects};
+  if (platform == Platform::kFargate) draft.advice.fargate.emplace();
   if (const auto failure = estate.history.failures.find(workload.key);
       failure != estate.history.failures.end()) {
     draft.advice.read_failed = true;
@@ -80,14 +86,16 @@ void for_each_group(std::vector<Draft>& drafts, Key key, Step step) {
 
 }  // namespace
 
-std::vector<Advice> advise(const Estate& estate, const Settings& settings) {
+std::vector<Advice> advise(const Estate& estate, const Settings& settings,
+                           const PlatformChoice& platform) {
   std::size_t count = 0;
   for (const Workload* workload : estate.workloads()) count += workload->containers.size();
   std::vector<Draft> drafts;
   drafts.reserve(count);
   for (const Workload* workload : estate.workloads()) {
+    const Platform runs_on = platform_of(*workload, estate, platform);
     for (const WorkloadContainer& own : workload->containers) {
-      drafts.push_back(start_draft(estate, settings, *workload, own));
+      drafts.push_back(start_draft(estate, settings, *workload, own, runs_on));
     }
   }
   const std::optional<int> nodes = settings.defaults.node_count(estate.inventory());
@@ -96,6 +104,8 @@ std::vector<Advice> advise(const Estate& estate, const Settings& settings) {
   for_each_group(
       drafts, [](const Draft& draft) { return &draft.workload; },
       [&](std::span<Draft> pod) {
+        if (pod.front().on_fargate()) fit_fargate_size(pod);
+        for (Draft& draft : pod) name_cpu_limit_traps(draft);
         check_whole_pod(pod, estate);
         move_autoscaler_targets(pod);
       });
@@ -110,6 +120,12 @@ std::vector<Advice> advise(const Estate& estate, const Settings& settings) {
     rows.push_back(std::move(draft.advice));
   }
   return rows;
+}
+
+void warn_if_too_large(const Advice& advice, Warnings& warnings) {
+  if (!advice.fargate || !advice.fargate->too_large) return;
+  warnings.add(advice.key.workload.text() +
+               " is too large for any Fargate size, so it gets no numbers. Run it on nodes.");
 }
 
 }  // namespace snug

@@ -23,26 +23,6 @@ Advice advice_for(const std::string& yaml, Summary summary = summary_of({{}}),
   return advise(estate, settings).at(0);
 }
 
-std::vector<std::string> labels_of(const Advice& advice) {
-  std::vector<std::string> labels;
-  labels.reserve(advice.reasons.size());
-  for (const Reason& reason : advice.reasons) labels.push_back(reason.label);
-  return labels;
-}
-
-std::string yaml_of(const Resources& resources) {
-  const auto block = [](const Amounts& amounts) {
-    std::string text;
-    for (const Resource which : kResources) {
-      if (amounts[which])
-        text += fmt::format("{}: {}, ", key_of(which), quantity_of(which, *amounts[which]));
-    }
-    return "{" + text + "}";
-  };
-  return fmt::format("{{requests: {}, limits: {}}}", block(resources.requests),
-                     block(resources.limits));
-}
-
 std::string killed_pod(const std::string& resources) {
   return "---\n{kind: Pod, metadata: {name: app-x, ownerReferences: [{kind: Deployment, name: "
          "app}]},"

@@ -33,7 +33,7 @@ int moved_target(std::span<Draft> drafts, const ResourceMetric& metric) {
     // Without every request the metric fails, so there is no behaviour to keep.
     if (!request) return *metric.percent;
     today += *request;
-    next += draft.advice.suggested.value_or(draft.current()).requests[metric.resource].value_or(0);
+    next += draft.next().requests[metric.resource].value_or(0);
   }
   if (today == 0 || next == 0) return *metric.percent;
   return static_cast<int>(std::clamp(std::ceil(*metric.percent * today / next - 1e-9), 1.0, 1e6));
@@ -48,8 +48,7 @@ Resources total_of(std::span<Draft> drafts, const ResourceMetric& metric, bool s
   Resources total{{0, 0}, {0, 0}};
   for (const Draft& draft : drafts) {
     if (!counts(draft, metric)) continue;
-    const Resources& own =
-        suggested && draft.advice.suggested ? *draft.advice.suggested : draft.current();
+    const Resources& own = suggested ? draft.next() : draft.current();
     total.requests[which] = plus(total.requests[which], own.requests[which]);
     total.limits[which] = plus(total.limits[which], own.limits[which]);
   }
@@ -60,7 +59,11 @@ Resources total_of(std::span<Draft> drafts, const ResourceMetric& metric, bool s
 std::optional<int> highest_target(std::span<Draft> drafts, const ResourceMetric& metric) {
   const Resource which = metric.resource;
   const Resources today = total_of(drafts, metric, false);
-  const Resources next = total_of(drafts, metric, true);
+  Resources next = total_of(drafts, metric, true);
+  // A filled size bounds its pod even if a container has no limit.
+  if (drafts.front().on_fargate() && metric.container.empty() && next != today) {
+    next.limits[which] = next.requests[which];
+  }
   if (!today.requests[which] || !(next.requests[which] > 0) || !next.limits[which] ||
       (today.limits[which] && today.limits[which] <= next.limits[which]) ||
       drafts.front().workload.spec.pod_level.requests[which]) {

@@ -31,6 +31,10 @@ std::optional<std::string> why_not(const Draft& draft, Resource which, std::int6
   if (const Amount& request = draft.current().requests[which]; request > limit) {
     return "it requests " + format_amount(which, *request);
   }
+  if (draft.on_fargate() && which == Resource::kCpu && draft.next().requests.cpu &&
+      draft.next().requests.cpu < limit) {
+    return "on Fargate, a CPU limit above the request can keep it from starting";
+  }
   return why_too_low(draft.advice, draft.container, which, limit);
 }
 
@@ -50,7 +54,7 @@ std::vector<std::string> fill(Draft& draft, const ChosenDefault& chosen, Resourc
   const Amount& limit = chosen.resources.limits[which];
   if (!limit || now.limits[which]) return filled;
   if (const auto reason = why_not(draft, which, *limit)) {
-    draft.caution("default limit too low",
+    draft.caution(draft.on_fargate() ? "default limit left out" : "default limit too low",
                   fmt::format("The default {} limit of {} ({}) is left out: {}.", name_of(which),
                               quantity_of(which, *limit), chosen.limit_from[which], *reason));
   } else {

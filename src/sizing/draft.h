@@ -11,6 +11,8 @@ namespace snug {
 
 // What sets a request that there is no data for.
 constexpr std::string_view kUnmeasured = "no data, so unchanged";
+// What sets a request that has risen to its limit.
+constexpr std::string_view kSetByLimit = "the limit";
 
 // One container's advice while the steps of sizing work on it.
 struct Draft {
@@ -26,6 +28,9 @@ struct Draft {
 
   const Resources& current() const { return advice.current; }
   Resources& suggested() { return *advice.suggested; }
+  // The suggestion, or else today's.
+  const Resources& next() const { return advice.suggested ? *advice.suggested : advice.current; }
+  bool on_fargate() const { return advice.fargate.has_value(); }
   Bounds bounds() const { return {strategy, settings}; }
 
   void danger(std::string label, std::string text);

@@ -6,9 +6,9 @@
 namespace snug {
 
 std::vector<Explanation> explain(const Estate& estate, const Settings& settings,
-                                 const std::string& container) {
+                                 const PlatformChoice& platform, const std::string& container) {
   std::vector<Explanation> all;
-  const std::vector<Advice> rows = advise(estate, settings);
+  const std::vector<Advice> rows = advise(estate, settings, platform);
   for (std::size_t i = 0; i < rows.size(); ++i) {
     const ContainerKey& key = rows[i].key;
     if (!container.empty() && key.container != container) continue;
@@ -18,7 +18,7 @@ std::vector<Explanation> explain(const Estate& estate, const Settings& settings,
     for (const Strategy& strategy : all_strategies()) {
       if (strategy.name == one.chosen.strategy) continue;
       own.strategy = strategy.name;
-      one.others.push_back({own.strategy, advise(estate, own)[i]});
+      one.others.push_back({own.strategy, advise(estate, own, platform)[i]});
     }
     all.push_back(std::move(one));
   }

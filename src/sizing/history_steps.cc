@@ -66,7 +66,7 @@ void describe_sizing(Draft& draft, const Stretch& seen) {
              fmt::format("Over {}, the busiest replica's CPU p95 is {} and memory peaked at {}.",
                          span, fmt::format("{:.{}f}m", *usage.cpu_p95, *usage.cpu_p95 < 10 ? 1 : 0),
                          format_memory(*usage.memory_max)));
-  if (*usage.cpu_p95 > 2.0 * *draft.suggested().requests.cpu + 20) {
+  if (!draft.on_fargate() && *usage.cpu_p95 > 2.0 * *draft.suggested().requests.cpu + 20) {
     draft.caution("bursts",
                   "Its CPU p95 is far above the request, which covers the time between "
                   "its bursts and favours recent days. It bursts into what the node has spare.");

@@ -6,6 +6,8 @@
 #include <cstdlib>
 
 #include "base/text.h"
+#include "kube/pod_math.h"
+#include "platform/fargate.h"
 #include "sizing/steps.h"
 
 namespace snug {
@@ -61,6 +63,14 @@ std::vector<Kill> all_kills(const Draft& draft) {
   return kills;
 }
 
+// Filling a Fargate size adds to a raise, which then no longer shows in the exact number.
+bool is_filled(const Draft& draft) {
+  if (!draft.on_fargate() || draft.current().requests != draft.current().limits) return false;
+  const Total request = effective_request(draft.workload.spec);
+  const auto size = billed_size(request);
+  return size && largest_request(*size).memory - request.memory < kMi;
+}
+
 // The limit at which a kill would have led to exactly today's memory, if there is one.
 Amount limit_before_raise(const Draft& draft) {
   const Resources& now = draft.current();
@@ -69,7 +79,10 @@ Amount limit_before_raise(const Draft& draft) {
     for (const Controller* child : draft.workload.children) {
       if (!child->pod_template) continue;
       const Amount before = limit_in(child->pod_template->spec, draft.container.name);
-      if (before && size_for_peak(*before).memory_limit == now.limits.memory) return before;
+      if (!before) continue;
+      const Bytes raised = size_for_peak(*before).memory_limit;
+      const Bytes filled_by = *now.limits.memory - raised;
+      if (filled_by == 0 || (filled_by > 0 && filled_by < kGi && is_filled(draft))) return before;
     }
     return std::nullopt;
   }
@@ -141,8 +154,10 @@ void raise_after_kills(Draft& draft) {
   const Amount peak = draft.advice.usage ? draft.advice.usage->memory_max : std::nullopt;
   // With no record, today's limit is the suspect if usage came near it and it is not itself a
   // raise.
+  const bool has_filled_headroom =
+      peak && is_filled(draft) && today >= size_for_peak(*peak).memory_limit;
   if (!limit && today > 0 && peak.value_or(*today) >= *today * 6 / 10 &&
-      !limit_before_raise(draft)) {
+      !limit_before_raise(draft) && !has_filled_headroom) {
     limit = today;
   }
   const std::string when = kills.back().at == 0 ? "" : ", last at " + format_time(kills.back().at);

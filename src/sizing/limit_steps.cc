@@ -61,7 +61,7 @@ void apply_limit_rules(Draft& draft) {
       if (next.requests.memory < next.limits.memory) {
         draft.set_request(Resource::kMemory,
                           draft.bounds().memory_request(*next.requests.memory, *next.limits.memory),
-                          "the limit");
+                          kSetByLimit);
       }
       break;
     case MemoryLimitRule::kKeep:

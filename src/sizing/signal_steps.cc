@@ -43,6 +43,8 @@ void name_present_dangers(Draft& draft) {
                  fmt::format("Memory peaked at {}, and the limit is {}.", format_memory(peak),
                              format_memory(*now.limits.memory)));
   }
+  // The rest come from neighbours on a node.
+  if (draft.on_fargate()) return;
   if (!draft.advice.suggested || draft.workload.spec.pod_level != Resources{}) return;
   if (!(now.requests.memory > 0)) {
     draft.danger(
@@ -96,13 +98,18 @@ void respect_java_heap(Draft& draft) {
 }
 
 void respect_throttling(Draft& draft) {
-  const Amount& today = draft.current().requests.cpu;
+  // On Fargate the request becomes the limit, which is what throttles.
+  const Resources& now = draft.current();
+  const bool sets_limit =
+      draft.on_fargate() && draft.advice.evidence.request_set_by.cpu != kUnmeasured;
+  const Amount today = sets_limit ? std::max(now.requests.cpu, now.limits.cpu) : now.requests.cpu;
   if (draft.advice.evidence.throttled >= kThrottledOften && today) {
     draft.raise_request(Resource::kCpu, *today, "throttling, so not lowered");
   }
 }
 
 void name_cpu_limit_traps(Draft& draft) {
+  if (!draft.advice.suggested) return;
   const Resources& next = draft.suggested();
   const double startup = draft.advice.evidence.startup_peak.cpu;
   if (next.requests.cpu && startup > 2.0 * *next.requests.cpu + 100) {
@@ -111,7 +118,9 @@ void name_cpu_limit_traps(Draft& draft) {
     if (next.limits.cpu && *next.limits.cpu < startup) {
       draft.caution("slow start-up", fact + ". The CPU limit will slow it; check its probes.");
     } else {
-      draft.note("start-up burst", fact + ". It takes that from what the node has spare.");
+      draft.note(
+          "start-up burst",
+          fact + (draft.on_fargate() ? "." : ". It takes that from what the node has spare."));
     }
   }
   const Amount& today = draft.current().limits.cpu;

@@ -24,6 +24,7 @@ void name_trends(Draft& draft);
 // For one container that has a suggestion.
 void respect_java_heap(Draft& draft);
 void respect_throttling(Draft& draft);
+void cover_cpu_peaks(Draft& draft, const Stretch& seen);
 void apply_ceilings(Draft& draft);
 void apply_limit_rules(Draft& draft);
 void leave_small_differences(Draft& draft);
@@ -33,14 +34,18 @@ void offer_default(Draft& draft, const Defaults& defaults, std::optional<int> no
 
 // For one container that has a suggestion of any basis.
 void obey_namespace_limits(Draft& draft);
-void name_cpu_limit_traps(Draft& draft);
 void judge_confidence(Draft& draft);
 
-// For all containers of a workload.
+// For all containers of a workload. The first is for Fargate alone.
+void fit_fargate_size(std::span<Draft> drafts);
+void name_cpu_limit_traps(Draft& draft);  // Each in turn, now that its limit is final.
 void check_whole_pod(std::span<Draft> drafts, const Estate& estate);
 void move_autoscaler_targets(std::span<Draft> drafts);
 
 // For all containers of a namespace.
 void check_quotas(std::span<Draft> drafts);
+
+// A workload's pod with the numbers that its drafts have so far.
+PodSpec suggested_pod(std::span<Draft> drafts);
 
 }  // namespace snug

@@ -5,7 +5,7 @@
 
 #include <algorithm>
 
-#include "sizing/strategy.h"
+#include "sizing/stretch.h"
 #include "unit/scenario.h"
 
 namespace snug {
@@ -13,8 +13,8 @@ namespace {
 
 TEST(Fold, FollowsTheBusiestReplicaAndTotalsAll) {
   const Summary summary = summary_of({{level(100), level(900)}, {level(800), level(100)}});
-  EXPECT_EQ(all_cpu(summary.days).quantile(0.5), 800);
-  EXPECT_EQ(memory_peak(summary.days), 900 * kMi);
+  EXPECT_EQ(Stretch(summary.days).cpu().quantile(0.5), 800);
+  EXPECT_EQ(Stretch(summary.days).memory_peak, 900 * kMi);
   EXPECT_EQ(summary.quietest.cpu, 100);
   EXPECT_EQ(summary.busiest.cpu, 800);
   EXPECT_EQ(summary.periods.front().cpu_total, 900);
@@ -27,7 +27,7 @@ TEST(Fold, BurstsOfDifferentReplicasDoNotAddUpToALevel) {
   for (int pod = 0; pod < 25; ++pod) {
     runs.push_back({[pod](int minute) { return minute % 25 == pod ? 900 : 50; }, level(9), kDay});
   }
-  EXPECT_EQ(all_cpu(summary_of(runs).days).quantile(0.95), 50);
+  EXPECT_EQ(Stretch(summary_of(runs).days).cpu().quantile(0.95), 50);
 }
 
 TEST(Fold, KeepsThePeakToTheByteAndTheSecond) {
@@ -64,8 +64,8 @@ RC_GTEST_PROP(Fold, TheOrderOfPodsChangesNothing, ()) {
   }
   const Summary one = summary_of(runs);
   const Summary other = summary_of({runs.rbegin(), runs.rend()});
-  RC_ASSERT(all_cpu(one.days).mean() == all_cpu(other.days).mean());
-  RC_ASSERT(all_memory(one.days).mean() == all_memory(other.days).mean());
+  RC_ASSERT(Stretch(one.days).cpu().mean() == Stretch(other.days).cpu().mean());
+  RC_ASSERT(Stretch(one.days).memory().mean() == Stretch(other.days).memory().mean());
   RC_ASSERT(one.days[0].runs == other.days[0].runs);
 }
 

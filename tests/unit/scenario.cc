@@ -1,5 +1,7 @@
 #include "unit/scenario.h"
 
+#include <fmt/format.h>
+
 #include "base/yaml.h"
 
 namespace snug {
@@ -41,6 +43,26 @@ std::string deployment_yaml(const std::string& resources, const std::string& mor
   return "---\n{kind: Deployment, metadata: {name: app}, spec: {replicas: 2, template: {spec: "
          "{containers: [{name: main, resources: " +
          resources + (more_fields.empty() ? "" : ", " + more_fields) + "}]}}}}\n";
+}
+
+std::vector<std::string> labels_of(const Advice& advice) {
+  std::vector<std::string> labels;
+  labels.reserve(advice.reasons.size());
+  for (const Reason& reason : advice.reasons) labels.push_back(reason.label);
+  return labels;
+}
+
+std::string yaml_of(const Resources& resources) {
+  const auto block = [](const Amounts& amounts) {
+    std::string text;
+    for (const Resource which : kResources) {
+      if (amounts[which])
+        text += fmt::format("{}: {}, ", key_of(which), quantity_of(which, *amounts[which]));
+    }
+    return "{" + text + "}";
+  };
+  return fmt::format("{{requests: {}, limits: {}}}", block(resources.requests),
+                     block(resources.limits));
 }
 
 }  // namespace snug

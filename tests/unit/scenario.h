@@ -3,6 +3,7 @@
 #include <functional>
 #include <string>
 
+#include "model/advice.h"
 #include "model/estate.h"
 #include "usage/fold.h"
 
@@ -37,5 +38,9 @@ void give_history(Estate& estate, const std::string& workload, const std::string
 
 // A Deployment "app" of one container "main". Both arguments are YAML in flow style.
 std::string deployment_yaml(const std::string& resources, const std::string& more_fields = "");
+// In flow style.
+std::string yaml_of(const Resources& resources);
+
+std::vector<std::string> labels_of(const Advice& advice);
 
 }  // namespace snug

@@ -49,7 +49,7 @@ Report run(Session& session) {
   const Policy& policy = session.policy();
   warn_of_misread_patterns(policy, estate, session.warnings());
 
-  const std::vector<Advice> advice = advise(estate, session.settings());
+  const std::vector<Advice> advice = advise(estate, session.settings(), policy.platform);
   const std::vector<CheckedWorkload> workloads = checked_workloads(estate, policy.platform, advice);
   Judgement judgement = run_rules({estate, policy, workloads}, session.warnings());
   apply_baseline(accepts ? accept_findings(session, judgement) : known, judgement);

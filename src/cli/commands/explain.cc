@@ -5,6 +5,7 @@
 #include "cli/shared_flags.h"
 #include "cli/target.h"
 #include "report/views/explain.h"
+#include "sizing/advise.h"
 
 namespace snug {
 namespace {
@@ -17,8 +18,11 @@ Report run(Session& session) {
   if (const std::string ns = namespace_in(name); !ns.empty()) session.default_to_namespace(ns);
   const Target target = find_target(session.objects(), name);
   const Estate& estate = session.history_of_only(*target.workload);
-  return explain_report(target.workload->key, explain(estate, session.settings(), target.container),
-                        estate.history);
+  const std::vector<Explanation> containers =
+      explain(estate, session.settings(), session.policy().platform, target.container);
+  for (const Explanation& one : containers)
+    warn_if_too_large(one.chosen.advice, session.warnings());
+  return explain_report(target.workload->key, containers, estate.history);
 }
 
 }  // namespace

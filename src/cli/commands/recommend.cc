@@ -11,7 +11,8 @@ namespace {
 Report run(Session& session) {
   const Estate& estate = session.objects_with_history();
   warn_of_misread_patterns(session.policy(), estate, session.warnings());
-  std::vector<Advice> rows = advise(estate, session.settings());
+  std::vector<Advice> rows = advise(estate, session.settings(), session.policy().platform);
+  for (const Advice& advice : rows) warn_if_too_large(advice, session.warnings());
   const Pricing pricing = price_rows(rows, estate, session.policy().prices);
   return recommend_report(std::move(rows), estate.history, pricing);
 }

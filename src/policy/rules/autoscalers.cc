@@ -62,12 +62,17 @@ void find_scaled_limits(const RuleInput& input, Reporter& reporter) {
     for (const Vpa* vpa : workload.vpas) targets[vpa] = &workload;
   }
   for (const Vpa* vpa : vpas_of(input)) {
-    if (!vpa->updates_pods) continue;
+    // On Fargate limits must follow requests.
+    const Workload* target = targets[vpa];
+    const auto platform = target != nullptr
+                              ? platform_of(*target, input.estate, input.policy.platform)
+                              : input.policy.platform.of_namespace(vpa->meta.ns);
+    if (!vpa->updates_pods || platform == Platform::kFargate) continue;
     for (const VpaContainerPolicy& policy : vpa->policies) {
       if (!is_in_use(policy) || policy.requests_only) continue;
       reporter.add(finding_on_policy(*vpa, policy, policy.line, "is not RequestsOnly"));
     }
-    const std::string uncovered = uncovered_by(*vpa, targets[vpa]);
+    const std::string uncovered = uncovered_by(*vpa, target);
     if (uncovered.empty()) continue;
     reporter.add(finding_on(
         vpa->meta, 0,
@@ -162,7 +167,7 @@ std::vector<Rule> autoscaler_rules() {
   return {
       {{"vpa-controls-limits", "autoscalers", Severity::kWarning,
         "A VPA or Hvpa that updates pods leaves a container without RequestsOnly. A named policy "
-        "replaces the one for '*', so each needs it.",
+        "replaces the one for '*', so each needs it. It is accepted on Fargate.",
         "It scales limits with requests, so after a quiet spell the limits are too low for the "
         "next peak, and the container is throttled or killed.",
         "Set controlledValues: RequestsOnly in every container policy."},

@@ -9,6 +9,8 @@
 namespace snug {
 namespace {
 
+bool on_fargate(const ContainerInput& at) { return at.pod.platform == Platform::kFargate; }
+
 bool is_init(const ContainerInput& at) { return at.own.effective->role == Role::kInit; }
 
 // With a LimitRange that is newer than the pods, only the pods lack the value.
@@ -21,7 +23,16 @@ std::string fix_for_missing(const ContainerInput& at, ValueName value) {
   }
   const auto& suggested = at.own.advice->suggested;
   const Amount amount = suggested ? ((*suggested).*side)[value.resource] : std::nullopt;
+  if (on_fargate(at) && value.is_limit &&
+      at.own.effective->resources.requests[value.resource] > 0 && !(amount > 0)) {
+    return "On Fargate, set the limit equal to the request, and both above its peak.";
+  }
   if (!(amount > 0)) return "";
+  if (on_fargate(at) && suggested->requests[value.resource] == suggested->limits[value.resource]) {
+    return fmt::format(
+        "Set its {} request and limit to {}, with the rest of what 'snug recommend' gives its pod.",
+        name_of(value.resource), quantity_of(value.resource, *amount));
+  }
   return fmt::format("Set resources.{}s.{} to {}.", noun, key_of(value.resource),
                      quantity_of(value.resource, *amount));
 }
@@ -67,7 +78,8 @@ void find_missing_memory_limit(const ContainerInput& at, Reporter& reporter) {
 }
 
 void find_limit_only(const ContainerInput& at, Reporter& reporter) {
-  if (is_init(at)) return;
+  // On Fargate the two should be equal.
+  if (is_init(at) || on_fargate(at)) return;
   std::vector<std::string> parts;
   std::optional<ValueName> first;
   for (const Resource which : kResources) {
@@ -83,7 +95,8 @@ void find_limit_only(const ContainerInput& at, Reporter& reporter) {
 }
 
 void find_unbounded_init(const ContainerInput& at, Reporter& reporter) {
-  if (!is_init(at) || !lacks_memory_limit(at)) return;
+  // On Fargate it has a machine to itself.
+  if (!is_init(at) || on_fargate(at) || !lacks_memory_limit(at)) return;
   const bool bare = at.own.effective->resources == Resources{};
   reporter.add(finding_on(at, kMemoryLimit,
                           bare ? "This init container has no requests and no limits."
@@ -103,29 +116,32 @@ std::vector<Rule> coverage_rules() {
       {{"cpu-request-missing", "coverage", Severity::kError,
         "An app container or sidecar gets no CPU request from its spec, its limit, its pod or a "
         "LimitRange. A request of 0 is a warning.",
-        "The scheduler reserves no CPU for it, and on a busy node it gets almost none.",
+        "The scheduler reserves no CPU for it, and on a busy node it gets almost none. Fargate "
+        "buys none for it.",
         "Set resources.requests.cpu; 'snug recommend' gives the number."},
        missing_request(Resource::kCpu)},
       {{"memory-request-missing", "coverage", Severity::kError,
         "An app container or sidecar gets no memory request from its spec, its limit, its pod or a "
         "LimitRange. A request of 0 is a warning.",
         "The scheduler reserves no memory for it, so its node can be overfilled and its pod is "
-        "among the first evicted.",
+        "among the first evicted. Fargate buys none for it.",
         "Set resources.requests.memory; 'snug recommend' gives the number."},
        missing_request(Resource::kMemory)},
       {{"memory-limit-missing", "coverage", Severity::kWarning,
         "An app container or sidecar has no memory limit, and the policy's memoryLimit is not "
         "none.",
-        "A leak can take all of the node's memory, and other pods with it.",
+        "A leak can take all of the node's memory, and other pods with it. On Fargate it takes "
+        "that of the pod's other containers.",
         "Set resources.limits.memory above its peak."},
        for_each_container(find_missing_memory_limit)},
       {{"limit-only", "coverage", Severity::kInfo,
-        "An app container or sidecar has a limit with no request beside it.",
+        "An app container or sidecar has a limit with no request beside it, and is not on Fargate.",
         "The API server copies the limit into the request, so the whole limit is reserved, and "
         "removing the limit removes the request too.",
         "Write the request out."},
        for_each_container(find_limit_only)},
-      {{"init-unbounded", "coverage", Severity::kInfo, "An init container has no memory limit.",
+      {{"init-unbounded", "coverage", Severity::kInfo,
+        "An init container has no memory limit, and is not on Fargate.",
         "While it runs, nothing keeps it from taking the node's memory.",
         "Give it a generous memory limit, and a small request so that the limit is not reserved."},
        for_each_container(find_unbounded_init)},

@@ -6,6 +6,7 @@
 
 #include "base/text.h"
 #include "kube/pod_math.h"
+#include "platform/fargate.h"
 #include "policy/rules/checked.h"
 
 namespace snug {
@@ -138,21 +139,31 @@ void find_cpu_limits(const RuleInput& input, Reporter& reporter) {
 
 void find_tight_memory_limit(const ContainerInput& at, Reporter& reporter) {
   const Amount& own_limit = at.own.effective->resources.limits.memory;
-  const Amount& limit = own_limit > 0 ? own_limit : at.pod.workload->spec.pod_level.limits.memory;
-  if (!(limit > 0)) return;
+  Amount limit = own_limit > 0 ? own_limit : at.pod.workload->spec.pod_level.limits.memory;
   const Advice& advice = *at.own.advice;
+  const auto size = advice.fargate ? advice.fargate->current : std::nullopt;
+  const bool by_size = size && (!(limit > 0) || limit > largest_request(*size).memory);
+  if (by_size) limit = largest_request(*size).memory;
+  if (!(limit > 0)) return;
   const Bytes peak = advice.usage ? advice.usage->memory_max.value_or(0) : 0;
   const auto report = [&](const std::string& fact, Severity severity) {
     const Amount wanted = advice.suggested ? advice.suggested->limits.memory : std::nullopt;
     const ValueSource source = at.own.limit_from.memory;
+    std::string fix = wanted > limit ? "Raise it to " + memory_quantity(*wanted) + "." : "";
+    if (advice.fargate) {
+      fix = fmt::format("Raise the request and the limit{}: Fargate goes by the request.",
+                        wanted > limit ? " to " + memory_quantity(*wanted) : "");
+    }
     reporter.add(
-        finding_on(at, ValueName{Resource::kMemory, true},
-                   fmt::format("Its memory limit is {}{}, and {}.", memory_quantity(*limit),
-                               source == ValueSource::kLimitRange ? ", from a LimitRange's default"
-                               : source == ValueSource::kPodLevel ? ", for the whole pod"
-                                                                  : "",
-                               fact),
-                   wanted > limit ? "Raise it to " + memory_quantity(*wanted) + "." : ""),
+        finding_on(
+            at, ValueName{Resource::kMemory, true},
+            fmt::format("Its memory limit is {}{}, and {}.", memory_quantity(*limit),
+                        by_size                              ? ", by its pod's Fargate size"
+                        : source == ValueSource::kLimitRange ? ", from a LimitRange's default"
+                        : source == ValueSource::kPodLevel   ? ", for the whole pod"
+                                                             : "",
+                        fact),
+            fix),
         severity);
   };
   // A kill at a lower limit has been dealt with.
@@ -188,7 +199,7 @@ std::vector<Rule> limit_rules() {
        find_cpu_limits},
       {{"memory-limit-tight", "limits", Severity::kWarning,
         "Memory peaked above 90% of the limit, or -Xmx fills the limit. An OOM kill at that limit "
-        "is an error.",
+        "is an error. On Fargate the pod's size is a limit too.",
         "A container that reaches its memory limit is killed.",
         "Raise resources.limits.memory; 'snug recommend' gives the number."},
        for_each_container(find_tight_memory_limit)},

@@ -12,6 +12,7 @@ std::vector<Rule> mistake_rules();
 std::vector<Rule> autoscaler_rules();
 std::vector<Rule> namespace_rules();
 std::vector<Rule> dns_rules();
+std::vector<Rule> fargate_rules();
 
 const std::vector<Rule>& rules() {
   static const std::vector<Rule> kRules = [] {
@@ -23,6 +24,7 @@ const std::vector<Rule>& rules() {
              autoscaler_rules,
              namespace_rules,
              dns_rules,
+             fargate_rules,
          }) {
       std::ranges::move(subject(), std::back_inserter(all));
     }

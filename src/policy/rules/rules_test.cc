@@ -6,6 +6,7 @@
 #include "base/files.h"
 #include "base/text.h"
 #include "base/yaml.h"
+#include "platform/fargate.h"
 #include "policy/rules/baseline.h"
 #include "policy/rules/checked.h"
 #include "sizing/advise.h"
@@ -57,7 +58,7 @@ class Rules : public testing::Test {
  protected:
   // The ids of the findings, in the rules' order.
   std::vector<std::string> found_in(const Estate& estate) {
-    const auto advice = advise(estate, policy.sizing);
+    const auto advice = advise(estate, policy.sizing, policy.platform);
     const auto workloads = checked_workloads(estate, policy.platform, advice);
     judgement = run_rules({estate, policy, workloads}, warnings);
     return ids();
@@ -120,9 +121,58 @@ TEST_F(Rules, ACpuLimitIsAFindingUnlessItIsNeeded) {
   EXPECT_EQ(first().workload.kind, "LimitRange");
   EXPECT_THAT(found(object("Pod", fmt::format("containers: [{{name: a, resources: {}}}]", kLimited),
                            "name: a, labels: {eks.amazonaws.com/fargate-profile: x}")),
-              IsEmpty());
+              Not(Contains("cpu-limit-set")));
   policy = read("platform: {namespaces: {def*: fargate}}");
-  EXPECT_THAT(found(deployment_yaml(kLimited)), IsEmpty());
+  EXPECT_THAT(found(deployment_yaml(kLimited)), Not(Contains("cpu-limit-set")));
+}
+
+std::string equal(const std::string& cpu, const std::string& memory) {
+  return deployment_yaml(
+      fmt::format("{{requests: &a {{cpu: {}, memory: {}}}, limits: *a}}", cpu, memory));
+}
+
+TEST_F(Rules, NoFilledFargateSizeHasAFinding) {
+  policy.platform.forced = Platform::kFargate;
+  for (const Total& size : fargate_sizes()) {
+    const Total room = largest_request(size);
+    EXPECT_THAT(found(equal(cpu_quantity(room.cpu), memory_quantity(room.memory))), IsEmpty());
+  }
+}
+
+TEST_F(Rules, FargateSizesThatJumpWasteOrDoNotExist) {
+  EXPECT_THAT(found(equal("17", "8Gi")), IsEmpty());
+  policy.platform.forced = Platform::kFargate;
+  EXPECT_THAT(found(equal("17", "8Gi")), ElementsAre("fargate-too-large"));
+  EXPECT_THAT(found(equal("16", "120Gi")), ElementsAre("fargate-too-large"));
+  EXPECT_THAT(found(equal("1", "8Gi")), ElementsAre("fargate-size-jump"));
+  EXPECT_EQ(first().severity, Severity::kWarning);
+  EXPECT_EQ(first().fix, "At 1 CPU and 7936Mi, limits too, it would be 1vCPU 8GB.");
+  EXPECT_THAT(found(equal("1100m", "4Gi")), ElementsAre("fargate-size-jump"));
+  EXPECT_EQ(first().fix, "At 1 CPU and 4Gi, limits too, it would be 1vCPU 5GB.");
+  EXPECT_THAT(found(equal("1", "2Gi")), ElementsAre("fargate-size-jump"));
+  EXPECT_EQ(first().severity, Severity::kInfo);
+  EXPECT_THAT(found(equal("600m", "1Gi")), ElementsAre("fargate-waste"));
+  EXPECT_EQ(first().fix, "It can have 1 CPU and 1792Mi for the same price.");
+  EXPECT_THAT(found(equal("900m", "1500Mi")), IsEmpty());
+}
+
+TEST_F(Rules, NoCutIsOfferedThatHistoryRulesOut) {
+  policy.platform.forced = Platform::kFargate;
+  Estate estate = estate_of(equal("1", "8Gi"));
+  give_history(estate, "app", "main", summary_of({{.mebibytes = level(6500)}}));
+  EXPECT_THAT(found_in(estate), Not(Contains("fargate-size-jump")));
+}
+
+TEST_F(Rules, OtherRulesFollowFargate) {
+  policy.platform.forced = Platform::kFargate;
+  EXPECT_THAT(found(deployment_yaml("{limits: {cpu: 250m, memory: 256Mi}}") + vpa("")), IsEmpty());
+  const std::string burstable =
+      deployment_yaml("{requests: {cpu: 250m, memory: 256Mi}, limits: {cpu: 1, memory: 4Gi}}");
+  EXPECT_THAT(found(burstable), ElementsAre("fargate-cpu-limit"));
+  Estate estate = estate_of(burstable);
+  give_history(estate, "app", "main", summary_of({{.mebibytes = level(250)}}));
+  EXPECT_THAT(found_in(estate), Contains("memory-limit-tight"));
+  EXPECT_EQ(first().fix, "Raise the request and the limit to 768Mi: Fargate goes by the request.");
 }
 
 TEST_F(Rules, HistoryJudgesLimits) {

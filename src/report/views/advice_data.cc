@@ -5,6 +5,7 @@
 #include <cmath>
 
 #include "base/text.h"
+#include "model/fargate_size.h"
 #include "report/views/evidence.h"
 #include "report/views/money.h"
 
@@ -36,6 +37,23 @@ Doc hpa_document(const HpaAdvice& hpa) {
       {"memory_target_percent", hpa.target_percent.memory},
       {"suggested_memory_target_percent", hpa.suggested_target_percent.memory},
   });
+}
+
+Doc size_document(const std::optional<Total>& size) {
+  if (!size) return {};
+  return Doc::map({{"vcpu", static_cast<double>(size->cpu) / kCore},
+                   {"memory_gb", static_cast<double>(size->memory) / kGi}});
+}
+
+Doc fargate_document(const FargateAdvice& pod) {
+  return Doc::map({{"current", size_document(pod.current)},
+                   {"suggested", size_document(pod.suggested)},
+                   {"too_large", pod.too_large},
+                   {"share", rounded(pod.share)}});
+}
+
+Cell size_cell(const std::optional<Total>& size) {
+  return text_cell(size ? fargate_size_name(*size) : "");
 }
 
 Fields flat_fields(const Advice& advice) {
@@ -76,6 +94,9 @@ Fields flat_fields(const Advice& advice) {
           {"reasons", reasons_cell(advice)},
       });
   std::ranges::move(evidence_fields(advice), std::back_inserter(fields));
+  const FargateAdvice pod = advice.fargate.value_or(FargateAdvice{});
+  fields.emplace_back("current_fargate_size", size_cell(pod.current));
+  fields.emplace_back("suggested_fargate_size", size_cell(pod.suggested));
   return fields;
 }
 
@@ -112,6 +133,7 @@ Doc container_document(const Advice& advice, Doc::Entry one, Doc::Entry other) {
       {"usage", advice.usage ? usage_document(*advice.usage) : Doc()},
       {"reasons", std::move(reasons)},
       {"hpa", advice.hpa ? hpa_document(*advice.hpa) : Doc()},
+      {"fargate", advice.fargate ? fargate_document(*advice.fargate) : Doc()},
       {"owner", Doc::map({{"manager", name_of(advice.owner.manager)},
                           {"name", text_or_null(advice.owner.name)},
                           {"changeable", advice.owner.changeable}})},

@@ -4,6 +4,7 @@
 
 #include <map>
 
+#include "model/fargate_size.h"
 #include "report/views/advice_data.h"
 #include "report/views/evidence.h"
 
@@ -34,6 +35,7 @@ Row advice_row(const Advice& advice) {
       toned(amount_cell(Resource::kMemory, usage.memory_max), Tone::kDim),
       change_cell(advice, &Resources::requests, Resource::kMemory),
       change_cell(advice, &Resources::limits, Resource::kMemory),
+      fargate_size_cell(advice),
       advice.usage ? toned(count_cell(usage.days), Tone::kDim) : Cell{},
       confidence_cell(advice),
       reasons_cell(advice),
@@ -66,6 +68,16 @@ Cell change_cell(const Advice& advice, Amounts Resources::*field, Resource which
   return cell;
 }
 
+Cell fargate_size_cell(const Advice& advice) {
+  const FargateAdvice pod = advice.fargate.value_or(FargateAdvice{});
+  const auto& after = pod.suggested ? pod.suggested : pod.current;
+  if (!after) return {};
+  Cell cell =
+      text_cell(fargate_size_name(*after), after == pod.current ? Tone::kDim : Tone::kPlain);
+  if (pod.current && after != pod.current) cell.before = fargate_size_name(*pod.current);
+  return cell;
+}
+
 Paragraph names_paragraph(std::span<const ContainerKey> keys, std::string_view listed_by) {
   std::vector<std::string> names;
   for (const ContainerKey& key : keys.first(std::min(keys.size(), kMostNamed))) {
@@ -91,6 +103,7 @@ Table advice_table(std::span<const Advice> rows) {
                   {"Mem peak", Kind::kNumber, 2, compared},
                   {"Mem request", Kind::kNumber},
                   {"Mem limit", Kind::kNumber},
+                  {"Fargate size", Kind::kNumber, 3},
                   {"Days", Kind::kNumber, 3, true},
                   {"Confidence", Kind::kText, 5},
                   {"Why", Kind::kNote},

@@ -9,6 +9,8 @@ namespace snug {
 
 // "current → suggested". `field` picks the requests or the limits.
 Cell change_cell(const Advice& advice, Amounts Resources::*field, Resource which);
+// The same for its pod's size. Empty on nodes.
+Cell fargate_size_cell(const Advice& advice);
 
 // The first few names, and the flag that lists the rest.
 Paragraph names_paragraph(std::span<const ContainerKey> keys, std::string_view listed_by);

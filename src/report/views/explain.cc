@@ -26,6 +26,9 @@ Table numbers_table(const Advice& advice) {
     add(" request", &Resources::requests, advice.evidence.request_set_by[which]);
     add(" limit", &Resources::limits, advice.evidence.limit_set_by[which]);
   }
+  if (const Cell size = fargate_size_cell(advice); !size.text.empty()) {
+    table.rows.push_back({text_cell("Fargate size"), size, text_cell("the whole pod", Tone::kDim)});
+  }
   return table;
 }
 
@@ -106,6 +109,10 @@ std::string yaml_of(const Resources& resources) {
 Section yaml_section(const Advice& advice) {
   Section section{.title = "To copy, in place of the container's resources",
                   .blocks = {Code{"yaml", yaml_of(*advice.suggested)}}};
+  if (advice.fargate && advice.changes() && advice.fargate->share < 1) {
+    section.blocks.emplace_back(Paragraph{
+        "Change the pod's containers together: Fargate bills their sum.", Tone::kCaution});
+  }
   const HpaAdvice hpa = advice.hpa.value_or(HpaAdvice{});
   for (const Resource which : kResources) {
     const auto& target = hpa.suggested_target_percent[which];

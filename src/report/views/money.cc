@@ -12,22 +12,34 @@ using Money = std::optional<double>;
 constexpr const char* kOnlyIfNodesGo =
     "Lower requests only free room: money is saved when nodes go away, and not before.";
 
-Money monthly_cost(const Advice& advice, const Resources& resources) {
+constexpr const char* kBySize =
+    "On Fargate the figures are the price of the billed size, which changes as soon as pods do.";
+
+Money monthly_cost(const Advice& advice, const Amounts& paid_for) {
   if (!advice.rates) return std::nullopt;
-  return hourly_cost(resources.requests, *advice.rates) * kHoursInMonth * advice.reserving;
+  return hourly_cost(paid_for, *advice.rates) * kHoursInMonth * advice.reserving;
+}
+
+Money share_of_size(const Advice& advice, const std::optional<Total>& size) {
+  const Money whole = size ? monthly_cost(advice, {size->cpu, size->memory}) : std::nullopt;
+  return whole ? Money(*whole * advice.fargate->share) : std::nullopt;
 }
 
 Money current_cost(const Advice& advice) {
-  return advice.current_known ? monthly_cost(advice, advice.current) : std::nullopt;
+  if (advice.fargate) return share_of_size(advice, advice.fargate->current);
+  return advice.current_known ? monthly_cost(advice, advice.current.requests) : std::nullopt;
 }
 
 Money suggested_cost(const Advice& advice) {
-  return advice.suggested ? monthly_cost(advice, *advice.suggested) : std::nullopt;
+  if (advice.fargate) return share_of_size(advice, advice.fargate->suggested);
+  return advice.suggested ? monthly_cost(advice, advice.suggested->requests) : std::nullopt;
 }
 
 bool moves_reserved_requests(const Advice& advice) {
-  return advice.suggested && advice.reserving > 0 &&
-         advice.suggested->requests != advice.current.requests;
+  if (advice.reserving == 0) return false;
+  const auto& pod = advice.fargate;
+  if (pod && pod->share > 0 && pod->suggested && pod->suggested != pod->current) return true;
+  return advice.suggested && advice.suggested->requests != advice.current.requests;
 }
 
 Doc money_document(Money amount) { return amount ? Doc(std::round(*amount * 1e4) / 1e4) : Doc(); }
@@ -54,11 +66,15 @@ MoneyTotal add_up_money(std::span<const Advice> rows) {
   MoneyTotal total;
   bool prices_a_change = false;
   for (const Advice& advice : rows) {
-    add(total.current, current_cost(advice));
-    add(total.suggested, advice.suggested ? suggested_cost(advice) : current_cost(advice));
+    const Money before = current_cost(advice);
+    const Money after = suggested_cost(advice);
+    // A pod that fits no Fargate size today has no price to compare with.
+    const bool priced = advice.current_known ? before.has_value() : after.has_value();
+    add(total.current, before);
+    if (priced) add(total.suggested, after ? after : before);
     add(total.change, monthly_change(advice));
     if (!moves_reserved_requests(advice)) continue;
-    if (advice.rates) {
+    if (priced) {
       prices_a_change = true;
     } else {
       ++total.left_out;
@@ -137,7 +153,12 @@ Table with_flat_money(Table table, std::span<const Advice> rows, const Pricing& 
 void add_money_total(Report& report, std::span<const Advice> rows, const Pricing& pricing) {
   const MoneyTotal total = add_up_money(rows);
   std::vector<std::string> notes = pricing.notes;
-  if (total.change) notes.insert(notes.begin(), kOnlyIfNodesGo);
+  for (const bool on_fargate : {true, false}) {
+    const bool applies = std::ranges::any_of(rows, [&](const Advice& advice) {
+      return advice.fargate.has_value() == on_fargate && monthly_change(advice);
+    });
+    if (total.change && applies) notes.insert(notes.begin(), on_fargate ? kBySize : kOnlyIfNodesGo);
+  }
   report.document.set("cost", Doc::map({{"currency", pricing.currency},
                                         {"current_monthly", money_document(total.current)},
                                         {"suggested_monthly", money_document(total.suggested)},
@@ -151,7 +172,7 @@ void add_money_total(Report& report, std::span<const Advice> rows, const Pricing
   Section section{.title = "Money", .blocks = {Paragraph{headline(total, pricing)}}};
   for (const std::string& note : notes) {
     section.blocks.emplace_back(
-        Paragraph{note, note == kOnlyIfNodesGo ? Tone::kPlain : Tone::kDim});
+        Paragraph{note, note == kOnlyIfNodesGo || note == kBySize ? Tone::kPlain : Tone::kDim});
   }
   report.sections.push_back(std::move(section));
 }

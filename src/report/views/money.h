@@ -8,7 +8,8 @@
 namespace snug {
 
 // What the suggested requests cost a month more than the current ones, over the copies that reserve
-// them; a saving is negative. Nothing without a price, a suggestion or the current values.
+// them; a saving is negative. On Fargate it is the row's share of the change in the size's price.
+// Nothing without a price, a suggestion or the current values.
 std::optional<double> monthly_change(const Advice& advice);
 
 // A row's `cost`.

@@ -16,7 +16,16 @@ namespace snug {
 namespace {
 
 // In the order that they are shown.
-enum class Group : std::uint8_t { kDanger, kShrink, kGrow, kLimits, kSized, kFine, kNoNumber };
+enum class Group : std::uint8_t {
+  kDanger,
+  kShrink,
+  kGrow,
+  kFill,
+  kLimits,
+  kSized,
+  kFine,
+  kNoNumber
+};
 
 // How one replica's request moves, in cores or their worth of memory.
 double change_in_cores(const Advice& advice, Resource which) {
@@ -38,6 +47,15 @@ Group group_of(const Advice& advice) {
   if (!advice.current_known) return Group::kSized;
   if (!advice.changes()) return Group::kFine;
   if (advice.suggested->requests == advice.current.requests) return Group::kLimits;
+  if (const auto& pod = advice.fargate; pod && pod->current && pod->suggested) {
+    if (pod->current == pod->suggested) return Group::kFill;
+    const auto worth = [](Total size) {
+      return hourly_cost({size.cpu, size.memory}, {kGibWorthACore, 1});
+    };
+    const double change =
+        monthly_change(advice).value_or(worth(*pod->suggested) - worth(*pod->current));
+    if (change != 0) return change < 0 ? Group::kShrink : Group::kGrow;
+  }
   const double net =
       change_in_cores(advice, Resource::kCpu) + change_in_cores(advice, Resource::kMemory);
   const double value = monthly_change(advice).value_or(0);
@@ -49,6 +67,7 @@ Section section_for(Group group, std::size_t count) {
       {Group::kDanger, {"In danger", Tone::kDanger}},
       {Group::kShrink, {"Requesting more than they need", Tone::kStrong}},
       {Group::kGrow, {"Requesting too little, or nothing", Tone::kStrong}},
+      {Group::kFill, {"Filling the Fargate size that is paid for", Tone::kStrong}},
       {Group::kLimits, {"Only the limits change", Tone::kStrong}},
       {Group::kSized, {"Suggested", Tone::kStrong}},
       {Group::kFine, {"No change needed", Tone::kStrong}},

@@ -1,0 +1,175 @@
+// Pods that Fargate bills for more than they ask, or cannot run.
+
+#include "platform/fargate.h"
+
+#include <fmt/format.h>
+
+#include <ranges>
+
+#include "base/text.h"
+#include "kube/pod_math.h"
+#include "model/fargate_size.h"
+#include "policy/rules/checked.h"
+
+namespace snug {
+namespace {
+
+// Shares of a request that count as a small cut, and the share of a size that counts as waste.
+constexpr PerResource<double> kSmallCut{0.10, 0.25};
+constexpr double kWasted = 0.25;
+
+struct FargatePod {
+  const CheckedWorkload& checked;
+  Total request;
+  std::optional<Total> size;
+
+  const Workload& workload() const { return *checked.workload; }
+  // The size that history calls for.
+  std::optional<Total> advised() const {
+    for (const CheckedContainer& own : checked.containers) {
+      const Advice& advice = *own.advice;
+      if (advice.fargate && advice.suggested && advice.basis != Basis::kDefault) {
+        return advice.fargate->suggested;
+      }
+    }
+    return std::nullopt;
+  }
+};
+
+// A value that is mistyped has a finding of its own, and leaves the size unknown.
+bool has_mistyped_value(const CheckedWorkload& pod) {
+  return std::ranges::any_of(pod.containers, [](const CheckedContainer& own) {
+    return std::ranges::any_of(kResources, [&](Resource which) {
+      return own.written->is_invalid({which, false}) || own.written->is_invalid({which, true});
+    });
+  });
+}
+
+auto for_each_pod(void (*find)(const FargatePod&, Reporter&)) {
+  return [find](const RuleInput& input, Reporter& reporter) {
+    for (const CheckedWorkload& pod : input.workloads) {
+      if (pod.platform != Platform::kFargate || has_mistyped_value(pod)) continue;
+      const Total request = effective_request(pod.workload->spec);
+      find({pod, request, billed_size(request)}, reporter);
+    }
+  };
+}
+
+std::string in_words(Total amounts) {
+  return fmt::format("{} CPU and {}", cpu_quantity(amounts.cpu), memory_quantity(amounts.memory));
+}
+
+// The small cut that reaches a cheaper size, unless history shows that the pod needs more.
+std::optional<Trim> jump_of(const FargatePod& pod) {
+  if (!pod.size) return std::nullopt;
+  const Total advised = largest_request(pod.advised().value_or(fargate_sizes().front()));
+  Total least;
+  for (const Resource which : kResources) {
+    least[which] =
+        pod.request[which] - static_cast<std::int64_t>(kSmallCut[which] * pod.request[which]);
+    least[which] = std::max(least[which], advised[which]);
+  }
+  for (const Total& size : std::views::reverse(fargate_sizes())) {
+    const Total room = largest_request(size);
+    if (size.cpu >= pod.size->cpu || least.cpu > room.cpu || least.memory > room.memory) continue;
+    const Total kept{std::min(pod.request.cpu, room.cpu),
+                     std::min(pod.request.memory, room.memory)};
+    return Trim{kept, *billed_size(kept)};
+  }
+  // A step of memory alone is cheap, so it counts only where the overhead is what tips the pod
+  // over.
+  least.memory = std::max(least.memory, pod.request.memory - kFargateOverhead);
+  return smallest_trim(pod.request, least);
+}
+
+void find_size_jump(const FargatePod& pod, Reporter& reporter) {
+  const auto trim = jump_of(pod);
+  if (!trim) return;
+  reporter.add(finding_on(pod.workload(), "", {},
+                          fmt::format("It requests {}, and is billed as {}.", in_words(pod.request),
+                                      fargate_size_name(*pod.size)),
+                          fmt::format("At {}, limits too, it would be {}.", in_words(trim->request),
+                                      fargate_size_name(trim->size))),
+               trim->size.cpu < pod.size->cpu ? Severity::kWarning : Severity::kInfo);
+}
+
+void find_waste(const FargatePod& pod, Reporter& reporter) {
+  if (!pod.size || jump_of(pod)) return;
+  // A ceiling or a LimitRange can keep the advice itself from filling the size.
+  if (pod.advised() &&
+      std::ranges::none_of(pod.checked.containers,
+                           [](const CheckedContainer& own) { return own.advice->changes(); })) {
+    return;
+  }
+  const Total room = largest_request(*pod.size);
+  std::vector<std::string> unused;
+  for (const Resource which : kResources) {
+    const std::int64_t spare = room[which] - pod.request[which];
+    // No request at all has a finding of its own.
+    if (pod.request[which] == 0 || spare < kWasted * room[which]) continue;
+    unused.push_back(fmt::format("{} of {}", format_amount(which, spare), name_of(which)));
+  }
+  if (unused.empty()) return;
+  const auto advised = pod.advised();
+  reporter.add(
+      finding_on(pod.workload(), "", {},
+                 fmt::format("It is billed as {}, and leaves {} unrequested.",
+                             fargate_size_name(*pod.size), join(unused, " and ")),
+                 advised && advised != pod.size
+                     ? fmt::format("Its usage calls for {}; 'snug recommend' gives the numbers.",
+                                   fargate_size_name(*advised))
+                     : fmt::format("It can have {} for the same price.", in_words(room))));
+}
+
+void find_too_large(const FargatePod& pod, Reporter& reporter) {
+  if (pod.size) return;
+  reporter.add(finding_on(
+      pod.workload(), "", {},
+      fmt::format("It requests {}, and the largest size holds {}.", in_words(pod.request),
+                  in_words(largest_request(fargate_sizes().back())))));
+}
+
+void find_cpu_limit_above_request(const ContainerInput& at, Reporter& reporter) {
+  const Resources& own = at.own.effective->resources;
+  if (at.pod.platform != Platform::kFargate || !own.requests.cpu) return;
+  if (own.limits.cpu <= own.requests.cpu) return;
+  reporter.add(finding_on(
+      at, ValueName{Resource::kCpu, true},
+      fmt::format(
+          "Its CPU limit is {}{}, and its request {}.", cpu_quantity(*own.limits.cpu),
+          at.own.limit_from.cpu == ValueSource::kLimitRange ? ", from a LimitRange's default" : "",
+          cpu_quantity(*own.requests.cpu))));
+}
+
+}  // namespace
+
+std::vector<Rule> fargate_rules() {
+  return {
+      {{"fargate-waste", "Fargate", Severity::kInfo,
+        "A pod on Fargate leaves a quarter or more of its billed CPU or memory unrequested, and "
+        "has "
+        "no fargate-size-jump.",
+        "The whole size is paid for, and a container with a limit cannot use the rest.",
+        "Raise requests and limits to all that the size holds."},
+       for_each_pod(find_waste)},
+      {{"fargate-size-jump", "Fargate", Severity::kWarning,
+        "Cutting at most 10% of a pod's CPU and 25% of its memory reaches a size with fewer vCPUs, "
+        "and history, if any, allows it. If at most 256Mi saves a step of memory alone, this is "
+        "info.",
+        "Fargate adds 256Mi and rounds up, so a request just past a size pays for the next one.",
+        "Lower requests and limits to what the smaller size holds, if usage allows."},
+       for_each_pod(find_size_jump)},
+      {{"fargate-too-large", "Fargate", Severity::kError,
+        "A pod on Fargate requests more than the largest size holds.", "It stays Pending.",
+        "Lower its requests, or run it on nodes."},
+       for_each_pod(find_too_large)},
+      {{"fargate-cpu-limit", "Fargate", Severity::kWarning,
+        "A container on Fargate has a CPU limit above its request.",
+        "Fargate sizes the pod by its requests, so a higher limit buys nothing, and it can keep "
+        "the container from starting.",
+        "Make the CPU request and limit equal."},
+       for_each_container(find_cpu_limit_above_request)},
+  };
+}
+
+}  // namespace snug

@@ -1,0 +1,269 @@
+// Fargate bills a pod by its size, and nothing can be borrowed from a node. So the earlier steps
+// give each container its need, with limits equal to requests, and these buy the cheapest size that
+// holds them all and hand out the rest of it.
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "base/text.h"
+#include "kube/pod_math.h"
+#include "model/fargate_size.h"
+#include "platform/fargate.h"
+#include "platform/fargate_fill.h"
+#include "sizing/steps.h"
+
+namespace snug {
+namespace {
+
+constexpr double kCpuQuantile = 0.99;
+constexpr double kCpuMargin = 1.15;
+constexpr double kNearlyFull = 0.9;
+
+bool is_in_pod(const Draft& draft) {
+  return draft.workload.spec.find(draft.container.name) != nullptr;
+}
+
+bool is_running(const Draft& draft) {
+  return draft.container.role != Role::kInit && is_in_pod(draft);
+}
+
+// Otherwise it keeps its numbers, or the policy's.
+bool is_sized(const Draft& draft, Resource which) {
+  const Evidence& evidence = draft.advice.evidence;
+  return is_in_pod(draft) && draft.advice.suggested && draft.advice.basis != Basis::kDefault &&
+         evidence.request_set_by[which] != kUnmeasured &&
+         evidence.limit_set_by[which] != kUnmeasured && draft.next().requests[which] &&
+         draft.next().requests[which] == draft.next().limits[which];
+}
+
+// The most that the namespace allows one container, or one pod.
+std::int64_t range_max(const Workload& workload, Resource which, bool per_pod) {
+  std::int64_t most = kMaxAmount;
+  for (const LimitRange* range : workload.limit_ranges) {
+    for (const LimitRangeItem& item : range->items) {
+      if (item.per_pod == per_pod) most = std::min(most, item.max[which].value_or(most));
+    }
+  }
+  return most;
+}
+
+std::int64_t most_for(const Draft& draft, Resource which) {
+  return std::max(draft.bounds().capped(which, range_max(draft.workload, which, false)),
+                  *draft.next().requests[which]);
+}
+
+Amount request_in(const PodSpec& pod, const Draft& draft, Resource which) {
+  return pod.find(draft.container.name)->resources.requests[which];
+}
+
+void set_in(PodSpec& pod, const Draft& draft, Resource which, Amount amount) {
+  Resources& own =
+      std::ranges::find(pod.containers, draft.container.name, &Container::name)->resources;
+  own.requests[which] = own.limits[which] = amount;
+}
+
+// Today's shares are as good as any if each holds its need. Starting from them is what makes a
+// second run change nothing.
+PodSpec starting_point(const PodSpec& needs, const std::vector<Draft*>& sized, Resource which,
+                       std::int64_t room) {
+  PodSpec today = needs;
+  for (const Draft* draft : sized) {
+    const Amount& request = draft->current().requests[which];
+    if (request < draft->next().requests[which] || request > most_for(*draft, which)) return needs;
+    set_in(today, *draft, which, request);
+  }
+  return effective_request(today)[which] <= room ? today : needs;
+}
+
+// A LimitRange's max for a pod also bounds the sum of its limits.
+Total size_to_fill(const PodSpec& pod, const Workload& workload, Resource which, Total size) {
+  std::int64_t most = range_max(workload, which, true);
+  for (const Container& container : pod.containers) {
+    const Resources& own = container.resources;
+    if (container.role == Role::kInit) continue;
+    most -=
+        std::max<std::int64_t>(own.limits[which].value_or(0) - own.requests[which].value_or(0), 0);
+  }
+  size[which] -= std::max<std::int64_t>(largest_request(size)[which] - most, 0);
+  return size;
+}
+
+void fill_resource(std::span<Draft> drafts, const PodSpec& needs, Resource which, Total billed) {
+  std::vector<Draft*> sized;
+  std::vector<std::string> fixed;
+  for (Draft& draft : drafts) {
+    if (is_sized(draft, which)) {
+      sized.push_back(&draft);
+    } else {
+      fixed.push_back(draft.container.name);
+    }
+  }
+  // Pod-level resources set the size, whatever the containers ask for.
+  if (needs.pod_level.requests[which] || needs.pod_level.limits[which]) return;
+  const Total size = size_to_fill(needs, drafts.front().workload, which, billed);
+  PodSpec start = starting_point(needs, sized, which, largest_request(size)[which]);
+  std::optional<PodSpec> filled;
+  // One that reaches its maximum stays there, and leaves the rest to the others.
+  while ((filled = fill(start, size, fixed))) {
+    const auto over = std::ranges::find_if(sized, [&](const Draft* draft) {
+      return request_in(*filled, *draft, which) > most_for(*draft, which);
+    });
+    if (over == sized.end()) break;
+    set_in(start, **over, which, most_for(**over, which));
+    fixed.push_back((*over)->container.name);
+  }
+  const auto holds_need = [&](const Draft* draft) {
+    return request_in(*filled, *draft, which) >= draft->next().requests[which];
+  };
+  if (!filled || !std::ranges::all_of(sized, holds_need)) return;
+  for (Draft* draft : sized) {
+    const Amount need = draft->next().requests[which];
+    const Amount amount = request_in(*filled, *draft, which);
+    if (amount == need) continue;
+    const Evidence& evidence = draft->advice.evidence;
+    const std::string& rule = evidence.request_set_by[which] == kSetByLimit
+                                  ? evidence.limit_set_by[which]
+                                  : evidence.request_set_by[which];
+    draft->set_request(
+        which, amount,
+        fmt::format("the Fargate size; it needs {} by {}", format_amount(which, *need),
+                    rule.empty() ? "the strategy" : rule));
+    draft->set_limit(which, amount, "the request");
+  }
+}
+
+// What a container with no history and no request uses is unknown, so nothing is taken from its
+// pod.
+Total pod_need(std::span<Draft> drafts, const PodSpec& needs) {
+  Total need = effective_request(needs);
+  const Total today = effective_request(drafts.front().workload.spec);
+  for (const Resource which : kResources) {
+    const auto unknown = std::ranges::find_if(drafts, [&](const Draft& draft) {
+      return is_running(draft) && !(draft.next().requests[which] > 0);
+    });
+    if (unknown == drafts.end() || needs.pod_level.requests[which]) continue;
+    need[which] = std::max(need[which], today[which]);
+    for (Draft& draft : drafts) {
+      if (!is_sized(draft, which)) continue;
+      draft.caution("shares with an unknown",
+                    fmt::format("Container {} has no {} request and too little history, so the "
+                                "pod's {} is not lowered. Give it a request.",
+                                unknown->container.name, name_of(which), name_of(which)));
+    }
+  }
+  return need;
+}
+
+// Numbers that fit no size would leave the pod Pending, so none are given.
+void refuse(std::span<Draft> drafts, Total need) {
+  const Total most = largest_request(fargate_sizes().back());
+  for (Draft& draft : drafts) {
+    draft.advice.suggested.reset();
+    draft.advice.basis.reset();
+    draft.advice.evidence.request_set_by = draft.advice.evidence.limit_set_by = {};
+    draft.advice.fargate->too_large = true;
+    draft.danger("too large for Fargate",
+                 fmt::format("The pod needs {} CPU and {}, and Fargate's largest size holds {} and "
+                             "{}. Run it on nodes, or split it.",
+                             format_cpu(need.cpu), format_memory(need.memory), format_cpu(most.cpu),
+                             format_memory(most.memory)));
+  }
+}
+
+// The size is a limit too, for containers that have no lower one.
+void name_full_size(std::span<Draft> drafts, Total size) {
+  for (const Resource which : kResources) {
+    const auto used_by = [which](const Draft& draft) {
+      const Usage usage = draft.advice.usage.value_or(Usage{});
+      if (!is_running(draft)) return 0.0;
+      return which == Resource::kCpu ? usage.cpu_p95.value_or(0) : usage.memory_max.value_or(0);
+    };
+    double used = 0;
+    for (const Draft& draft : drafts) used += used_by(draft);
+    Draft& largest = *std::ranges::max_element(drafts, {}, used_by);
+    const std::int64_t room = largest_request(size)[which];
+    if (used <= kNearlyFull * room) continue;
+    largest.danger(
+        fmt::format("{} fills its size", name_of(which)),
+        fmt::format("The pod's {} is {}, and its Fargate size, {}, holds {}.",
+                    which == Resource::kCpu ? "CPU p95" : "memory peak", format_amount(which, used),
+                    fargate_size_name(size), format_amount(which, room)));
+  }
+}
+
+void describe_size(std::span<Draft> drafts, Total need, Total size) {
+  std::vector<std::string> kept;
+  for (const Draft& draft : drafts) {
+    if (is_running(draft) && !draft.advice.suggested) kept.push_back(draft.container.name);
+  }
+  const std::string text = fmt::format(
+      "The pod needs {} CPU and {}{}. With Fargate's own 256Mi, the cheapest size for that is {}, "
+      "and what it has to spare costs nothing.",
+      format_cpu(need.cpu), format_memory(need.memory),
+      kept.empty() ? "" : ", counting " + join(kept, " and ") + " at today's requests",
+      fargate_size_name(size));
+  for (Draft& draft : drafts) {
+    if (is_sized(draft, Resource::kCpu) || is_sized(draft, Resource::kMemory)) draft.note("", text);
+  }
+}
+
+// The price is parted among the containers that get numbers, alike before and after, so that each
+// row moves as its pod's bill does.
+void share_price(std::span<Draft> drafts) {
+  const bool any_suggested = std::ranges::any_of(
+      drafts, [](const Draft& draft) { return is_running(draft) && draft.advice.suggested; });
+  const auto weight = [&](const Draft& draft) {
+    if (!is_running(draft) || (any_suggested && !draft.advice.suggested)) return 0.0;
+    return std::max(hourly_cost(draft.next().requests, {kGibWorthACore, 1}), 1e-6);
+  };
+  double total = 0;
+  for (const Draft& draft : drafts) total += weight(draft);
+  for (Draft& draft : drafts) draft.advice.fargate->share = total > 0 ? weight(draft) / total : 0;
+}
+
+// Nothing if there is no number to give.
+std::optional<Total> choose_and_fill(std::span<Draft> drafts) {
+  const PodSpec needs = suggested_pod(drafts);
+  const Total need = pod_need(drafts, needs);
+  const auto size = billed_size(need);
+  if (!size) {
+    refuse(drafts, need);
+    return std::nullopt;
+  }
+  if (std::ranges::none_of(drafts,
+                           [](const Draft& draft) { return draft.advice.suggested.has_value(); })) {
+    return std::nullopt;
+  }
+  for (const Resource which : kResources) fill_resource(drafts, needs, which, *size);
+  describe_size(drafts, need, *size);
+  return billed_size(effective_request(suggested_pod(drafts)));
+}
+
+}  // namespace
+
+void cover_cpu_peaks(Draft& draft, const Stretch& seen) {
+  if (!draft.on_fargate() || draft.advice.evidence.request_set_by.cpu == kUnmeasured) return;
+  const double need = std::min<double>(kCpuMargin * seen.cpu().quantile(kCpuQuantile), kMaxAmount);
+  draft.raise_request(Resource::kCpu, std::llround(need), "p99 and 15%");
+}
+
+void fit_fargate_size(std::span<Draft> drafts) {
+  const Workload& workload = drafts.front().workload;
+  const auto current =
+      drafts.front().advice.current_known ? billed_size_of(workload) : std::nullopt;
+  if (current) name_full_size(drafts, *current);
+  auto suggested = choose_and_fill(drafts);
+  // Where the pod's annotation differs from the calculation, the same sum is still the same bill.
+  if (current && suggested && suggested == billed_size(effective_request(workload.spec))) {
+    suggested = current;
+  }
+  for (Draft& draft : drafts) {
+    draft.advice.fargate->current = current;
+    draft.advice.fargate->suggested = suggested;
+  }
+  share_price(drafts);
+}
+
+}  // namespace snug
