@@ -28,7 +28,7 @@ void size_container(Draft& draft, const Defaults& defaults, std::optional<int> n
   offer_default(draft, defaults, nodes);
   if (!draft.advice.suggested) return;
   obey_namespace_limits(draft);
-  if (draft.advice.basis != Basis::kDefault) judge_confidence(draft);
+  if (draft.advice.basis != Basis::kDefault && !draft.on_fargate()) hold_out(draft);
 }
 
 int count_reserving(const Estate& estate, const Workload& workload, const WorkloadContainer& own) {
@@ -105,9 +105,12 @@ std::vector<Advice> advise(const Estate& estate, const Settings& settings,
       drafts, [](const Draft& draft) { return &draft.workload; },
       [&](std::span<Draft> pod) {
         if (pod.front().on_fargate()) fit_fargate_size(pod);
-        for (Draft& draft : pod) name_cpu_limit_traps(draft);
         check_whole_pod(pod, estate);
         move_autoscaler_targets(pod);
+        for (Draft& draft : pod) {
+          name_cpu_limit_traps(draft);
+          judge_confidence(draft);
+        }
       });
   for_each_group(
       drafts, [](const Draft& draft) -> std::string_view { return draft.workload.key.ns; },

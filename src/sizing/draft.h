@@ -30,6 +30,8 @@ struct Draft {
   Resources& suggested() { return *advice.suggested; }
   // The suggestion, or else today's.
   const Resources& next() const { return advice.suggested ? *advice.suggested : advice.current; }
+  // False for a container that only some of the workload's other pods have.
+  bool is_in_pod() const { return workload.spec.find(container.name) != nullptr; }
   bool on_fargate() const { return advice.fargate.has_value(); }
   Bounds bounds() const { return {strategy, settings}; }
 

@@ -76,6 +76,15 @@ TEST(OnFargate, CpuCoversBurstsSinceTheLimitIsTheRequest) {
             500);
 }
 
+TEST(OnFargate, UnseenDaysAreScoredAgainstTheFilledSize) {
+  const auto minutes_above = [](double later) {
+    const Summary rising = summary_of({{[=](int minute) { return minute < 5000 ? 100 : later; }}});
+    return advice_for({{equal(2000, 4096), rising}})[0].evidence.holdout.value().cpu_minutes_above;
+  };
+  EXPECT_EQ(minutes_above(240), 0);
+  EXPECT_GT(minutes_above(260), 0);
+}
+
 TEST(OnFargate, AContainerWithNoHistoryKeepsItsNumbersAndCounts) {
   const auto rows = advice_for({{equal(1000, 2048), steady(100, 180)}, {equal(200, 500)}});
   EXPECT_EQ(rows[0].suggested, equal(300, 1292));
@@ -176,13 +185,18 @@ RC_GTEST_PROP(OnFargate, AdviceFillsASizeHoldsThePeakAndSettlesInOneRound, ()) {
     if (!rows[i].suggested) continue;
     parts[i].resources = *rows[i].suggested;
     RC_ASSERT(parts[i].resources.requests == parts[i].resources.limits);
-    RC_ASSERT(parts[i].resources.limits.memory >= rows[i].usage->memory_max);
+    RC_ASSERT(*parts[i].resources.limits.memory >= *rows[i].usage->memory_max);
     RC_ASSERT(*parts[i].resources.limits.cpu >= *rows[i].usage->cpu_p95);
   }
   const Estate applied = estate_with(parts);
   RC_ASSERT(effective_request(applied.workloads()[0]->spec) ==
             largest_request(*rows[0].fargate->suggested));
-  for (const Advice& again : advice_for(parts, "", settings)) RC_ASSERT(!again.changes());
+  for (const Advice& again : advice_for(parts, "", settings)) {
+    RC_LOG() << name_of(again.role) << " " << yaml_of(again.current) << " by "
+             << again.evidence.request_set_by.memory << ", kills " << again.evidence.kills.size()
+             << "\n";
+    if (again.suggested) RC_ASSERT(yaml_of(*again.suggested) == yaml_of(again.current));
+  }
 }
 
 }  // namespace

@@ -164,16 +164,19 @@ void size_from_history(Draft& draft, const Stretch& seen) {
   }
 }
 
+void hold_out(Draft& draft) {
+  const auto split = own_split(draft.summary);
+  if (!split) return;
+  draft.advice.evidence.holdout =
+      score(size_from(Stretch(split->learn), draft.strategy, draft.settings), Stretch(split->test));
+}
+
 void judge_confidence(Draft& draft) {
   Evidence& evidence = draft.advice.evidence;
-  const int days = whole_days(draft.summary);
-  if (const auto split = split_days(draft.summary, days_to_learn(days))) {
-    evidence.holdout = score(size_from(Stretch(split->learn), draft.strategy, draft.settings),
-                             Stretch(split->test));
-  }
   if (!evidence.holdout || !evidence.kills.empty()) return;
   // Less than a week cannot show a weekly peak.
-  const bool has_week = days >= 6 && (draft.advice.usage->days >= 6 || runs_to_completion(draft));
+  const bool has_week = whole_days(draft.summary) >= 6 &&
+                        (draft.advice.usage->days >= 6 || runs_to_completion(draft));
   const bool held = evidence.holdout->days_above_limit == 0;
   const bool steady = !evidence.memory_growth_per_day && evidence.throttled < kThrottledOften;
   evidence.confidence = !held                ? Confidence::kLow

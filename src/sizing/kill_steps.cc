@@ -65,7 +65,8 @@ std::vector<Kill> all_kills(const Draft& draft) {
 
 // Filling a Fargate size adds to a raise, which then no longer shows in the exact number.
 bool is_filled(const Draft& draft) {
-  if (!draft.on_fargate() || draft.current().requests != draft.current().limits) return false;
+  const Resources& now = draft.current();
+  if (!draft.on_fargate() || now.requests.memory != now.limits.memory) return false;
   const Total request = effective_request(draft.workload.spec);
   const auto size = billed_size(request);
   return size && largest_request(*size).memory - request.memory < kMi;
@@ -166,6 +167,10 @@ void raise_after_kills(Draft& draft) {
                   kills.size() == 1 ? "once" : fmt::format("{} times", kills.size()), when);
   if (!limit) {
     hold_memory(draft, kSetBy);
+    // A tighter limit would be the next run's suspect.
+    if (draft.on_fargate() && draft.advice.suggested && peak) {
+      draft.raise_limit(Resource::kMemory, size_for_peak(*peak).memory_limit, kSetBy);
+    }
     draft.danger("OOM-killed", what +
                                    ", at a limit that is unknown or by its node running out of "
                                    "memory. Its memory is not lowered.");

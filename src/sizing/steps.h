@@ -34,13 +34,16 @@ void offer_default(Draft& draft, const Defaults& defaults, std::optional<int> no
 
 // For one container that has a suggestion of any basis.
 void obey_namespace_limits(Draft& draft);
-void judge_confidence(Draft& draft);
+void hold_out(Draft& draft);
 
 // For all containers of a workload. The first is for Fargate alone.
 void fit_fargate_size(std::span<Draft> drafts);
-void name_cpu_limit_traps(Draft& draft);  // Each in turn, now that its limit is final.
 void check_whole_pod(std::span<Draft> drafts, const Estate& estate);
 void move_autoscaler_targets(std::span<Draft> drafts);
+
+// For one container, once its numbers are final.
+void name_cpu_limit_traps(Draft& draft);
+void judge_confidence(Draft& draft);
 
 // For all containers of a namespace.
 void check_quotas(std::span<Draft> drafts);

@@ -13,7 +13,7 @@ Distribution all_cpu(Days days, double half_life_days) {
   return cpu;
 }
 
-Stretch::Stretch(Days days) : days(days) {
+Stretch::Stretch(Days some) : days(some) {
   for (const Day& day : days) {
     minutes.cpu += day.cpu_minutes();
     minutes.memory += day.memory.count;

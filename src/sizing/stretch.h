@@ -16,7 +16,7 @@ Distribution all_cpu(Days days, double half_life_days);
 // and a Stretch lives only while its container is worked on. Not thread-safe.
 class Stretch {
  public:
-  explicit Stretch(Days days);
+  explicit Stretch(Days some);
 
   // In both, all days weigh alike.
   const Distribution& cpu() const;

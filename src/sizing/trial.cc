@@ -29,6 +29,10 @@ std::optional<Split> split_days(const Summary& summary, int learn_days) {
   return has_both(split.learn) && has_both(split.test) ? std::optional(split) : std::nullopt;
 }
 
+std::optional<Split> own_split(const Summary& summary) {
+  return split_days(summary, days_to_learn(whole_days(summary)));
+}
+
 Score score(const Size& size, const Stretch& test) {
   const Distribution& cpu = test.cpu();
   // A minute's mean is a float, which can lie just above a request that it equals.

@@ -22,6 +22,9 @@ int days_to_learn(int whole_days);
 // Tests on at most the week after. Nothing if either part lacks CPU or memory.
 std::optional<Split> split_days(const Summary& summary, int learn_days);
 
+// The split for one container alone.
+std::optional<Split> own_split(const Summary& summary);
+
 Score score(const Size& size, const Stretch& test);
 
 }  // namespace snug

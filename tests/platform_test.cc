@@ -1,0 +1,52 @@
+#include <fmt/format.h>
+#include <gmock/gmock.h>
+
+#include "live_fixture.h"
+
+namespace snug::testbed {
+namespace {
+
+class OnFargateFiles : public testing::Test {
+ protected:
+  // With seven hours at 100m and this much memory. The policy puts the namespace on Fargate.
+  SnugResult run(const std::string& command, const std::string& amounts, double bytes = 2e8) const {
+    std::string usage = "timestamp,namespace,workload,pod,container,cpu_cores,memory_bytes\n";
+    for (int minute = 0; minute < 420; ++minute) {
+      usage += fmt::format("{},shop,web,web,app,0.1,{:.0f}\n", 1'780'000'000 + 60 * minute, bytes);
+    }
+    const std::string pod = fmt::format(
+        "{{apiVersion: v1, kind: Pod, metadata: {{name: web, namespace: shop}}, spec: "
+        "{{containers: "
+        "[{{name: app, resources: {{requests: {0}, limits: {0}}}}}]}}}}\n",
+        amounts);
+    return run_snug(
+        {command, "-f", folder.write("web.yaml", pod), "--usage", folder.write("usage.csv", usage),
+         "-o", "json", "--policy",
+         folder.write("policy.yaml", "version: 1\nplatform: {namespaces: {shop: fargate}}\n")});
+  }
+
+  TempFolder folder;
+};
+
+TEST_F(OnFargateFiles, AdviceIsPricedBySizeAndPassesCheckOnceApplied) {
+  constexpr const char* kBefore = "{cpu: 1, memory: 8Gi}";
+  constexpr const char* kAfter = "{cpu: 250m, memory: 768Mi}";
+  const Doc found = run("check", kBefore).json();
+  EXPECT_EQ(found["findings"].children().at(0)["rule"].text(), "fargate-size-jump");
+  const Doc advice = run("recommend", kBefore).json();
+  const Doc& row = advice["containers"].children().at(0);
+  EXPECT_EQ(row.at_path("suggested.cpu_limit_millicores").integer(), 250);
+  EXPECT_EQ(row.at_path("suggested.memory_request_bytes").integer(), 768 << 20);
+  EXPECT_NEAR(advice.at_path("cost.monthly_change").number().value_or(0),
+              -730 * (1.75 * 0.04048 + 8 * 0.004445), 0.01);
+
+  EXPECT_EQ(run("recommend", kAfter).json().at_path("cost.monthly_change").number(), 0);
+  EXPECT_TRUE(run("check", kAfter).json()["findings"].children().empty());
+
+  const SnugResult huge = run("recommend", kBefore, 125e9);
+  EXPECT_EQ(huge.status, 0);
+  EXPECT_THAT(huge.json()["warnings"].texts(), testing::Contains(testing::HasSubstr("too large")));
+}
+
+}  // namespace
+}  // namespace snug::testbed
