@@ -7,8 +7,6 @@
 namespace snug {
 namespace {
 
-constexpr Total kScoredWhenUnset{.cpu = 100, .memory = 200 << 20};
-
 Total scored_request(PodSpec spec) {
   for (Container& container : spec.containers) {
     for (const Resource which : kResources) {

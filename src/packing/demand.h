@@ -10,15 +10,16 @@
 // What is to be packed, and onto what.
 namespace snug {
 
+// What the scheduler counts for a container with no request, when it ranks nodes.
+inline constexpr Total kScoredWhenUnset{.cpu = 100, .memory = 200 << 20};
+
 // Pods that the scheduler cannot tell apart.
 struct PodGroup {
   std::string name;  // For messages, such as "shop/Deployment/web".
   std::string ns;
   Labels labels;
   Total requests;
-  // What the scheduler ranks nodes by, where it differs from `requests`: it counts a container
-  // with no request as 100m and 200Mi.
-  std::optional<Total> scored_requests;
+  std::optional<Total> scored_requests;  // With `kScoredWhenUnset` for each container.
   OtherResources other_requests;
   Placement placement;
   std::vector<std::vector<NodeTerm>> volume_terms;  // `Volume::node_terms` of each bound volume.

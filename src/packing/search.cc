@@ -1,0 +1,91 @@
+#include "packing/search.h"
+
+#include <algorithm>
+#include <numeric>
+
+namespace snug {
+namespace {
+
+using Outcome = Trial::Outcome;
+
+// Chance matters most in a small pool, where runs are cheap.
+constexpr std::int64_t kPodsInAllRuns = 80'000;
+constexpr std::int64_t kMostRuns = 320;
+// Counts closer than this share are not told apart.
+constexpr int kResolution = 100;
+// With fewer runs than this, a count above the least gets one step more for the unseen ones.
+constexpr int kTrustedRuns = 64;
+
+class Searcher {
+ public:
+  Searcher(const Layout& layout, TrialPlan plan, int least, int most)
+      : layout_(layout), plan_(plan), least_(least), most_(most), found_{.nodes = least} {}
+
+  Search run() {
+    const std::int64_t pods =
+        std::reduce(layout_.counts.begin(), layout_.counts.end(), std::int64_t{1});
+    const std::int64_t budget = kPodsInAllRuns / (plan_.loses_a_node ? 4 : 1);
+    const int runs =
+        static_cast<int>(std::clamp<std::int64_t>(budget / pods, kKindsOfRun, kMostRuns));
+    // More nodes can be worse, as when they add a zone, so a new count must prove itself again.
+    const int runs_after_raise = runs < kTrustedRuns ? 0 : runs / 2;
+    for (int until = runs; plan_.run < until; ++plan_.run) {
+      if (places(found_.nodes)) continue;
+      if (!raise()) return found_;
+      until = std::max(until, plan_.run + 1 + runs_after_raise);
+    }
+    if (runs < kTrustedRuns && found_.nodes > least_) found_.nodes += found_.nodes / kResolution;
+    plan_.wants_fills = !plan_.loses_a_node;
+    if (found_.nodes > most_) {
+      found_.last.outcome = Outcome::kTooFewNodes;
+    } else if (!places(found_.nodes)) {
+      raise();
+    }
+    return found_;
+  }
+
+ private:
+  bool places(int nodes) {
+    found_.last = run_trial(layout_, nodes, plan_);
+    if (found_.last.outcome == Outcome::kTooFewNodes) found_.cause = found_.last.cause;
+    return found_.last.outcome == Outcome::kPlaced;
+  }
+
+  // After a failure: gallops to a count that this run passes, then narrows down by halves.
+  bool raise() {
+    const int step = std::max(found_.nodes / kResolution, 1);
+    int too_few = found_.nodes;
+    for (int leap = step;; leap *= 2) {
+      if (found_.last.outcome == Outcome::kStuck || too_few >= most_) return false;
+      found_.nodes = std::min(too_few + leap, most_);
+      if (places(found_.nodes)) break;
+      too_few = found_.nodes;
+    }
+    Trial passed = found_.last;
+    while (found_.nodes - too_few > step) {
+      const int middle = std::midpoint(too_few, found_.nodes);
+      if (places(middle)) {
+        found_.nodes = middle;
+        passed = found_.last;
+      } else {
+        too_few = middle;
+      }
+    }
+    found_.last = std::move(passed);
+    return true;
+  }
+
+  const Layout& layout_;
+  TrialPlan plan_;
+  int least_;
+  int most_;
+  Search found_;
+};
+
+}  // namespace
+
+Search search_nodes(const Layout& layout, TrialPlan plan, int least, int most) {
+  return Searcher(layout, plan, least, most).run();
+}
+
+}  // namespace snug

@@ -1,0 +1,30 @@
+#pragma once
+
+#include <vector>
+
+#include "packing/layout.h"
+
+namespace snug {
+
+// One way in which things might go. Runs differ in their order of pods, in whether the pods have
+// owners, and in how ties fall; the first `kKindsOfRun` cover the orders with and without owners.
+struct TrialPlan {
+  enum class Order : std::uint8_t { kLargestFirst, kAny };
+  Order order = Order::kLargestFirst;
+  bool loses_a_node = false;  // Each in turn, after all pods run.
+  bool wants_fills = false;
+  int run = 0;
+};
+inline constexpr int kKindsOfRun = 8;
+
+struct Trial {
+  enum class Outcome : std::uint8_t { kPlaced, kTooFewNodes, kStuck };
+  Outcome outcome = Outcome::kPlaced;
+  Binding cause;                // If there are too few.
+  std::vector<Misfit> stuck;    // Pods that more nodes would not help.
+  std::vector<NodeFill> fills;  // If all are placed.
+};
+
+Trial run_trial(const Layout& layout, int nodes, const TrialPlan& plan);
+
+}  // namespace snug
