@@ -175,6 +175,13 @@ void fit_fargate_size(std::span<Draft> drafts) {
   if (current) name_full_size(drafts, *current);
   hold_out_pod(drafts);
   auto suggested = choose_and_fill(drafts);
+  if (suggested && !current && drafts.front().advice.current_known) {
+    for (Draft& draft : drafts) {
+      if (!draft.advice.changes()) continue;
+      draft.danger("fits no size today",
+                   "Today's requests fit no Fargate size, so its pods stay Pending.");
+    }
+  }
   // Where the pod's annotation differs from the calculation, the same sum is still the same bill.
   if (current && suggested && suggested == billed_size(effective_request(workload.spec))) {
     suggested = current;

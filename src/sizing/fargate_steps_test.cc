@@ -106,6 +106,12 @@ TEST(OnFargate, APodThatNoSizeHoldsGetsNoNumbers) {
   EXPECT_THAT(warnings.messages, testing::ElementsAre(testing::StartsWith("default/app is too")));
 }
 
+TEST(OnFargate, APodThatOnlyAsksForTooMuchIsCutToASize) {
+  const Advice advice = advice_for({{equal(20'000, 4096), steady(100, 180)}})[0];
+  EXPECT_EQ(advice.suggested, equal(250, 768));
+  EXPECT_THAT(labels_of(advice), Contains("fits no size today"));
+}
+
 TEST(OnFargate, FillingStopsAtALimitRangeOrACeiling) {
   const Part part{equal(100, 400), steady(100, 180)};
   EXPECT_EQ(advice_for({part}, limit_range("type: Container, max: {memory: 500Mi}"))[0].suggested,

@@ -107,7 +107,8 @@ void find_waste(const FargatePod& pod, Reporter& reporter) {
     const std::int64_t spare = room[which] - pod.request[which];
     // No request at all has a finding of its own.
     if (pod.request[which] == 0 || spare < kWasted * room[which]) continue;
-    unused.push_back(fmt::format("{} of {}", format_amount(which, spare), name_of(which)));
+    unused.push_back(format_amount(which, spare) +
+                     (which == Resource::kCpu ? " CPU" : " of memory"));
   }
   if (unused.empty()) return;
   const auto advised = pod.advised();
