@@ -76,7 +76,9 @@ snug_room(packing BUILDS_ON model)
 set_source_files_properties(
   src/packing/scheduler.cc src/packing/simulated_pool.cc src/packing/tally.cc
   PROPERTIES COMPILE_OPTIONS "-O3;-fopenmp-simd;-fno-trapping-math" SKIP_PRECOMPILE_HEADERS ON)
-snug_room(cli BUILDS_ON source usage admission policy rollout report demo LIBRARIES CLI11::CLI11)
+snug_room(pools BUILDS_ON packing platform)
+snug_room(cli BUILDS_ON source usage admission policy pools rollout report demo
+              LIBRARIES CLI11::CLI11)
 target_compile_definitions(snug_cli PRIVATE SNUG_VERSION="${PROJECT_VERSION}")
 
 add_executable(snug src/cli/main.cc)

@@ -4,23 +4,15 @@
 
 #include <set>
 
+#include "base/some_of.h"
 #include "base/text.h"
 #include "platform/fargate_prices.h"
+#include "platform/node_prices.h"
 
 namespace snug {
 namespace {
 
 constexpr const char* kGiveRates = "--cpu-price and --memory-price";
-
-bool is_spot(const Node& node) {
-  const Labels& labels = node.meta.labels;
-  const std::string& capacity =
-      labels.first_of({"karpenter.sh/capacity-type", "eks.amazonaws.com/capacityType",
-                       "kubernetes.azure.com/priority", "kubernetes.azure.com/scalesetpriority",
-                       "node.kubernetes.io/lifecycle"});
-  return lower(capacity) == "spot" || labels["cloud.google.com/gke-spot"] == "true" ||
-         labels["cloud.google.com/gke-preemptible"] == "true";
-}
 
 class MeanRates {
  public:
@@ -38,18 +30,11 @@ class MeanRates {
   int count_ = 0;
 };
 
-std::string some_of(const std::set<std::string>& names) {
-  constexpr std::size_t kMostNamed = 5;
-  std::vector<std::string> named(names.begin(), names.end());
-  if (names.size() <= kMostNamed) return join(named, ", ");
-  named.resize(kMostNamed);
-  return fmt::format("{} and {} more", join(named, ", "), names.size() - kMostNamed);
-}
-
 // The rates of a cluster's nodes. It remembers what they rest on, for the notes.
 class NodeRates {
  public:
-  NodeRates(const std::vector<Node>& nodes, const Prices& prices) : prices_(prices) {
+  NodeRates(const std::vector<Node>& nodes, const Prices& prices)
+      : prices_(prices), node_prices_(prices) {
     if (nodes.empty()) return;
     const Catalogue catalogue(prices);
     for (const Node& node : nodes) {
@@ -82,16 +67,8 @@ class NodeRates {
   }
 
   void explain(std::vector<std::string>& notes) const {
-    if (!sources_.empty()) notes.push_back("Node prices are " + join(sources_, ", and ") + ".");
-    if (!other_regions_.empty()) {
-      notes.push_back("Prices in " + some_of(other_regions_) + ", where nodes run, may differ.");
-    }
-    if (discounted_) {
-      notes.push_back(fmt::format("Spot nodes count at {:g}% off.", *prices_.spot_discount * 100));
-    }
-    if (met_spot_) {
-      notes.emplace_back("Spot nodes have no list price: set prices.spotDiscount in the policy.");
-    }
+    node_prices_.explain(notes);
+    if (met_spot_) notes.emplace_back(kSpotHasNoPrice);
     if (!estimated_.empty()) {
       notes.push_back("The pool's rates stand in for " + some_of(estimated_) + ".");
     }
@@ -104,34 +81,22 @@ class NodeRates {
 
  private:
   void add(const Node& node, const NodeType* type) {
-    const bool spot = is_spot(node);
-    if (type == nullptr || !type->price || (spot && !prices_.spot_discount)) return;
     if (node.allocatable.cpu <= 0 || node.allocatable.memory <= 0) return;
-    const double share = spot ? 1 - *prices_.spot_discount : 1;
-    const Rates rates = split_price(*type->price * share, node.allocatable);
+    const auto price = node_prices_.hourly(type, is_spot(node), node.region());
+    if (!price) return;
+    const Rates rates = split_price(*price, node.allocatable);
     nodes_[&node] = rates;
-    pools_[{node.pool(), spot}].add(rates);
+    pools_[{node.pool(), is_spot(node)}].add(rates);
     cluster_.add(rates);
-
-    discounted_ = discounted_ || spot;
-    sources_.insert(type->own_price ? "those of " + printable(prices_.node_file)
-                                    : fmt::format("on-demand Linux list prices of {} on {}",
-                                                  type->price_region, type->price_date));
-    if (!type->price_region.empty() && !node.region().empty() &&
-        lower(node.region()) != lower(type->price_region)) {
-      other_regions_.insert(excerpt(node.region()));
-    }
   }
 
   const Prices& prices_;
+  NodePrices node_prices_;
   std::map<const Node*, Rates> nodes_;
   std::map<std::pair<std::string, bool>, MeanRates> pools_;  // By name, and whether spot.
   MeanRates cluster_;
-  std::set<std::string> sources_;
-  std::set<std::string> other_regions_;
   std::set<std::string> estimated_;
   std::set<std::string> unlisted_;
-  bool discounted_ = false;
   bool met_spot_ = false;
 };
 

@@ -14,6 +14,7 @@ std::vector<Example> tour() {
       {"Missing requests and harmful limits", "check"},
       {"Defaults at admission, and where they would do harm", "defaults"},
       {"Both CoreDNS replicas on one node, and the fix", "dns"},
+      {"Fewer or cheaper nodes, once the advice is applied", "fit --use suggested"},
       {"A rollout that went wrong", "compare"},
   };
 }

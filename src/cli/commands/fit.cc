@@ -1,0 +1,104 @@
+#include "report/views/fit.h"
+
+#include <set>
+
+#include "cli/judgement.h"
+#include "cli/session.h"
+#include "cli/shared_flags.h"
+#include "pools/fit.h"
+#include "sizing/advise.h"
+
+namespace snug {
+namespace {
+
+const Flag kInstance{"instance", 0, "NAME",
+                     "A node type to try, in place of the cheapest; repeat it for more"};
+const Flag kUse{"use", 0, "REQUESTS", "The requests to pack: current or suggested", "current"};
+
+bool uses_suggested(const Flags& flags) {
+  const std::vector<std::string> choices{"current", "suggested"};
+  const std::string use = lower(flags.value(kUse));
+  if (!has(choices, use))
+    throw bad_value(flags, kUse, "a kind of requests", choose_from(use, choices));
+  return use == "suggested";
+}
+
+std::vector<std::string> instances_from(const Flags& flags) {
+  std::vector<std::string> names;
+  for (const std::string& list : flags.values(kInstance)) {
+    for (const std::string_view part : split(list, ',')) {
+      if (trim(part).empty())
+        throw Error("--instance has an empty name", "Write it like m6i.large");
+      names.emplace_back(trim(part));
+    }
+  }
+  return names;
+}
+
+// A pool with only some of its pods would look emptier than it is.
+const Estate& read_whole(Session& session, bool needs_history) {
+  session.set_scope({});
+  session.also_read({.volumes = true});
+  const Estate& estate = session.objects();
+  if (!estate.has_objects) {
+    throw Error("fit needs pods and nodes, and usage alone has none",
+                "Add --context, or files with -f");
+  }
+  if (!session.on_sample() && !estate.scope().namespaces.empty()) {
+    throw Error("fit needs the pods of every namespace, and only those of " +
+                    excerpt(join(estate.scope().namespaces, ", ")) + " could be read",
+                "Use a login that may list pods in all namespaces, or a snapshot taken with -A");
+  }
+  return needs_history ? session.objects_with_history() : session.objects_with_optional_history();
+}
+
+// For the workloads that -n and -l select. The others keep their requests.
+std::vector<Advice> advice_in(const Scope& scope, const Estate& estate, Session& session) {
+  warn_of_misread_patterns(session.policy(), estate, session.warnings());
+  const Scope any_pool{scope.namespaces, scope.labels};
+  std::set<WorkloadKey> selected;
+  for (const Workload* workload : estate.workloads()) {
+    if (any_pool.selects(*workload)) selected.insert(workload->key);
+  }
+  std::vector<Advice> rows = advise(estate, session.settings());
+  std::erase_if(rows, [&](const Advice& row) { return !selected.contains(row.key.workload); });
+  return rows;
+}
+
+Report run(Session& session) {
+  FitRequest request{.scope = session.scope(),
+                     .instances = instances_from(session.flags()),
+                     .platforms = session.policy().platform,
+                     .prices = session.policy().prices};
+  const bool suggested = uses_suggested(session.flags());
+  const Estate& estate = read_whole(session, suggested);
+  std::vector<Advice> rows;
+  if (suggested) request.advice = rows = advice_in(request.scope, estate, session);
+  return fit_report(fit_pools(estate, request, session.warnings()));
+}
+
+}  // namespace
+
+Command fit_command() {
+  return {
+      .name = "fit",
+      .summary = "Say which nodes, and how many, hold each pool",
+      .description =
+          "Packs each pool's pods onto other node types as the scheduler would, and gives the "
+          "count to buy and its cost against today's. It always reads every namespace: -n and -l "
+          "pick the pools to show, and the workloads that take suggested requests.",
+      .examples = {{"The cheapest nodes for every pool", ""},
+                   {"One pool on one type, once the advice is applied",
+                    "--pool system --instance Standard_D2s_v3 --use suggested"},
+                   {"From manifests, with no cluster", "-f deploy/ --instance m6i.large"}},
+      .flags = {{"Fit", {kInstance, kUse}},
+                scope_flags(),
+                object_flags(),
+                history_flags(),
+                judgement_flags(),
+                output_flags()},
+      .run = run,
+  };
+}
+
+}  // namespace snug

@@ -1,0 +1,105 @@
+#include "pools/requests.h"
+
+#include "kube/pod_math.h"
+
+namespace snug {
+namespace {
+
+using Used = PerResource<double>;
+
+// By one replica, while it runs.
+std::optional<Used> mean_use(const Summary& summary) {
+  Used sum;
+  double replica_minutes = 0;
+  for (const Period& period : summary.periods) {
+    const double minutes = period.observed_minutes;
+    sum.cpu += period.cpu_total * minutes;
+    sum.memory += period.memory_total * minutes;
+    replica_minutes += period.replicas * minutes;
+  }
+  if (replica_minutes <= 0) return std::nullopt;
+  return Used{sum.cpu / replica_minutes, sum.memory / replica_minutes};
+}
+
+// Nothing unless every container that keeps running has a history.
+std::optional<Used> mean_use(const Workload& workload, const History& history) {
+  Used sum;
+  for (const Container& container : workload.spec.containers) {
+    if (container.role == Role::kInit) continue;
+    const Summary* summary = history.find({workload.key, container.name});
+    const auto used = summary != nullptr ? mean_use(*summary) : std::nullopt;
+    if (!used) return std::nullopt;
+    for (const Resource which : kResources) sum[which] += (*used)[which];
+  }
+  return sum;
+}
+
+// A template can ask for a million pods of 256Ti.
+void add(Total& sum, const Total& each, int count) {
+  constexpr double kMost = 0x1p62;
+  for (const Resource which : kResources) {
+    const bool fits =
+        static_cast<double>(sum[which]) + static_cast<double>(each[which]) * count < kMost;
+    sum[which] = fits ? sum[which] + each[which] * count : static_cast<std::int64_t>(kMost);
+  }
+}
+
+}  // namespace
+
+Requests::Requests(std::span<const Advice> advice) {
+  for (const Advice& row : advice) {
+    if (row.suggested && row.owner.changeable) advice_[row.key] = &row;
+  }
+}
+
+PodSpec Requests::current(const Member& member) {
+  if (member.pod == nullptr) return member.workload->spec;
+  // A pod that the server stored has been through admission; one in a manifest has not.
+  const bool stored = member.pod->meta.created != 0;
+  return admitted(*member.pod->spec, stored ? LimitRanges{} : member.workload->limit_ranges);
+}
+
+PodSpec Requests::suggested(const Member& member) const {
+  PodSpec spec = current(member);
+  for (Container& container : spec.containers) {
+    const auto found = advice_.find({member.workload->key, container.name});
+    if (found == advice_.end()) continue;
+    for (const Resource which : kResources) {
+      const Amount request = found->second->suggested->requests[which];
+      if (request && !found->second->vpa_owned[which])
+        container.resources.requests[which] = request;
+    }
+  }
+  return spec;
+}
+
+void add_loads(PoolFit& fit, const Pool& pool, const Requests& requests, const History& history) {
+  const Member* last = nullptr;
+  std::optional<Used> used;
+  Total current;
+  Total suggested;
+  for (const Member& member : pool.members) {
+    const bool same_workload = last != nullptr && last->workload == member.workload;
+    if (!same_workload) used = mean_use(*member.workload, history);
+    if (!same_workload || last->pod->spec != member.pod->spec) {
+      current = effective_request(Requests::current(member));
+      suggested = effective_request(requests.suggested(member));
+    }
+    last = &member;
+
+    PoolLoad& load = member.per_node ? fit.daemons : fit.workloads;
+    load.pods = to_count(std::int64_t{load.pods} + member.count);
+    add(load.requested, current, member.count);
+    add(load.suggested, suggested, member.count);
+    if (member.waiting) fit.waiting = to_count(std::int64_t{fit.waiting} + member.count);
+    if (member.count == 0 || (member.waiting && member.pod != nullptr)) continue;
+    if (!used) {
+      load.pods_without_history = to_count(std::int64_t{load.pods_without_history} + member.count);
+      continue;
+    }
+    if (!load.used) load.used.emplace();
+    for (const Resource which : kResources) (*load.used)[which] += (*used)[which] * member.count;
+  }
+}
+
+}  // namespace snug

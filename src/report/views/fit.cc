@@ -1,0 +1,197 @@
+#include "report/views/fit.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "report/views/fit_data.h"
+
+namespace snug {
+namespace {
+
+using Kind = Column::Kind;
+
+std::string type_name(const std::string& instance) {
+  return instance.empty() ? "no type label" : instance;
+}
+
+// "general: 6 m6i.xlarge, $841 a month"
+std::string title_of(const PoolFit& pool, const Pricing& pricing) {
+  if (pool.nodes == 0) return "The workloads as one pool";
+  std::vector<std::string> parts;
+  for (const auto& [instance, count] : pool.instances) {
+    parts.push_back(instance.empty() ? count_of(count, "node")
+                                     : fmt::format("{} x {}", count, instance));
+  }
+  return fmt::format(
+      "Pool {}: {}{}, {}", pool.name, join(parts, ", "), pool.spot ? " (spot)" : "",
+      pool.monthly ? money_cell(pool.monthly, pricing.currency).text + " a month" : "cost unknown");
+}
+
+Row load_row(const std::string& name, const PoolLoad& load) {
+  Row row{text_cell(name), count_cell(load.pods)};
+  for (const Resource which : kResources) {
+    Cell requested = amount_cell(which, load.suggested[which]);
+    const std::string before = amount_cell(which, load.requested[which]).text;
+    if (before != requested.text) requested.before = before;
+    row.push_back(std::move(requested));
+    row.push_back(
+        amount_cell(which, load.used ? std::optional((*load.used)[which]) : std::nullopt));
+  }
+  return row;
+}
+
+Table today_table(const PoolFit& pool) {
+  Table table{.columns = {{"Today", Kind::kName},
+                          {"Pods", Kind::kNumber},
+                          {"CPU", Kind::kNumber},
+                          {"CPU used", Kind::kNumber, 1},
+                          {"Memory", Kind::kNumber},
+                          {"Memory used", Kind::kNumber, 1}},
+              .rows = {load_row("Workloads request", pool.workloads),
+                       load_row(pool.nodes > 0 ? "DaemonSets request" : "DaemonSets, on each node",
+                                pool.daemons)}};
+  if (pool.nodes > 0) {
+    table.rows.push_back({text_cell("Nodes can allocate"),
+                          {},
+                          amount_cell(Resource::kCpu, pool.allocatable.cpu),
+                          {},
+                          amount_cell(Resource::kMemory, pool.allocatable.memory),
+                          {}});
+  }
+  return table;
+}
+
+Row option_row(const PoolFit& pool, const FitOption& option, const Pricing& pricing) {
+  const bool fits = option.to_buy().has_value();
+  const auto margin = [&](std::optional<int> count) {
+    return count ? count_cell(*count) : text_cell(fits ? "never" : "", Tone::kCaution);
+  };
+  const auto change = pool.monthly_change(option);
+  return {text_cell(type_name(option.instance) + (option.is_todays ? " (today's)" : "")),
+          fits ? toned(count_cell(option.count), Tone::kStrong) : text_cell("none", Tone::kDanger),
+          fits ? money_cell(option.monthly(), pricing.currency) : Cell{},
+          change ? toned(with_sign(money_cell(change, pricing.currency)),
+                         *change < 0 ? Tone::kGood : Tone::kPlain)
+                 : Cell{},
+          fits ? count_cell(option.lower_bound) : Cell{},
+          margin(option.count_for_any_order),
+          margin(option.count_to_survive_loss),
+          pool.hpa_growth > 0 ? margin(option.count_at_hpa_maximum) : Cell{},
+          amount_cell(Resource::kCpu, option.node.allocatable.cpu),
+          amount_cell(Resource::kMemory, option.node.allocatable.memory),
+          count_cell(option.max_pods),
+          text_cell(option.origin),
+          text_cell(fits ? option.binds : "")};
+}
+
+Table options_table(const PoolFit& pool, const Pricing& pricing) {
+  Table table{.columns = {{"Option", Kind::kName},
+                          {"Buy", Kind::kNumber},
+                          {"A month", Kind::kNumber},
+                          {"Change", Kind::kNumber},
+                          {"Bound", Kind::kNumber, 1},
+                          {"Any order", Kind::kNumber},
+                          {"Lose one", Kind::kNumber},
+                          {"HPA max", Kind::kNumber},
+                          {"Node CPU", Kind::kNumber, 2, true},
+                          {"Node memory", Kind::kNumber, 2, true},
+                          {"Max pods", Kind::kNumber, 2, true},
+                          {"Allocatable by", Kind::kText, 3, true},
+                          {"What binds", Kind::kNote}}};
+  for (const FitOption& option : pool.options)
+    table.rows.push_back(option_row(pool, option, pricing));
+  return table;
+}
+
+// A sentence that several options share is said once, after their names.
+void add_remarks(Section& section, const PoolFit& pool) {
+  struct Remark {
+    std::string text;
+    Tone tone;
+    std::vector<std::string> instances;
+  };
+  std::vector<Remark> remarks;
+  const auto add = [&](const std::string& text, Tone tone, const FitOption& option) {
+    auto found = std::ranges::find(remarks, text, &Remark::text);
+    if (found == remarks.end()) found = remarks.insert(found, {text, tone, {}});
+    found->instances.push_back(type_name(option.instance));
+  };
+  for (const FitOption& option : pool.options) {
+    for (const StrandedPods& pods : option.stranded) {
+      add(pods.sentence(), Tone::kDanger, option);
+    }
+    if (!option.to_buy() && option.count > 0) {
+      add(fmt::format("The other pods need {}.", count_of(option.count, "node")), Tone::kPlain,
+          option);
+    }
+    for (const std::string& caution : option.cautions) add(caution, Tone::kCaution, option);
+  }
+  for (const Remark& remark : remarks) {
+    const bool is_of_all =
+        remark.instances.size() > 1 && remark.instances.size() == pool.options.size();
+    section.blocks.emplace_back(
+        Paragraph{(is_of_all ? "Every option" : join(remark.instances, ", ")) + ": " + remark.text,
+                  remark.tone});
+  }
+}
+
+Section pool_section(const PoolFit& pool, const Pricing& pricing) {
+  Section section{.title = title_of(pool, pricing),
+                  .blocks = {today_table(pool), options_table(pool, pricing)}};
+  add_remarks(section, pool);
+  for (const std::string& sentence : pool.not_modelled) {
+    section.blocks.emplace_back(Paragraph{"Not modelled: " + sentence, Tone::kCaution});
+  }
+  std::vector<std::string> notes = pool.notes;
+  if (pool.waiting > 0) {
+    notes.push_back(
+        fmt::format("The figures include {} on no node yet.", count_of(pool.waiting, "pod")));
+  }
+  const int unknown = pool.workloads.pods_without_history + pool.daemons.pods_without_history;
+  if (unknown > 0 && (pool.workloads.used || pool.daemons.used)) {
+    notes.push_back(fmt::format("Usage leaves out {} with no history.", count_of(unknown, "pod")));
+  }
+  for (const std::string& note : notes) section.blocks.emplace_back(Paragraph{note, Tone::kDim});
+  return section;
+}
+
+Section legend(const Fit& fit) {
+  const bool has_hpas = std::ranges::any_of(fit.pools, &PoolFit::hpa_growth);
+  Section section{
+      .blocks = {
+          Paragraph{
+              fit.uses_suggested
+                  ? "These counts hold only once the requests of 'snug recommend' are applied."
+                  : "These counts are for current requests. For those of 'snug recommend', add "
+                    "--use suggested."},
+          Paragraph{
+              fmt::format(
+                  "Buy: nothing stays Pending when DaemonSets arrive first, then the largest pods. "
+                  "Bound: no placement needs fewer. Any order: the smallest first, or at random. "
+                  "Lose one: any node may fail.{}",
+                  has_hpas ? " HPA max: every HPA at its maximum." : ""),
+              Tone::kDim}}};
+  if (!fit.pricing.notes.empty()) {
+    section.blocks.emplace_back(Paragraph{join(fit.pricing.notes, " "), Tone::kDim});
+  }
+  return section;
+}
+
+}  // namespace
+
+Report fit_report(const Fit& fit) {
+  Report report{.title = "Node pools"};
+  for (const PoolFit& pool : fit.pools) report.sections.push_back(pool_section(pool, fit.pricing));
+  if (!fit.in_no_pool.empty()) {
+    Section& section = report.sections.emplace_back(Section{.title = "In no pool"});
+    for (const StrandedPods& pods : fit.in_no_pool) {
+      section.blocks.emplace_back(Paragraph{pods.sentence(), Tone::kDanger});
+    }
+  }
+  report.sections.push_back(legend(fit));
+  add_fit_data(report, fit);
+  return report;
+}
+
+}  // namespace snug

@@ -1,0 +1,11 @@
+#pragma once
+
+#include "model/fit.h"
+#include "report/report.h"
+
+namespace snug {
+
+// Adds the document's keys, and the flat table of one row an option.
+void add_fit_data(Report& report, const Fit& fit);
+
+}  // namespace snug
