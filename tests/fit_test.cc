@@ -40,7 +40,7 @@ TEST_F(FitTest, NamesAPodThatFitsNoNodeWhateverTheNamespace) {
   const Arguments command{"fit",        "-f",       dump,         "-n",       "shop",
                           "--instance", "m5.large", "--instance", "m5.xlarge"};
   const SnugResult result = run_snug(command + Arguments{"-ojson"});
-  EXPECT_EQ(result.exit_code, 0);
+  EXPECT_EQ(result.status, 0);
   const std::vector<Doc> options = result.json()["pools"].children().at(0)["options"].children();
   ASSERT_EQ(options.size(), 2);
   EXPECT_TRUE(options[0]["nodes"].is_null());
@@ -48,13 +48,13 @@ TEST_F(FitTest, NamesAPodThatFitsNoNodeWhateverTheNamespace) {
   EXPECT_EQ(options[0]["unplaced"].children().at(0)["workload"].text(), "db");
   EXPECT_EQ(options[1]["nodes"].integer(), 2);
   for (const char* format : {"table", "wide", "markdown", "csv"}) {
-    EXPECT_THAT(run_snug(command + Arguments{"-o", format}).out, HasSubstr("data/db")) << format;
+    EXPECT_THAT(run_snug(command + Arguments{"-o", format}).output, HasSubstr("data/db")) << format;
   }
 }
 
 TEST_F(FitTest, RefusesASnapshotOfSomeNamespaces) {
   const std::string file = folder.path("shop.snug");
-  ASSERT_EQ(run_snug({"snapshot", "-f", dump, "-n", "shop", "--out", file}).exit_code, 0);
+  ASSERT_EQ(run_snug({"snapshot", "-f", dump, "-n", "shop", "--out", file}).status, 0);
   expect_refusal(run_snug({"fit", "--snapshot", file}), {"every namespace", "-A"});
 }
 
