@@ -6,7 +6,6 @@
 #include <span>
 #include <utility>
 
-#include "base/some_of.h"
 #include "base/text.h"
 #include "pools/node_rules.h"
 
@@ -76,13 +75,7 @@ class Grouper {
     made_.workloads.push_back(member.workload);
   }
 
-  PoolDemand finish() {
-    if (!unknown_volumes_.empty()) {
-      made_.not_modelled.push_back("Volumes that were not read, or are not bound yet, may hold " +
-                                   some_of(unknown_volumes_) + " to a zone.");
-    }
-    return std::move(made_);
-  }
+  PoolDemand finish() { return std::move(made_); }
 
  private:
   // Mid-rollout a DaemonSet's pods differ, and the larger request counts.
@@ -137,13 +130,11 @@ class Grouper {
     }
   }
 
-  void add_volumes(PodGroup& group, const Member& member) {
-    if (member.pod == nullptr) return;
+  void add_volumes(PodGroup& group, const Member& member) const {
+    if (member.pod == nullptr || group.daemon) return;
     for (const std::string& claim : member.pod->claims) {
       const auto found = volumes_.find({group.ns, claim});
-      if (found == volumes_.end()) {
-        unknown_volumes_.insert(group.name);
-      } else if (!found->second->node_terms.empty() && !group.daemon) {
+      if (found != volumes_.end() && !found->second->node_terms.empty()) {
         group.volume_terms.push_back(found->second->node_terms);
       }
     }
@@ -153,7 +144,6 @@ class Grouper {
   std::set<std::string> needless_;
   const std::optional<FitOption>& like_today_;
   std::map<std::pair<std::string, std::string>, const Volume*> volumes_;
-  std::set<std::string> unknown_volumes_;
   std::size_t first_of_workload_ = 0;
   PoolDemand made_;
 };

@@ -234,7 +234,7 @@ TEST(Fit, AVolumeHoldsItsPodToAZoneByTheDriversOwnLabel) {
   }
   EXPECT_EQ(on("m5.xlarge", yaml).to_buy(), 2);
   const std::string unread = yaml.substr(0, yaml.rfind("---"));
-  EXPECT_THAT(fit(unread).pools[0].not_modelled, Contains(HasSubstr("default/db-1")));
+  EXPECT_THAT(fit(unread).pools[0].not_modelled, Contains(HasSubstr("to any: default/db-1")));
 }
 
 TEST(Fit, HpasAtTheirMaximumAddNodes) {
