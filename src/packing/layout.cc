@@ -25,7 +25,12 @@ Node new_node(Node node, const std::string& zone) {
   node.meta.name = "(new node)";
   set_label(node, kHostnameLabel, node.meta.name);
   if (zone.empty()) return node;
-  for (const std::string_view key : kZoneLabels) set_label(node, key, zone);
+  for (const std::string_view key : kZoneLabels) {
+    // Outside availability zones, AKS leaves its disk driver's label empty, and volumes ask for
+    // that.
+    const std::string* own = node.meta.labels.find(key);
+    if (own == nullptr || !own->empty()) set_label(node, key, zone);
+  }
   return node;
 }
 

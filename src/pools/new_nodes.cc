@@ -6,6 +6,7 @@
 #include <map>
 
 #include "base/text.h"
+#include "packing/rules.h"
 
 namespace snug {
 namespace {
@@ -74,7 +75,7 @@ Node common_part(const std::vector<const Node*>& nodes, const Node& typical) {
   Node common{.other_allocatable = typical.other_allocatable, .taints = lasting_taints(typical)};
   for (const auto& label : typical.meta.labels.entries) {
     const auto has_it = [&](const Node* node) { return has(node->meta.labels.entries, label); };
-    if (!follows_type(label.first) && label.first != "kubernetes.io/hostname" &&
+    if (!follows_type(label.first) && label.first != kHostnameLabel &&
         std::ranges::all_of(nodes, has_it)) {
       common.meta.labels.entries.push_back(label);
     }

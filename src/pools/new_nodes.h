@@ -10,8 +10,6 @@
 
 namespace snug {
 
-constexpr std::string_view kZoneLabel = "topology.kubernetes.io/zone";
-
 // What a node of the pool would be like if it were of some type.
 class NewNodes {
  public:

@@ -8,6 +8,7 @@
 
 #include "base/some_of.h"
 #include "base/text.h"
+#include "packing/rules.h"
 
 namespace snug {
 namespace {
