@@ -70,7 +70,7 @@ class Page {
   void draw(const Table& table) {
     if (table.rows.empty()) return;
     const auto headers = headers_of(table);
-    const Layout& layout = layouts_.at(headers);
+    const TableLayout& layout = layouts_.at(headers);
     Row header_row;
     for (const std::string& header : headers) header_row.push_back(text_cell(header, Tone::kDim));
     if (!layout.stacked) draw_names(header_row, layout);
@@ -80,7 +80,7 @@ class Page {
     for (const Row& row : table.rows) draw_row(row, layout, table);
   }
 
-  void draw_row(const Row& row, const Layout& layout, const Table& table) {
+  void draw_row(const Row& row, const TableLayout& layout, const Table& table) {
     draw_names(row, layout);
     bool note_due = layout.note && !row[layout.note->column].text.empty();
     if (layout.stacked) {
@@ -95,7 +95,7 @@ class Page {
     finish_line();
   }
 
-  void draw_names(const Row& row, const Layout& layout) {
+  void draw_names(const Row& row, const TableLayout& layout) {
     for (const Slot& slot : layout.names) {
       const Cell& cell = row[slot.column];
       const bool leads = layout.stacked && pen_.column() == 0 && cell.tone == Tone::kPlain;
@@ -105,7 +105,7 @@ class Page {
     }
   }
 
-  void draw_values(const Row& row, const Layout& layout, const Table& table) {
+  void draw_values(const Row& row, const TableLayout& layout, const Table& table) {
     for (const Slot& slot : layout.values) {
       const Cell& cell = row[slot.column];
       if (cell.text.empty()) continue;
@@ -123,7 +123,7 @@ class Page {
     }
   }
 
-  void draw_overflow(const Row& row, const Layout& layout, const Table& table) {
+  void draw_overflow(const Row& row, const TableLayout& layout, const Table& table) {
     for (const std::size_t column : layout.overflow) {
       const Cell& cell = row[column];
       if (cell.text.empty()) continue;
@@ -149,7 +149,7 @@ class Page {
     return true;
   }
 
-  void draw_note(const Row& row, const Layout& layout, std::size_t start) {
+  void draw_note(const Row& row, const TableLayout& layout, std::size_t start) {
     if (!layout.note) return;
     const Cell& cell = row[layout.note->column];
     go_to(start);
@@ -171,7 +171,7 @@ class Page {
   Terminal terminal_;
   bool wide_;
   Pen pen_;
-  std::map<std::vector<std::string>, Layout> layouts_;
+  std::map<std::vector<std::string>, TableLayout> layouts_;
 };
 
 }  // namespace

@@ -26,12 +26,12 @@ class Planner {
     }
   }
 
-  Layout plan() const {
-    if (Layout layout = whole_; place(layout)) return layout;
+  TableLayout plan() const {
+    if (TableLayout layout = whole_; place(layout)) return layout;
     for (const bool note_beside : {true, false}) {
       // Whole sentences read badly in a narrow column.
       if (note_beside && wide_) continue;
-      Layout layout = whole_;
+      TableLayout layout = whole_;
       layout.note_beside = note_beside;
       do {
         for (const std::size_t percent : {100, 95, 90, 85}) {
@@ -40,7 +40,7 @@ class Planner {
         }
       } while (drop_one(layout, false));
     }
-    Layout layout = whole_;
+    TableLayout layout = whole_;
     layout.note_beside = false;
     layout.stacked = true;
     while (!place(layout) && drop_one(layout, true)) {
@@ -72,7 +72,7 @@ class Planner {
   }
 
   // Sets each slot's start, and says whether they fit.
-  bool place(Layout& layout) const {
+  bool place(TableLayout& layout) const {
     std::size_t next = layout.stacked ? kRowIndent : 0;
     const auto take = [&](Slot& slot) {
       slot.start = next;
@@ -90,14 +90,14 @@ class Planner {
   }
 
   // Further right if there is room, so that the eye can run down the names.
-  void indent_values(Layout& layout) const {
+  void indent_values(TableLayout& layout) const {
     if (layout.values.empty()) return;
     const std::size_t spare =
         terminal_.width - layout.values.back().start - layout.values.back().width;
     for (Slot& slot : layout.values) slot.start += std::min(spare, kMostExtraIndent);
   }
 
-  bool drop_one(Layout& layout, bool even_essential) const {
+  bool drop_one(TableLayout& layout, bool even_essential) const {
     const auto order_of = [&](const Slot& slot) {
       return std::pair(table_.columns[slot.column].drop_order, slot.column);
     };
@@ -117,12 +117,12 @@ class Planner {
   Terminal terminal_;
   bool wide_;
   std::vector<std::vector<std::size_t>> widths_;  // Of each column's cells, in rising order.
-  Layout whole_;
+  TableLayout whole_;
 };
 
 }  // namespace
 
-Layout lay_out(const Table& table, const Terminal& terminal, bool wide) {
+TableLayout lay_out(const Table& table, const Terminal& terminal, bool wide) {
   return Planner(table, terminal, wide).plan();
 }
 

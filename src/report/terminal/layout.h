@@ -27,7 +27,7 @@ struct Slot {
 // Where a table's columns go at one width. As room runs out: the note wraps, optional columns are
 // dropped, the few longest names push their numbers down a line, the note moves under its row, and
 // at last every row's names get a line of their own.
-struct Layout {
+struct TableLayout {
   std::vector<Slot> names;
   std::vector<Slot> values;
   std::optional<Slot> note;
@@ -37,6 +37,6 @@ struct Layout {
 };
 
 // `wide` adds the wide-only columns and drops none.
-Layout lay_out(const Table& table, const Terminal& terminal, bool wide);
+TableLayout lay_out(const Table& table, const Terminal& terminal, bool wide);
 
 }  // namespace snug
