@@ -58,8 +58,8 @@ Spreading spreading_of(const DnsSetup& setup) {
   return is_preferred ? Spreading::kPreferred : Spreading::kNone;
 }
 
-std::optional<Exclusion> tightest_exclusion(const DnsSetup& setup) {
-  std::vector<Exclusion> all;
+std::optional<DnsExclusion> tightest_exclusion(const DnsSetup& setup) {
+  std::vector<DnsExclusion> all;
   if (!setup.placement.host_ports.empty()) {
     all.push_back({std::string(kHostname), true, eligible_nodes(setup)});
   }
@@ -69,7 +69,7 @@ std::optional<Exclusion> tightest_exclusion(const DnsSetup& setup) {
                    count_domains(setup, term.topology_key)});
   }
   if (all.empty()) return std::nullopt;
-  return std::ranges::min(all, {}, &Exclusion::room);
+  return std::ranges::min(all, {}, &DnsExclusion::room);
 }
 
 std::optional<int> eligible_nodes(const DnsSetup& setup) { return count_domains(setup, kHostname); }

@@ -16,13 +16,13 @@ Spreading spreading_of(const DnsSetup& setup);
 bool is_about_itself(const PodTerm& term, const DnsSetup& setup);
 
 // A rule that allows one replica for each value of a node label.
-struct Exclusion {
+struct DnsExclusion {
   std::string topology_key;
   bool across_versions = true;  // So that a new pod cannot start beside an old one.
   std::optional<int> room;      // For how many replicas. Nothing if the nodes are unknown.
 };
 // The one with the least room.
-std::optional<Exclusion> tightest_exclusion(const DnsSetup& setup);
+std::optional<DnsExclusion> tightest_exclusion(const DnsSetup& setup);
 
 // How many nodes could take a replica now. Nothing if they are unknown.
 std::optional<int> eligible_nodes(const DnsSetup& setup);

@@ -23,7 +23,7 @@ template <typename ReadGroup, typename OnMember>
 void read_in_groups(Batch batch, std::set<PodContainer> WorkloadSeries::*members,
                     std::set<Scheme> WorkloadSeries::*schemes, ReadGroup read_group,
                     OnMember on_member) {
-  PodGroup group;
+  PodsToRead group;
   std::vector<std::pair<const Workload*, const PodContainer*>> claims;
   double weight = 0;
   std::size_t name_bytes = 0;
@@ -86,7 +86,7 @@ std::map<ContainerKey, Summary> read_batch(MetricsServer& server, Batch batch) {
   };
   read_in_groups(
       batch, &WorkloadSeries::with_usage, &WorkloadSeries::schemes,
-      [&](const PodGroup& group) { return read_pod_usage(server, group); },
+      [&](const PodsToRead& group) { return read_pod_usage(server, group); },
       [&](const ContainerKey& key, const PodUsage& usage) {
         if (!folds.empty() && folds.begin()->first.workload != key.workload) finish_folds();
         folds.try_emplace(key, server.window).first->second.add(usage);
@@ -95,7 +95,7 @@ std::map<ContainerKey, Summary> read_batch(MetricsServer& server, Batch batch) {
 
   read_in_groups(
       batch, &WorkloadSeries::killed, &WorkloadSeries::killed_schemes,
-      [&](const PodGroup& group) { return read_kills(server, group); },
+      [&](const PodsToRead& group) { return read_kills(server, group); },
       [&](const ContainerKey& key, const std::vector<Kill>& kills) {
         std::vector<Kill>& all = summaries[key].kills;
         all.insert(all.end(), kills.begin(), kills.end());

@@ -101,7 +101,7 @@ struct Evidence {
 
 class KillSink : public SeriesSink {
  public:
-  KillSink(const PodGroup& group, const Read& read) : group_(group), read_(read) {}
+  KillSink(const PodsToRead& group, const Read& read) : group_(group), read_(read) {}
 
   bool begin_series(std::size_t selector, const Labels& labels) override {
     const Scheme scheme = SchemeProbe::probe(labels);
@@ -126,14 +126,15 @@ class KillSink : public SeriesSink {
   std::map<PodContainer, Evidence> evidence;
 
  private:
-  const PodGroup& group_;
+  const PodsToRead& group_;
   const Read& read_;
   Steps* current_ = nullptr;
 };
 
 }  // namespace
 
-std::map<PodContainer, std::vector<Kill>> read_kills(MetricsServer& server, const PodGroup& group) {
+std::map<PodContainer, std::vector<Kill>> read_kills(MetricsServer& server,
+                                                     const PodsToRead& group) {
   Read read{group.selectors(termination_metrics()), server.window, group.running_at_once};
   for (SeriesSelector& selector : read.selectors) {
     selector.matchers.push_back({"reason", {"OOMKilled"}});

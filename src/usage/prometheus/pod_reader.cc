@@ -13,7 +13,7 @@ constexpr const char* kUsageMetrics[] = {kCpuMetric, kMemoryMetric, kCfsPeriodsM
 
 class UsageSink : public SeriesSink {
  public:
-  UsageSink(const MetricsServer& server, const PodGroup& group,
+  UsageSink(const MetricsServer& server, const PodsToRead& group,
             const std::vector<SeriesSelector>& selectors)
       : server_(server), group_(group), selectors_(selectors) {}
 
@@ -68,7 +68,7 @@ class UsageSink : public SeriesSink {
   }
 
   const MetricsServer& server_;
-  const PodGroup& group_;
+  const PodsToRead& group_;
   const std::vector<SeriesSelector>& selectors_;
   std::map<PodContainer, PodUsage> pods_;
   std::map<std::pair<std::string, decltype(Labels::entries)>, Slots> tracks_;
@@ -78,7 +78,7 @@ class UsageSink : public SeriesSink {
 
 }  // namespace
 
-std::vector<SeriesSelector> PodGroup::selectors(std::span<const char* const> metrics) const {
+std::vector<SeriesSelector> PodsToRead::selectors(std::span<const char* const> metrics) const {
   std::set<std::string> pods;
   std::set<std::string> containers;
   for (const PodContainer& member : members) {
@@ -98,7 +98,7 @@ std::vector<SeriesSelector> PodGroup::selectors(std::span<const char* const> met
   return all;
 }
 
-std::map<PodContainer, PodUsage> read_pod_usage(MetricsServer& server, const PodGroup& group) {
+std::map<PodContainer, PodUsage> read_pod_usage(MetricsServer& server, const PodsToRead& group) {
   const Read read{group.selectors(std::span(kUsageMetrics).first(server.has_throttling ? 4 : 2)),
                   server.window, group.running_at_once};
   UsageSink sink(server, group, read.selectors);

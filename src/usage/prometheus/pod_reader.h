@@ -10,7 +10,7 @@
 namespace snug {
 
 // Some containers of one namespace: few enough to ask for in one request and to hold in memory.
-struct PodGroup {
+struct PodsToRead {
   std::string ns;
   std::set<PodContainer> members;
   std::set<Scheme> schemes;
@@ -21,9 +21,10 @@ struct PodGroup {
   std::vector<SeriesSelector> selectors(std::span<const char* const> metrics) const;
 };
 
-std::map<PodContainer, PodUsage> read_pod_usage(MetricsServer& server, const PodGroup& group);
+std::map<PodContainer, PodUsage> read_pod_usage(MetricsServer& server, const PodsToRead& group);
 
 // From kube-state-metrics.
-std::map<PodContainer, std::vector<Kill>> read_kills(MetricsServer& server, const PodGroup& group);
+std::map<PodContainer, std::vector<Kill>> read_kills(MetricsServer& server,
+                                                     const PodsToRead& group);
 
 }  // namespace snug
