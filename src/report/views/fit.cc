@@ -136,9 +136,8 @@ void add_remarks(Section& section, const PoolFit& pool) {
   }
 }
 
-Section pool_section(const PoolFit& pool, const Pricing& pricing) {
-  Section section{.title = title_of(pool, pricing),
-                  .blocks = {today_table(pool), options_table(pool, pricing)}};
+Section options_section(const PoolFit& pool, const Pricing& pricing) {
+  Section section{.blocks = {options_table(pool, pricing)}};
   add_remarks(section, pool);
   for (const std::string& sentence : pool.not_modelled) {
     section.blocks.emplace_back(Paragraph{"Not modelled: " + sentence, Tone::kCaution});
@@ -182,7 +181,11 @@ Section legend(const Fit& fit) {
 
 Report fit_report(const Fit& fit) {
   Report report{.title = "Node pools"};
-  for (const PoolFit& pool : fit.pools) report.sections.push_back(pool_section(pool, fit.pricing));
+  for (const PoolFit& pool : fit.pools) {
+    report.sections.push_back(
+        {.title = title_of(pool, fit.pricing), .blocks = {today_table(pool)}});
+    report.sections.push_back(options_section(pool, fit.pricing));
+  }
   if (!fit.in_no_pool.empty()) {
     Section& section = report.sections.emplace_back(Section{.title = "In no pool"});
     for (const StrandedPods& pods : fit.in_no_pool) {
