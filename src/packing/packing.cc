@@ -94,7 +94,7 @@ std::optional<Packing> Packer::pack_within(const NodeShape& shape, int most_node
   while (true) {
     const NodeBound bound = bound_of(layout);
     if (bound.nodes > most_nodes) return std::nullopt;
-    Search search = search_nodes(layout, {}, bound.nodes, std::min(most_nodes, kUnlimited));
+    Search search = search_nodes(layout, {.wants_fills = true}, bound.nodes, most_nodes);
     if (search.last.outcome == Outcome::kTooFewNodes) return std::nullopt;
     if (search.last.outcome == Outcome::kPlaced) {
       // Near the bound, the pod that happened to come last says less than the bound does.

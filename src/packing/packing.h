@@ -62,7 +62,7 @@ class Packer {
   // Cheap, for pruning a catalogue. `pack` can find more misfits, but no fewer.
   NodeBound lower_bound(const NodeShape& shape) const;
   Packing pack(const NodeShape& shape) const;
-  // Gives up, early, if more than `most_nodes` are needed.
+  // Gives up, early, if more than `most_nodes` are needed. Otherwise the same as `pack`.
   std::optional<Packing> pack_within(const NodeShape& shape, int most_nodes) const;
 
   // Each costs as much as `pack`, takes its result for the same shape, and is no less than its

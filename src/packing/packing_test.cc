@@ -8,7 +8,6 @@
 #include <algorithm>
 #include <random>
 
-
 namespace snug {
 namespace {
 
@@ -169,7 +168,8 @@ TEST(Packer, WaitsForThePodsThatAnAffinityNames) {
   const Packing packing = pack({web, pods("cache", 2, 100)});
   EXPECT_EQ(packing.nodes, 2);
   EXPECT_THAT(packing.misfits, IsEmpty());
-  EXPECT_EQ(only_reason(pack({web})), "is kept off by affinity rules, however many nodes there are");
+  EXPECT_EQ(only_reason(pack({web})),
+            "is kept off by affinity rules, however many nodes there are");
   web.placement.affinity = {near("web", kHost)};
   EXPECT_THAT(pack({web}).misfits, ElementsAre(Field(&Misfit::count, 2)));
 }
@@ -224,9 +224,9 @@ TEST(Packer, TakesAPodsRequestsFromItsSpec) {
   const auto container = [](Role role, Amount cpu, std::int64_t gpus) {
     return Container{.role = role, .resources = {{cpu}}, .other_requests = {{"gpu", gpus}}};
   };
-  const PodGroup group = pod_group_of({{container(Role::kSidecar, {}, 1),
-                                        container(Role::kInit, 700, 2),
-                                        container(Role::kApp, 200, 1)}});
+  const PodGroup group =
+      pod_group_of({{container(Role::kSidecar, {}, 1), container(Role::kInit, 700, 2),
+                     container(Role::kApp, 200, 1)}});
   EXPECT_EQ(group.requests, (Total{700, 0}));
   EXPECT_EQ(group.scored_requests, (Total{800, 400 * kMebi}));
   EXPECT_EQ(group.other_requests.at("gpu"), 3);
@@ -301,6 +301,14 @@ RC_GTEST_PROP(Packer, TheBoundIsNeverAboveTheBestPlacement, (std::uint32_t seed)
   RC_ASSERT(packing.misfits.empty());
   RC_ASSERT(packing.lower_bound <= best);
   RC_ASSERT(packing.nodes >= best);
+}
+
+RC_GTEST_PROP(Packer, ALimitNeverChangesTheCount, (std::uint32_t seed)) {
+  const Packer packer({random_groups(seed, 3, 4)});
+  const NodeShape nodes = shape({"a", "b"});
+  const int count = packer.pack(nodes).nodes;
+  RC_ASSERT(packer.pack_within(nodes, count).value().nodes == count);
+  RC_ASSERT(!packer.pack_within(nodes, count - 1));
 }
 
 TEST(Packer, PlacesEveryPodOfALargePoolOnceAndTheSameWayEachTime) {

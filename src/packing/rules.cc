@@ -221,6 +221,11 @@ void tabulate_requests(CompiledDemand& made) {
       row[index_in(made.resources, name)] = amount;
     }
     made.requests.insert(made.requests.end(), row.begin(), row.end());
+    Total scored = group.requests;
+    for (const Resource which : kResources) {
+      if (scored[which] == 0) scored[which] = kScoredWhenUnset[which];
+    }
+    made.scored_requests.push_back(group.scored_requests.value_or(scored));
   }
 }
 

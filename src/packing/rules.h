@@ -68,6 +68,7 @@ struct CompiledDemand {
   std::vector<Exclusion> exclusions;
   std::vector<std::string> resources;  // CPU, memory, pods, and then the others.
   std::vector<std::int64_t> requests;  // A row of `resources` for each group.
+  std::vector<Total> scored_requests;
 
   std::int64_t request(std::size_t group, std::size_t resource) const {
     return requests[group * resources.size() + resource];

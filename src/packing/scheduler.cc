@@ -1,7 +1,7 @@
 #include "packing/scheduler.h"
 
 #include <algorithm>
-#include <bit>
+#include <array>
 #include <cmath>
 
 namespace snug {
@@ -17,9 +17,21 @@ constexpr int kMostAvoided = 6;
 constexpr std::int16_t kNoFit = -28000;
 constexpr int kClosedZone = -kUnlimited;
 constexpr int kNodesToFind = 100;
+constexpr unsigned kPodsInARow = 8;
 constexpr int kNoiseOffsets = 64;
 
-float weight_of(int domains) { return std::log(static_cast<float>(domains + 2)); }
+// What each pod in a domain counts for in spreading. No more nodes than this are looked at.
+const auto kSpreadWeights = [] {
+  std::array<float, 512> weights{};
+  for (std::size_t domains = 0; domains < weights.size(); ++domains) {
+    weights[domains] = std::log(static_cast<float>(domains + 2));
+  }
+  return weights;
+}();
+
+float weight_of(int domains) {
+  return kSpreadWeights[std::min<std::size_t>(domains, kSpreadWeights.size() - 1)];
+}
 
 }  // namespace
 
@@ -49,12 +61,13 @@ void SimulatedScheduler::start(int group) {
   }
   tallies_ = {spare_tallies_.data(), used};
   most_crowded_ = 0;
-  nodes_seen_ = -1;
+
   ties_ = &noise_[random_() % kNoiseOffsets];
   std::ranges::fill(is_fresh_, 0);
 }
 
-void SimulatedScheduler::filter(int begin, int end) {
+// This and `score` are inlined so that the call for a single node sheds its loops.
+[[gnu::always_inline]] inline void SimulatedScheduler::filter(int begin, int end) {
   std::int32_t* const fits = fits_.data();
   std::fill(fits + begin, fits + end, 1);
   for (std::size_t resource = 0; resource < layout_.allocatable.size(); ++resource) {
@@ -77,7 +90,7 @@ void SimulatedScheduler::filter(int begin, int end) {
   if (pool_.lost() >= begin && pool_.lost() < end) fits[pool_.lost()] = 0;
 }
 
-void SimulatedScheduler::score(int begin, int end) {
+[[gnu::always_inline]] inline void SimulatedScheduler::score(int begin, int end) {
   const std::int32_t* const fits = fits_.data();
   std::int16_t* const scores = scores_.data();
   std::int16_t* const crowds = crowds_.data();
@@ -112,7 +125,9 @@ void SimulatedScheduler::score(int begin, int end) {
     if (!tally.rule().per_node() || tally.rule().required() || !tally.has_pods()) continue;
     const int* const counts = tally.counts();
     const bool spreads = tally.rule().kind == Kind::kPreferSpread;
-    for (int node = begin; node < end; ++node) {
+    int any = 0;
+    for (int node = begin; node < end; ++node) any |= counts[node];
+    for (int node = begin; any != 0 && node < end; ++node) {
       if (counts[node] == 0 || fits[node] == 0) continue;
       if (spreads) {
         crowds[node] = static_cast<std::int16_t>(crowds[node] + counts[node]);
@@ -194,7 +209,9 @@ int SimulatedScheduler::choose() {
     }
   }
   if (found == 0) return -1;
-  if (found != nodes_seen_) node_weight_ = weight_of(nodes_seen_ = found);
+  // While a part has plenty of room, a few replicas in a row use it and share its scores.
+  if (parts == 1 && ++pods_in_part_ % kPodsInARow != 0) next_part_ = first_part;
+  node_weight_ = weight_of(found);
   const auto crowd_cost = static_cast<std::int16_t>(tallies_.empty() ? 0 : weigh_zones());
 
   const std::int16_t* const scores = scores_.data();

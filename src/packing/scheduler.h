@@ -48,13 +48,14 @@ class SimulatedScheduler {
   bool owners_;
   std::minstd_rand random_;
   int next_part_ = 0;
+  unsigned pods_in_part_ = 0;
 
   // Of the group that is being placed.
   int group_ = 0;
   std::vector<Tally> spare_tallies_;
   std::span<Tally> tallies_;
   int most_crowded_ = 0;
-  int nodes_seen_ = 0;
+
   float node_weight_ = 0;
   const std::int16_t* ties_ = nullptr;
 

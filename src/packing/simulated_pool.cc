@@ -15,27 +15,43 @@ constexpr int kAmountBits = 30;
 SimulatedPool::SimulatedPool(const Layout& layout, int nodes)
     : layout_(layout), nodes_of_(layout.compiled.sets.size()) {
   divide(nodes);
-  free_.resize(layout.allocatable.size() * stride());
-  for (std::size_t resource = 0; resource < layout.allocatable.size(); ++resource) {
-    const auto whole = static_cast<std::uint64_t>(layout.allocatable[resource]);
-    shifts_.push_back(std::max(static_cast<int>(std::bit_width(whole)) - kAmountBits, 0));
-    for (int node = 0; node < nodes; ++node) {
-      const std::int64_t amount = layout.zones[zone_of_[node]].free[resource];
-      free_[resource * stride() + node] = static_cast<std::int32_t>(amount >> shifts_.back());
-    }
+  shifts_.resize(layout.allocatable.size());
+  free_.resize(shifts_.size() * stride());
+  requests_.resize(layout.compiled.requests.size());
+  for (std::size_t resource = 0; resource < shifts_.size(); ++resource) scale(resource);
+  for (const Resource which : kResources) prepare_scores(which);
+}
+
+void SimulatedPool::scale(std::size_t resource) {
+  const auto whole = static_cast<std::uint64_t>(layout_.allocatable[resource]);
+  const int shift = std::max(static_cast<int>(std::bit_width(whole)) - kAmountBits, 0);
+  shifts_[resource] = shift;
+  for (int node = 0; node < size(); ++node) {
+    const std::int64_t amount = layout_.zones[zone_of_[node]].free[resource];
+    free_[resource * stride() + node] = static_cast<std::int32_t>(amount >> shift);
   }
-  for (const Resource which : kResources) {
-    const auto column = static_cast<std::size_t>(which);
-    percent_per_amount_[which] =
-        100 / static_cast<float>(std::max<std::int64_t>(layout.allocatable[column], 1));
-    percent_per_unit_[which] =
-        percent_per_amount_[which] * static_cast<float>(1 << shifts_[column]);
-    for (const NodeRange& range : ranges_) {
-      float left = 100;
-      for (const int daemon : layout.zones[range.zone].daemons)
-        left -= scored_percent(daemon, which);
-      scored_free_[which].resize(range.end, left);
-    }
+  // Rounding must not keep a pod off a node that it fills exactly.
+  std::int64_t most = 1;
+  for (const ZoneLayout& zone : layout_.zones) most = std::max(most, zone.free[resource] >> shift);
+  for (std::size_t group = 0; group < layout_.counts.size(); ++group) {
+    const std::int64_t units = ((layout_.compiled.request(group, resource) - 1) >> shift) + 1;
+    requests_[group * shifts_.size() + resource] = static_cast<std::int32_t>(std::min(units, most));
+  }
+}
+
+void SimulatedPool::prepare_scores(Resource which) {
+  const std::size_t column = which == Resource::kCpu ? kCpuColumn : kMemoryColumn;
+  const float percent =
+      100 / static_cast<float>(std::max<std::int64_t>(layout_.allocatable[column], 1));
+  percent_per_unit_[which] = percent * static_cast<float>(1 << shifts_[column]);
+  for (const Total& scored : layout_.compiled.scored_requests) {
+    scored_percent_[which].push_back(static_cast<float>(scored[which]) * percent);
+  }
+  for (const NodeRange& range : ranges_) {
+    float left = 100;
+    for (const int daemon : layout_.zones[range.zone].daemons)
+      left -= scored_percent(daemon, which);
+    scored_free_[which].resize(range.end, left);
   }
 }
 
@@ -50,15 +66,6 @@ void SimulatedPool::divide(int nodes) {
       ranges_.push_back({zone, begin, size()});
     }
   }
-}
-
-float SimulatedPool::scored_percent(int group, Resource which) const {
-  const PodGroup& pods = layout_.compiled.demand.groups[group];
-  const std::int64_t asked = pods.requests[which];
-  const std::int64_t amount = pods.scored_requests ? (*pods.scored_requests)[which]
-                              : asked > 0          ? asked
-                                                   : kScoredWhenUnset[which];
-  return static_cast<float>(amount) * percent_per_amount_[which];
 }
 
 void SimulatedPool::charge(PlacedPod pod, int sign) {

@@ -38,12 +38,14 @@ class SimulatedPool {
 
   // In a unit of the resource's own, which keeps amounts within 32 bits and rounds against the pod.
   std::int32_t request(int group, std::size_t resource) const {
-    return scale_up(layout_.compiled.request(group, resource), resource);
+    return requests_[group * shifts_.size() + resource];
   }
-  const std::int32_t* free(std::size_t resource) const { return &free_[resource * stride()]; }
+  const std::int32_t* free(std::size_t resource) const {
+    return free_.data() + resource * stride();
+  }
   // Percent of a node: of one unit, of what the scheduler scores a pod as, and left by that count.
   float percent_per_unit(Resource which) const { return percent_per_unit_[which]; }
-  float scored_percent(int group, Resource which) const;
+  float scored_percent(int group, Resource which) const { return scored_percent_[which][group]; }
   const float* scored_free(Resource which) const { return scored_free_[which].data(); }
 
   const std::vector<PlacedPod>& placed() const { return placed_; }
@@ -60,11 +62,9 @@ class SimulatedPool {
   void lose(int node);
 
  private:
-  std::size_t stride() const { return zone_of_.size() + 1; }
-  std::int32_t scale_up(std::int64_t amount, std::size_t resource) const {
-    const int shift = shifts_[resource];
-    return static_cast<std::int32_t>((amount + (std::int64_t{1} << shift) - 1) >> shift);
-  }
+  std::size_t stride() const { return zone_of_.size(); }
+  void scale(std::size_t resource);
+  void prepare_scores(Resource which);
   void divide(int nodes);
   void charge(PlacedPod pod, int sign);
 
@@ -75,9 +75,10 @@ class SimulatedPool {
   std::vector<int> zone_of_;
   std::vector<int> nodes_in_;
   std::vector<int> shifts_;
+  std::vector<std::int32_t> requests_;
   std::vector<std::int32_t> free_;
   PerResource<float> percent_per_unit_;
-  PerResource<float> percent_per_amount_;
+  PerResource<std::vector<float>> scored_percent_;
   PerResource<std::vector<float>> scored_free_;
   std::vector<PlacedPod> placed_;
   std::vector<std::vector<int>> nodes_of_;

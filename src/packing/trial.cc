@@ -19,11 +19,12 @@ struct Arrival {
   std::pair<double, double> rank;  // The highest comes first.
 };
 
-// "Largest" has no one meaning.
+// "Largest" has no one meaning. By each, a pod that is larger in one resource and no smaller in the
+// other comes first.
 enum class Measure : std::uint8_t { kCpu, kMemory, kLargestShare, kSumOfShares };
-constexpr int kMeasures = 4;
+
 // In a random order, a group's pods arrive in at most this many lots.
-constexpr int kMostLots = 16;
+constexpr int kMostLots = 8;
 
 std::pair<double, double> size_of(const Layout& layout, int group, Measure measure) {
   const auto share = [&](std::size_t resource) {
@@ -34,13 +35,18 @@ std::pair<double, double> size_of(const Layout& layout, int group, Measure measu
   const double memory = share(kMemoryColumn);
   if (measure == Measure::kCpu) return {cpu, memory};
   if (measure == Measure::kMemory) return {memory, cpu};
-  return {measure == Measure::kLargestShare ? std::max(cpu, memory) : cpu + memory, cpu + memory};
+  if (measure == Measure::kSumOfShares) return {cpu + memory, 0};
+  double largest = std::max(cpu, memory);
+  for (std::size_t other = kPodsColumn + 1; other < layout.allocatable.size(); ++other) {
+    largest = std::max(largest, share(other));
+  }
+  return {largest, cpu + memory};
 }
 
 std::vector<Arrival> arrivals_of(const Layout& layout, const TrialPlan& plan) {
-  std::mt19937 random(plan.run);
-  const auto measure = static_cast<Measure>(plan.run % kMeasures);
-  const int round = plan.run / kKindsOfRun;
+  std::minstd_rand random(plan.run * 2246822519U + 1);
+  const auto measure = static_cast<Measure>(plan.run % kMeasuresOfSize);
+
   // Any order is, by turns, the smallest first, whole groups at random, and their pods mixed.
   const bool any = plan.order == TrialPlan::Order::kAny;
   const bool shuffled = any && plan.run % 3 != 0;
@@ -50,9 +56,8 @@ std::vector<Arrival> arrivals_of(const Layout& layout, const TrialPlan& plan) {
     const int count = layout.counts[group];
     for (int lot = 0; lot < std::min(count, lots); ++lot) {
       auto rank = size_of(layout, group, measure);
-      const double luck = static_cast<double>(random()) / std::mt19937::max();
-      // Pods of one size come in any order, and half of the time those of one measure do.
-      rank.second = (round + plan.run / kMeasures) % 2 == 0 ? luck : rank.second + luck * 1e-12;
+      const double luck = static_cast<double>(random()) / std::minstd_rand::max();
+      rank.second += luck * 1e-12;  // Pods of one size come in any order.
       if (any) rank.first = shuffled ? luck : -rank.first;
       arrivals.push_back({group, (count + lots - 1 - lot) / lots, rank});
     }
@@ -110,7 +115,7 @@ Trial lose_each_node(SimulatedPool& pool, SimulatedScheduler& scheduler) {
 
 Trial run_trial(const Layout& layout, int nodes, const TrialPlan& plan) {
   SimulatedPool pool(layout, nodes);
-  SimulatedScheduler scheduler(pool, plan.run % kKindsOfRun < kMeasures, plan.run);
+  SimulatedScheduler scheduler(pool, plan.run / kMeasuresOfSize % 2 == 0, plan.run);
   Trial trial = schedule(scheduler, arrivals_of(layout, plan));
   if (trial.outcome != Outcome::kPlaced) return trial;
   if (plan.loses_a_node) return lose_each_node(pool, scheduler);

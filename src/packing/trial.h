@@ -7,7 +7,7 @@
 namespace snug {
 
 // One way in which things might go. Runs differ in their order of pods, in whether the pods have
-// owners, and in how ties fall; the first `kKindsOfRun` cover the orders with and without owners.
+// owners, and in how ties fall; the first `kMeasuresOfSize` cover every order.
 struct TrialPlan {
   enum class Order : std::uint8_t { kLargestFirst, kAny };
   Order order = Order::kLargestFirst;
@@ -15,7 +15,7 @@ struct TrialPlan {
   bool wants_fills = false;
   int run = 0;
 };
-inline constexpr int kKindsOfRun = 8;
+inline constexpr int kMeasuresOfSize = 4;
 
 struct Trial {
   enum class Outcome : std::uint8_t { kPlaced, kTooFewNodes, kStuck };
