@@ -7,7 +7,8 @@ target_compile_options(snug_bench PRIVATE -Og)
 if(TARGET snug)
   add_dependencies(snug_bench snug)
   # A tiny fleet keeps the benchmark working. It checks answers, never times.
-  add_test(NAME bench_runs COMMAND snug_bench --workloads 2 --days 1 --runs 1 --manifests 20)
+  add_test(NAME bench_runs COMMAND snug_bench --workloads 2 --days 1 --runs 1 --manifests 20
+                                              --pods 200 --pools 1)
   set_tests_properties(bench_runs PROPERTIES TIMEOUT 600)
   if(NOT DEFINED ENV{CI})
     set_tests_properties(bench_runs PROPERTIES SKIP_REGULAR_EXPRESSION "cannot find")

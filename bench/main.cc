@@ -1,4 +1,4 @@
-// Times `snug recommend` and its yardsticks on real servers. docs/performance.md has the method.
+// Times snug and its yardsticks on real servers. docs/performance.md has the method.
 
 #include <fmt/format.h>
 #include <getopt.h>
@@ -13,15 +13,21 @@
 #include "fleet.h"
 #include "manifests.h"
 #include "measure.h"
+#include "pools.h"
 #include "yardsticks.h"
 
 namespace snug::testbed {
 namespace {
 
+constexpr std::array kSections = {"manifests", "recommend", "fit", "pools"};
+
 struct Options {
+  std::vector<std::string> sections;
   int workloads = 200;
   int manifests = 10'000;
-  bool servers = true;
+  int pods = 10'000;
+  int pools = 50;
+  int first_seed = 1;
   int days = 7;
   int runs = 5;
   bool baselines = true;
@@ -40,10 +46,11 @@ constexpr Yardstick kBaseline = {"baseline", ask_percentiles_and_peaks};
 constexpr Yardstick kAllQueries = {"all-queries", ask_all_that_krr_asks};
 
 Error usage_error() {
-  return {"wrong flags",
-          "Use --workloads N (200), --days N (7), --runs N (5), --manifests N (10000), "
-          "--no-servers, --no-baselines, or --keep to leave "
-          "the servers up"};
+  return {
+      "wrong flags",
+      "Use --only manifests|recommend|fit|pools, --workloads N (200), --days N (7), --runs N (5), "
+      "--manifests N (10000), --pods N (10000), --pools N (50), --first-seed N (1), "
+      "--no-baselines, or --keep to leave the servers up"};
 }
 
 int count_in(const char* text) {
@@ -53,18 +60,24 @@ int count_in(const char* text) {
 }
 
 Options parse_options(int argc, char** argv) {
-  const std::array<option, 8> known = {{{"workloads", required_argument, nullptr, 'w'},
-                                        {"manifests", required_argument, nullptr, 'm'},
-                                        {"no-servers", no_argument, nullptr, 's'},
-                                        {"days", required_argument, nullptr, 'd'},
-                                        {"runs", required_argument, nullptr, 'r'},
-                                        {"no-baselines", no_argument, nullptr, 'n'},
-                                        {"keep", no_argument, nullptr, 'k'}}};
+  const std::array<option, 11> known = {{{"workloads", required_argument, nullptr, 'w'},
+                                         {"manifests", required_argument, nullptr, 'm'},
+                                         {"only", required_argument, nullptr, 'o'},
+                                         {"pods", required_argument, nullptr, 'p'},
+                                         {"pools", required_argument, nullptr, 'P'},
+                                         {"first-seed", required_argument, nullptr, 's'},
+                                         {"days", required_argument, nullptr, 'd'},
+                                         {"runs", required_argument, nullptr, 'r'},
+                                         {"no-baselines", no_argument, nullptr, 'n'},
+                                         {"keep", no_argument, nullptr, 'k'}}};
   Options options;
   for (int flag = 0; (flag = getopt_long(argc, argv, "", known.data(), nullptr)) != -1;) {
     if (flag == 'w') options.workloads = count_in(optarg);
     if (flag == 'm') options.manifests = count_in(optarg);
-    if (flag == 's') options.servers = false;
+    if (flag == 'o') options.sections.emplace_back(optarg);
+    if (flag == 'p') options.pods = count_in(optarg);
+    if (flag == 'P') options.pools = count_in(optarg);
+    if (flag == 's') options.first_seed = count_in(optarg);
     if (flag == 'd') options.days = count_in(optarg);
     if (flag == 'r') options.runs = count_in(optarg);
     if (flag == 'n') options.baselines = false;
@@ -72,6 +85,10 @@ Options parse_options(int argc, char** argv) {
     if (flag == '?') throw usage_error();
   }
   if (optind != argc) throw usage_error();
+  for (const std::string& section : options.sections) {
+    if (!has(kSections, section)) throw usage_error();
+  }
+  if (options.sections.empty()) options.sections.assign(kSections.begin(), kSections.end());
   return options;
 }
 
@@ -167,6 +184,12 @@ class Benchmark {
   Fleet fleet_;
 };
 
+void benchmark_recommend(const Options& options) {
+  const Benchmark benchmark(options);
+  benchmark.run();
+  if (options.keep) benchmark.keep_servers();
+}
+
 void run(int argc, char** argv) {
   for (const Yardstick& yardstick : {kDownload, kUsageDownload, kBaseline, kAllQueries}) {
     if (argc == 4 && std::string_view(argv[1]) == yardstick.name) {
@@ -174,12 +197,13 @@ void run(int argc, char** argv) {
     }
   }
   const Options options = parse_options(argc, argv);
-  benchmark_manifests(options.manifests, options.runs);
-  if (!options.servers) return;
-  fmt::print("\n");
-  const Benchmark benchmark(options);
-  benchmark.run();
-  if (options.keep) benchmark.keep_servers();
+  for (const std::string& section : options.sections) {
+    if (section == "manifests") benchmark_manifests(options.manifests, options.runs);
+    if (section == "recommend") benchmark_recommend(options);
+    if (section == "fit") benchmark_fit(options.pods, options.runs);
+    if (section == "pools") prove_pools(options.first_seed, options.pools);
+    fmt::print("\n");
+  }
 }
 
 }  // namespace

@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <chrono>
 #include <stdexcept>
 
 #include "base/json.h"
@@ -68,21 +67,8 @@ void write_manifests(const TempFolder& folder, int workloads) {
   }
 }
 
-Cost report(const std::string& title, const Arguments& command, int runs) {
-  std::vector<Cost> costs(runs);
-  for (Cost& cost : costs) {
-    const auto started = std::chrono::steady_clock::now();
-    cost.output = output_of(command);
-    cost.seconds =
-        std::chrono::duration<double>(std::chrono::steady_clock::now() - started).count();
-  }
-  std::ranges::sort(costs, {}, &Cost::seconds);
-  fmt::print("{:<44}{:>10.3f}\n", title, costs[runs / 2].seconds);
-  return costs[runs / 2];
-}
-
 double time_check(const TempFolder& folder, int workloads, int runs) {
-  const Cost cost = report(
+  const Cost cost = time_program(
       "snug check, " + count_of(workloads, "workload"),
       {built_path("snug"), "check", "-f", folder.path(), "-o", "json", "--fail-on", "never"}, runs);
   const Doc result = parse_json(cost.output, "snug's output");
@@ -102,11 +88,10 @@ void benchmark_manifests(int workloads, int runs) {
   write_manifests(small, tenth);
   write_manifests(large, workloads);
 
-  fmt::print("{:<44}{:>10}\n", "Generated manifests; median of " + count_of(runs, "run"),
-             "wall, s");
+  print_time_heading("Generated manifests", runs);
   const double few = time_check(small, tenth, runs);
   const double all = time_check(large, workloads, runs);
-  const Cost kubectl = report(
+  const Cost kubectl = time_program(
       "kubectl label --local, " + count_of(workloads, "workload"),
       {program_path("kubectl"), "label", "--local", "-f", large.path(), "x=y", "-o", "name"}, runs);
   if (std::ranges::count(kubectl.output, '\n') != workloads) {

@@ -61,6 +61,26 @@ void print_target(const char* what, double value, const char* relation, double t
   fmt::print("{:<52}{:>7.1f}   {} {}: {}\n", what, value, relation, target, met ? "met" : "MISSED");
 }
 
+void print_time_heading(const std::string& subject, int runs) {
+  fmt::print("{:<49}{:>10}\n", subject + "; median of " + count_of(runs, "run"), "wall, s");
+}
+
+void print_time(const std::string& title, double seconds) {
+  fmt::print("{:<49}{:>10.3f}\n", title, seconds);
+}
+
+Cost time_program(const std::string& title, const Arguments& command, int runs) {
+  std::vector<Cost> costs(runs);
+  for (Cost& cost : costs) {
+    const auto started = std::chrono::steady_clock::now();
+    cost.output = output_of(command);
+    cost.seconds = Duration(std::chrono::steady_clock::now() - started).count();
+  }
+  std::ranges::sort(costs, {}, &Cost::seconds);
+  print_time(title, costs[runs / 2].seconds);
+  return costs[runs / 2];
+}
+
 Cost measure(const Arguments& command, int runs, const Prometheus& prometheus) {
   std::vector<Cost> costs(runs);
   for (Cost& cost : costs) cost = measure_once(command, prometheus);

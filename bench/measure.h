@@ -19,6 +19,11 @@ void wait_for_compaction(const Prometheus& prometheus);
 // `relation` is "at least" or "at most".
 void print_target(const char* what, double value, const char* relation, double target);
 
+void print_time_heading(const std::string& subject, int runs);
+void print_time(const std::string& title, double seconds);
+// Prints the median wall time of `runs` runs of a program, and gives that run.
+Cost time_program(const std::string& title, const Arguments& command, int runs);
+
 // The median of each figure over `runs` runs of a program, each begun with Prometheus idle.
 Cost measure(const Arguments& command, int runs, const Prometheus& prometheus);
 
