@@ -49,7 +49,13 @@ const Estate& read_whole(Session& session, bool needs_history) {
                     excerpt(join(estate.scope().namespaces, ", ")) + " could be read",
                 "Use a login that may list pods in all namespaces, or a snapshot taken with -A");
   }
-  return needs_history ? session.objects_with_history() : session.objects_with_optional_history();
+  if (!needs_history) return session.objects_with_optional_history();
+  // With -f alone the session reads no history and would go on without.
+  if (session.objects_with_history().history.is_absent()) {
+    throw Error("there is no history to suggest requests from",
+                "Add --prometheus URL or --usage FILE, or leave out --use suggested");
+  }
+  return estate;
 }
 
 // For the workloads that -n and -l select. The others keep their requests.
