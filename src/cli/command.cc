@@ -12,6 +12,7 @@ Command check_command();
 Command init_command();
 Command defaults_command();
 Command dns_command();
+Command fargate_command();
 Command fit_command();
 Command snapshot_command();
 Command compare_command();
@@ -20,8 +21,8 @@ Command demo_command();
 const std::vector<Command>& commands() {
   static const std::vector<Command> kCommands = {
       recommend_command(), explain_command(),  backtest_command(), check_command(),
-      init_command(),      defaults_command(), dns_command(),      fit_command(),
-      snapshot_command(),  compare_command(),  demo_command(),
+      init_command(),      defaults_command(), dns_command(),      fargate_command(),
+      fit_command(),       snapshot_command(), compare_command(),  demo_command(),
   };
   return kCommands;
 }

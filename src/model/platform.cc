@@ -17,16 +17,17 @@ std::optional<Platform> by_markers(const Labels& labels, const Labels& annotatio
   return std::nullopt;
 }
 
-std::optional<Platform> by_pod(const Pod& pod, const Estate& estate) {
+}  // namespace
+
+std::optional<Platform> platform_of(const Pod& pod, const Estate& estate) {
   const Node* node = estate.node_named(pod.node);
   if (node != nullptr ? node->is_fargate() : pod.node.starts_with("fargate-")) {
     return Platform::kFargate;
   }
   if (const auto marked = by_markers(pod.meta.labels, pod.meta.annotations)) return marked;
+  if (pod.spec->placement.scheduler == "fargate-scheduler") return Platform::kFargate;
   return node != nullptr ? std::optional(Platform::kNodes) : std::nullopt;
 }
-
-}  // namespace
 
 std::optional<Platform> PlatformChoice::of_namespace(const std::string& ns) const {
   if (forced) return forced;
@@ -43,7 +44,7 @@ Platform platform_of(const Workload& workload, const Estate& estate, const Platf
   if (choice.forced) return *choice.forced;
   for (const Pod* pod : workload.pods) {
     if (!pod->is_active() && !workload.is_batch) continue;
-    if (const auto seen = by_pod(*pod, estate)) return *seen;
+    if (const auto seen = platform_of(*pod, estate)) return *seen;
   }
   if (const PodTemplate* written = workload.pod_template) {
     if (const auto marked = by_markers(written->labels, written->annotations)) return *marked;

@@ -24,6 +24,9 @@ struct PlatformChoice {
   std::optional<Platform> of_namespace(const std::string& ns) const;
 };
 
+// By its node, or else by its markers. Nothing if neither says.
+std::optional<Platform> platform_of(const Pod& pod, const Estate& estate);
+
 // By --platform, or else where its pods run, or its template's markers, or the policy. Fargate runs
 // no DaemonSet.
 Platform platform_of(const Workload& workload, const Estate& estate, const PlatformChoice& choice);

@@ -57,13 +57,14 @@ std::optional<Total> provisioned_size(const Pod& pod) {
 
 std::optional<Total> billed_size_of(const Pod& pod) {
   const auto provisioned = provisioned_size(pod);
-  return provisioned ? provisioned : billed_size(effective_request(*pod.spec));
+  return provisioned ? provisioned : billed_size(effective_request(admitted(*pod.spec, {})));
 }
 
 std::optional<Total> billed_size_of(const Workload& workload) {
   const auto newest = std::ranges::find_if(workload.pods, &Pod::is_active);
-  return newest != workload.pods.end() ? billed_size_of(**newest)
-                                       : billed_size(effective_request(workload.spec));
+  const auto provisioned =
+      newest != workload.pods.end() ? provisioned_size(**newest) : std::nullopt;
+  return provisioned ? provisioned : billed_size(effective_request(workload.spec));
 }
 
 std::optional<Trim> smallest_trim(Total request, Total need) {

@@ -15,6 +15,7 @@ std::vector<Example> tour() {
       {"Defaults at admission, and where they would do harm", "defaults"},
       {"Both CoreDNS replicas on one node, and the fix", "dns"},
       {"Fewer or cheaper nodes, once the advice is applied", "fit --use suggested"},
+      {"What Fargate's rounding wastes", "fargate"},
       {"A rollout that went wrong", "compare"},
   };
 }

@@ -42,7 +42,7 @@ void finish(const Value& value, Prices& prices) {
 
 Field<Policy> prices_section() {
   return field<Policy>(
-      "prices", "What requests cost. Without it, list prices of the nodes.",
+      "prices", "What requests cost. Without it, list prices of the nodes and of Fargate.",
       map_of<Prices>(
           {
               field<Prices>(

@@ -1,0 +1,173 @@
+#include "report/views/fargate.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "report/views/advice_data.h"
+#include "report/views/fargate_data.h"
+#include "report/views/fargate_offers.h"
+
+namespace snug {
+namespace {
+
+using Kind = Column::Kind;
+
+Cell sum_cell(Resource which, Total sum) { return amount_cell(which, sum[which]); }
+
+Section bills_section(const FargateScan& scan) {
+  Table table{.columns = {{"Workload", Kind::kName},
+                          {.header = "Kind", .wide_only = true},
+                          {"Pods", Kind::kNumber},
+                          {"CPU", Kind::kNumber},
+                          {"Memory", Kind::kNumber},
+                          {"Billed as", Kind::kText},
+                          {"Spare CPU", Kind::kNumber, 1},
+                          {"Spare mem", Kind::kNumber, 1},
+                          {"A month", Kind::kNumber},
+                          {"Waste", Kind::kNumber}}};
+  for (const Bill& bill : scan.bills) {
+    const auto money = [&](Total amounts) {
+      const auto monthly = monthly_of(bill, amounts, scan);
+      return monthly || !scan.rates ? money_cell(monthly, scan.pricing.currency) : Cell{};
+    };
+    const auto spare = [&](Resource which) {
+      return bill.wasted ? sum_cell(which, *bill.wasted) : Cell{};
+    };
+    table.rows.push_back(
+        {text_cell(bill.key.text()), text_cell(bill.key.kind), count_cell(bill.charges.pods),
+         quantity_cell(Resource::kCpu, bill.request.cpu),
+         quantity_cell(Resource::kMemory, bill.request.memory),
+         bill.size ? text_cell(format_size(*bill.size)) : text_cell("too large", Tone::kDanger),
+         spare(Resource::kCpu), spare(Resource::kMemory), money(bill.charges.billed),
+         money(bill.charges.wasted)});
+  }
+  const auto what_ifs = std::ranges::count(scan.bills, true, &Bill::what_if);
+  Section section{
+      .title =
+          what_ifs == std::ssize(scan.bills) ? "If these ran on Fargate" : "What Fargate bills",
+      .blocks = {table, Paragraph{"Requests, size and spare are of one pod; money is for all. "
+                                  "Spare is paid for and not requested.",
+                                  Tone::kDim}}};
+  if (what_ifs > 0 && what_ifs < std::ssize(scan.bills)) {
+    std::vector<std::string> names;
+    for (const Bill& bill : scan.bills) {
+      if (bill.what_if) names.push_back(bill.key.text());
+    }
+    section.blocks.emplace_back(
+        Paragraph{"Counted as if they ran on Fargate: " + join(names, ", ") + ".", Tone::kCaution});
+  }
+  return section;
+}
+
+// A brief report leaves out what is only a note.
+void add_notes(Report& report, const FargateScan& scan, Section::Length length) {
+  Table table{
+      .columns = {{"Workload", Kind::kName}, {"What", Kind::kText, 1}, {"Why", Kind::kNote}}};
+  for (const Bill& bill : scan.bills) {
+    for (const Reason& note : bill.notes) {
+      const bool explains_sums = bill.is_between_runs() || bill.charges.pods != bill.replicas;
+      if (length == Section::Length::kBrief && note.kind == Reason::Kind::kNote && !explains_sums) {
+        continue;
+      }
+      table.rows.push_back({text_cell(bill.key.text()),
+                            text_cell(note.label, reasons_cell({.reasons = {note}}).tone),
+                            text_cell(note.text)});
+    }
+  }
+  if (table.rows.empty()) return;
+  report.sections.push_back({.title = "Worth a look", .blocks = {table}, .length = length});
+}
+
+Section cannot_run_section(const FargateScan& scan) {
+  Table table{.columns = {{"Workload", Kind::kName}, {"Fargate has no", Kind::kNote}}};
+  for (const Unfit& unfit : scan.cannot_run) {
+    table.rows.push_back({text_cell(unfit.key.text()), text_cell(join(unfit.reasons, ", "))});
+  }
+  return {.title = "Cannot run on Fargate", .tone = Tone::kCaution, .blocks = {table}};
+}
+
+std::string verdict_on(const FargateTotal& total, const FargateScan& scan) {
+  const auto money = [&](std::optional<double> amount) {
+    return money_cell(amount, scan.pricing.currency).text;
+  };
+  const Charges& sum = total.charges;
+  std::vector<std::string> sentences;
+  if (sum.pods > 0) {
+    sentences.push_back(fmt::format("Rounding wastes {} of {} a month.",
+                                    money(scan.monthly(sum.wasted)),
+                                    money(scan.monthly(sum.billed))));
+  }
+  if (sum.finished_pods > 0) {
+    sentences.push_back(
+        fmt::format("Finished pods cost {} more.", money(scan.monthly(sum.finished_billed))));
+  }
+  if (total.allowed_saving > 0) {
+    sentences.push_back(
+        fmt::format("The Drops that usage allows save {}.", money(total.allowed_saving)));
+  }
+  if (const double rest = total.drop_saving - total.allowed_saving; rest > 0.005) {
+    sentences.push_back(
+        fmt::format("Drops with no history behind them would save {}.", money(rest)));
+  }
+  return join(sentences, " ");
+}
+
+Section totals_section(const FargateScan& scan) {
+  Table table{.columns = {{"Namespace", Kind::kName},
+                          {"Pods", Kind::kNumber},
+                          {"Billed", Kind::kText, 1},
+                          {"Spare CPU", Kind::kNumber},
+                          {"Spare mem", Kind::kNumber},
+                          {"A month", Kind::kNumber},
+                          {"Waste", Kind::kNumber},
+                          {"Finished pods", Kind::kNumber}}};
+  const auto add = [&](Cell name, const Charges& sum) {
+    const auto money = [&](Total amounts) {
+      return money_cell(scan.monthly(amounts), scan.pricing.currency);
+    };
+    table.rows.push_back({std::move(name), count_cell(sum.pods), text_cell(format_size(sum.billed)),
+                          sum_cell(Resource::kCpu, sum.wasted),
+                          sum_cell(Resource::kMemory, sum.wasted), money(sum.billed),
+                          money(sum.wasted),
+                          sum.finished_pods > 0 ? money(sum.finished_billed) : Cell{}});
+  };
+  for (const auto& [name, total] : totals_by_namespace(scan)) add(text_cell(name), total.charges);
+  const FargateTotal total = total_of(scan);
+  if (table.rows.size() > 1) add(text_cell("All together", Tone::kStrong), total.charges);
+
+  Section section{.title = "Totals", .blocks = {table}};
+  if (const std::string verdict = scan.rates ? verdict_on(total, scan) : ""; !verdict.empty()) {
+    section.blocks.emplace_back(Paragraph{verdict, Tone::kStrong});
+  }
+  for (const std::string& note : scan.pricing.notes) {
+    section.blocks.emplace_back(Paragraph{note, scan.rates ? Tone::kDim : Tone::kCaution});
+  }
+  return section;
+}
+
+}  // namespace
+
+Report fargate_report(const FargateScan& scan) {
+  Report report{.title = "Fargate", .flat = flat_bills(scan)};
+  report.document.set("fargate", fargate_document(scan));
+  if (!scan.bills.empty()) {
+    report.sections.push_back(bills_section(scan));
+    add_notes(report, scan, Section::Length::kBrief);
+    add_notes(report, scan, Section::Length::kDetailed);
+    add_offers(report, scan);
+  }
+  if (!scan.cannot_run.empty()) report.sections.push_back(cannot_run_section(scan));
+  if (!scan.bills.empty()) report.sections.push_back(totals_section(scan));
+  if (scan.elsewhere > 0) {
+    report.sections.push_back(
+        {.blocks = {Paragraph{
+             fmt::format("Left out: {} not on Fargate. To ask what if for all, use --platform "
+                         "fargate and no --fargate-profile.",
+                         count_of(scan.elsewhere, "workload")),
+             Tone::kDim}}});
+  }
+  return report;
+}
+
+}  // namespace snug

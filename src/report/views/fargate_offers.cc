@@ -1,0 +1,124 @@
+#include "report/views/fargate_offers.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "report/views/advice_data.h"
+
+namespace snug {
+namespace {
+
+using Kind = Column::Kind;
+
+Cell from_to(Resource which, Amount before, Amount after) {
+  Cell cell = quantity_cell(which, after);
+  if (before != after) cell.before = quantity_cell(which, before).text;
+  return cell;
+}
+
+Table values_table() {
+  return {.columns = {{"Workload", Kind::kName},
+                      {"Container", Kind::kName},
+                      {"CPU", Kind::kNumber},
+                      {"Memory", Kind::kNumber},
+                      {"Mind", Kind::kNote}}};
+}
+
+// A row for each block of resources that changes.
+void add_values(Table& table, const Bill& bill, const Offer& offer) {
+  Cell cautions = reasons_cell({.reasons = offer.cautions});
+  const auto add = [&](const std::string& name, const Resources& now, const Resources& offered) {
+    if (now == offered) return;
+    table.rows.push_back({text_cell(bill.key.text()), text_cell(name),
+                          from_to(Resource::kCpu, now.requests.cpu, offered.requests.cpu),
+                          from_to(Resource::kMemory, now.requests.memory, offered.requests.memory),
+                          std::exchange(cautions, {})});
+  };
+  add("(pod level)", bill.spec.pod_level, offer.spec.pod_level);
+  for (const Container& container : offer.spec.containers) {
+    add(container.name + (container.role == Role::kInit ? " (init)" : ""),
+        bill.spec.find(container.name)->resources, container.resources);
+  }
+}
+
+void add_fills(Report& report, const FargateScan& scan) {
+  Table table = values_table();
+  for (const Bill& bill : scan.bills) {
+    if (bill.fill) add_values(table, bill, *bill.fill);
+  }
+  if (table.rows.empty()) return;
+  report.sections.push_back(
+      {.title = "Fill: set both requests and limits to these, at no cost", .blocks = {table}});
+}
+
+Cell usage_cell(const Drop& drop) {
+  if (drop.usage.empty()) return {};
+  if (!drop.usage_allows.has_value()) return text_cell("Unknown. " + drop.usage, Tone::kDim);
+  return *drop.usage_allows ? text_cell("Yes. " + drop.usage, Tone::kGood)
+                            : text_cell("No. " + drop.usage, Tone::kDanger);
+}
+
+void add_drops(Report& report, const FargateScan& scan) {
+  Table trims{.columns = {{"Workload", Kind::kName},
+                          {"Pod CPU", Kind::kNumber},
+                          {"Pod memory", Kind::kNumber},
+                          {"Billed as", Kind::kText},
+                          {"Saves a month", Kind::kNumber},
+                          {"Does usage allow it?", Kind::kNote}}};
+  Table values = values_table();
+  for (const Bill& bill : scan.bills) {
+    if (!bill.drop) continue;
+    const Drop& drop = *bill.drop;
+    trims.rows.push_back(
+        {text_cell(bill.key.text()), from_to(Resource::kCpu, bill.request.cpu, drop.request.cpu),
+         from_to(Resource::kMemory, bill.request.memory, drop.request.memory),
+         text_cell(format_size(drop.offer.size)),
+         drop.saving ? money_cell(drop.saving, scan.pricing.currency) : Cell{}, usage_cell(drop)});
+    if (drop.usage_allows != false) add_values(values, bill, drop.offer);
+  }
+  if (trims.rows.empty()) return;
+  Section section{.title = "Drop: the smallest trim that reaches a cheaper size",
+                  .blocks = {trims}};
+  if (std::ranges::all_of(trims.rows, [](const Row& row) { return row.back().text.empty(); })) {
+    section.blocks.emplace_back(Paragraph{
+        "Whether usage allows these is unknown: add --prometheus or --usage.", Tone::kCaution});
+  }
+  report.sections.push_back(std::move(section));
+  if (values.rows.empty()) return;
+  report.sections.push_back(
+      {.blocks = {Paragraph{"Lower each limit with its request. -o wide has the values for each "
+                            "container, and what to mind.",
+                            Tone::kDim}},
+       .length = Section::Length::kBrief});
+  report.sections.push_back({.title = "Requests and limits that fill those cheaper sizes",
+                             .blocks = {values},
+                             .length = Section::Length::kDetailed});
+}
+
+// A brief report has only the values and the AWS CLI's command.
+void add_addon(Report& report, const DnsFix& values) {
+  Section head{.title = "The CoreDNS add-on takes its Fill as configuration values"};
+  for (const std::string& caution : values.cautions) {
+    head.blocks.emplace_back(Paragraph{caution, Tone::kCaution});
+  }
+  report.sections.push_back(std::move(head));
+  for (const Snippet& snippet : values.snippets) {
+    report.sections.push_back({.blocks = {Paragraph{snippet.title + ":", Tone::kDim},
+                                          Code{snippet.language, snippet.text}},
+                               .length = is_one_of(snippet.id, {"json", "aws_cli"})
+                                             ? Section::Length::kAny
+                                             : Section::Length::kDetailed});
+  }
+}
+
+}  // namespace
+
+void add_offers(Report& report, const FargateScan& scan) {
+  add_fills(report, scan);
+  add_drops(report, scan);
+  for (const Bill& bill : scan.bills) {
+    if (bill.addon) add_addon(report, *bill.addon);
+  }
+}
+
+}  // namespace snug

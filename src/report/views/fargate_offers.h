@@ -1,0 +1,11 @@
+#pragma once
+
+#include "model/bill.h"
+#include "report/report.h"
+
+namespace snug {
+
+// The sections on Fill, on Drop and on the add-on's values, for those that have something to say.
+void add_offers(Report& report, const FargateScan& scan);
+
+}  // namespace snug

@@ -1,0 +1,97 @@
+#include "sizing/offer_usage.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <map>
+
+#include "base/text.h"
+#include "kube/pod_math.h"
+#include "platform/fargate.h"
+#include "platform/fargate_bill.h"
+#include "sizing/known_need.h"
+
+namespace snug {
+namespace {
+
+using AdviceByKey = std::map<ContainerKey, const Advice*>;
+
+const Advice* advice_for(const Bill& bill, const Container& container, const AdviceByKey& rows) {
+  const auto found = rows.find({bill.key, container.name});
+  return found != rows.end() ? found->second : nullptr;
+}
+
+bool holds(Total size, const PodSpec& spec) {
+  const Total request = effective_request(spec);
+  const Total room = largest_request(size);
+  return request.cpu <= room.cpu && request.memory <= room.memory;
+}
+
+void weigh_drop(Bill& bill, Drop& drop, const AdviceByKey& rows) {
+  PodSpec need = bill.spec;  // Containers with no history keep their requests.
+  need.pod_level = {};
+  PodSpec known = need;  // Here they have none.
+  std::vector<std::string> unknown;
+  bool runs_unknown = false;
+  for (std::size_t i = 0; i < need.containers.size(); ++i) {
+    Container& container = need.containers[i];
+    if (has(bill.injected, container.name)) continue;
+    const Advice* advice = advice_for(bill, container, rows);
+    if (advice != nullptr && advice->suggested && advice->basis != Basis::kDefault) {
+      const Resources& suggested = *advice->suggested;
+      container.resources.requests = known.containers[i].resources.requests = {
+          suggested.requests.cpu, std::max(suggested.requests.memory, suggested.limits.memory)};
+    } else {
+      known.containers[i].resources = {};
+      unknown.push_back(container.name);
+      runs_unknown = runs_unknown || container.role != Role::kInit;
+    }
+  }
+
+  const Total size = drop.offer.size;
+  if (!holds(size, known)) {
+    const auto needed = billed_size(effective_request(known));
+    drop.usage_allows = false;
+    drop.usage =
+        fmt::format("Its usage needs {}.", needed ? format_size(*needed) : "more than any size");
+  } else if (runs_unknown || !holds(size, need)) {
+    drop.usage = fmt::format("There is too little history of {}.", join(unknown, ", "));
+  } else {
+    const Total needed = billed_size(effective_request(need)).value();
+    drop.usage_allows = true;
+    drop.usage = needed == size ? "Its usage fits that size."
+                                : fmt::format("Its usage even fits {}: see snug recommend.",
+                                              format_size(needed));
+    need.pod_level = bill.spec.pod_level;
+    if (auto by_need = offer_for(bill, need, size)) drop.offer = std::move(*by_need);
+  }
+}
+
+void weigh_limits(const Bill& bill, Offer& offer, const AdviceByKey& rows) {
+  for (const Container& container : offer.spec.containers) {
+    const Advice* advice = advice_for(bill, container, rows);
+    const Amount limit = container.resources.limits.memory;
+    if (advice == nullptr || !limit || limit == advice->current.limits.memory) continue;
+    if (const auto why = why_too_low(*advice, container, Resource::kMemory, *limit)) {
+      offer.cautions.insert(offer.cautions.begin(),
+                            {Reason::Kind::kDanger, "too little memory",
+                             fmt::format("{} is too little for {}: {}.", memory_quantity(*limit),
+                                         container.name, *why)});
+    }
+  }
+}
+
+}  // namespace
+
+void weigh_offers(std::span<Bill> bills, std::span<const Advice> advice) {
+  AdviceByKey rows;
+  for (const Advice& row : advice) rows.emplace(row.key, &row);
+  for (Bill& bill : bills) {
+    if (bill.fill) weigh_limits(bill, *bill.fill, rows);
+    if (!bill.drop) continue;
+    weigh_drop(bill, *bill.drop, rows);
+    weigh_limits(bill, bill.drop->offer, rows);
+  }
+}
+
+}  // namespace snug
