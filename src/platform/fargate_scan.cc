@@ -40,7 +40,7 @@ std::vector<std::string> what_fargate_lacks(const Workload& workload, const Inve
   if (placement.host_network) lacks.emplace_back("hostNetwork");
   if (!placement.host_network && !placement.host_ports.empty()) lacks.emplace_back("hostPort");
   if (placement.claims_devices) lacks.emplace_back("device claims");
-  if (rules_out(placement, "kubernetes.io/arch", "amd64")) lacks.emplace_back("Arm or any but x86");
+  if (rules_out(placement, "kubernetes.io/arch", "amd64")) lacks.emplace_back("Arm");
   if (rules_out(placement, "kubernetes.io/os", "linux")) lacks.emplace_back("Windows");
   if (mounts_ebs(workload, inventory)) lacks.emplace_back("EBS volumes");
   std::set<std::string> resources;
