@@ -88,6 +88,20 @@ TEST(Fargate, PricesACliffAndNamesWhatDoesNotFit) {
   EXPECT_TRUE(bills_in(unpriced).at("cliff")["monthly_cost"].is_null());
 }
 
+TEST(Fargate, AsksWhatIfOfWhatProfilesSelect) {
+  const TempFolder folder;
+  const std::string profiles = folder.write("cluster.yaml", R"(
+kind: ClusterConfig
+metadata: {region: eu-west-2}
+fargateProfiles: [{name: a, selectors: [{namespace: "def*"}, {namespace: Shop}]}])");
+  const std::string file =
+      folder.write("all.yaml", deployment("in", "") + deployment("out, namespace: shop", ""));
+  const Doc result = run_snug({"fargate", file, "--fargate-profile", profiles, "-ojson"}).json();
+  EXPECT_EQ(result.at_path("fargate.workloads").children().size(), 1);
+  EXPECT_EQ(result.at_path("fargate.prices.region").text(), "eu-west-2");
+  EXPECT_THAT(result["warnings"].texts(), ElementsAre(HasSubstr("'namespace Shop' selects no")));
+}
+
 TEST(Fargate, FillsTheAddonAndKeepsItsOtherValues) {
   const TempFolder folder;
   const std::string values = folder.write("values.json", R"({"replicaCount": 3})");

@@ -105,7 +105,7 @@ struct Filler {
     return true;
   }
 
-  bool fill_containers(PodSpec& spec) const {
+  bool try_each_way(PodSpec& spec) const {
     for (const bool inits_may_shrink : {false, true}) {
       for (const bool sidecars_grow : {true, false}) {
         PodSpec attempt = spec;
@@ -116,6 +116,20 @@ struct Filler {
       }
     }
     return false;
+  }
+
+  bool fill_containers(PodSpec& spec) const {
+    if (try_each_way(spec)) return true;
+    // Sidecars can take all of a smaller size. Then they shrink along with the init containers.
+    const std::int64_t asked = effective_request({.containers = spec.containers})[which];
+    if (asked <= room) return false;
+    for (Container& container : spec.containers) {
+      if (has(fixed, container.name) || request_of(container) == 0) continue;
+      const std::int64_t steps = request_of(container) / kStep[which];
+      set(container,
+          std::max<std::int64_t>(steps * (room / kStep[which]) / (asked / kStep[which] + 1), 1));
+    }
+    return try_each_way(spec);
   }
 
   // The API server refuses containers that ask for more than their pod, or have a higher limit.

@@ -112,7 +112,7 @@ void caution_limits(const PodSpec& offered, const Bill& bill, Reasons& cautions)
     const Amount limit = container.resources.limits.memory;
     if (limit && now.limits.memory > limit && now.limits.memory > now.requests.memory) {
       cautions.push_back(
-          {kCaution, "lower limit",
+          {kCaution, "lower limit for " + container.name,
            fmt::format("The memory limit of {} falls from {} to {}.", container.name,
                        memory_quantity(*now.limits.memory), memory_quantity(*limit))});
     }

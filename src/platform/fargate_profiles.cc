@@ -48,21 +48,27 @@ ProfileSelector read_one(const Doc& selector, const std::string& file) {
   return read;
 }
 
-void read_profiles(const Doc& doc, const std::string& file, std::vector<ProfileSelector>& all) {
+void read_profiles(const Doc& doc, const std::string& file, std::string region,
+                   std::vector<ProfileSelector>& all) {
   if (doc.is_null()) return;
+  if (const Doc& named = doc.at_path("metadata.region"); named.is_scalar()) region = named.text();
+  if (const auto arn = split(doc["fargateProfileArn"].text(), ':'); arn.size() > 3) region = arn[3];
   if (doc.is_list()) {
-    for (const Doc& item : doc) read_profiles(item, file, all);
+    for (const Doc& item : doc) read_profiles(item, file, region, all);
     return;
   }
   for (const std::string_view holder : {"fargateProfile", "fargateProfiles"}) {
-    if (doc.find(holder) != nullptr) return read_profiles(doc[holder], file, all);
+    if (doc.find(holder) != nullptr) return read_profiles(doc[holder], file, region, all);
   }
   // Other objects can share a file with a ClusterConfig.
   if (doc.find("kind") != nullptr) return;
   if (!doc["selectors"].is_list() || doc["selectors"].children().empty()) {
     throw error_at(doc, file, "this is no Fargate profile with a list of selectors", kHowToGetOne);
   }
-  for (const Doc& selector : doc["selectors"]) all.push_back(read_one(selector, file));
+  for (const Doc& selector : doc["selectors"]) {
+    all.push_back(read_one(selector, file));
+    all.back().region = region;
+  }
 }
 
 // A shell loop over profiles writes one JSON document after another.
@@ -91,7 +97,7 @@ std::vector<ProfileSelector> read_fargate_profiles(const std::string& text,
                                                    const std::string& file) {
   std::vector<ProfileSelector> selectors;
   parse_yaml_documents(with_documents_parted(text), file,
-                       [&](const Doc& doc) { read_profiles(doc, file, selectors); });
+                       [&](const Doc& doc) { read_profiles(doc, file, "", selectors); });
   if (selectors.empty()) throw Error(file + " holds no Fargate profile", kHowToGetOne);
   return selectors;
 }

@@ -10,7 +10,8 @@ namespace snug {
 // One selector of a Fargate profile. `*` and `?` work in the namespace, and in keys and values.
 struct ProfileSelector {
   std::string ns;
-  Labels labels;  // All must match.
+  Labels labels;       // All must match.
+  std::string region;  // Of its cluster, if the file says.
 
   bool selects(const std::string& pod_namespace, const Labels& pod_labels) const;
 };

@@ -1,7 +1,10 @@
 #include "platform/fargate_scan.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <set>
+#include <span>
 
 #include "base/text.h"
 #include "platform/fargate_bill.h"
@@ -63,7 +66,7 @@ std::pair<const Labels&, const Labels&> labels_and_annotations(const Workload& w
   return {workload.pods.front()->meta.labels, workload.pods.front()->meta.annotations};
 }
 
-bool is_selected(const Workload& workload, const std::vector<ProfileSelector>& profiles) {
+bool is_selected(const Workload& workload, std::span<const ProfileSelector> profiles) {
   const auto marks = labels_and_annotations(workload);
   if (lower(marks.second["eks.amazonaws.com/compute-type"]) == "ec2") return false;
   return std::ranges::any_of(profiles, [&](const ProfileSelector& selector) {
@@ -81,6 +84,24 @@ bool is_asked_about(const Workload& workload, const Estate& estate, const Platfo
 }
 
 }  // namespace
+
+void warn_of_idle_selectors(const std::vector<ProfileSelector>& profiles, const Estate& estate,
+                            Warnings& warnings) {
+  for (const ProfileSelector& selector : profiles) {
+    const ProfileSelector by_namespace{selector.ns};
+    const auto& scope = estate.scope().namespaces;
+    const auto covers = [&](const std::string& ns) { return by_namespace.selects(ns, {}); };
+    const auto selects = [&](const Workload& one) { return is_selected(one, {&selector, 1}); };
+    if ((!scope.empty() && std::ranges::none_of(scope, covers)) ||
+        std::ranges::any_of(estate.all_workloads(), selects)) {
+      continue;
+    }
+    std::string text = "namespace " + selector.ns;
+    for (const auto& [key, value] : selector.labels.entries)
+      text += fmt::format(", {}={}", key, value);
+    warnings.add("the profile selector '" + excerpt(text) + "' selects no workload that was read.");
+  }
+}
 
 FargateScan scan_fargate(const Estate& estate, const PlatformChoice& platform, const Prices& prices,
                          const std::vector<ProfileSelector>& profiles) {

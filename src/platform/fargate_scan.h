@@ -2,6 +2,7 @@
 
 #include <vector>
 
+#include "base/warnings.h"
 #include "model/bill.h"
 #include "model/platform.h"
 #include "platform/catalogue.h"
@@ -13,5 +14,9 @@ namespace snug {
 // select or, with no profiles, of all that were read from files. The costliest waste comes first.
 FargateScan scan_fargate(const Estate& estate, const PlatformChoice& platform, const Prices& prices,
                          const std::vector<ProfileSelector>& profiles = {});
+
+// Selectors match exactly, so a mistyped one would leave workloads out without a word.
+void warn_of_idle_selectors(const std::vector<ProfileSelector>& profiles, const Estate& estate,
+                            Warnings& warnings);
 
 }  // namespace snug

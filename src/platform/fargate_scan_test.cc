@@ -97,8 +97,9 @@ kind: HorizontalPodAutoscaler
 metadata: {name: app}
 spec: {scaleTargetRef: {kind: Deployment, name: app}, maxReplicas: 5, targetCPUUtilizationPercentage: 80}
 )");
-  EXPECT_THAT(labels_of(what_if(estate).bills.at(0).fill.value().cautions),
-              ElementsAre("LimitRange refuses it", "HPA target 80% to 40%", "lower limit"));
+  EXPECT_THAT(
+      labels_of(what_if(estate).bills.at(0).fill.value().cautions),
+      ElementsAre("LimitRange refuses it", "HPA target 80% to 40%", "lower limit for main"));
 }
 
 TEST(FargateScan, UsageDecidesADrop) {

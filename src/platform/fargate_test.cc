@@ -86,10 +86,10 @@ RC_GTEST_PROP(Fargate, TheBilledSizeIsTheCheapestThatHoldsThePod, (std::uint32_t
     const Total request = any_request(random);
     const Rates rates{std::pow(10.0, static_cast<int>(random() % 9) - 4), 1};
     const auto billed = billed_size(request);
-    RC_ASSERT(!billed || holds(*billed, request));
+    RC_ASSERT((!billed || holds(*billed, request)));
     for (const Total& size : fargate_sizes()) {
       if (!holds(size, request)) continue;
-      RC_ASSERT(billed && cost_of(*billed, rates) <= cost_of(size, rates));
+      RC_ASSERT((billed && cost_of(*billed, rates) <= cost_of(size, rates)));
     }
   }
 }
@@ -103,24 +103,24 @@ RC_GTEST_PROP(Fargate, FillingKeepsTheSizeAndLeavesNothingSpare, (std::uint32_t 
     const auto filled = fill(pod.spec, *size, pod.injected);
     RC_ASSERT(filled.has_value());
     const Total request = effective_request(admitted(*filled, {}));
-    RC_ASSERT(billed_size(request) == size);
-    RC_ASSERT(request.cpu == size->cpu);
-    RC_ASSERT(largest_request(*size).memory - request.memory < kMi);
-    RC_ASSERT(fill(*filled, *size, pod.injected) == filled);
+    RC_ASSERT((billed_size(request) == size));
+    RC_ASSERT((request.cpu == size->cpu));
+    RC_ASSERT((largest_request(*size).memory - request.memory < kMi));
+    RC_ASSERT((fill(*filled, *size, pod.injected) == filled));
 
     for (const Container& container : filled->containers) {
       const Resources& before = pod.spec.find(container.name)->resources;
       const Resources& after = container.resources;
-      RC_ASSERT(!has(pod.injected, container.name) || after == before);
-      RC_ASSERT(after.requests.cpu >= before.requests.cpu);
-      RC_ASSERT(after.requests.memory.value_or(0) > before.requests.memory.value_or(0) - 2 * kMi);
+      RC_ASSERT((!has(pod.injected, container.name) || after == before));
+      RC_ASSERT((after.requests.cpu >= before.requests.cpu));
+      RC_ASSERT((after.requests.memory.value_or(0) > before.requests.memory.value_or(0) - 2 * kMi));
       for (const Resource which : kResources) {
-        RC_ASSERT(!after.limits[which] || after.requests[which] <= after.limits[which]);
-        RC_ASSERT(after.requests[which] == before.requests[which] ||
-                  after.requests[which] == after.limits[which]);
+        RC_ASSERT((!after.limits[which] || after.requests[which] <= after.limits[which]));
+        RC_ASSERT((after.requests[which] == before.requests[which] ||
+                   after.requests[which] == after.limits[which]));
       }
-      RC_ASSERT(after.requests.memory == before.requests.memory ||
-                *after.requests.memory % kMi == 0);
+      RC_ASSERT(
+          (after.requests.memory == before.requests.memory || *after.requests.memory % kMi == 0));
     }
   }
 }
@@ -133,7 +133,7 @@ RC_GTEST_PROP(Fargate, ATrimReachesACheaperSizeAndNoSmallerOneDoes, (std::uint32
     const Total request = effective_request(pod.spec);
     const auto billed = billed_size(request);
     const auto trim = smallest_trim(request);
-    RC_ASSERT(trim.has_value() == (billed != fargate_sizes().front()));
+    RC_ASSERT((trim.has_value() == (billed != fargate_sizes().front())));
     if (!trim) continue;
     const auto is_cheaper = [&](Total kept) {
       const auto size = billed_size(kept);
@@ -144,15 +144,15 @@ RC_GTEST_PROP(Fargate, ATrimReachesACheaperSizeAndNoSmallerOneDoes, (std::uint32
              static_cast<double>(request.memory - kept.memory) /
                  std::max<double>(request.memory, 1);
     };
-    RC_ASSERT(is_cheaper(trim->request) && billed_size(trim->request) == trim->size);
+    RC_ASSERT((is_cheaper(trim->request) && billed_size(trim->request) == trim->size));
     for (const Total& size : fargate_sizes()) {
       const Total room = largest_request(size);
       const Total kept{std::min(request.cpu, room.cpu), std::min(request.memory, room.memory)};
-      RC_ASSERT(!is_cheaper(kept) || share_cut(kept) > share_cut(trim->request) - 1e-12);
+      RC_ASSERT((!is_cheaper(kept) || share_cut(kept) > share_cut(trim->request) - 1e-12));
     }
     const auto dropped = fill(pod.spec, trim->size, pod.injected);
-    RC_ASSERT(dropped || !pod.injected.empty());
-    RC_ASSERT(!dropped || billed_size(effective_request(admitted(*dropped, {}))) == trim->size);
+    RC_ASSERT((dropped || !pod.injected.empty()));
+    RC_ASSERT((!dropped || billed_size(effective_request(admitted(*dropped, {}))) == trim->size));
   }
 }
 

@@ -1,7 +1,5 @@
 #include "report/views/fargate.h"
 
-#include <fmt/format.h>
-
 #include "base/csv.h"
 #include "base/files.h"
 #include "cli/addon_flags.h"
@@ -54,6 +52,7 @@ Report run(Session& session) {
 
   Prices prices = policy.prices;
   if (prices.region.empty()) prices.region = addon.region;
+  if (prices.region.empty() && !profiles.empty()) prices.region = profiles.front().region;
   FargateScan scan = scan_fargate(estate, policy.platform, prices, profiles);
   for (const DnsSetup& setup : find_dns_setups(estate, policy.platform, addon)) {
     add_addon_bill(scan, setup);
@@ -63,6 +62,7 @@ Report run(Session& session) {
     if (!measured.history.is_absent())
       weigh_offers(scan.bills, advise(measured, session.settings()));
   }
+  warn_of_idle_selectors(profiles, estate, session.warnings());
   warn_of_misfits(scan, session.warnings());
   return fargate_report(scan);
 }
