@@ -148,7 +148,7 @@ TEST_F(LiveFargate, FindsItsPodsAndTrustsTheirAnnotation) {
   EXPECT_NEAR(number_at(bills.at("agrees"), "monthly_cost"), 730 * (0.04656 + 2 * 0.00511), 0.001);
   EXPECT_TRUE(bills.at("agrees")["notes"].children().empty());
   EXPECT_EQ(size_of(bills.at("differs")), "2vCPU 4GB");
-  EXPECT_THAT(bills.at("differs")["notes"].texts(), ElementsAre(HasSubstr("come to 1 vCPU, 2 GB")));
+  EXPECT_THAT(bills.at("differs")["notes"].texts(), ElementsAre(HasSubstr("come to 1vCPU 2GB")));
   EXPECT_EQ(number_at(bills.at("waits"), "billed_pods"), 0);
   EXPECT_EQ(number_at(bills.at("export"), "finished_pods"), 1);
   EXPECT_EQ(number_at(result.json(), "fargate.totals.vcpu"), 3);

@@ -92,7 +92,4 @@ struct FargateScan {
   }
 };
 
-// "0.25 vCPU, 0.5 GB".
-std::string format_size(Total size);
-
 }  // namespace snug

@@ -7,6 +7,7 @@
 
 #include "base/text.h"
 #include "kube/pod_math.h"
+#include "model/fargate_size.h"
 #include "platform/fargate.h"
 #include "platform/fargate_bill.h"
 
@@ -37,7 +38,7 @@ void note_cliff(const Bill& bill, Total size, Reasons& notes) {
   const auto without_overhead = billed_size({request.cpu, request.memory - kFargateOverhead});
   const auto a_tenth_less = billed_size({request.cpu * 9 / 10, request.memory});
   const std::string billed =
-      fmt::format("{} is billed as {}", format_request(request), format_size(size));
+      fmt::format("{} is billed as {}", format_request(request), fargate_size_name(size));
   if (size.cpu > by_cpu.cpu) {
     notes.push_back({kCaution, "cliff",
                      billed + ": with the 256Mi that Fargate adds, no size with less CPU has that "
@@ -60,7 +61,7 @@ void note_init_containers(const Bill& bill, Total size, Reasons& notes) {
   notes.push_back({kCaution, "init sets the size",
                    fmt::format("An init container sets the size for the pod's whole life. The "
                                "others would fit {}.",
-                               format_size(smaller))});
+                               fargate_size_name(smaller))});
 }
 
 void note_pods(const Bill& bill, const std::vector<const Pod*>& pods, Reasons& notes) {
@@ -174,10 +175,11 @@ Reasons notes_on(const Bill& bill, const std::vector<const Pod*>& pods, const Fa
   } else if (bill.size != bill.calculated) {
     notes.push_back(
         {kCaution, "annotation differs",
-         fmt::format("Its CapacityProvisioned annotation says {}, and its requests come to {}. The "
-                     "annotation is what is billed.",
-                     format_size(*bill.size),
-                     bill.calculated ? format_size(*bill.calculated) : "more than any size")});
+         fmt::format(
+             "Its CapacityProvisioned annotation says {}, and its requests come to {}. The "
+             "annotation is what is billed.",
+             fargate_size_name(*bill.size),
+             bill.calculated ? fargate_size_name(*bill.calculated) : "more than any size")});
   } else {
     note_cliff(bill, *bill.size, notes);
     note_init_containers(bill, *bill.size, notes);

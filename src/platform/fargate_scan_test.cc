@@ -4,7 +4,6 @@
 #include <gmock/gmock.h>
 
 #include "base/text.h"
-#include "sizing/advise.h"
 #include "sizing/offer_usage.h"
 #include "support/error_of.h"
 #include "unit/scenario.h"
@@ -108,7 +107,7 @@ TEST(FargateScan, UsageDecidesADrop) {
     give_history(estate, "app", "main",
                  summary_of({{.mebibytes = level(mebibytes), .length = length}}));
     FargateScan scan = what_if(estate);
-    weigh_offers(scan.bills, advise(estate, {}));
+    weigh_offers(scan.bills, estate, {});
     return scan.bills.at(0).drop.value().usage_allows;
   };
   EXPECT_EQ(verdict(500, kDay), true);

@@ -7,8 +7,10 @@
 
 #include "base/text.h"
 #include "kube/pod_math.h"
+#include "model/fargate_size.h"
 #include "platform/fargate.h"
 #include "platform/fargate_bill.h"
+#include "sizing/advise.h"
 #include "sizing/known_need.h"
 
 namespace snug {
@@ -28,43 +30,40 @@ bool holds(Total size, const PodSpec& spec) {
 }
 
 void weigh_drop(Bill& bill, Drop& drop, const AdviceByKey& rows) {
-  PodSpec need = bill.spec;  // Containers with no history keep their requests.
+  const Total size = drop.offer.size;
+  PodSpec need = bill.spec;
   need.pod_level = {};
-  PodSpec known = need;  // Here they have none.
   std::vector<std::string> unknown;
-  bool runs_unknown = false;
-  for (std::size_t i = 0; i < need.containers.size(); ++i) {
-    Container& container = need.containers[i];
+  for (Container& container : need.containers) {
     if (has(bill.injected, container.name)) continue;
     const Advice* advice = advice_for(bill, container, rows);
     if (advice != nullptr && advice->suggested && advice->basis != Basis::kDefault) {
-      const Resources& suggested = *advice->suggested;
-      container.resources.requests = known.containers[i].resources.requests = {
-          suggested.requests.cpu, std::max(suggested.requests.memory, suggested.limits.memory)};
-    } else {
-      known.containers[i].resources = {};
+      container.resources = *advice->suggested;
+    } else if (advice != nullptr && advice->fargate && advice->fargate->too_large &&
+               advice->usage) {
+      drop.usage_allows = false;
+      drop.usage = "Its usage fits no size.";
+      return;
+    } else if (container.role != Role::kInit || !holds(size, {.containers = {container}})) {
       unknown.push_back(container.name);
-      runs_unknown = runs_unknown || container.role != Role::kInit;
     }
   }
-
-  const Total size = drop.offer.size;
-  if (!holds(size, known)) {
-    const auto needed = billed_size(effective_request(known));
-    drop.usage_allows = false;
-    drop.usage =
-        fmt::format("Its usage needs {}.", needed ? format_size(*needed) : "more than any size");
-  } else if (runs_unknown || !holds(size, need)) {
+  if (!unknown.empty()) {
     drop.usage = fmt::format("There is too little history of {}.", join(unknown, ", "));
-  } else {
-    const Total needed = billed_size(effective_request(need)).value();
-    drop.usage_allows = true;
-    drop.usage = needed == size ? "Its usage fits that size."
-                                : fmt::format("Its usage even fits {}: see snug recommend.",
-                                              format_size(needed));
-    need.pod_level = bill.spec.pod_level;
-    if (auto by_need = offer_for(bill, need, size)) drop.offer = std::move(*by_need);
+    return;
   }
+
+  const auto needed = billed_size(effective_request(need));
+  const std::string name = needed ? fargate_size_name(*needed) : "more than any size";
+  drop.usage_allows = holds(size, need);
+  if (!*drop.usage_allows) {
+    drop.usage = fmt::format("Its usage needs {}.", name);
+    return;
+  }
+  drop.usage = needed == size ? "Its usage fits that size."
+                              : fmt::format("Its usage even fits {}: see snug recommend.", name);
+  need.pod_level = bill.spec.pod_level;
+  if (auto by_need = offer_for(bill, need, size)) drop.offer = std::move(*by_need);
 }
 
 void weigh_limits(const Bill& bill, Offer& offer, const AdviceByKey& rows) {
@@ -83,7 +82,8 @@ void weigh_limits(const Bill& bill, Offer& offer, const AdviceByKey& rows) {
 
 }  // namespace
 
-void weigh_offers(std::span<Bill> bills, std::span<const Advice> advice) {
+void weigh_offers(std::span<Bill> bills, const Estate& estate, const Settings& settings) {
+  const std::vector<Advice> advice = advise(estate, settings, {.forced = Platform::kFargate});
   AdviceByKey rows;
   for (const Advice& row : advice) rows.emplace(row.key, &row);
   for (Bill& bill : bills) {

@@ -8,7 +8,6 @@
 #include "cli/shared_flags.h"
 #include "dns/addon_bill.h"
 #include "platform/fargate_scan.h"
-#include "sizing/advise.h"
 #include "sizing/offer_usage.h"
 
 namespace snug {
@@ -59,8 +58,7 @@ Report run(Session& session) {
   }
   if (!addon_alone && !scan.bills.empty()) {
     const Estate& measured = session.objects_with_optional_history();
-    if (!measured.history.is_absent())
-      weigh_offers(scan.bills, advise(measured, session.settings()));
+    if (!measured.history.is_absent()) weigh_offers(scan.bills, measured, session.settings());
   }
   warn_of_idle_selectors(profiles, estate, session.warnings());
   warn_of_misfits(scan, session.warnings());

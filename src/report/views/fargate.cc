@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "model/fargate_size.h"
 #include "report/views/advice_data.h"
 #include "report/views/fargate_data.h"
 #include "report/views/fargate_offers.h"
@@ -34,13 +35,14 @@ Section bills_section(const FargateScan& scan) {
     const auto spare = [&](Resource which) {
       return bill.wasted ? sum_cell(which, *bill.wasted) : Cell{};
     };
-    table.rows.push_back(
-        {text_cell(bill.key.text()), text_cell(bill.key.kind), count_cell(bill.charges.pods),
-         quantity_cell(Resource::kCpu, bill.request.cpu),
-         quantity_cell(Resource::kMemory, bill.request.memory),
-         bill.size ? text_cell(format_size(*bill.size)) : text_cell("too large", Tone::kDanger),
-         spare(Resource::kCpu), spare(Resource::kMemory), money(bill.charges.billed),
-         money(bill.charges.wasted)});
+    table.rows.push_back({text_cell(bill.key.text()), text_cell(bill.key.kind),
+                          count_cell(bill.charges.pods),
+                          quantity_cell(Resource::kCpu, bill.request.cpu),
+                          quantity_cell(Resource::kMemory, bill.request.memory),
+                          bill.size ? text_cell(fargate_size_name(*bill.size))
+                                    : text_cell("too large", Tone::kDanger),
+                          spare(Resource::kCpu), spare(Resource::kMemory),
+                          money(bill.charges.billed), money(bill.charges.wasted)});
   }
   const auto what_ifs = std::ranges::count(scan.bills, true, &Bill::what_if);
   Section section{
@@ -126,11 +128,11 @@ Section totals_section(const FargateScan& scan) {
     const auto money = [&](Total amounts) {
       return money_cell(scan.monthly(amounts), scan.pricing.currency);
     };
-    table.rows.push_back({std::move(name), count_cell(sum.pods), text_cell(format_size(sum.billed)),
-                          sum_cell(Resource::kCpu, sum.wasted),
-                          sum_cell(Resource::kMemory, sum.wasted), money(sum.billed),
-                          money(sum.wasted),
-                          sum.finished_pods > 0 ? money(sum.finished_billed) : Cell{}});
+    table.rows.push_back(
+        {std::move(name), count_cell(sum.pods), text_cell(fargate_size_name(sum.billed)),
+         sum_cell(Resource::kCpu, sum.wasted), sum_cell(Resource::kMemory, sum.wasted),
+         money(sum.billed), money(sum.wasted),
+         sum.finished_pods > 0 ? money(sum.finished_billed) : Cell{}});
   };
   for (const auto& [name, total] : totals_by_namespace(scan)) add(text_cell(name), total.charges);
   const FargateTotal total = total_of(scan);

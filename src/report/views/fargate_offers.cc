@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "model/fargate_size.h"
 #include "report/views/advice_data.h"
 
 namespace snug {
@@ -72,7 +73,7 @@ void add_drops(Report& report, const FargateScan& scan) {
     trims.rows.push_back(
         {text_cell(bill.key.text()), from_to(Resource::kCpu, bill.request.cpu, drop.request.cpu),
          from_to(Resource::kMemory, bill.request.memory, drop.request.memory),
-         text_cell(format_size(drop.offer.size)),
+         text_cell(fargate_size_name(drop.offer.size)),
          drop.saving ? money_cell(drop.saving, scan.pricing.currency) : Cell{}, usage_cell(drop)});
     if (drop.usage_allows != false) add_values(values, bill, drop.offer);
   }
