@@ -93,6 +93,18 @@ void note_pods(const Bill& bill, const std::vector<const Pod*>& pods, Reasons& n
   }
 }
 
+// A value that is not read counts as no request, which would pass for a small bill.
+void note_flaws(const PodSpec& spec, Reasons& notes) {
+  const auto add = [&](const std::vector<Flaw>& flaws) {
+    for (const Flaw& flaw : flaws) {
+      notes.push_back({kDanger, "mistyped",
+                       flaw.message + " The size shown may not be the one that was meant."});
+    }
+  };
+  add(spec.flaws);
+  for (const Container& container : spec.containers) add(container.flaws);
+}
+
 void note_what_if(const Bill& bill, Reasons& notes) {
   if (bill.spec.placement.claims_volumes) {
     notes.push_back({kCaution, "volumes",
@@ -184,6 +196,7 @@ Reasons notes_on(const Bill& bill, const std::vector<const Pod*>& pods, const Fa
     note_cliff(bill, *bill.size, notes);
     note_init_containers(bill, *bill.size, notes);
   }
+  note_flaws(bill.spec, notes);
   note_pods(bill, pods, notes);
   if (bill.what_if) note_what_if(bill, notes);
   if (bill.size && bill.is_between_runs() && scan.rates) {

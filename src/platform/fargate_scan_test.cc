@@ -42,6 +42,7 @@ TEST(FargateScan, CallsOutWhatSetsTheSize) {
       {asking("cpu: 1050m, memory: 1Gi"), "cliff"},
       {asking("cpu: 1, memory: 2Gi"), "tipped by 256Mi"},
       {asking("cpu: 1, memory: 1792Mi"), ""},
+      {asking("memory: 512MB"), "mistyped"},
       {asking("cpu: 17"), "too large"},
       {asking("cpu: 100m") + ", initContainers: [{name: i, resources: {limits: {cpu: 2}}}]",
        "init sets the size"},
