@@ -42,6 +42,7 @@ find_package(nlohmann_json REQUIRED)
 find_package(CLI11 REQUIRED)
 find_package(Snappy REQUIRED)
 find_path(PROTOZERO_INCLUDE_DIR protozero/pbf_reader.hpp REQUIRED)
+find_path(DTL_INCLUDE_DIR dtl/dtl.hpp REQUIRED)
 pkg_check_modules(yaml REQUIRED IMPORTED_TARGET yaml-0.1)
 pkg_check_modules(zstd REQUIRED IMPORTED_TARGET libzstd)
 
@@ -60,6 +61,8 @@ set_source_files_properties(
   src/model/histogram.cc src/usage/fold.cc src/usage/minutes.cc src/usage/prometheus/slots.cc
   src/usage/prometheus/xor_chunk.cc
   PROPERTIES COMPILE_OPTIONS "-O3;-fopenmp-simd;-fno-trapping-math" SKIP_PRECOMPILE_HEADERS ON)
+snug_room(patch BUILDS_ON source LIBRARIES PkgConfig::yaml)
+target_include_directories(snug_patch SYSTEM PRIVATE ${DTL_INCLUDE_DIR})
 snug_room(demo BUILDS_ON usage)
 snug_room(report BUILDS_ON model)
 snug_room(platform BUILDS_ON model)

@@ -6,7 +6,7 @@ BENCH_FLAGS ?=
 
 BUILD_PACKAGES = g++ cmake ninja-build pkg-config libcurl4-openssl-dev libsimdjson-dev \
   nlohmann-json3-dev libyaml-dev libprotozero-dev libsnappy-dev libzstd-dev zlib1g-dev \
-  libcli11-dev libfmt-dev
+  libcli11-dev libfmt-dev libdtl-dev
 TEST_PACKAGES = libgtest-dev libgmock-dev librapidcheck-dev libcpp-httplib-dev libssl-dev \
   libbrotli-dev openssl time
 

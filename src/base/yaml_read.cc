@@ -182,25 +182,14 @@ class YamlReader {
       advance();
       Doc value = read_value(depth + 1);
       if (plain && key.text() == "<<") {
-        merge(value, map);
+        if (!merge_into(map, value))
+          throw failure(value.line(), "<< needs a map or a list of maps");
       } else {
         value.set_line(key.line());
         map.set(key.text(), std::move(value));
       }
     }
     return map;
-  }
-
-  // In a list of maps, the earlier one wins.
-  void merge(const Doc& from, Doc& into) const {
-    if (from.is_list()) {
-      std::for_each(from.children().rbegin(), from.children().rend(),
-                    [&](const Doc& item) { merge(item, into); });
-    } else if (from.is_map()) {
-      for (const Doc& entry : from) into.set(entry.key(), entry);
-    } else {
-      throw failure(from.line(), "<< needs a map or a list of maps");
-    }
   }
 
   std::string_view text_;
@@ -244,17 +233,29 @@ Doc resolve_plain_scalar(std::string_view text) {
   return parse_number(digits) ? Doc(Doc::Type::kNumber, digits) : Doc(text);
 }
 
+bool merge_into(Doc& map, const Doc& source) {
+  if (source.is_list()) {
+    return std::all_of(source.children().rbegin(), source.children().rend(),
+                       [&](const Doc& item) { return merge_into(map, item); });
+  }
+  for (const Doc& entry : source) map.set(entry.key(), entry);
+  return source.is_map();
+}
+
 void parse_yaml_documents(std::string_view text, const std::string& source,
                           const std::function<void(Doc)>& on_document, int first_line) {
   if (auto json = parse_if_json(text, source, first_line)) return on_document(std::move(*json));
   if (!text.empty()) YamlReader(text, source, first_line).read(on_document);
 }
 
-Doc parse_yaml(std::string_view text, const std::string& source) {
+Doc parse_yaml(std::string_view text, const std::string& source, int first_line) {
   Doc first;
-  parse_yaml_documents(text, source, [&](Doc document) {
-    if (first.is_null()) first = std::move(document);
-  });
+  parse_yaml_documents(
+      text, source,
+      [&](Doc document) {
+        if (first.is_null()) first = std::move(document);
+      },
+      first_line);
   return first;
 }
 

@@ -1,0 +1,46 @@
+#pragma once
+
+#include <functional>
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "base/doc.h"
+
+namespace snug {
+
+struct FileChange {
+  std::string path;                   // The real one, with links followed.
+  std::optional<std::string> before;  // Its bytes. Nothing if the file is new.
+  std::string after;
+};
+
+// Files as they would be after the edits so far. Nothing here writes to a disk, and a copy is a
+// point to go back to.
+class Drafts {
+ public:
+  // As UTF-8 with no byte-order mark; empty if there is no such file. Throws Error for a file that
+  // cannot be edited, such as a compressed one.
+  const std::string& text(const std::string& path);
+  void set_text(const std::string& path, std::string text);
+
+  // Gives each document of a file to `change`, and rewrites those that it alters. A file with no
+  // document gives one null. Documents that do not parse are passed over. If this throws Error, the
+  // draft is as it was.
+  void edit_documents(const std::string& path, const std::function<void(Doc&)>& change);
+
+  // The files that differ, by path, each in its own encoding.
+  std::vector<FileChange> changes() const;
+
+ private:
+  struct Draft {
+    std::optional<std::string> bytes;
+    std::string text;
+  };
+  Draft& draft_of(const std::string& path);
+
+  std::map<std::string, Draft> drafts_;
+};
+
+}  // namespace snug

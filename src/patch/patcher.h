@@ -1,0 +1,33 @@
+#pragma once
+
+#include <functional>
+#include <span>
+#include <vector>
+
+#include "model/change.h"
+#include "model/estate.h"
+#include "patch/drafts.h"
+#include "source/files/manifests.h"
+
+namespace snug {
+
+struct PatchInput {
+  const Estate& estate;
+  const ManifestOptions& sources;  // No paths if -f was not given.
+};
+
+// Edits one kind of source. Each is a folder here and a row in patcher.cc, and a change goes to the
+// first that claims it.
+struct Patcher {
+  std::function<bool(const Change&, const PatchInput&)> claims;
+  // Gives one outcome for each change, in order. Only edits that it has verified stay in `drafts`.
+  // What it cannot do is an outcome, not an Error.
+  std::function<std::vector<ChangeOutcome>(std::span<const Change* const>, const PatchInput&, Drafts&)>
+      apply;
+};
+
+// One outcome for each change, in order. A group is edited whole or not at all.
+std::vector<ChangeOutcome> make_changes(std::span<const Change> changes, const PatchInput& input,
+                                  Drafts& drafts);
+
+}  // namespace snug
