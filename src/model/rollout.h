@@ -13,7 +13,7 @@ enum class Side : std::uint8_t { kBefore, kAfter };
 inline constexpr std::array kSides{Side::kBefore, Side::kAfter};
 
 template <typename Value>
-struct Change {
+struct Sides {
   Value before{};
   Value after{};
 
@@ -23,13 +23,13 @@ struct Change {
 };
 
 // A mean from history. A side with too little of it has nothing, never zero.
-using Measured = Change<std::optional<double>>;
+using Measured = Sides<std::optional<double>>;
 
 struct ContainerChange {
   std::string name;
-  Change<std::optional<Resources>> resources;  // Nothing on a side that lacks the container.
-  PerResource<Measured> used;                  // By all replicas together.
-  Measured throttled;                          // The share of CFS periods.
+  Sides<std::optional<Resources>> resources;  // Nothing on a side that lacks the container.
+  PerResource<Measured> used;                 // By all replicas together.
+  Measured throttled;                         // The share of CFS periods.
   int earlier_oom_kills = 0;
   // These three count only what is new.
   int oom_kills = 0;
@@ -46,9 +46,9 @@ struct WorkloadChange {
   Seconds history_after = 0;  // Of data.
   bool usage_known = true;    // On both sides, for every container that keeps running.
   bool same_hours = false;    // "Before" is the same hours of earlier days, not the latest stretch.
-  Change<int> replicas;
+  Sides<int> replicas;
   Measured mean_replicas;
-  Change<int> pending;
+  Sides<int> pending;
   Seconds longest_pending = 0;
   std::vector<ContainerChange> containers;
 };
@@ -57,9 +57,9 @@ struct WorkloadChange {
 struct PoolChange {
   std::string name;
   bool is_fargate = false;
-  Change<int> nodes;
-  PerResource<Change<std::int64_t>> allocatable;
-  PerResource<Change<std::int64_t>> requested;
+  Sides<int> nodes;
+  PerResource<Sides<std::int64_t>> allocatable;
+  PerResource<Sides<std::int64_t>> requested;
   PerResource<Measured> used;
   PerResource<double> used_on_busy_days;  // The upper end of what was usual before.
   bool usage_known = true;                // For nearly all of it.
@@ -75,7 +75,7 @@ constexpr std::string_view name_of(Verdict verdict) {
 
 // The result of `compare`.
 struct Rollout {
-  Change<Timestamp> at;  // The end of each side's history, or else when its objects were read.
+  Sides<Timestamp> at;  // The end of each side's history, or else when its objects were read.
   std::vector<WorkloadChange> workloads;
   std::vector<PoolChange> pools;
   bool whole_cluster = false;

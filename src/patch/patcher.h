@@ -22,12 +22,13 @@ struct Patcher {
   std::function<bool(const Change&, const PatchInput&)> claims;
   // Gives one outcome for each change, in order. Only edits that it has verified stay in `drafts`.
   // What it cannot do is an outcome, not an Error.
-  std::function<std::vector<ChangeOutcome>(std::span<const Change* const>, const PatchInput&, Drafts&)>
+  std::function<std::vector<ChangeOutcome>(std::span<const Change* const>, const PatchInput&,
+                                           Drafts&)>
       apply;
 };
 
 // One outcome for each change, in order. A group is edited whole or not at all.
 std::vector<ChangeOutcome> make_changes(std::span<const Change> changes, const PatchInput& input,
-                                  Drafts& drafts);
+                                        Drafts& drafts);
 
 }  // namespace snug

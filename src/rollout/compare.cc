@@ -24,8 +24,8 @@ Timestamp end_of(const Estate& estate) {
 void require_order(const Estate& before, const Estate& after) {
   const bool both_have_history = !before.history.is_absent() && !after.history.is_absent();
   const bool by_history = both_have_history && end_of(before) != end_of(after);
-  const Change<Timestamp> at = by_history ? Change<Timestamp>{end_of(before), end_of(after)}
-                                          : Change<Timestamp>{before.read_at, after.read_at};
+  const Sides<Timestamp> at = by_history ? Sides<Timestamp>{end_of(before), end_of(after)}
+                                         : Sides<Timestamp>{before.read_at, after.read_at};
   if (at.before <= at.after) return;
   throw Error(fmt::format("the state before is from {}, which is later than the state after, {}",
                           format_rfc3339(at.before), format_rfc3339(at.after)),
@@ -52,7 +52,7 @@ void count_pending(const Workload& workload, Timestamp now, Side side, WorkloadC
 }
 
 void add_usage(const Loads& loads, ContainerChange& container, WorkloadChange& workload) {
-  const Change<std::optional<Load>> load{loads.usual(), loads.after};
+  const Sides<std::optional<Load>> load{loads.usual(), loads.after};
   for (const Side side : kSides) {
     container.throttled[side] = throttled_share(load[side], container.resources[side]);
     if (!load[side]) continue;
@@ -67,8 +67,7 @@ void add_usage(const Loads& loads, ContainerChange& container, WorkloadChange& w
   workload.same_hours = workload.same_hours || !loads.earlier_days.empty();
 }
 
-WorkloadChange measure(const Pair& pair, Change<const Estate*> estates,
-                       rollout::PoolTotals& pools) {
+WorkloadChange measure(const Pair& pair, Sides<const Estate*> estates, rollout::PoolTotals& pools) {
   WorkloadChange change{.key = pair.newest().key,
                         .rolled_out = pair.rolled_out(),
                         .is_batch = pair.newest().is_batch,
@@ -98,8 +97,8 @@ WorkloadChange measure(const Pair& pair, Change<const Estate*> estates,
 }
 
 // A workload that either side's -l or --pool selects is looked at on both.
-std::map<WorkloadKey, Change<const Workload*>> match_workloads(Change<const Estate*> estates) {
-  std::map<WorkloadKey, Change<const Workload*>> matched;
+std::map<WorkloadKey, Sides<const Workload*>> match_workloads(Sides<const Estate*> estates) {
+  std::map<WorkloadKey, Sides<const Workload*>> matched;
   for (const Side side : kSides) {
     for (const Workload* workload : estates[side]->workloads()) matched[workload->key];
   }
@@ -116,7 +115,7 @@ std::map<WorkloadKey, Change<const Workload*>> match_workloads(Change<const Esta
 
 Rollout compare(const Estate& before, const Estate& after) {
   require_order(before, after);
-  const Change<const Estate*> estates{&before, &after};
+  const Sides<const Estate*> estates{&before, &after};
   const Scope& scope = after.scope();
   Rollout result{.at = {end_of(before), end_of(after)},
                  .whole_cluster = scope.namespaces.empty() && scope.labels.requirements.empty()};

@@ -38,7 +38,7 @@ bool runs(const Workload* workload, const WorkloadContainer* own) {
 
 }  // namespace
 
-Pair::Pair(Change<const Estate*> estates, Change<const Workload*> workloads, Change<Timestamp> at)
+Pair::Pair(Sides<const Estate*> estates, Sides<const Workload*> workloads, Sides<Timestamp> at)
     : estates_(estates), workloads_(workloads), at_(at) {
   find_new_version();
   since_ = find_start();
@@ -100,7 +100,7 @@ std::vector<std::string> Pair::container_names() const {
   return names;
 }
 
-Change<const WorkloadContainer*> Pair::container(const std::string& name) const {
+Sides<const WorkloadContainer*> Pair::container(const std::string& name) const {
   return {container_in(workloads_.before, name), container_in(workloads_.after, name)};
 }
 

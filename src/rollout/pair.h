@@ -14,15 +14,15 @@ namespace snug::rollout {
 class Pair {
  public:
   // One of the workloads may be null. `at` is as in Rollout.
-  Pair(Change<const Estate*> estates, Change<const Workload*> workloads, Change<Timestamp> at);
+  Pair(Sides<const Estate*> estates, Sides<const Workload*> workloads, Sides<Timestamp> at);
 
-  const Change<const Workload*>& workloads() const { return workloads_; }
+  const Sides<const Workload*>& workloads() const { return workloads_; }
   const Workload& newest() const {
     return workloads_.after != nullptr ? *workloads_.after : *workloads_.before;
   }
   // Of both sides, each once.
   std::vector<std::string> container_names() const;
-  Change<const WorkloadContainer*> container(const std::string& name) const;
+  Sides<const WorkloadContainer*> container(const std::string& name) const;
   // Empty where there is none.
   const Summary& summary_before(const std::string& container) const;
   const Summary& summary_after(const std::string& container) const;
@@ -42,9 +42,9 @@ class Pair {
   Timestamp find_start() const;
   bool is_within_history(Timestamp time) const { return time > at_.before && time <= at_.after; }
 
-  Change<const Estate*> estates_;
-  Change<const Workload*> workloads_;
-  Change<Timestamp> at_;
+  Sides<const Estate*> estates_;
+  Sides<const Workload*> workloads_;
+  Sides<Timestamp> at_;
   std::map<std::string, const Pod*> earlier_pods_;
   std::map<std::string, const Pod*> new_version_;
   Timestamp since_ = 0;

@@ -19,7 +19,7 @@ void add_share(PerResource<double>& sum, const Load& load, double share) {
 }  // namespace
 
 void PoolTotals::add(const Pair& pair, const std::vector<Loads>& loads) {
-  Change<Shares> shares;
+  Sides<Shares> shares;
   for (const Side side : kSides) shares[side] = place_pods(pair.workloads()[side], side);
   // What history shows on a side with no pods, such as between a Job's runs, ran where the others
   // do.
@@ -48,7 +48,7 @@ PoolTotals::Shares PoolTotals::place_pods(const Workload* workload, Side side) {
   return shares;
 }
 
-void PoolTotals::add_loads(const Loads& loads, const Change<Shares>& shares, bool is_batch) {
+void PoolTotals::add_loads(const Loads& loads, const Sides<Shares>& shares, bool is_batch) {
   const std::optional<Load> usual = loads.usual();
   const bool is_known = usual && loads.after;
   // What is known on one side only stands on both, so that it moves nothing.

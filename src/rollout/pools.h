@@ -12,7 +12,7 @@ namespace snug::rollout {
 // usage is shared out as its pods are on that side.
 class PoolTotals {
  public:
-  explicit PoolTotals(Change<const Estate*> estates) : estates_(estates) {}
+  explicit PoolTotals(Sides<const Estate*> estates) : estates_(estates) {}
 
   // `loads` are those of its containers.
   void add(const Pair& pair, const std::vector<Loads>& loads);
@@ -26,7 +26,7 @@ class PoolTotals {
   struct Sums {
     PoolChange pool;
     bool is_used = false;
-    Change<Usage> used;
+    Sides<Usage> used;
     Usage latest;
     std::array<Usage, kMostEarlierDays> days;
     std::size_t days_known = 0;
@@ -36,11 +36,11 @@ class PoolTotals {
   };
 
   Shares place_pods(const Workload* workload, Side side);
-  void add_loads(const Loads& loads, const Change<Shares>& shares, bool is_batch);
+  void add_loads(const Loads& loads, const Sides<Shares>& shares, bool is_batch);
   void count_nodes(Side side);
   static PoolChange complete(Sums sums);
 
-  Change<const Estate*> estates_;
+  Sides<const Estate*> estates_;
   std::map<std::string, Sums> pools_;
 };
 

@@ -129,7 +129,7 @@ WorkloadKey key_of(const PoolChange& pool) { return {.name = pool.name, .kind = 
 
 void judge_node_usage(const PoolChange& pool, Resource which, Findings& out) {
   const Measured& used = pool.used[which];
-  const Change<std::int64_t>& room = pool.allocatable[which];
+  const Sides<std::int64_t>& room = pool.allocatable[which];
   if (!used.before || !used.after || room.before == 0 || room.after == 0) return;
   const double before = *used.before / room.before;
   const double after = *used.after / room.after;

@@ -81,8 +81,8 @@ class Rewriter {
   }
 
   // A merge stays if all that it brings is wanted, or can be overridden by a key after it.
-  bool visit_merge(const WrittenEntry& slot, const Doc& wanted, const std::set<std::string>& written,
-                   Doc& supplied) {
+  bool visit_merge(const WrittenEntry& slot, const Doc& wanted,
+                   const std::set<std::string>& written, Doc& supplied) {
     const std::optional<Doc> source = read(*slot.value);
     Doc merged = Doc::map();
     if (!source || !merge_into(merged, *source)) return false;
@@ -135,7 +135,8 @@ class Rewriter {
   }
 
   // A merge after a key hides what is written there.
-  Doc own_value(const WrittenEntry& slot, const std::vector<WrittenEntry>& slots, const Doc& effective) const {
+  Doc own_value(const WrittenEntry& slot, const std::vector<WrittenEntry>& slots,
+                const Doc& effective) const {
     const bool may_be_hidden =
         std::any_of(&slot, slots.data() + slots.size(),
                     [](const WrittenEntry& later) { return later.key->is_merge_key(); });

@@ -149,7 +149,8 @@ void replace_inline(Page& page, const Syntax& node, const ValuePlace& place, con
                (needs_space ? " " : "") + comments_inline(page, span, line_break + " ") + text);
 }
 
-void replace_with_block(Page& page, const Syntax& node, const ValuePlace& place, const Doc& wanted) {
+void replace_with_block(Page& page, const Syntax& node, const ValuePlace& place,
+                        const Doc& wanted) {
   const bool keeps_anchor = node.kind != Syntax::Kind::kAlias && !node.anchor.empty();
   Habits habits = page.habits();
   // Under a dash, a list must stand further right.
@@ -177,7 +178,8 @@ std::vector<WrittenEntry> slots_of(const Page& page, const Syntax& collection) {
   for (std::size_t at = 0; at < collection.children.size(); at += is_map ? 2 : 1) {
     const Syntax& first = collection.children[at];
     const Syntax& value = collection.children[is_map ? at + 1 : at];
-    WrittenEntry slot{.span = {first.begin, value.end}, .key = is_map ? &first : nullptr, .value = &value};
+    WrittenEntry slot{
+        .span = {first.begin, value.end}, .key = is_map ? &first : nullptr, .value = &value};
     if (in_block) {
       slot.span.begin =
           skip_blanks(page.text(), at == 0 ? collection.properties_end : slots.back().span.end);

@@ -17,7 +17,7 @@ Cell change_cell(const Cell& before, Cell after) {
   return after;
 }
 
-Cell counts_cell(Change<int> counts) {
+Cell counts_cell(Sides<int> counts) {
   return change_cell(count_cell(counts.before), count_cell(counts.after));
 }
 
@@ -115,7 +115,7 @@ Section pools_section(const Rollout& rollout) {
     for (const Resource which : kResources) {
       const auto& [before, after] = pool.requested[which];
       for (const Measured& amounts : {Measured{before, after}, pool.used[which]}) {
-        Change<Cell> cells;
+        Sides<Cell> cells;
         for (const Side side : kSides) {
           const std::int64_t room = pool.allocatable[which][side];
           cells[side] = room == 0        ? text_cell("no nodes")

@@ -8,12 +8,12 @@ namespace snug {
 namespace {
 
 template <typename Value, typename ToDoc>
-Doc both_sides(const Change<Value>& change, ToDoc to_doc) {
+Doc both_sides(const Sides<Value>& change, ToDoc to_doc) {
   return Doc::map({{"before", to_doc(change.before)}, {"after", to_doc(change.after)}});
 }
 
 template <typename Value>
-Doc both_sides(const Change<Value>& change) {
+Doc both_sides(const Sides<Value>& change) {
   return both_sides(change, [](const Value& value) { return Doc(value); });
 }
 

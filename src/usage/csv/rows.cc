@@ -21,7 +21,7 @@ bool has_digit(std::string_view text) {
 
 class RowReader {
  public:
-  RowReader(const std::string& path, const std::function<void(const Row&)>& on_row)
+  RowReader(const std::string& path, const std::function<void(const UsageRow&)>& on_row)
       : path_(path), on_row_(on_row) {}
 
   void take(const Line& line) {
@@ -102,13 +102,13 @@ class RowReader {
     }
     if (stray_) throw Error(*stray_);
     require_width(has_break);
-    const Row row{.ms = times_.read(cell(kTime), place_),
-                  .ns = name(kNamespace),
-                  .workload = name(kWorkload),
-                  .pod = name(kPod),
-                  .container = name(kContainer),
-                  .cores = amounts_.read(cell(kCores), kCores, place_),
-                  .bytes = amounts_.read(cell(kBytes), kBytes, place_)};
+    const UsageRow row{.ms = times_.read(cell(kTime), place_),
+                       .ns = name(kNamespace),
+                       .workload = name(kWorkload),
+                       .pod = name(kPod),
+                       .container = name(kContainer),
+                       .cores = amounts_.read(cell(kCores), kCores, place_),
+                       .bytes = amounts_.read(cell(kBytes), kBytes, place_)};
     if (!has_break) require_whole(row);
     last_pod_ = row.pod;
     last_container_ = row.container;
@@ -146,7 +146,7 @@ class RowReader {
   }
 
   // A cut inside the last cell leaves a valid row, with a tenth of the memory or less.
-  void require_whole(const Row& row) const {
+  void require_whole(const UsageRow& row) const {
     if (header_.positions[kBytes] + 1 == cells_.size() && row.pod == last_pod_ &&
         row.container == last_container_ && row.bytes >= 0 && row.bytes < last_bytes_ / 8) {
       throw place_.error(
@@ -171,7 +171,7 @@ class RowReader {
   }
 
   const std::string& path_;
-  const std::function<void(const Row&)>& on_row_;
+  const std::function<void(const UsageRow&)>& on_row_;
   HeaderSearch search_;
   Header header_;
   bool has_header_ = false;
@@ -192,7 +192,7 @@ class RowReader {
 }  // namespace
 
 void stream_rows(const std::string& path, Warnings& warnings,
-                 const std::function<void(const Row&)>& on_row) {
+                 const std::function<void(const UsageRow&)>& on_row) {
   RowReader reader(path, on_row);
   stream_lines(path, [&](const Line& line) { reader.take(line); });
   reader.finish(warnings);

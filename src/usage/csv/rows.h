@@ -9,7 +9,7 @@
 
 namespace snug {
 
-struct Row {
+struct UsageRow {
   std::int64_t ms = 0;  // Unix milliseconds.
   std::string_view ns;
   std::string_view workload;
@@ -22,6 +22,6 @@ struct Row {
 // Hands over each row of a usage file. Throws Error, also after the last row: some faults show only
 // in the light of the whole file.
 void stream_rows(const std::string& path, Warnings& warnings,
-                 const std::function<void(const Row&)>& on_row);
+                 const std::function<void(const UsageRow&)>& on_row);
 
 }  // namespace snug

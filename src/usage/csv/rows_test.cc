@@ -26,7 +26,7 @@ std::string read(const std::string& content) {
   Warnings warnings;
   std::string text;
   try {
-    stream_rows(folder.write("u.csv", content), warnings, [&](const Row& row) {
+    stream_rows(folder.write("u.csv", content), warnings, [&](const UsageRow& row) {
       text += fmt::format("{} {}/{}/{}/{} {} {}\n", row.ms, row.ns, row.workload, row.pod,
                           row.container, row.cores, row.bytes);
     });

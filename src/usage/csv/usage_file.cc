@@ -30,7 +30,7 @@ class Collection {
     std::size_t rows = 0;
     double most_cores = 0;
     double most_bytes = 0;
-    stream_rows(path, warnings, [&](const Row& row) {
+    stream_rows(path, warnings, [&](const UsageRow& row) {
       if (++rows % kRowsPerTick == 0) progress.advance(kRowsPerTick);
       if (row.container == "POD") return;  // cAdvisor's name for the pause container.
       const std::size_t number = number_of(row, path);
@@ -60,7 +60,7 @@ class Collection {
   Window span{std::numeric_limits<Timestamp>::max(), 0};  // Of the rows that have a value.
 
  private:
-  std::size_t number_of(const Row& row, const std::string& path) {
+  std::size_t number_of(const UsageRow& row, const std::string& path) {
     name_.assign(row.ns).append(1, '\n').append(row.workload).append(1, '\n').append(row.container);
     const auto [entry, is_new] = numbers_.try_emplace(name_, keys.size());
     if (!is_new) return entry->second;
