@@ -73,6 +73,7 @@ snug_room(admission BUILDS_ON sizing)
 snug_room(dns BUILDS_ON platform)
 snug_embed(dns coredns_addon.yaml)
 snug_room(policy BUILDS_ON dns sizing)
+snug_room(plan BUILDS_ON policy)
 snug_room(rollout BUILDS_ON model)
 snug_room(packing BUILDS_ON model)
 # Every simulated pod passes through these.
@@ -80,7 +81,7 @@ set_source_files_properties(
   src/packing/scheduler.cc src/packing/simulated_pool.cc src/packing/tally.cc
   PROPERTIES COMPILE_OPTIONS "-O3;-fopenmp-simd;-fno-trapping-math" SKIP_PRECOMPILE_HEADERS ON)
 snug_room(pools BUILDS_ON packing platform)
-snug_room(cli BUILDS_ON source usage admission policy pools rollout report demo
+snug_room(cli BUILDS_ON source usage admission plan pools rollout report demo
               LIBRARIES CLI11::CLI11)
 target_compile_definitions(snug_cli PRIVATE SNUG_VERSION="${PROJECT_VERSION}")
 

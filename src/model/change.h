@@ -31,6 +31,8 @@ struct Change {
   std::vector<std::string> rules;     // What asks for it, as --only takes them.
   std::vector<std::string> reasons;   // Sentences, with the evidence.
   std::vector<std::string> cautions;  // Sentences to read before merging.
+  // What it adds to a month's bill; a saving is negative. Nothing without a price.
+  std::optional<double> monthly_change;
 };
 
 // What became of a Change.
