@@ -31,6 +31,7 @@ void Inventory::absorb(Inventory other) {
   append(budgets, other.budgets);
   append(scaling_configs, other.scaling_configs);
   append(volumes, other.volumes);
+  append(managers, other.managers);
   counts.pods += other.counts.pods;
   counts.services += other.counts.services;
   append(extra_kinds, other.extra_kinds);
@@ -43,6 +44,7 @@ void add_object(Inventory& inventory, const Doc& object, const ObjectContext& co
   if (meta.ns.empty() && kind != "Node") meta.ns = context.ns;
   meta.origin = context.origin_of(object);
   meta.bundle = context.bundle;
+  meta.rendered_as = context.rendered_as;
 
   if (borrows_name(kind, group_of(object["apiVersion"].text()))) {
     if (auto own = read_controller(meta, object, context)) inventory.controllers.push_back(*own);
@@ -79,6 +81,8 @@ void add_object(Inventory& inventory, const Doc& object, const ObjectContext& co
     ++inventory.counts.services;
   } else if (auto controller = read_controller(meta, object, context)) {
     inventory.controllers.push_back(std::move(*controller));
+  } else {
+    add_any(inventory.managers, read_manager_object(meta, object));
   }
 }
 

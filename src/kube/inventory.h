@@ -5,6 +5,7 @@
 
 #include "kube/autoscalers.h"
 #include "kube/controller.h"
+#include "kube/manager_object.h"
 #include "kube/namespace_limits.h"
 #include "kube/node.h"
 #include "kube/pod.h"
@@ -33,6 +34,7 @@ struct Inventory {
   std::vector<DisruptionBudget> budgets;
   std::vector<ScalingConfig> scaling_configs;
   std::vector<Volume> volumes;
+  std::vector<ManagerObject> managers;
   ObjectCounts counts;
   // The kinds among them that a cluster did give, so that having none means there are none.
   std::vector<std::string> extra_kinds;

@@ -1,18 +1,26 @@
 #include "kube/meta.h"
 
 #include "base/text.h"
+#include "kube/injectors.h"
 
 namespace snug {
 namespace {
 
 bool is_read_by_snug(std::string_view annotation) {
+  for (const Injector& injector : kInjectors) {
+    for (const Resource which : kResources) {
+      if (is_one_of(annotation, {injector.requests[which], injector.limits[which]})) return true;
+    }
+  }
   return annotation.starts_with("snug/") ||
          is_one_of(
              annotation,
              {"CapacityProvisioned", "argocd.argoproj.io/tracking-id",
               "eks.amazonaws.com/compute-type", "kubernetes.azure.com/override-requests-limits",
               "kubernetes.io/limit-ranger", "meta.helm.sh/release-name",
-              "meta.helm.sh/release-namespace", "resources.gardener.cloud/origin"});
+              "meta.helm.sh/release-namespace", "resources.gardener.cloud/ignore",
+              "resources.gardener.cloud/origin", "resources.gardener.cloud/preserve-resources",
+              "kustomize.toolkit.fluxcd.io/reconcile", "kustomize.toolkit.fluxcd.io/ssa"});
 }
 
 }  // namespace

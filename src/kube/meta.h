@@ -39,6 +39,7 @@ struct Meta {
   Origin origin;
   // The absolute path of the chart, kustomization or file that it is deployed with.
   std::string bundle;
+  std::string rendered_as;  // The release's name, if snug rendered it from a chart.
 };
 
 // Reads `metadata`. The caller sets the kind and the origin.

@@ -16,6 +16,7 @@ struct ObjectContext {
   std::string file;                      // Empty for an object from a cluster.
   std::vector<std::string> patch_files;  // Those that a `Doc::patch()` counts, from 1.
   std::string bundle;
+  std::string rendered_as;
   std::span<const WorkloadKind> declared_kinds;
 
   // Where a part of the object was written.

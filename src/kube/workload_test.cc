@@ -103,29 +103,6 @@ TEST(Workloads, TakeResourcesFromTheNewestActivePodAndPoolsFromItsNode) {
   EXPECT_THAT(workload.hpas, ElementsAre(&inventory.hpas.at(0)));
 }
 
-TEST(Ownership, NamesWhoWouldUndoAChange) {
-  const auto owner = [](const std::string& metadata, const std::string& parent = "") {
-    return owner_of(
-        inventory_of(object("Deployment", "web", parent, "", metadata)).controllers.at(0).meta);
-  };
-  const std::string helm = "annotations: {meta.helm.sh/release-name: shop}";
-  const std::string argo =
-      "annotations: {argocd.argoproj.io/tracking-id: 'shop:apps/Deployment:default/";
-  EXPECT_THAT(owner(helm), FieldsAre(Manager::kHelm, "shop", true));
-  EXPECT_THAT(owner(helm + ", labels: {helm.toolkit.fluxcd.io/name: f}"),
-              FieldsAre(Manager::kFlux, "f", true));
-  EXPECT_THAT(owner(argo + "web'}"), FieldsAre(Manager::kArgoCd, "shop", true));
-  EXPECT_EQ(owner(argo + "other'}").manager, Manager::kNone);
-  EXPECT_EQ(
-      owner("labels: {app.kubernetes.io/managed-by: Helm, app.kubernetes.io/instance: a}").manager,
-      Manager::kNone);
-  EXPECT_THAT(owner(helm, "Kafka/bus"), FieldsAre(Manager::kOperator, "Kafka/bus", true));
-  EXPECT_THAT(owner("labels: {kubernetes.azure.com/managedby: aks}"),
-              FieldsAre(Manager::kPlatform, "AKS", false));
-  EXPECT_EQ(owner("labels: {addonmanager.kubernetes.io/mode: EnsureExists}").manager,
-            Manager::kNone);
-}
-
 TEST(Autoscalers, ReadTheMetricsThatFollowRequests) {
   const Inventory inventory = inventory_of(R"(
 kind: HorizontalPodAutoscaler

@@ -22,6 +22,8 @@ class Estate {
   const std::vector<const Workload*>& workloads() const { return selected_; }
   // Narrows those to one of them.
   void select_only(const Workload& workload) { selected_ = {&workload}; }
+  // Makes the workloads of these managers the team's to change.
+  void claim(const std::vector<std::string>& managers);
   // Null if it was not read.
   const Node* node_named(std::string_view name) const;
 

@@ -29,6 +29,7 @@ struct Policy {
   PlatformChoice platform;
   Severities severities;
   std::vector<Exemption> exemptions;
+  std::vector<std::string> claimed_managers;
 };
 
 // Throws an Error that names the file and the line.

@@ -9,6 +9,7 @@ namespace snug {
 struct Extras {
   bool dns = false;  // Disruption budgets, autoscalers' ConfigMaps and counts of objects.
   bool volumes = false;
+  bool managers = false;  // Argo CD's Applications and Flux's objects.
 };
 
 class ApiServer;

@@ -47,7 +47,8 @@ void describe(auto& archive, Origin& v) {
 void describe(auto& archive, Meta& v) {
   all_fields(archive, v, field<1>(v.kind), field<2>(v.ns), field<3>(v.name), field<4>(v.labels),
              field<5>(v.annotations), field<6>(v.owner), field<7>(v.field_managers),
-             field<8>(v.created), field<9>(v.origin), field<10>(v.bundle));
+             field<8>(v.created), field<9>(v.origin), field<10>(v.bundle),
+             field<11>(v.rendered_as));
 }
 
 void describe(auto& archive, Resources& v) {
@@ -213,6 +214,16 @@ void describe(auto& archive, Volume& v) {
              field<4>(v.node_terms));
 }
 
+void describe(auto& archive, DeploySource& v) {
+  all_fields(archive, v, field<1>(v.repository), field<2>(v.path), field<3>(v.chart),
+             field<4>(v.revision));
+}
+
+void describe(auto& archive, ManagerObject& v) {
+  all_fields(archive, v, field<1>(v.meta), field<2>(v.group), field<3>(v.sources),
+             field<4>(v.source), field<5>(v.source_ns), field<6>(v.deploys));
+}
+
 void describe(auto& archive, ObjectCounts& v) {
   all_fields(archive, v, field<1>(v.pods), field<2>(v.services));
 }
@@ -222,7 +233,7 @@ void describe(auto& archive, Inventory& v) {
              field<4>(v.hpas), field<5>(v.vpas), field<6>(v.limit_ranges), field<7>(v.quotas),
              field<8>(v.proportional_autoscalers), field<9>(v.budgets),
              field<10>(v.scaling_configs), field<11>(v.volumes), field<12>(v.counts),
-             field<13>(v.extra_kinds));
+             field<13>(v.extra_kinds), field<14>(v.managers));
 }
 
 // History.
