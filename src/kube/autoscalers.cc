@@ -1,5 +1,7 @@
 #include "kube/autoscalers.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 
 #include "base/text.h"
@@ -23,10 +25,11 @@ Reference read_target(const Doc& reference) {
   return {kind.empty() ? "Deployment" : kind, reference["name"].text()};
 }
 
-void add_metric(Hpa& hpa, const Doc& resource, const Doc& container, std::optional<int> percent) {
+void add_metric(Hpa& hpa, const Doc& resource, const Doc& container, std::optional<int> percent,
+                const std::string& path) {
   for (const Resource which : kResources) {
     if (resource.text() != key_of(which)) continue;
-    hpa.metrics.push_back({which, container.text(), percent > 0 ? percent : std::nullopt});
+    hpa.metrics.push_back({which, container.text(), percent > 0 ? percent : std::nullopt, path});
   }
 }
 
@@ -61,15 +64,21 @@ Hpa read_hpa(Meta meta, const Doc& object) {
           .target = read_target(spec["scaleTargetRef"]),
           .min_replicas = read_count(spec["minReplicas"]).value_or(1),
           .max_replicas = read_count(spec["maxReplicas"]).value_or(1)};
+  int index = 0;
   for (const Doc& metric : spec["metrics"]) {
-    const Doc& source = metric[metric["resource"].is_map() ? "resource" : "containerResource"];
-    add_metric(hpa, source["name"], source["container"],
-               std::max(read_count(source.at_path("target.averageUtilization")),
-                        read_count(source["targetAverageUtilization"])));
+    const std::string type = metric["resource"].is_map() ? "resource" : "containerResource";
+    const Doc& source = metric[type];
+    const std::string field = source["targetAverageUtilization"].is_null()
+                                  ? "target.averageUtilization"
+                                  : "targetAverageUtilization";
+    add_metric(hpa, source["name"], source["container"], read_count(source.at_path(field)),
+               fmt::format("spec.metrics.{}.{}.{}", index++, type, field));
   }
   if (spec["metrics"].children().empty()) {
-    add_metric(hpa, "cpu", {},
-               read_count(spec["targetCPUUtilizationPercentage"]).value_or(kDefaultCpuPercent));
+    const auto percent = read_count(spec["targetCPUUtilizationPercentage"]);
+    const bool is_v1 = percent || object["apiVersion"].text() == "autoscaling/v1";
+    add_metric(hpa, "cpu", {}, percent.value_or(kDefaultCpuPercent),
+               is_v1 ? "spec.targetCPUUtilizationPercentage" : "spec.metrics");
   }
   return hpa;
 }
@@ -80,12 +89,14 @@ Hpa read_scaled_object(Meta meta, const Doc& object) {
           .target = read_target(spec["scaleTargetRef"]),
           .min_replicas = read_count(spec["minReplicaCount"]).value_or(0),
           .max_replicas = read_count(spec["maxReplicaCount"]).value_or(100)};
+  int index = 0;
   for (const Doc& trigger : spec["triggers"]) {
     const Doc& settings = trigger["metadata"];
     const bool relative =
         trigger["metricType"].text() == "Utilization" || settings["type"].text() == "Utilization";
     add_metric(hpa, trigger["type"], settings["containerName"],
-               relative ? read_count(settings["value"]) : std::nullopt);
+               relative ? read_count(settings["value"]) : std::nullopt,
+               fmt::format("spec.triggers.{}.metadata.value", index++));
   }
   return hpa;
 }

@@ -14,6 +14,9 @@ struct ResourceMetric {
   Resource resource = Resource::kCpu;
   std::string container;       // Empty for the whole pod.
   std::optional<int> percent;  // Of the request. Nothing for an absolute target.
+  // Where the percent is written, with list items by number: "spec.triggers.0.metadata.value".
+  // Just "spec.metrics" for the default of an HPA that lists none.
+  std::string path;
 };
 
 // A HorizontalPodAutoscaler, or a KEDA ScaledObject.

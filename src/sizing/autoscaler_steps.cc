@@ -83,19 +83,9 @@ std::optional<int> highest_target(std::span<Draft> drafts, const ResourceMetric&
   return static_cast<int>(std::min(std::ceil(100 * trigger / *next.requests[which] - 1e-9), 1e6));
 }
 
-std::string why_moved(int target, bool is_capped) {
-  if (is_capped) {
-    return "so that it scales out before pods reach their new limit. That is sooner than today.";
-  }
-  return fmt::format(
-      "so that the same load brings the same replicas.{}",
-      target > 100 ? " Pods then use more than they request before it scales out." : "");
-}
-
 void move_target(std::span<Draft> drafts, const Hpa& hpa, const ResourceMetric& metric) {
   const Resource which = metric.resource;
-  const int moved = moved_target(drafts, metric);
-  const int target = std::min(moved, highest_target(drafts, metric).value_or(moved));
+  const int target = target_for(drafts, metric);
   const bool comes_alive = !total_of(drafts, metric, false).requests[which] &&
                            total_of(drafts, metric, true).requests[which] &&
                            !drafts.front().workload.spec.pod_level.requests[which];
@@ -117,7 +107,7 @@ void move_target(std::span<Draft> drafts, const Hpa& hpa, const ResourceMetric& 
     draft.caution(fmt::format("HPA target {}% to {}%", *metric.percent, target),
                   fmt::format("In the same change, move the {} target of {} {} from {}% to {}%, {}",
                               name_of(which), hpa.meta.kind, hpa.meta.name, *metric.percent, target,
-                              why_moved(target, target < moved)));
+                              why_target_moves(drafts, metric)));
   }
 }
 
@@ -136,6 +126,21 @@ void name_vpa(Draft& draft, const Vpa& vpa) {
 }
 
 }  // namespace
+
+int target_for(std::span<Draft> drafts, const ResourceMetric& metric) {
+  const int moved = moved_target(drafts, metric);
+  return std::min(moved, highest_target(drafts, metric).value_or(moved));
+}
+
+std::string why_target_moves(std::span<Draft> drafts, const ResourceMetric& metric) {
+  const int target = target_for(drafts, metric);
+  if (target < moved_target(drafts, metric)) {
+    return "so that it scales out before pods reach their new limit. That is sooner than today.";
+  }
+  return fmt::format(
+      "so that the same load brings the same replicas.{}",
+      target > 100 ? " Pods then use more than they request before it scales out." : "");
+}
 
 void move_autoscaler_targets(std::span<Draft> drafts) {
   const Workload& workload = drafts.front().workload;

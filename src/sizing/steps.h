@@ -48,6 +48,10 @@ void judge_confidence(Draft& draft);
 // For all containers of a namespace.
 void check_quotas(std::span<Draft> drafts);
 
+// What a metric's percent must be with the drafts' numbers, and the end of a sentence on why.
+int target_for(std::span<Draft> drafts, const ResourceMetric& metric);
+std::string why_target_moves(std::span<Draft> drafts, const ResourceMetric& metric);
+
 // A workload's pod with the numbers that its drafts have so far.
 PodSpec suggested_pod(std::span<Draft> drafts);
 

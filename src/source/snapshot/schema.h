@@ -153,7 +153,8 @@ void describe(auto& archive, Node& v) {
 }
 
 void describe(auto& archive, ResourceMetric& v) {
-  all_fields(archive, v, field<1>(v.resource), field<2>(v.container), field<3>(v.percent));
+  all_fields(archive, v, field<1>(v.resource), field<2>(v.container), field<3>(v.percent),
+             field<4>(v.path));
 }
 
 void describe(auto& archive, Hpa& v) {
