@@ -11,9 +11,14 @@
 
 namespace snug {
 
+struct Addon;
+
 struct PatchInput {
   const Estate& estate;
   const ManifestOptions& sources;  // No paths if -f was not given.
+  const Addon* addon = nullptr;
+  std::string patch_folder = "snug-patches";  // For the patches of live objects.
+  std::string kubeconfig;                     // If a flag named one, so do the commands.
 };
 
 // Edits one kind of source. Each is a folder here and a row in patcher.cc, and a change goes to the

@@ -6,9 +6,8 @@
 #include <vector>
 
 #include "dns/addon.h"
-#include "kube/pod_math.h"
 #include "model/advice.h"
-#include "model/change.h"
+#include "model/fix_plan.h"
 #include "policy/policy.h"
 
 namespace snug {
@@ -25,27 +24,6 @@ struct FixOptions {
   std::optional<double> max_reduction;  // The share of a number that one run may take away.
   bool allow_short_history = false;     // Memory may fall with under kDaysToLowerMemory.
   Addon addon;
-};
-
-// Something that was called for and is not done, or is done only in part.
-struct HeldBack {
-  WorkloadKey workload;
-  std::string container;  // Empty for the whole object.
-  std::string rule;       // As --only takes it.
-  std::string reason;     // Whole sentences, with the next step.
-};
-
-// It comes about once all of the workload's changes are made.
-struct QosChange {
-  const Workload* workload = nullptr;
-  Qos before = Qos::kBestEffort;
-  Qos after = Qos::kBestEffort;
-};
-
-struct FixPlan {
-  std::vector<Change> changes;
-  std::vector<HeldBack> held_back;
-  std::vector<QosChange> qos_changes;
 };
 
 std::vector<std::string> fix_names();
