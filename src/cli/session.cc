@@ -103,7 +103,18 @@ Estate& Session::read_files() {
   ManifestOptions options = *sources_.manifests;
   options.declared_kinds = policy_.kinds;
   if (sources_.cluster) cluster_.emplace(*sources_.cluster);
+  options.inline_blocks = autoscalers_suffice_;
+  std::optional<History> usage;
+  if (!sources_.usage_files.empty()) {
+    options.usage = [&]() -> const History& {
+      if (usage) return *usage;
+      return usage.emplace(
+          read_usage_files(sources_.usage_files, sources_.history, sources_.end, warnings_));
+    };
+  }
   Estate& estate = estate_.emplace(read_manifests(options, warnings_), sources_.scope);
+  if (usage) estate.history = std::move(*usage);
+  has_history_ = usage.has_value();
   estate.read_at = now();
   if (files_may_be_empty_ || (autoscalers_suffice_ && has_autoscalers(estate))) return estate;
   const std::string paths = options.paths.size() == 1 ? name_of_file(options.paths.front())

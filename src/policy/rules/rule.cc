@@ -2,9 +2,22 @@
 
 #include <algorithm>
 
+#include "base/text.h"
+#include "kube/inline_values.h"
 #include "policy/rules/exemptions.h"
 
 namespace snug {
+namespace {
+
+// Inline values are only a part of what their chart renders, so nothing is missing from them.
+bool needs_the_chart(const Finding& finding) {
+  return stands_for_inline_values(finding.workload.kind) && finding.object != nullptr &&
+         !finding.object->origin.file.empty() &&
+         !is_one_of(finding.rule, {"cpu-limit-set", "memory-limit-tight", "request-above-limit",
+                                   "quantity-invalid", "quantity-suspicious"});
+}
+
+}  // namespace
 
 std::vector<Rule> coverage_rules();
 std::vector<Rule> limit_rules();
@@ -56,7 +69,7 @@ Judgement judge(std::vector<Finding> findings, const std::vector<RuleInfo>& ran,
   judgement.findings.reserve(findings.size());
   for (Finding& finding : findings) {
     const std::optional<Severity> severity = chosen(finding.rule, finding.severity);
-    if (!severity) continue;
+    if (!severity || needs_the_chart(finding)) continue;
     finding.severity = *severity;
     if (const std::string* reason = exemptions.reason_for(finding)) {
       judgement.exempted.push_back({std::move(finding), *reason});

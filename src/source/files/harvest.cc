@@ -1,5 +1,8 @@
 #include "source/files/harvest.h"
 
+#include <algorithm>
+#include <iterator>
+
 #include "base/csv.h"
 #include "base/text.h"
 #include "source/files/paths.h"
@@ -23,6 +26,8 @@ void Harvest::add(const Doc& document, const ObjectContext& context) {
     refusals.refuse(document, "this object has no kind. Add one.");
   }
   if (kind.empty() || !(has_version || document["metadata"].is_map())) return;
+  std::ranges::move(read_releases(document, context), std::back_inserter(releases));
+  if (serves_releases(document)) release_helpers.push_back({document, meta_in(document, context)});
   if (is_template(document)) {
     return refusals.refuse(document["metadata"]["name"],
                            "this looks like a template, not YAML. Render it first.");
@@ -54,12 +59,14 @@ void Harvest::absorb(Harvest other) {
   inventory.absorb(std::move(other.inventory));
   warnings.absorb(other.warnings);
   objects += other.objects;
+  std::ranges::move(other.releases, std::back_inserter(releases));
+  std::ranges::move(other.release_helpers, std::back_inserter(release_helpers));
 }
 
 ObjectContext context_for(const std::string& path, const ManifestOptions& options) {
   return {.ns = options.ns,
           .file = name_of_file(path),
-          .bundle = real_path(path),
+          .bundle = options.bundle.empty() ? real_path(path) : options.bundle,
           .declared_kinds = options.declared_kinds};
 }
 

@@ -3,6 +3,7 @@
 #include "base/warnings.h"
 #include "kube/inventory.h"
 #include "source/files/manifests.h"
+#include "source/releases/locate.h"
 
 namespace snug {
 
@@ -11,6 +12,8 @@ struct Harvest {
   Inventory inventory;
   Warnings warnings;
   int objects = 0;  // Those of kinds that snug has no use for too.
+  std::vector<InlineRelease> releases;
+  std::vector<ReleaseHelper> release_helpers;
 
   // Passes over a document that is no Kubernetes object, and says so if a workload is lost.
   void add(const Doc& document, const ObjectContext& context);
