@@ -14,6 +14,9 @@ const Flag kMaxReduction{"max-reduction", 0, "PERCENT",
                          "Lower no number by more than this in one run, such as 25%"};
 const Flag kAllowShortHistory{"allow-short-history", 0, "",
                               "Lower memory even with under six days of history"};
+const Flag kAllowUnpinning{"allow-unpinning", 0, "",
+                           "Change the CPU of Guaranteed pods with whole CPUs too, though they may "
+                           "be pinned to cores"};
 
 std::vector<std::string> only_from(const Flags& flags) {
   const std::vector<std::string> names = fix_names();
@@ -44,12 +47,15 @@ std::optional<double> max_reduction_from(const Flags& flags) {
 
 }  // namespace
 
-FlagGroup fix_flags() { return {"What to change", {kOnly, kMaxReduction, kAllowShortHistory}}; }
+FlagGroup fix_flags() {
+  return {"What to change", {kOnly, kMaxReduction, kAllowShortHistory, kAllowUnpinning}};
+}
 
 FixOptions fix_options_from(const Flags& flags, Warnings& warnings) {
   return {.only = only_from(flags),
           .max_reduction = max_reduction_from(flags),
           .allow_short_history = flags.has(kAllowShortHistory),
+          .allow_unpinning = flags.has(kAllowUnpinning),
           .addon = addon_from(flags, warnings)};
 }
 

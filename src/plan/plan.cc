@@ -1,8 +1,103 @@
 #include "plan/plan.h"
 
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <map>
+#include <set>
+
+#include "base/error.h"
+#include "plan/changes.h"
+#include "plan/steps.h"
 #include "policy/rules/checked.h"
 
 namespace snug {
+namespace {
+
+const DnsSetup* setup_of(const Workload& workload, const std::vector<DnsSetup>& setups) {
+  const auto found = std::ranges::find_if(
+      setups, [&](const DnsSetup& setup) { return is_served_by(setup, workload); });
+  return found == setups.end() ? nullptr : &*found;
+}
+
+void choose_numbers(PodPlan& pod, const DnsSetup* dns, bool is_defined_twice) {
+  if (dns != nullptr) start_from_addon(pod, *dns);
+  freeze_unsafe_values(pod);
+  take_advice(pod, is_defined_twice);
+  spell_out_requests(pod);
+  remove_cpu_limits(pod);
+  if (dns != nullptr) give_dns_memory(pod, *dns);
+  leave_to_vpas(pod);
+  // Filling starts from what the guards allow, and is then guarded itself.
+  for (const bool is_filled : {false, true}) {
+    if (is_filled) fill_fargate_size(pod);
+    protect_memory(pod);
+    cap_reductions(pod);
+    keep_limits_above_requests(pod);
+  }
+  keep_pinned_cores(pod);
+  keep_unreachable_targets(pod);
+  avoid_refusals(pod);
+}
+
+// A source that is given outranks what the platform's markers say.
+void leave_to_platform(PodPlan& pod) {
+  const Owner& owner = pod.workload.owner;
+  if (owner.changeable || is_from_file(*pod.workload.meta)) return;
+  std::string rule;
+  for (ContainerPlan& own : pod.containers) {
+    for (const Resource which : kResources) {
+      if (own.moves(which))
+        rule = std::max(own.request_motive[which].rule, own.limit_motive[which].rule);
+      own.undo(which);
+    }
+    own.spells_out = {};
+  }
+  for (const Finding& finding : pod.findings) {
+    if (rule.empty() && pod.choice.wants(finding.rule)) rule = finding.rule;
+  }
+  pod.findings.clear();
+  pod.held_back.clear();
+  if (rule.empty()) return;
+  pod.hold(nullptr, rule,
+           fmt::format("It is managed by {}, which would undo a change. If its source is yours, "
+                       "name that with -f.",
+                       owner.name));
+}
+
+void fix_vpas_without_target(const FixChoice& choice, FixPlan& plan) {
+  const Estate& estate = choice.estate;
+  std::set<const Vpa*> attached;
+  for (const Workload& workload : estate.all_workloads()) {
+    attached.insert(workload.vpas.begin(), workload.vpas.end());
+  }
+  for (const Vpa* vpa : in_scope(estate, estate.inventory().vpas, &Workload::vpas)) {
+    if (attached.contains(vpa)) continue;
+    if (auto tied = fix_vpa(*vpa, nullptr, choice, plan.held_back)) {
+      plan.changes.push_back(std::move(tied->change));
+    }
+  }
+}
+
+// The patchers verify each edit, and this tells the reader why one went elsewhere or was left.
+void name_shared_sources(std::vector<Change>& changes) {
+  std::map<std::tuple<std::string, int, std::string>, const Change*> first;
+  for (Change& change : changes) {
+    const Origin& origin = change.object->origin;
+    if (!change.resources || origin.line == 0 || !change.object->rendered_as.empty()) continue;
+    const auto [entry, is_new] =
+        first.try_emplace({origin.file, origin.line, change.resources->container}, &change);
+    const Change& other = *entry->second;
+    if (is_new || other.resources->after == change.resources->after ||
+        (other.object->bundle == change.object->bundle && other.object->ns == change.object->ns)) {
+      continue;
+    }
+    change.cautions.push_back(fmt::format("{} also gives {}/{}, which gets other numbers.",
+                                          origin.file, other.object->ns, other.object->name));
+  }
+}
+
+}  // namespace
 
 std::vector<std::string> fix_names() {
   std::vector<std::string> names = rule_ids();
@@ -11,21 +106,35 @@ std::vector<std::string> fix_names() {
 }
 
 FixPlan plan_fixes(const Estate& estate, const Policy& policy, std::span<const Advice> advice,
-                   const FixOptions& /*options*/, Warnings& /*warnings*/) {
-  FixPlan plan;
-  for (const CheckedWorkload& pod : checked_workloads(estate, policy.platform, advice)) {
-    const Workload& workload = *pod.workload;
-    for (const CheckedContainer& own : pod.containers) {
-      const Advice& row = *own.advice;
-      if (!row.changes()) continue;
-      plan.changes.push_back(
-          {.workload = &workload,
-           .object = workload.controller != nullptr ? &workload.controller->meta : workload.meta,
-           .resources = ResourcesChange{row.key.container, row.role, row.injected,
-                                        own.written->resources, row.current, *row.suggested},
-           .rules = {std::string(row.basis == Basis::kDefault ? kDefaultsFix : kAdviceFix)}});
-    }
+                   const FixOptions& options, Warnings& warnings) {
+  if (!estate.has_objects) {
+    throw Error("fix needs objects, and a usage file has none", "Add -f, or --context");
   }
+  const FixChoice choice(estate, policy, options, warnings);
+  const std::vector<CheckedWorkload> workloads = checked_workloads(estate, policy.platform, advice);
+  const std::vector<DnsSetup> setups = find_dns_setups(estate, policy.platform, options.addon);
+  std::map<WorkloadKey, int> definitions;
+  for (const Workload* workload : estate.workloads()) ++definitions[workload->key];
+
+  std::vector<PodPlan> pods;
+  pods.reserve(workloads.size());
+  for (const CheckedWorkload& checked : workloads) {
+    PodPlan& pod = pods.emplace_back(choice, checked);
+    choose_numbers(pod, setup_of(pod.workload, setups), definitions[pod.workload.key] > 1);
+    leave_to_platform(pod);
+  }
+  respect_quotas(pods);
+
+  FixPlan plan;
+  int group = 0;
+  for (PodPlan& pod : pods) {
+    const DnsSetup* dns = setup_of(pod.workload, setups);
+    const bool is_addon = dns != nullptr && is_edited_as_addon(*dns, *pod.workload.meta);
+    add_changes(pod, is_addon, ++group, plan);
+  }
+  fix_vpas_without_target(choice, plan);
+  for (const DnsSetup& setup : setups) fix_dns(setup, choice, plan, warnings);
+  name_shared_sources(plan.changes);
   return plan;
 }
 

@@ -23,6 +23,7 @@ struct FixOptions {
   std::vector<std::string> only;        // Of `fix_names`. Empty for all.
   std::optional<double> max_reduction;  // The share of a number that one run may take away.
   bool allow_short_history = false;     // Memory may fall with under kDaysToLowerMemory.
+  bool allow_unpinning = false;  // A Guaranteed pod with whole CPUs is treated like any other.
   Addon addon;
 };
 

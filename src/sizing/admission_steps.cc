@@ -131,7 +131,7 @@ void check_nodes(std::span<Draft> drafts, const PodSpec& pod, const Estate& esta
   }
   if (largest == nullptr) return;
   flag_changed(
-      drafts, "fits no node",
+      drafts, std::string(kFitsNoNode),
       fmt::format("The pod would request {} CPU and {}, which fits no node that it may run "
                   "on. The largest, {}, has {} and {} allocatable.",
                   format_cpu(needed.cpu), format_memory(needed.memory), largest->meta.name,

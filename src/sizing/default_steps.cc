@@ -11,8 +11,6 @@
 namespace snug {
 namespace {
 
-constexpr std::string_view kSetBy = "the policy's default";
-
 bool is_measured(const Draft& draft, Resource which) {
   return draft.advice.suggested && draft.advice.evidence.request_set_by[which] != kUnmeasured;
 }
@@ -49,7 +47,7 @@ std::vector<std::string> fill(Draft& draft, const ChosenDefault& chosen, Resourc
   const Resources& now = draft.current();
   if (const Amount& request = chosen.resources.requests[which]; request && !now.requests[which]) {
     record("request", *request, chosen.request_from[which]);
-    draft.set_request(which, request, kSetBy);
+    draft.set_request(which, request, kSetByDefault);
   }
   const Amount& limit = chosen.resources.limits[which];
   if (!limit || now.limits[which]) return filled;
@@ -59,7 +57,7 @@ std::vector<std::string> fill(Draft& draft, const ChosenDefault& chosen, Resourc
                               quantity_of(which, *limit), chosen.limit_from[which], *reason));
   } else {
     record("limit", *limit, chosen.limit_from[which]);
-    draft.set_limit(which, limit, kSetBy);
+    draft.set_limit(which, limit, kSetByDefault);
   }
   return filled;
 }

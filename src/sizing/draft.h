@@ -13,6 +13,9 @@ namespace snug {
 constexpr std::string_view kUnmeasured = "no data, so unchanged";
 // What sets a request that has risen to its limit.
 constexpr std::string_view kSetByLimit = "the limit";
+constexpr std::string_view kSetByDefault = "the policy's default";
+// The label of the reason that says so.
+constexpr std::string_view kFitsNoNode = "fits no node";
 
 // One container's advice while the steps of sizing work on it.
 struct Draft {

@@ -1,0 +1,81 @@
+// What a Fargate size has to spare is paid for, so handing it out needs no history.
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "model/fargate_size.h"
+#include "plan/steps.h"
+#include "platform/fargate.h"
+#include "platform/fargate_fill.h"
+
+namespace snug {
+namespace {
+
+constexpr const char* kWaste = "fargate-waste";
+
+bool can_fill(const PodPlan& pod, Resource which) {
+  const Resources& whole = pod.workload.spec.pod_level;
+  if (whole.requests[which] || whole.limits[which]) return false;
+  bool is_filled_by_advice = false;
+  bool departs_from_advice = false;
+  for (const ContainerPlan& own : pod.containers) {
+    // Filling would undo a capped step, and the share of one with no request would be a guess.
+    if (own.capped.cpu || own.capped.memory) return false;
+    if (own.container().role != Role::kInit && !(own.next.requests[which] > 0)) return false;
+    if (!own.is_measured(which)) continue;
+    is_filled_by_advice = true;
+    departs_from_advice = departs_from_advice || own.next != *own.advice().suggested;
+  }
+  return !is_filled_by_advice || departs_from_advice;
+}
+
+bool passes_a_ceiling(const PodPlan& pod, const PodSpec& filled, Resource which) {
+  return std::ranges::any_of(filled.containers, [&](const Container& one) {
+    const Settings settings = pod.choice.policy.sizing.for_container({pod.workload.key, one.name});
+    return settings.ceilings[which] && one.resources.requests[which] > settings.ceilings[which];
+  });
+}
+
+void fill_one_resource(PodPlan& pod, Resource which, Total size) {
+  std::vector<std::string> fixed;
+  for (const ContainerPlan& own : pod.containers) {
+    if (own.advice().injected || own.frozen[which] || !(own.next.requests[which] > 0)) {
+      fixed.push_back(own.name());
+    }
+  }
+  const auto filled = fill(pod.spec(&ContainerPlan::next), size, fixed);
+  if (!filled || passes_a_ceiling(pod, *filled, which)) return;
+  const FixMotive motive{kWaste, fmt::format("The pod is billed as {}, and now takes up all of it.",
+                                             fargate_size_name(size))};
+  for (ContainerPlan& own : pod.containers) {
+    const Container* wanted = filled->find(own.name());
+    if (wanted == nullptr || wanted->resources.requests[which] < own.next.requests[which]) continue;
+    own.set_request(which, wanted->resources.requests[which], motive);
+    own.set_limit(which, wanted->resources.limits[which], motive);
+  }
+}
+
+}  // namespace
+
+void fill_fargate_size(PodPlan& pod) {
+  if (!pod.on_fargate()) return;
+  const bool is_known = std::ranges::all_of(
+      pod.containers, [](const ContainerPlan& own) { return own.own->written->flaws.empty(); });
+  const auto size = billed_size(effective_request(pod.spec(&ContainerPlan::next)));
+  for (const Resource which : kResources) {
+    if (size && is_known && pod.may_fix(kWaste, nullptr) && can_fill(pod, which)) {
+      fill_one_resource(pod, which, *size);
+    }
+  }
+  for (ContainerPlan& own : pod.containers) {
+    if (!(own.next.requests.cpu > 0) || own.next.limits.cpu <= own.next.requests.cpu ||
+        own.capped.cpu || !pod.may_fix("fargate-cpu-limit", &own)) {
+      continue;
+    }
+    own.set_limit(Resource::kCpu, own.next.requests.cpu,
+                  {"fargate-cpu-limit", "On Fargate a CPU limit above the request buys nothing."});
+  }
+}
+
+}  // namespace snug
