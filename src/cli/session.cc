@@ -116,7 +116,14 @@ Estate& Session::read_files() {
   if (usage) estate.history = std::move(*usage);
   has_history_ = usage.has_value();
   estate.read_at = now();
-  if (files_may_be_empty_ || (autoscalers_suffice_ && has_autoscalers(estate))) return estate;
+  if (!files_may_be_empty_) require_something_in_files();
+  return estate;
+}
+
+void Session::require_something_in_files() const {
+  const Estate& estate = *estate_;
+  const ManifestOptions& options = *sources_.manifests;
+  if (autoscalers_suffice_ && has_autoscalers(estate)) return;
   const std::string paths = options.paths.size() == 1 ? name_of_file(options.paths.front())
                                                       : excerpt(join(options.paths, ", "));
   if (estate.all_workloads().empty()) {
@@ -126,7 +133,6 @@ Estate& Session::read_files() {
                                        "declare any custom kind under 'kinds' in the policy");
   }
   require_workloads(estate, " of " + paths);
-  return estate;
 }
 
 Estate& Session::read_cluster(Scope scope) {

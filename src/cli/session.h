@@ -44,6 +44,9 @@ class Session {
   // is read, and otherwise it is absent with no warning. A Prometheus that is not found in the
   // cluster is only a warning. Files may hold no workload, if they hold an autoscaler.
   const Estate& objects_with_optional_history();
+  // The same for editing files. A cluster or a snapshot adds what only running objects show, and
+  // the workloads that the files deploy through an operator, Argo CD or Flux.
+  const Estate& sources_with_what_runs();
   // Objects and any history, as the session's last act.
   Snapshot take_snapshot();
 
@@ -67,6 +70,9 @@ class Session {
   Estate& read_files();
   Estate& read_cluster(Scope scope);
   Estate& read_snapshot(const Scope& scope);
+  void require_something_in_files() const;
+  Estate read_live(const Scope& scope);
+  void follow_namespace(const Estate& live, const Scope& scope);
   History read_history(const Estate& estate);
 
   Invocation invocation_;
