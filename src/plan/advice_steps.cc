@@ -9,6 +9,7 @@
 #include "kube/injectors.h"
 #include "plan/steps.h"
 #include "sizing/draft.h"
+#include "sizing/known_need.h"
 
 namespace snug {
 namespace {
@@ -89,6 +90,35 @@ double days_seen(const PodPlan& pod, const ContainerPlan& own) {
   return std::max(days, static_cast<double>(summary->days.size()) - 1);
 }
 
+bool is_short(const PodPlan& pod, const ContainerPlan& own) {
+  return !pod.choice.options.allow_short_history &&
+         days_seen(pod, own) + kDaysLost < kDaysToLowerMemory;
+}
+
+std::string why_too_short(const PodPlan& pod, const ContainerPlan& own, std::string_view what) {
+  const double days = std::floor((days_seen(pod, own) + kDaysLost) * 10) / 10;
+  return fmt::format(
+      "{} with {}: a weekly peak could be missing. Give six days, or add --allow-short-history.",
+      what, days > 0 ? fmt::format("{:.1f} days of history", days) : "no history");
+}
+
+// The advice shares out one Fargate size. Taking its raises without its cuts would buy a larger
+// one.
+void keep_fargate_shares(PodPlan& pod) {
+  const auto held = std::ranges::find_if(pod.containers, [&](const ContainerPlan& own) {
+    return is_short(pod, own) && own.next.requests.memory < own.today.requests.memory;
+  });
+  if (held == pod.containers.end()) return;
+  const std::string reason = why_too_short(pod, *held, "The pod's memory is not lowered");
+  for (ContainerPlan& own : pod.containers) {
+    const Amount& today = own.today.requests.memory;
+    const bool must_rise = own.next.requests.memory > today &&
+                           (!(today > 0) || why_too_low(own.advice(), own.container(),
+                                                        Resource::kMemory, *today * 9 / 10));
+    if (!must_rise) pod.undo(own, Resource::kMemory, reason);
+  }
+}
+
 }  // namespace
 
 void freeze_unsafe_values(PodPlan& pod) {
@@ -143,20 +173,12 @@ void spell_out_requests(PodPlan& pod) {
 }
 
 void protect_memory(PodPlan& pod) {
-  if (pod.choice.options.allow_short_history) return;
+  if (pod.on_fargate()) keep_fargate_shares(pod);
   for (ContainerPlan& own : pod.containers) {
-    const double days = days_seen(pod, own);
-    if (days + kDaysLost >= kDaysToLowerMemory) continue;
-    const auto keep = [&](Amounts Resources::*side, const FixMotive& motive,
-                          std::string_view what) {
+    if (!is_short(pod, own)) continue;
+    const auto keep = [&](Amounts Resources::*side, const FixMotive& motive, const char* what) {
       (own.next.*side).memory = (own.today.*side).memory;
-      pod.hold(
-          &own, motive.rule,
-          fmt::format("{} with {}: a weekly peak could be missing. Give six days, or add "
-                      "--allow-short-history.",
-                      what,
-                      days > 0 ? fmt::format("{:.1f} days of history", std::floor(days * 10) / 10)
-                               : "no history"));
+      pod.hold(&own, motive.rule, why_too_short(pod, own, what));
     };
     if (own.next.requests.memory < own.today.requests.memory) {
       keep(&Resources::requests, own.request_motive.memory, "Its memory is not lowered");

@@ -48,11 +48,17 @@ void fill_one_resource(PodPlan& pod, Resource which, Total size) {
   if (!filled || passes_a_ceiling(pod, *filled, which)) return;
   const FixMotive motive{kWaste, fmt::format("The pod is billed as {}, and now takes up all of it.",
                                              fargate_size_name(size))};
+  const std::vector<ContainerPlan> unfilled = pod.containers;
   for (ContainerPlan& own : pod.containers) {
     const Container* wanted = filled->find(own.name());
     if (wanted == nullptr || wanted->resources.requests[which] < own.next.requests[which]) continue;
     own.set_request(which, wanted->resources.requests[which], motive);
     own.set_limit(which, wanted->resources.limits[which], motive);
+  }
+  if (const auto refusal = refusal_by(pod, which)) {
+    pod.containers = unfilled;
+    pod.hold(nullptr, kWaste,
+             "With its size filled, its pods would be refused. " + refusal->message);
   }
 }
 

@@ -28,17 +28,6 @@ PodPlan without(PodPlan pod, Resource which) {
   return pod;
 }
 
-// The first refusal that comes of moving this resource.
-std::optional<Finding> refusal_by(const PodPlan& pod, Resource which) {
-  const std::vector<Finding> found = refusals_of(pod);
-  if (found.empty()) return std::nullopt;
-  const std::vector<Finding> anyway = refusals_of(without(pod, which));
-  for (const Finding& one : found) {
-    if (std::ranges::count(anyway, one.message, &Finding::message) == 0) return one;
-  }
-  return std::nullopt;
-}
-
 // Over all its replicas.
 double counted(const PodPlan& pod, Resources ContainerPlan::*when, Amounts Resources::*side,
                Resource which) {
@@ -78,6 +67,16 @@ void respect_quota(const Quota& quota, std::span<PodPlan* const> pods, Amounts R
 
 }  // namespace
 
+std::optional<Finding> refusal_by(const PodPlan& pod, Resource which) {
+  const std::vector<Finding> found = refusals_of(pod);
+  if (found.empty()) return std::nullopt;
+  const std::vector<Finding> anyway = refusals_of(without(pod, which));
+  for (const Finding& one : found) {
+    if (std::ranges::count(anyway, one.message, &Finding::message) == 0) return one;
+  }
+  return std::nullopt;
+}
+
 void avoid_refusals(PodPlan& pod) {
   for (const Resource which : kResources) {
     const auto moves = [&](const ContainerPlan& own) { return own.moves(which); };
@@ -86,7 +85,8 @@ void avoid_refusals(PodPlan& pod) {
       if (!refusal) break;
       const auto named =
           std::ranges::find(pod.containers, refusal->container, &ContainerPlan::name);
-      const bool is_one = named != pod.containers.end() && moves(*named);
+      // A Fargate size is shared out as a whole.
+      const bool is_one = !pod.on_fargate() && named != pod.containers.end() && moves(*named);
       for (ContainerPlan& own : pod.containers) {
         if (is_one && &own != &*named) continue;
         pod.undo(own, which,

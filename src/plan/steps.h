@@ -25,6 +25,9 @@ void keep_limits_above_requests(PodPlan& pod);
 
 void fill_fargate_size(PodPlan& pod);
 
+// The first refusal by admission that comes of moving this resource.
+std::optional<Finding> refusal_by(const PodPlan& pod, Resource which);
+
 // These take back all that moves of a resource.
 void keep_unreachable_targets(PodPlan& pod);
 void avoid_refusals(PodPlan& pod);

@@ -118,9 +118,9 @@ void leave_to_vpas(PodPlan& pod) {
       for (const Resource which : kResources) {
         const Amount& today = own.today.requests[which];
         const Amount& limit = own.next.limits[which];
-        // A missing request is still written, and one that is in the way of the limit still falls.
+        // A missing request is still written.
         if (own.container().role == Role::kInit || !vpa->controls(own.name(), which) ||
-            !(today > 0) || today == own.next.requests[which] || (limit && limit < today)) {
+            !(today > 0)) {
           continue;
         }
         const std::string reason =
@@ -128,7 +128,9 @@ void leave_to_vpas(PodPlan& pod) {
                         vpa->meta.kind, vpa->meta.name, name_of(which));
         if (pod.on_fargate()) {
           pod.undo(own, which, reason);
-        } else {
+          own.frozen[which] = true;
+        } else if (today != own.next.requests[which] && (!limit || limit >= today)) {
+          // One that is in the way of the limit falls with it.
           pod.hold(&own, own.request_motive[which].rule, reason);
           own.next.requests[which] = today;
         }
