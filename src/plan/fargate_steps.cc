@@ -38,9 +38,13 @@ bool passes_a_ceiling(const PodPlan& pod, const PodSpec& filled, Resource which)
 }
 
 void fill_one_resource(PodPlan& pod, Resource which, Total size) {
+  // As in the advice, the spare goes to those that were measured, if any were.
+  const bool any_measured = std::ranges::any_of(
+      pod.containers, [&](const ContainerPlan& own) { return own.is_measured(which); });
   std::vector<std::string> fixed;
   for (const ContainerPlan& own : pod.containers) {
-    if (own.advice().injected || own.frozen[which] || !(own.next.requests[which] > 0)) {
+    if (own.advice().injected || own.frozen[which] || !(own.next.requests[which] > 0) ||
+        (any_measured && !own.is_measured(which))) {
       fixed.push_back(own.name());
     }
   }
