@@ -16,6 +16,9 @@ struct ChartRelease {
   std::vector<Doc> lower_values;   // The layers under the one to edit, lowest first.
   std::vector<Doc> higher_values;  // Those over it.
   std::vector<WorkloadKind> declared_kinds;
+  // Others that get the same values. A change's `bundle` then says which chart it is in.
+  std::vector<std::string> other_charts;
+  bool edits_defaults = false;  // The layer to edit is the chart's own values.yaml.
 };
 
 struct EditedValues {

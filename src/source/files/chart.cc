@@ -18,9 +18,21 @@ bool is_library(const std::string& chart) {
   return is_file(file) && parse_yaml(read_text(file), file)["type"].text() == "library";
 }
 
-std::string render(const std::string& chart, const ManifestOptions& options) {
+// Helm heads each document with "# Source: CHART/templates/FILE".
+std::string template_named_in(std::string_view document) {
+  constexpr std::string_view kMark = "---\n# Source: ";
+  if (!document.starts_with(kMark)) return "";
+  const std::string_view name = document.substr(0, document.find('\n', kMark.size()));
+  return std::string(trim(name.substr(name.find('/') + 1)));
+}
+
+}  // namespace
+
+std::string render_chart(const std::string& chart, const ManifestOptions& options,
+                         const std::vector<std::string>& flags) {
   std::vector<std::string> command{"helm", "template", "--namespace=" + options.ns};
   for (const std::string& file : options.values) command.push_back("--values=" + file);
+  command.insert(command.end(), flags.begin(), flags.end());
   command.emplace_back("--");
   if (!options.release.empty()) command.push_back(options.release);
   // Helm would take a bare name for that of a chart in a repository.
@@ -32,20 +44,10 @@ std::string render(const std::string& chart, const ManifestOptions& options) {
   throw Error(failure + ": helm is not on the PATH", "Install Helm, or give its output with -f -");
 }
 
-// Helm heads each document with "# Source: CHART/templates/FILE".
-std::string template_named_in(std::string_view document) {
-  constexpr std::string_view kMark = "---\n# Source: ";
-  if (!document.starts_with(kMark)) return "";
-  const std::string_view name = document.substr(0, document.find('\n', kMark.size()));
-  return std::string(trim(name.substr(name.find('/') + 1)));
-}
-
-}  // namespace
-
 Harvest read_chart(const std::string& path, const ManifestOptions& options) {
   Harvest harvest;
   if (is_library(path)) return harvest;
-  const std::string output = render(path, options);
+  const std::string output = render_chart(path, options);
 
   std::map<std::string, std::vector<DocumentText>> by_template;
   std::string name;

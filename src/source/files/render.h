@@ -4,12 +4,16 @@
 
 #include "source/files/harvest.h"
 
-// Both run the user's own program, write nothing into `path`, and throw an Error with the program's
+// All run the user's own program, write nothing into `path`, and throw an Error with the program's
 // own message.
 namespace snug {
 
 // A chart's folder or archive.
 Harvest read_chart(const std::string& path, const ManifestOptions& options);
+
+// What `helm template` prints, given these flags as well.
+std::string render_chart(const std::string& chart, const ManifestOptions& options,
+                         const std::vector<std::string>& flags = {});
 
 Harvest build_kustomization(const std::string& path, const ManifestOptions& options);
 

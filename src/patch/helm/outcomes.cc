@@ -1,0 +1,162 @@
+#include "patch/helm/outcomes.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "base/json.h"
+#include "base/text.h"
+#include "patch/helm/post_render.h"
+#include "patch/object_edits.h"
+
+namespace snug {
+namespace {
+
+void add_once(std::vector<std::string>& all, const std::string& text) {
+  if (!has(all, text)) all.push_back(text);
+}
+
+std::string name_of(const BlockSlot& slot) {
+  return fmt::format("{} {}", name_of(slot.resource), slot.is_limit ? "limit" : "request");
+}
+
+// `from` is what the values give the container.
+std::string note_of_patch(const ProbedChart& chart, const ChartWish& wish, const Resources& from,
+                       bool has_edits) {
+  const Doc& today = object_in(chart.renderer.unchanged(), wish.object);
+  Doc base = today;
+  Doc wanted = has_edits ? wish.with_edits(today) : today;
+  if (wish.site && wish.change->resources) {
+    const ContainerSite& site = chart.sites[*wish.site];
+    for (const Edit& edit : resource_edits(today, site.block, site.today, from)) {
+      base = edited(base, edit);
+    }
+    const Resources& after = wish.change->resources->after;
+    for (const Edit& edit : resource_edits(today, site.block, site.today, after)) {
+      wanted = edited(wanted, edit);
+    }
+  }
+  return "Give this patch to a kustomize post-renderer: " +
+         printable(to_json(post_render_patch(base, wanted), JsonStyle::kCompact));
+}
+
+bool share_a_value(const ContainerSite& one, const ContainerSite& other) {
+  return std::ranges::any_of(kBlockSlots, [&](const BlockSlot& slot) {
+    const auto& own = one.routes[slot.index()];
+    const auto& theirs = other.routes[slot.index()];
+    return own && theirs && own->value == theirs->value;
+  });
+}
+
+std::string where_of(const ContainerSite& site) {
+  if (const auto block = site.values_block(); block && !block->empty()) {
+    return printable(text_of(*block));
+  }
+  std::vector<std::string> values;
+  for (const auto& route : site.routes) {
+    if (route) add_once(values, printable(text_of(route->value)));
+  }
+  return join(values, ", ");
+}
+
+void note_other_containers(const ProbedChart& chart, const ValuesTrial& trial, std::size_t own,
+                           std::vector<std::string>& notes) {
+  const ContainerSite& site = chart.sites[own];
+  std::vector<std::string> sharers;
+  for (std::size_t at = 0; at < chart.sites.size(); ++at) {
+    const ContainerSite& other = chart.sites[at];
+    if (at == own) continue;
+    if (share_a_value(site, other)) {
+      sharers.push_back(other.title +
+                        (trial.reached[at] != other.today ? " (which changes with it)" : ""));
+    } else if (trial.pinned.contains(at) && other.object == site.object) {
+      notes.push_back(fmt::format("{} is set too, to keep {} as it is.", where_of(other),
+                                  printable(other.container)));
+    }
+  }
+  if (sharers.empty()) return;
+  notes.push_back(fmt::format("{} also feeds {}, and the chart has no narrower key.",
+                              where_of(site), join(sharers, ", ")));
+}
+
+void note_shortfalls(const ProbedChart& chart, const ValuesTrial& trial, const ChartWish& wish,
+                     std::size_t at, const Resources& after, std::vector<std::string>& notes) {
+  const Resources& reached = trial.reached[at];
+  bool needs_patch = false;
+  for (const BlockSlot& slot : kBlockSlots) {
+    const Amount amount = slot.in(reached);
+    if (amount == slot.in(after)) continue;
+    const std::optional<SlotRoute>& route = chart.sites[at].routes[slot.index()];
+    const std::string value = route ? text_of(route->value) : "";
+    needs_patch = needs_patch || !route || trial.unremovable.contains(value);
+    if (!route) {
+      notes.push_back(fmt::format("No value of the chart reaches its {}.", name_of(slot)));
+    } else if (trial.unremovable.contains(value)) {
+      notes.push_back(fmt::format(
+          "Its {} stays, because these values cannot unset {}. Remove it where it is set.",
+          name_of(slot), printable(value)));
+    } else {
+      notes.push_back(fmt::format("Its {} is {}, to cover all that {} feeds.", name_of(slot),
+                                  amount ? quantity_of(slot.resource, *amount) : "unset",
+                                  printable(value)));
+    }
+  }
+  if (needs_patch) notes.push_back(note_of_patch(chart, wish, reached, false));
+}
+
+// One in another container of the pod, or in another workload, is that one's to tell.
+bool concerns(const ProbedChart& chart, const ValuesTrial& trial, const SideEffect& effect,
+              const ChartWish& wish) {
+  bool is_of_edited_object = false;
+  for (std::size_t at = 0; at < chart.sites.size(); ++at) {
+    const ContainerSite& site = chart.sites[at];
+    if (site.object != effect.object || trial.reached[at] == site.today) continue;
+    is_of_edited_object = true;
+    if (is_within(effect.field, {site.block.begin(), site.block.end() - 1}) && !site.is_init) {
+      return wish.site && (wish.site == at || share_a_value(site, chart.sites[*wish.site]));
+    }
+  }
+  return effect.object == wish.object || !is_of_edited_object;
+}
+
+}  // namespace
+
+ChangeOutcome outcome_of(const ProbedChart& chart, const ValuesTrial& trial,
+                         const ChartWish& wish) {
+  ChangeOutcome outcome;
+  std::vector<std::string> places;
+  if (wish.site && wish.change->resources) {
+    const Resources& after = wish.change->resources->after;
+    const Resources& reached = trial.reached[*wish.site];
+    if (reached != chart.sites[*wish.site].today) {
+      places.push_back(where_of(chart.sites[*wish.site]));
+      if (reached != after) outcome.reached = reached;
+    }
+    note_other_containers(chart, trial, *wish.site, outcome.notes);
+    note_shortfalls(chart, trial, wish, *wish.site, after, outcome.notes);
+  }
+  const Doc& today = object_in(chart.renderer.unchanged(), wish.object);
+  const auto edits = field_edits(chart.fields, today, {wish.object, wish.with_edits(today)});
+  for (const Edit& edit : edits.value_or(std::vector<Edit>{})) {
+    add_once(places, printable(text_of(edit.path)));
+  }
+  if (places.empty()) {
+    if (outcome.notes.empty()) outcome.notes = {"The chart already renders it so."};
+    return outcome;
+  }
+  outcome.state = ChangeOutcome::State::kEdited;
+  outcome.where = join(places, ", ");
+  for (const SideEffect& effect : trial.derived) {
+    if (concerns(chart, trial, effect, wish)) {
+      add_once(outcome.notes, "The chart also changes " + effect.title + ".");
+    }
+  }
+  return outcome;
+}
+
+std::string patch_note(const ProbedChart& chart, const ChartWish& wish) {
+  const Resources today = wish.site ? chart.sites[*wish.site].today : Resources{};
+  return note_of_patch(chart, wish, today, true);
+}
+
+}  // namespace snug

@@ -1,0 +1,162 @@
+#include "patch/helm/trial.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "base/error.h"
+#include "patch/helm/sharing.h"
+
+namespace snug {
+namespace {
+
+class Trial {
+ public:
+  Trial(ProbedChart& chart, const std::vector<const ChartWish*>& wishes)
+      : chart_(chart), wishes_(wishes), expected_(chart.renderer.unchanged()) {
+    for (const ChartWish* wish : wishes) {
+      if (wish->site && wish->change->resources) {
+        needs_.wanted[*wish->site] = wish->change->resources->after;
+      }
+      if (wish->edits.empty()) continue;
+      auto& object = expected_.at(wish->object);
+      object = std::make_shared<const Doc>(wish->with_edits(*object));
+    }
+  }
+
+  // Each round that asks for another has pinned a site or given up a removal, so this ends.
+  ValuesTrial run() {
+    for (bool again = true; again;) {
+      write();
+      check_plan();
+      if (!made_.fault.empty() || same_value(made_.values, chart_.contents.layer.own())) break;
+      const RenderedObjects actual = chart_.renderer.render(made_.values);
+      again = learn_from(actual);
+      if (!again) check_render(actual);
+    }
+    made_.pinned = needs_.pinned;
+    made_.unremovable = needs_.unremovable;
+    return made_;
+  }
+
+ private:
+  void fail(std::string fault, std::optional<std::size_t> site = std::nullopt) {
+    if (!made_.fault.empty()) return;
+    made_.fault = std::move(fault);
+    const auto wish = std::ranges::find(wishes_, site, &ChartWish::site);
+    if (site && wish != wishes_.end()) made_.culprit = *wish;
+  }
+
+  void write() {
+    ValuesLayer layer = chart_.contents.layer;
+    made_.reached = write_resources(chart_.sites, needs_, layer);
+    for (const auto& [id, today] : chart_.renderer.unchanged()) {
+      if (expected_.at(id) == today) continue;
+      const auto edits = field_edits(chart_.fields, *today, {id, *expected_.at(id)});
+      for (const Edit& edit : edits.value_or(std::vector<Edit>{})) {
+        edit.value ? layer.set({edit}) : layer.remove(edit.path);
+      }
+    }
+    made_.values = layer.own();
+  }
+
+  void check_plan() {
+    for (std::size_t at = 0; at < chart_.sites.size(); ++at) {
+      const Resources& then = made_.reached[at];
+      for (const Resource which : kResources) {
+        if (then == chart_.sites[at].today || !then.limits[which] ||
+            then.requests[which] <= then.limits[which]) {
+          continue;
+        }
+        fail(fmt::format("The values that can be set would put the {} request of {} over its limit.",
+                         name_of(which), chart_.sites[at].title),
+             at);
+      }
+    }
+    for (const ChartWish* wish : wishes_) {
+      if (wish->change->group == 0 || !wish->site) continue;
+      if (made_.reached[*wish->site].requests == needs_.wanted[*wish->site].requests) continue;
+      fail("It is safe only with exactly these requests, and no value sets them for it alone.",
+           wish->site);
+    }
+  }
+
+  const Doc& block_in(const RenderedObjects& objects, std::size_t site) const {
+    return value_at(object_in(objects, chart_.sites[site].object), chart_.sites[site].block);
+  }
+
+  // The API server reads a limit of null as a limit of zero, so a new one is no removal.
+  bool is_as_planned(const RenderedObjects& actual, std::size_t at, const BlockSlot& slot) const {
+    const Doc& block = block_in(actual, at);
+    if (const Amount planned = slot.in(made_.reached[at])) {
+      return slot.in(read_resources(block)) == planned;
+    }
+    const Doc* left = find_at(block, slot.path());
+    const Doc* was = find_at(chart_.sites[at].written, slot.path());
+    return left == nullptr ||
+           (was != nullptr && !slot.in(chart_.sites[at].today) && same_value(*was, *left));
+  }
+
+  bool learn_from(const RenderedObjects& actual) {
+    bool has_learnt = false;
+    for (std::size_t at = 0; at < chart_.sites.size(); ++at) {
+      const ContainerSite& site = chart_.sites[at];
+      for (const BlockSlot& slot : kBlockSlots) {
+        const std::optional<SlotRoute>& route = site.routes[slot.index()];
+        if (!route || is_as_planned(actual, at, slot)) continue;
+        if (made_.reached[at] == site.today) {
+          has_learnt |= needs_.pinned.insert(at).second;
+        } else if (slot.is_limit && !slot.in(made_.reached[at])) {
+          has_learnt |= needs_.unremovable.insert(text_of(route->value)).second;
+        }
+      }
+    }
+    return has_learnt;
+  }
+
+  void check_render(const RenderedObjects& actual) {
+    for (std::size_t at = 0; at < chart_.sites.size(); ++at) {
+      const auto is_right = [&](const BlockSlot& slot) { return is_as_planned(actual, at, slot); };
+      if (std::ranges::all_of(kBlockSlots, is_right)) continue;
+      fail(fmt::format("With the edit, the chart renders other resources for {} than were meant.",
+                       chart_.sites[at].title));
+    }
+    if (!made_.fault.empty()) return;
+    made_.derived = find_side_effects(chart_.renderer, chart_.sites, expected_, actual);
+    if (!made_.derived.empty()) {
+      chart_.renderer.find_unsteady_fields();
+      made_.derived = find_side_effects(chart_.renderer, chart_.sites, expected_, actual);
+    }
+    for (const SideEffect& effect : made_.derived) {
+      const Doc& today = object_in(chart_.renderer.unchanged(), effect.object);
+      const bool was_asked =
+          !same_value(value_at(today, effect.field),
+                      value_at(object_in(expected_, effect.object), effect.field));
+      if (was_asked) fail("With the edit, the chart does not render " + effect.title + " as meant.");
+      if (!effect.is_derived) fail("The edit would also change " + effect.title + ".");
+    }
+  }
+
+  ProbedChart& chart_;
+  const std::vector<const ChartWish*>& wishes_;
+  RenderedObjects expected_;
+  SiteNeeds needs_;
+  ValuesTrial made_;
+};
+
+}  // namespace
+
+Doc ChartWish::with_edits(Doc rendered) const {
+  for (const Edit& edit : edits) rendered = edited(rendered, edit);
+  return rendered;
+}
+
+ValuesTrial try_wishes(ProbedChart& chart, const std::vector<const ChartWish*>& wishes) {
+  try {
+    return Trial(chart, wishes).run();
+  } catch (const Error& error) {
+    return {.fault = "With the edit, snug " + error.cause() + "."};
+  }
+}
+
+}  // namespace snug
