@@ -41,13 +41,13 @@ std::vector<ChangeOutcome> try_changes(std::span<const Change> changes, const Wi
   return outcomes;
 }
 
+}  // namespace
+
 std::string tied_to(const Change& left) {
   const std::string what = left.resources ? left.resources->container + " in " : "";
   return printable(fmt::format("It is safe only with the change to {}{} {}, which was left alone.",
                                what, left.object->kind, left.object->name));
 }
-
-}  // namespace
 
 std::vector<ChangeOutcome> make_changes(std::span<const Change> changes, const PatchInput& input,
                                         Drafts& drafts) {

@@ -32,6 +32,9 @@ struct Patcher {
       apply;
 };
 
+// Why the others of its group are left alone, as a sentence.
+std::string tied_to(const Change& left);
+
 // One outcome for each change, in order. A group is edited whole or not at all.
 std::vector<ChangeOutcome> make_changes(std::span<const Change> changes, const PatchInput& input,
                                         Drafts& drafts);

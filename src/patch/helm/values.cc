@@ -7,6 +7,7 @@
 #include "patch/helm/outcomes.h"
 #include "patch/helm/resource_routes.h"
 #include "patch/object_edits.h"
+#include "patch/patcher.h"
 
 namespace snug {
 namespace {
@@ -149,7 +150,7 @@ EditedValues edit_chart_values(const ChartRelease& release, const Doc& values,
     chart.sites = find_sites(chart.renderer);
     return ValuesEditor(chart, changes).edit();
   } catch (const Error& error) {
-    return {values, std::vector(changes.size(), left_alone(error))};
+    return {values, std::vector(changes.size(), left_because(error))};
   }
 }
 
