@@ -6,6 +6,7 @@
 #include <map>
 
 #include "base/text.h"
+#include "patch/helm/helm_patcher.h"
 
 namespace snug {
 namespace {
@@ -15,6 +16,7 @@ using State = ChangeOutcome::State;
 std::vector<Patcher> patchers() {
   return {
       // One row for each kind of source, the most particular first.
+      helm_patcher(),
   };
 }
 
@@ -48,6 +50,8 @@ std::string tied_to(const Change& left) {
   return printable(fmt::format("It is safe only with the change to {}{} {}, which was left alone.",
                                what, left.object->kind, left.object->name));
 }
+
+ChangeOutcome left_because(const Error& error) { return {.notes = {error.what()}}; }
 
 std::vector<ChangeOutcome> make_changes(std::span<const Change> changes, const PatchInput& input,
                                         Drafts& drafts) {

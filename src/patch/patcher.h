@@ -4,6 +4,7 @@
 #include <span>
 #include <vector>
 
+#include "base/error.h"
 #include "model/change.h"
 #include "model/estate.h"
 #include "patch/drafts.h"
@@ -31,6 +32,8 @@ struct Patcher {
                                            Drafts&)>
       apply;
 };
+
+ChangeOutcome left_because(const Error& error);
 
 // Why the others of its group are left alone, as a sentence.
 std::string tied_to(const Change& left);

@@ -135,9 +135,9 @@ bool add_edits(const std::vector<FieldRoute>& routes, const Doc& today, const Wa
     return one.object == wanted.id && is_within(field, one.field);
   });
   if (route != routes.end()) {
-    const Path rest =
-        route->replaces ? Path{}
-                        : outside_lists({field.begin() + std::ssize(route->field), field.end()});
+    const Path rest = route->replaces
+                          ? Path{}
+                          : outside_lists({field.begin() + std::ssize(route->field), field.end()});
     edits.push_back({route->value + rest});
     if (const Doc* value = find_at(wanted.object, route->field + rest)) edits.back().value = *value;
     return true;

@@ -22,7 +22,7 @@ std::string name_of(const BlockSlot& slot) {
 
 // `from` is what the values give the container.
 std::string note_of_patch(const ProbedChart& chart, const ChartWish& wish, const Resources& from,
-                       bool has_edits) {
+                          bool has_edits) {
   const Doc& today = object_in(chart.renderer.unchanged(), wish.object);
   Doc base = today;
   Doc wanted = has_edits ? wish.with_edits(today) : today;

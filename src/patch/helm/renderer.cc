@@ -184,8 +184,9 @@ void ChartRenderer::probe(const ValuesLayer& layer, const std::vector<ValuesProb
 
 bool ChartRenderer::is_unsteady(const std::string& id, const Path& field) const {
   const auto fields = unsteady_.find(id);
-  return fields != unsteady_.end() &&
-         std::ranges::any_of(fields->second, [&](const Path& one) { return is_within(field, one); });
+  return fields != unsteady_.end() && std::ranges::any_of(fields->second, [&](const Path& one) {
+           return is_within(field, one);
+         });
 }
 
 void ChartRenderer::find_unsteady_fields() { note_unsteady_fields(render(values_)); }

@@ -15,8 +15,8 @@ std::string without_numbers(std::string_view text) {
   std::string rest;
   bool is_in_number = false;
   for (const unsigned char letter : text) {
-    is_in_number = std::isdigit(letter) != 0 ||
-                   (is_in_number && (std::isalpha(letter) != 0 || letter == '.'));
+    is_in_number =
+        std::isdigit(letter) != 0 || (is_in_number && (std::isalpha(letter) != 0 || letter == '.'));
     if (!is_in_number) rest += static_cast<char>(letter);
   }
   return rest;

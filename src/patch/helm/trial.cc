@@ -68,9 +68,10 @@ class Trial {
             then.requests[which] <= then.limits[which]) {
           continue;
         }
-        fail(fmt::format("The values that can be set would put the {} request of {} over its limit.",
-                         name_of(which), chart_.sites[at].title),
-             at);
+        fail(
+            fmt::format("The values that can be set would put the {} request of {} over its limit.",
+                        name_of(which), chart_.sites[at].title),
+            at);
       }
     }
     for (const ChartWish* wish : wishes_) {
@@ -132,7 +133,8 @@ class Trial {
       const bool was_asked =
           !same_value(value_at(today, effect.field),
                       value_at(object_in(expected_, effect.object), effect.field));
-      if (was_asked) fail("With the edit, the chart does not render " + effect.title + " as meant.");
+      if (was_asked)
+        fail("With the edit, the chart does not render " + effect.title + " as meant.");
       if (!effect.is_derived) fail("The edit would also change " + effect.title + ".");
     }
   }

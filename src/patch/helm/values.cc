@@ -58,9 +58,9 @@ class ValuesEditor {
         wish.site = at;
       }
     }
-    wish.edits = wish.site ? change.edits
-                           : object_edits(today(wish), change,
-                                          chart_.renderer.release().declared_kinds);
+    wish.edits = wish.site
+                     ? change.edits
+                     : object_edits(today(wish), change, chart_.renderer.release().declared_kinds);
     wish.with_edits(today(wish));  // Throws now if they do not fit.
   }
 
