@@ -25,8 +25,11 @@ std::vector<std::string> only_from(const Flags& flags) {
     for (const std::string_view part : split(list, ',')) {
       only.push_back(lower(trim(part)));
       if (has(names, only.back())) continue;
+      // The list is long, so a part of a name narrows it.
+      std::vector<std::string> near = names;
+      std::erase_if(near, [&](const std::string& name) { return !contains(name, only.back()); });
       throw Error("--only takes a rule, advice or defaults, not '" + excerpt(part) + "'",
-                  choose_from(only.back(), names));
+                  choose_from(only.back(), near.empty() ? names : near));
     }
   }
   return only;

@@ -55,7 +55,7 @@ FixMotive motive_of(const ContainerPlan& own, ValueName value, std::string_view 
   const std::string& set_by =
       (value.is_limit ? evidence.limit_set_by : evidence.request_set_by)[value.resource];
   if (set_by.empty()) return {std::string(rule)};
-  return {std::string(rule), fmt::format("Its {} {} is set by: {}.", name_of(value.resource),
+  return {std::string(rule), fmt::format("Its {} {} is set by {}.", name_of(value.resource),
                                          value.is_limit ? "limit" : "request", set_by)};
 }
 
@@ -228,7 +228,7 @@ void keep_limits_above_requests(PodPlan& pod) {
       const FixMotive& motive =
           (limit != own.today.limits[which] ? own.limit_motive : own.request_motive)[which];
       own.set_limit(which, own.next.requests[which],
-                    {motive.rule, fmt::format("Its {} limit is set by: the request, which it may "
+                    {motive.rule, fmt::format("Its {} limit is set by the request, which it may "
                                               "not be below.",
                                               name_of(which))});
     }

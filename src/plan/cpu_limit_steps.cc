@@ -114,7 +114,7 @@ void keep_pinned_cores(PodPlan& pod) {
     if (!own.next.limits.memory) pod.undo(own, Resource::kMemory, reason);
     own.set_request(Resource::kMemory, own.next.limits.memory,
                     {own.limit_motive.memory.rule,
-                     "Its memory request is set by: the limit, so that the pod stays Guaranteed."});
+                     "Its memory request is set by the limit, so that the pod stays Guaranteed."});
   }
 }
 

@@ -195,7 +195,7 @@ void give_dns_memory(PodPlan& pod, const DnsSetup& setup) {
   after.server.resources = own.next;
   if (!after.lacks_memory() || pod.is_muted(kMemory, &own)) return;
   const FixMotive motive{kMemory,
-                         "Its memory is set by: what CoreDNS needs at this cluster's size."};
+                         "Its memory is set by what CoreDNS needs at this cluster's size."};
   if (own.today.limits.memory > 0 && !setup.lacks_memory()) {
     own.set_limit(Resource::kMemory, own.today.limits.memory, motive);
   } else if (pod.choice.wants(kMemory) || own.moves(Resource::kMemory)) {
