@@ -24,6 +24,9 @@ std::string name_of(const BlockSlot& slot) {
 std::string note_of_patch(const ProbedChart& chart, const ChartWish& wish, const Resources& from,
                           bool has_edits) {
   const Doc& today = object_in(chart.renderer.unchanged(), wish.object);
+  if (chart.renderer.is_unsteady(wish.object, path_of("metadata.name"))) {
+    return "Its name is new at each render, so no post-render patch can name it.";
+  }
   Doc base = today;
   Doc wanted = has_edits ? wish.with_edits(today) : today;
   if (wish.site && wish.change->resources) {
