@@ -1,6 +1,7 @@
 #include "cli/session.h"
 
 #include <fmt/format.h>
+#include <unistd.h>
 
 #include <set>
 
@@ -62,6 +63,16 @@ void require_containers(const Estate& estate, Warnings& warnings) {
   }
 }
 
+// `fix` makes the last values file if it is missing. The name may be a typo, so it says so.
+void pass_over_new_values_file(ManifestOptions& options, Warnings& warnings) {
+  if (options.values.empty()) return;
+  const std::string& last = options.values.back();
+  if (contains(last, "://") || access(last.c_str(), F_OK) == 0) return;
+  warnings.add(printable(last) +
+               " does not exist yet. Once it does, give it to Helm with --values.");
+  options.values.pop_back();
+}
+
 }  // namespace
 
 Session::Session(Invocation invocation, Warnings& warnings)
@@ -104,6 +115,7 @@ Estate& Session::read_files() {
   options.declared_kinds = policy_.kinds;
   if (sources_.cluster) cluster_.emplace(*sources_.cluster);
   options.inline_blocks = autoscalers_suffice_;
+  if (invocation_.command->name == "fix") pass_over_new_values_file(options, warnings_);
   std::optional<History> usage;
   if (!sources_.usage_files.empty()) {
     options.usage = [&]() -> const History& {
