@@ -82,11 +82,12 @@ void take_resource(const PodPlan& pod, ContainerPlan& own, Resource which) {
   }
 }
 
-// A Job's runs add up to few days, however long they have been watched.
+// The runs of a Job or an init container add up to few days, however long they have been watched.
 double days_seen(const PodPlan& pod, const ContainerPlan& own) {
   const double days = own.advice().usage ? own.advice().usage->days : 0;
   const Summary* summary = pod.choice.estate.history.find(own.advice().key);
-  if (!pod.workload.is_batch || summary == nullptr) return days;
+  const bool runs_briefly = pod.workload.is_batch || own.container().role == Role::kInit;
+  if (!runs_briefly || summary == nullptr) return days;
   return std::max(days, static_cast<double>(summary->days.size()) - 1);
 }
 
@@ -99,7 +100,10 @@ std::string why_too_short(const PodPlan& pod, const ContainerPlan& own, std::str
   const double days = std::floor((days_seen(pod, own) + kDaysLost) * 10) / 10;
   return fmt::format(
       "{} with {}: a weekly peak could be missing. Give six days, or add --allow-short-history.",
-      what, days > 0 ? fmt::format("{:.1f} days of history", days) : "no history");
+      what,
+      days >= 1            ? fmt::format("{:.1f} days of history", days)
+      : own.advice().usage ? "under a day of history"
+                           : "no history");
 }
 
 // The advice shares out one Fargate size. Taking its raises without its cuts would buy a larger
