@@ -99,9 +99,13 @@ Estate& Session::read_objects() {
           sources_.end);
     }
   }
-  if (sources_.manifests) return read_files();
-  if (sources_.cluster) return read_cluster(scope);
-  if (snapshot_) return read_snapshot(scope);
+  if (sources_.manifests || sources_.cluster || snapshot_) {
+    Estate& read = sources_.manifests ? read_files()
+                   : sources_.cluster ? read_cluster(scope)
+                                      : read_snapshot(scope);
+    read.claim(policy_.claimed_managers);
+    return read;
+  }
   Estate& estate = estate_.emplace(
       read_usage_files(sources_.usage_files, sources_.history, sources_.end, warnings_), scope);
   estate.read_at = now();
@@ -230,7 +234,7 @@ const Estate& Session::objects_with_optional_history() {
 }
 
 Snapshot Session::take_snapshot() {
-  also_read({.dns = true, .volumes = true});
+  also_read({.dns = true, .volumes = true, .managers = true});
   // The two parts' warnings stay apart, for commands that read objects alone.
   Estate& estate = read_objects();
   Snapshot snapshot{.taken_at = estate.read_at,
@@ -265,6 +269,7 @@ History Session::read_history(const Estate& estate) {
 }
 
 void Session::use(Estate estate) {
+  estate.claim(policy_.claimed_managers);
   require_workloads(estate_.emplace(std::move(estate)), "");
   has_history_ = true;
 }

@@ -20,4 +20,7 @@ std::vector<Doc> workload_objects(const WorkloadRow& row, const Life& newest, in
 Doc running_pod_spec(const WorkloadRow& row);
 Doc pod_object(const WorkloadRow& row, const Life& life, const std::string& node);
 
+// Of the workloads that Argo CD manages.
+Doc application_object();
+
 }  // namespace snug::demo

@@ -19,6 +19,7 @@ class Builder {
       for (int i = 0; i < pool.nodes; ++i) add_node(demo::node_object(pool, node_count()));
     }
     pool_nodes_ = node_count();
+    add_object(inventory, demo::application_object());
   }
 
   void add(WorkloadRow row) {

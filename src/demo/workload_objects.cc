@@ -172,4 +172,12 @@ Doc pod_object(const WorkloadRow& row, const Life& life, const std::string& node
   return pod;
 }
 
+Doc application_object() {
+  return map_of(R"(
+apiVersion: argoproj.io/v1alpha1
+kind: Application
+metadata: {name: shop, namespace: argocd}
+spec: {source: {repoURL: 'https://git.example/shop', path: prod}})");
+}
+
 }  // namespace snug::demo

@@ -3,24 +3,11 @@
 #include <fmt/format.h>
 
 #include "base/text.h"
+#include "kube/repository.h"
 #include "kube/workload_kinds.h"
 
 namespace snug {
 namespace {
-
-// A token can stand before the host or in the query. A password may itself hold "/" or "@".
-std::string without_login(std::string_view url) {
-  const std::size_t scheme = url.find("://");
-  const std::size_t start = scheme == std::string_view::npos ? 0 : scheme + 3;
-  std::string_view rest = url.substr(start);
-  if (const std::size_t at = rest.rfind('@'); at != std::string_view::npos) {
-    const std::size_t query = rest.find_first_of("?#");
-    // Either the password holds a "?" or the query an "@": no part is safe to show.
-    if (query < at) return {};
-    rest.remove_prefix(at + 1);
-  }
-  return fmt::format("{}{}", url.substr(0, start), rest.substr(0, rest.find_first_of("?#")));
-}
 
 DeploySource read_argo_source(const Doc& source) {
   return {.repository = without_login(source["repoURL"].text()),
@@ -36,6 +23,12 @@ void read_application(const Doc& object, ManagerObject& made) {
   for (const Doc* source : {&spec["source"], &spec.at_path("sourceHydrator.drySource")}) {
     if (made.sources.empty() && source->is_map()) made.sources.push_back(read_argo_source(*source));
   }
+  // Another cluster may well have objects of the same names.
+  const Doc& destination = spec["destination"];
+  if (!destination["server"].text().starts_with("https://kubernetes.default.svc") &&
+      destination["name"].text() != "in-cluster") {
+    return;
+  }
   for (const Doc& resource : object.at_path("status.resources")) {
     const std::string& group = resource["group"].text();
     const std::string& kind = resource["kind"].text();
@@ -46,11 +39,16 @@ void read_application(const Doc& object, ManagerObject& made) {
 }
 
 void read_flux_object(const Doc& spec, ManagerObject& made) {
-  const Doc& chart = spec.at_path("chart.spec");
+  const Doc& chart = made.meta.kind == "HelmChart" ? spec : spec.at_path("chart.spec");
+  std::string revision = chart["version"].text();
+  // Each outranks those before it.
+  for (const char* key : {"branch", "tag", "semver", "name", "commit", "digest"}) {
+    if (spec["ref"][key].is_scalar()) revision = spec["ref"][key].text();
+  }
   made.sources.push_back({.repository = without_login(spec["url"].text()),
                           .path = spec["path"].text(),
                           .chart = chart["chart"].text(),
-                          .revision = chart["version"].text()});
+                          .revision = revision});
   for (const Doc* reference : {&spec["sourceRef"], &spec["chartRef"], &chart["sourceRef"]}) {
     if (!reference->is_map()) continue;
     made.source = {(*reference)["kind"].text(), (*reference)["name"].text()};

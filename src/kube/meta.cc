@@ -2,6 +2,8 @@
 
 #include "base/text.h"
 #include "kube/injectors.h"
+#include "kube/markers.h"
+#include "kube/repository.h"
 
 namespace snug {
 namespace {
@@ -23,6 +25,18 @@ bool is_read_by_snug(std::string_view annotation) {
               "kustomize.toolkit.fluxcd.io/reconcile", "kustomize.toolkit.fluxcd.io/ssa"});
 }
 
+// It is YAML of one line for each key.
+void keep_kustomize_origin(std::string_view origin, Labels& annotations) {
+  for (const std::string_view line : split(origin, '\n')) {
+    const std::string key(line.substr(0, line.find(": ")));
+    if (key == line || !is_one_of(key, {"repo", "path", "ref"})) continue;
+    const std::string_view value = trim(line.substr(key.size() + 2));
+    const bool is_address = key == "repo" || contains(value, "://");
+    annotations.entries.emplace_back(std::string(kKustomizeOrigin) + key,
+                                     is_address ? without_login(value) : std::string(value));
+  }
+}
+
 }  // namespace
 
 Meta read_meta(const Doc& metadata) {
@@ -34,6 +48,8 @@ Meta read_meta(const Doc& metadata) {
   for (const Doc& annotation : metadata["annotations"]) {
     if (is_read_by_snug(annotation.key())) {
       meta.annotations.entries.emplace_back(annotation.key(), annotation.text());
+    } else if (annotation.key() == "config.kubernetes.io/origin") {
+      keep_kustomize_origin(annotation.text(), meta.annotations);
     }
   }
   for (const Doc& owner : metadata["ownerReferences"]) {

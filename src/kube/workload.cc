@@ -5,6 +5,7 @@
 
 #include "base/text.h"
 #include "kube/neighbours.h"
+#include "kube/owner_chain.h"
 #include "kube/pod_math.h"
 
 namespace snug {
@@ -51,7 +52,7 @@ struct Slot {
 
 class Finder {
  public:
-  explicit Finder(const Inventory& inventory) : inventory_(inventory) {
+  explicit Finder(const Inventory& inventory) : inventory_(inventory), owners_(inventory) {
     for (const Controller& controller : inventory.controllers) {
       controllers_[define(controller.meta)] = &controller;
     }
@@ -191,7 +192,8 @@ class Finder {
     }
     std::ranges::sort(workload.pools);
 
-    workload.owner = owner_of(*workload.meta);
+    workload.owner = owners_.trace(*workload.meta);
+    if (!workload.vpas.empty()) mind_vpa(workload.owner, workload.vpas.front()->meta);
     workload.replicas = count_replicas(workload, top, static_cast<int>(active.size()));
     collect_containers(workload, active);
   }
@@ -238,6 +240,7 @@ class Finder {
   }
 
   const Inventory& inventory_;
+  OwnerTracer owners_;
   std::map<WorkloadKey, std::vector<const Meta*>> definitions_;
   std::map<Slot, const Controller*> controllers_;
   std::map<std::string_view, std::string> pools_;

@@ -9,6 +9,7 @@
 namespace snug {
 namespace {
 
+using testing::_;
 using testing::ElementsAre;
 using testing::FieldsAre;
 
@@ -117,10 +118,10 @@ kind: HorizontalPodAutoscaler
 kind: ScaledObject
 spec: {triggers: [{type: cpu, metricType: Utilization, metadata: {value: "70"}}, {type: kafka}]})");
   EXPECT_THAT(inventory.hpas.at(0).metrics,
-              ElementsAre(FieldsAre(Resource::kMemory, "", std::nullopt),
-                          FieldsAre(Resource::kCpu, "app", 60)));
-  EXPECT_THAT(inventory.hpas.at(1).metrics, ElementsAre(FieldsAre(Resource::kCpu, "", 80)));
-  EXPECT_THAT(inventory.hpas.at(2).metrics, ElementsAre(FieldsAre(Resource::kCpu, "", 70)));
+              ElementsAre(FieldsAre(Resource::kMemory, "", std::nullopt, _),
+                          FieldsAre(Resource::kCpu, "app", 60, _)));
+  EXPECT_THAT(inventory.hpas.at(1).metrics, ElementsAre(FieldsAre(Resource::kCpu, "", 80, _)));
+  EXPECT_THAT(inventory.hpas.at(2).metrics, ElementsAre(FieldsAre(Resource::kCpu, "", 70, _)));
   EXPECT_EQ(inventory.hpas.at(2).max_replicas, 100);
 }
 

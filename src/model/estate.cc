@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "kube/owner_chain.h"
+
 namespace snug {
 
 Estate::Estate(Inventory inventory, Scope scope)
@@ -33,6 +35,10 @@ Estate::Estate(History only_history, Scope scope) : Estate(Inventory{}, std::mov
   for (const Workload& workload : workloads_) {
     if (scope_.has_namespace(workload.key.ns)) selected_.push_back(&workload);
   }
+}
+
+void Estate::claim(const std::vector<std::string>& managers) {
+  for (Workload& workload : workloads_) claim_owner(workload.owner, managers);
 }
 
 const Node* Estate::node_named(std::string_view name) const {

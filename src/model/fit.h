@@ -15,8 +15,9 @@ namespace snug {
 // Some of a pool's pods, summed.
 struct PoolLoad {
   int pods = 0;
-  Total requested;  // Today.
-  Total suggested;  // The same as today where there is no suggestion.
+  Total requested;     // Today.
+  Total suggested;     // The same as today where there is no suggestion.
+  Total out_of_reach;  // The change that `suggested` leaves out: the team cannot make it.
   // The mean over the history, of the pods that have one.
   std::optional<PerResource<double>> used;
   int pods_without_history = 0;

@@ -16,6 +16,7 @@ Field<Policy> defaults_section();
 Field<Policy> prices_section();
 Field<Policy> kinds_section();
 Field<Policy> platform_section();
+Field<Policy> owners_section();
 Field<Policy> rules_section();
 Field<Policy> exemptions_section();
 
@@ -33,6 +34,7 @@ Type<Policy> whole_file() {
       prices_section(),
       kinds_section(),
       platform_section(),
+      owners_section(),
       rules_section(),
       exemptions_section(),
   });

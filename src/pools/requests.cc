@@ -1,5 +1,7 @@
 #include "pools/requests.h"
 
+#include <cmath>
+
 #include "kube/pod_math.h"
 
 namespace snug {
@@ -38,9 +40,9 @@ std::optional<Used> mean_use(const Workload& workload, const History& history) {
 void add(Total& sum, const Total& each, int count) {
   constexpr double kMost = 0x1p62;
   for (const Resource which : kResources) {
-    const bool fits =
-        static_cast<double>(sum[which]) + static_cast<double>(each[which]) * count < kMost;
-    sum[which] = fits ? sum[which] + each[which] * count : static_cast<std::int64_t>(kMost);
+    const double rough = static_cast<double>(sum[which]) + static_cast<double>(each[which]) * count;
+    sum[which] = std::abs(rough) < kMost ? sum[which] + each[which] * count
+                                         : static_cast<std::int64_t>(std::copysign(kMost, rough));
   }
 }
 
@@ -48,7 +50,7 @@ void add(Total& sum, const Total& each, int count) {
 
 Requests::Requests(std::span<const Advice> advice) {
   for (const Advice& row : advice) {
-    if (row.suggested && row.owner.changeable) advice_[row.key] = &row;
+    if (row.suggested) advice_[row.key] = &row;
   }
 }
 
@@ -60,6 +62,10 @@ PodSpec Requests::current(const Member& member) {
 }
 
 PodSpec Requests::suggested(const Member& member) const {
+  return member.workload->owner.changeable ? advised(member) : current(member);
+}
+
+PodSpec Requests::advised(const Member& member) const {
   PodSpec spec = current(member);
   for (Container& container : spec.containers) {
     const auto found = advice_.find({member.workload->key, container.name});
@@ -78,12 +84,15 @@ void add_loads(PoolFit& fit, const Pool& pool, const Requests& requests, const H
   std::optional<Used> used;
   Total current;
   Total suggested;
+  Total advised;
   for (const Member& member : pool.members) {
     const bool same_workload = last != nullptr && last->workload == member.workload;
     if (!same_workload) used = mean_use(*member.workload, history);
     if (!same_workload || last->pod->spec != member.pod->spec) {
       current = effective_request(Requests::current(member));
       suggested = effective_request(requests.suggested(member));
+      advised = member.workload->owner.changeable ? suggested
+                                                  : effective_request(requests.advised(member));
     }
     last = &member;
 
@@ -91,6 +100,8 @@ void add_loads(PoolFit& fit, const Pool& pool, const Requests& requests, const H
     load.pods = to_count(std::int64_t{load.pods} + member.count);
     add(load.requested, current, member.count);
     add(load.suggested, suggested, member.count);
+    add(load.out_of_reach, {advised.cpu - suggested.cpu, advised.memory - suggested.memory},
+        member.count);
     if (member.waiting) fit.waiting = to_count(std::int64_t{fit.waiting} + member.count);
     if (member.count == 0 || (member.waiting && member.pod != nullptr)) continue;
     if (!used) {

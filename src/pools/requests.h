@@ -17,6 +17,8 @@ class Requests {
   static PodSpec current(const Member& member);
   // A request stays as it is if it has no suggestion, or if a VPA or the provider would undo one.
   PodSpec suggested(const Member& member) const;
+  // The same if the provider let it be.
+  PodSpec advised(const Member& member) const;
 
  private:
   std::map<ContainerKey, const Advice*> advice_;

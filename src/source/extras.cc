@@ -8,6 +8,7 @@
 #include "base/url.h"
 #include "kube/dns_deployment.h"
 #include "source/api_server.h"
+#include "source/managers.h"
 
 namespace snug {
 namespace {
@@ -80,6 +81,7 @@ void read_for_dns(ApiServer& server, Inventory& inventory, Warnings& warnings) {
 }  // namespace
 
 void read_extras(ApiServer& server, Extras extras, Inventory& inventory, Warnings& warnings) {
+  if (extras.managers) read_managers(server, inventory, warnings);
   if (extras.dns) read_for_dns(server, inventory, warnings);
   const std::string kind = "PersistentVolume";
   if (extras.volumes &&

@@ -9,6 +9,7 @@ namespace {
 std::vector<Example> tour() {
   return {
       {"One workload's usage, and why it gets its numbers", "explain shop/image-worker"},
+      {"Who manages each workload, and what the team can change", "owners"},
       {"How each strategy does on days that it had not seen", "backtest"},
       {"The reasons and the evidence in full", "recommend -n shop -o wide"},
       {"Missing requests and harmful limits", "check"},

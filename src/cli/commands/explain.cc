@@ -16,6 +16,7 @@ Report run(Session& session) {
   }
   const std::string& name = session.operands()[0];
   if (const std::string ns = namespace_in(name); !ns.empty()) session.default_to_namespace(ns);
+  session.also_read({.managers = true});
   const Target target = find_target(session.objects(), name);
   const Estate& estate = session.history_of_only(*target.workload);
   const std::vector<Explanation> containers =

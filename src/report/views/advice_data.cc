@@ -8,6 +8,7 @@
 #include "model/fargate_size.h"
 #include "report/views/evidence.h"
 #include "report/views/money.h"
+#include "report/views/owner_data.h"
 
 namespace snug {
 namespace {
@@ -134,9 +135,7 @@ Doc container_document(const Advice& advice, Doc::Entry one, Doc::Entry other) {
       {"reasons", std::move(reasons)},
       {"hpa", advice.hpa ? hpa_document(*advice.hpa) : Doc()},
       {"fargate", advice.fargate ? fargate_document(*advice.fargate) : Doc()},
-      {"owner", Doc::map({{"manager", name_of(advice.owner.manager)},
-                          {"name", text_or_null(advice.owner.name)},
-                          {"changeable", advice.owner.changeable}})},
+      {"owner", owner_document(advice.owner)},
       std::move(one),
       std::move(other),
   });

@@ -3,9 +3,12 @@
 #include <fmt/format.h>
 
 #include "base/yaml.h"
+#include "kube/injectors.h"
+#include "kube/owner_chain.h"
 #include "report/views/advice_data.h"
 #include "report/views/advice_table.h"
 #include "report/views/evidence.h"
+#include "report/views/owner_data.h"
 #include "report/views/usage_chart.h"
 
 namespace snug {
@@ -113,6 +116,15 @@ Section yaml_section(const Advice& advice) {
     section.blocks.emplace_back(Paragraph{
         "Change the pod's containers together: Fargate bills their sum.", Tone::kCaution});
   }
+  if (const Injector* injector = injector_of(advice.key.container);
+      injector != nullptr && advice.injected && advice.role != Role::kInit) {
+    section.blocks.emplace_back(Paragraph{
+        fmt::format(
+            "{} injects this container, so the numbers go in pod annotations: {}, {}, {} and {}.",
+            injector->name, injector->requests.cpu, injector->requests.memory, injector->limits.cpu,
+            injector->limits.memory),
+        Tone::kCaution});
+  }
   const HpaAdvice hpa = advice.hpa.value_or(HpaAdvice{});
   for (const Resource which : kResources) {
     const auto& target = hpa.suggested_target_percent[which];
@@ -154,6 +166,7 @@ Doc explanation_document(const Explanation& one) {
     others.set(strategy, advice.suggested ? resources_document(*advice.suggested) : Doc());
   }
   Doc entry = container_document(one.chosen.advice);
+  entry.set("owner", traced_owner_document(one.chosen.advice.owner));
   entry.set("strategy", one.chosen.strategy);
   entry.set("other_strategies", std::move(others));
   return entry;
@@ -170,6 +183,14 @@ Report explain_report(const WorkloadKey& workload, const std::vector<Explanation
                         fmt::format("{}, read from {}. Usage is that of the busiest replica.", name,
                                     history.source),
                         Tone::kDim}}}}};
+  if (!containers.empty() && containers.front().chosen.advice.current_known) {
+    const Owner& owner = containers.front().chosen.advice.owner;
+    report.sections.front().blocks.emplace_back(
+        Paragraph{fmt::format("Managed by {}{}. {}", manager_in_words(owner),
+                              owner.changeable ? "" : ", so any saving is out of reach",
+                              owner_in_words(owner)),
+                  owner.changeable ? Tone::kPlain : Tone::kCaution});
+  }
   std::vector<Advice> rows;
   Doc entries = Doc::list();
   for (const Explanation& one : containers) {

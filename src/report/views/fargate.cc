@@ -112,6 +112,11 @@ std::string verdict_on(const FargateTotal& total, const FargateScan& scan) {
     sentences.push_back(
         fmt::format("Drops with no history behind them would save {}.", money(rest)));
   }
+  if (total.out_of_reach.pods > 0) {
+    sentences.push_back(fmt::format(
+        "Of these, {} of the waste and {} of the Drops are out of reach; 'snug owners' says why.",
+        money(scan.monthly(total.out_of_reach.wasted)), money(total.saving_out_of_reach)));
+  }
   return join(sentences, " ");
 }
 

@@ -4,13 +4,11 @@
 
 #include "base/text.h"
 #include "report/views/advice_data.h"
+#include "report/views/money.h"
+#include "report/views/owner_data.h"
 
 namespace snug {
 namespace {
-
-Doc money_document(std::optional<double> amount) {
-  return amount ? Doc(std::round(*amount * 1e4) / 1e4) : Doc();
-}
 
 Doc vcpu_of(const std::optional<Total>& size) {
   return size ? Doc(static_cast<double>(size->cpu) / kCore) : Doc();
@@ -85,6 +83,7 @@ Doc figures_of(const Bill& bill, const FargateScan& scan) {
 
 Doc bill_document(const Bill& bill, const FargateScan& scan) {
   Doc made = figures_of(bill, scan);
+  made.set("owner", bill.workload != nullptr ? owner_document(bill.workload->owner) : Doc());
   made.set("fill", bill.fill ? offer_document(*bill.fill, bill) : Doc());
   made.set("drop", bill.drop ? drop_document(*bill.drop, bill) : Doc());
   made.set("notes", sentences_of(bill.notes));
@@ -114,6 +113,8 @@ Doc with_total(Doc made, const FargateTotal& total, const FargateScan& scan) {
   made.set("finished_monthly_cost", money_document(scan.monthly(sum.finished_billed)));
   made.set("drop_monthly_saving", if_priced(total.drop_saving));
   made.set("allowed_drop_monthly_saving", if_priced(total.allowed_saving));
+  made.set("monthly_waste_out_of_reach", money_document(scan.monthly(total.out_of_reach.wasted)));
+  made.set("drop_monthly_saving_out_of_reach", if_priced(total.saving_out_of_reach));
   return made;
 }
 
@@ -133,7 +134,11 @@ Doc flat_row(const Bill& bill, const FargateScan& scan) {
 
 void FargateTotal::add(const Bill& bill) {
   charges.add(bill.charges);
+  const bool is_out_of_reach = bill.workload != nullptr && !bill.workload->owner.changeable;
+  if (is_out_of_reach) out_of_reach.add(bill.charges);
   if (!bill.drop || !bill.drop->saving) return;
+  if (is_out_of_reach && bill.drop->usage_allows != false)
+    saving_out_of_reach += *bill.drop->saving;
   if (bill.drop->usage_allows != false) drop_saving += *bill.drop->saving;
   if (bill.drop->usage_allows == true) allowed_saving += *bill.drop->saving;
 }

@@ -14,6 +14,8 @@ struct FargateTotal {
   Charges charges;
   double drop_saving = 0;     // Of the Drops that usage does not rule out.
   double allowed_saving = 0;  // Of those that it allows.
+  Charges out_of_reach;       // The parts that are in workloads the team cannot change.
+  double saving_out_of_reach = 0;
 
   void add(const Bill& bill);
 };

@@ -62,6 +62,20 @@ Table today_table(const PoolFit& pool) {
   return table;
 }
 
+void add_out_of_reach(Section& section, const PoolFit& pool) {
+  if (pool.workloads.out_of_reach == Total{} && pool.daemons.out_of_reach == Total{}) return;
+  const auto change = [&](Resource which) {
+    const double sum = static_cast<double>(pool.workloads.out_of_reach[which]) +
+                       static_cast<double>(pool.daemons.out_of_reach[which]);
+    return with_sign(amount_cell(which, sum)).text;
+  };
+  section.blocks.emplace_back(Paragraph{
+      fmt::format(
+          "Out of reach, and so not counted: {} of CPU and {} of memory; 'snug owners' says why.",
+          change(Resource::kCpu), change(Resource::kMemory)),
+      Tone::kCaution});
+}
+
 Row option_row(const PoolFit& pool, const FitOption& option, const Pricing& pricing) {
   const bool fits = option.to_buy().has_value();
   const auto margin = [&](std::optional<int> count) {
@@ -184,6 +198,7 @@ Report fit_report(const Fit& fit) {
   for (const PoolFit& pool : fit.pools) {
     report.sections.push_back(
         {.title = title_of(pool, fit.pricing), .blocks = {today_table(pool)}});
+    add_out_of_reach(report.sections.back(), pool);
     report.sections.push_back(options_section(pool, fit.pricing));
   }
   if (!fit.in_no_pool.empty()) {

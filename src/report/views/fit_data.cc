@@ -17,6 +17,7 @@ Doc load_document(const PoolLoad& load, bool uses_suggested) {
   return Doc::map({{"pods", load.pods},
                    {"requested", amounts_of(load.requested)},
                    {"suggested", uses_suggested ? amounts_of(load.suggested) : Doc()},
+                   {"change_out_of_reach", uses_suggested ? amounts_of(load.out_of_reach) : Doc()},
                    {"used", load.used ? amounts_of({std::llround(load.used->cpu),
                                                     std::llround(load.used->memory)})
                                       : Doc()},

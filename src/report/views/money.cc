@@ -42,21 +42,13 @@ bool moves_reserved_requests(const Advice& advice) {
   return advice.suggested && advice.suggested->requests != advice.current.requests;
 }
 
-Doc money_document(Money amount) { return amount ? Doc(std::round(*amount * 1e4) / 1e4) : Doc(); }
-
-Cell change_cell(Money change, const Pricing& pricing) {
-  const Tone tone = change.value_or(0) == 0 ? Tone::kDim
-                    : change < 0            ? Tone::kGood
-                                            : Tone::kCaution;
-  return toned(with_sign(money_cell(change, pricing.currency)), tone);
-}
-
 // Over the rows with a price. As in the other totals, a row with no suggestion stays as it is.
 struct MoneyTotal {
   Money current;
   Money suggested;
   Money change;
-  int left_out = 0;  // Rows whose requests change at an unknown price.
+  double out_of_reach = 0;  // Of the change.
+  int left_out = 0;         // Rows whose requests change at an unknown price.
 };
 
 MoneyTotal add_up_money(std::span<const Advice> rows) {
@@ -73,6 +65,7 @@ MoneyTotal add_up_money(std::span<const Advice> rows) {
     add(total.current, before);
     if (priced) add(total.suggested, after ? after : before);
     add(total.change, monthly_change(advice));
+    if (!advice.owner.changeable) total.out_of_reach += monthly_change(advice).value_or(0);
     if (!moves_reserved_requests(advice)) continue;
     if (priced) {
       prices_a_change = true;
@@ -90,8 +83,13 @@ std::string headline(const MoneyTotal& total, const Pricing& pricing) {
   std::string text = "The value of the changes is unknown.";
   if (total.change) {
     text = fmt::format("{} a month: the requests go from {} to {}.",
-                       change_cell(total.change, pricing).text, words(total.current),
+                       money_change_cell(total.change, pricing).text, words(total.current),
                        words(total.suggested));
+    if (total.out_of_reach != 0) {
+      text += fmt::format(" Of that, {} is within reach and {} is not.",
+                          money_change_cell(*total.change - total.out_of_reach, pricing).text,
+                          money_change_cell(total.out_of_reach, pricing).text);
+    }
   } else if (total.suggested && !total.current) {
     text = fmt::format("The suggested requests are worth {} a month.", words(total.suggested));
   }
@@ -111,6 +109,15 @@ std::optional<double> monthly_change(const Advice& advice) {
   return before && after ? Money(*after - *before) : std::nullopt;
 }
 
+Doc money_document(Money amount) { return amount ? Doc(std::round(*amount * 1e4) / 1e4) : Doc(); }
+
+Cell money_change_cell(Money change, const Pricing& pricing) {
+  const Tone tone = change.value_or(0) == 0 ? Tone::kDim
+                    : change < 0            ? Tone::kGood
+                                            : Tone::kCaution;
+  return toned(with_sign(money_cell(change, pricing.currency)), tone);
+}
+
 Doc cost_document(const Advice& advice) {
   if (!advice.rates) return {};
   return Doc::map({{"core_hour", advice.rates->cpu},
@@ -128,7 +135,7 @@ Table with_money(Table table, std::span<const Advice> rows, const Pricing& prici
     const Advice& advice = rows[index];
     const bool shown = advice.current_known && moves_reserved_requests(advice);
     Row& row = table.rows[index];
-    row.insert(row.end() - 1, shown ? change_cell(monthly_change(advice), pricing) : Cell{});
+    row.insert(row.end() - 1, shown ? money_change_cell(monthly_change(advice), pricing) : Cell{});
   }
   return table;
 }
@@ -159,12 +166,17 @@ void add_money_total(Report& report, std::span<const Advice> rows, const Pricing
     });
     if (total.change && applies) notes.insert(notes.begin(), on_fargate ? kBySize : kOnlyIfNodesGo);
   }
-  report.document.set("cost", Doc::map({{"currency", pricing.currency},
-                                        {"current_monthly", money_document(total.current)},
-                                        {"suggested_monthly", money_document(total.suggested)},
-                                        {"monthly_change", money_document(total.change)},
-                                        {"changes_without_price", total.left_out},
-                                        {"notes", Doc::list_of(notes)}}));
+  report.document.set(
+      "cost", Doc::map({{"currency", pricing.currency},
+                        {"current_monthly", money_document(total.current)},
+                        {"suggested_monthly", money_document(total.suggested)},
+                        {"monthly_change", money_document(total.change)},
+                        {"monthly_change_within_reach",
+                         total.change ? money_document(*total.change - total.out_of_reach) : Doc()},
+                        {"monthly_change_out_of_reach",
+                         total.change ? money_document(total.out_of_reach) : Doc()},
+                        {"changes_without_price", total.left_out},
+                        {"notes", Doc::list_of(notes)}}));
   const bool compared = std::ranges::any_of(rows, [](const Advice& advice) {
     return advice.suggested && (advice.current_known || advice.rates);
   });

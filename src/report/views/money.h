@@ -12,6 +12,9 @@ namespace snug {
 // Nothing without a price, a suggestion or the current values.
 std::optional<double> monthly_change(const Advice& advice);
 
+Doc money_document(std::optional<double> amount);
+Cell money_change_cell(std::optional<double> change, const Pricing& pricing);
+
 // A row's `cost`.
 Doc cost_document(const Advice& advice);
 

@@ -125,7 +125,8 @@ TEST(RecommendView, DocumentKeepsToTheContract) {
   EXPECT_EQ(compact(web["suggested"]),
             R"({"cpu_request_millicores":100,"cpu_limit_millicores":null,)"
             R"("memory_request_bytes":1048576,"memory_limit_bytes":null})");
-  EXPECT_EQ(compact(web["owner"]), R"({"manager":"helm","name":"shop","changeable":true})");
+  EXPECT_EQ(compact(web["owner"]),
+            R"({"manager":"helm","name":"shop","changeable":true,"reach":"here","setting":null})");
   EXPECT_EQ(web["basis"].text(), "history");
   EXPECT_EQ(web["usage"]["cpu_p95_millicores"].number(), 90.5);
   EXPECT_EQ(web["hpa"]["suggested_cpu_target_percent"].integer(), 80);

@@ -20,6 +20,20 @@ Cell total_cell(Resource which, std::optional<double> amount) {
   return cell;
 }
 
+Total change_within_reach(const Totals& totals) {
+  Total change;
+  for (const Resource which : kResources) {
+    change[which] = totals.suggested[which] - (*totals.current)[which] - totals.out_of_reach[which];
+  }
+  return change;
+}
+
+std::string change_in_words(const Total& change) {
+  return fmt::format("{} of CPU and {} of memory",
+                     with_sign(total_cell(Resource::kCpu, change.cpu)).text,
+                     with_sign(total_cell(Resource::kMemory, change.memory)).text);
+}
+
 Row total_row(const Totals& totals, Resource which) {
   const auto suggested = static_cast<double>(totals.suggested[which]);
   std::optional<double> current;
@@ -48,6 +62,11 @@ Totals add_up(std::span<const Advice> rows) {
     const Resources after = advice.suggested.value_or(advice.current);
     for (const Resource which : kResources) {
       current[which] += advice.current.requests[which].value_or(0) * advice.reserving;
+      if (!advice.owner.changeable) {
+        totals.out_of_reach[which] +=
+            (after.requests[which].value_or(0) - advice.current.requests[which].value_or(0)) *
+            advice.reserving;
+      }
       totals.suggested[which] += after.requests[which].value_or(0) * advice.reserving;
     }
   }
@@ -57,10 +76,14 @@ Totals add_up(std::span<const Advice> rows) {
 
 Doc totals_document(const Totals& totals) {
   const bool knows_nothing = !totals.current && totals.without_suggestion == totals.containers;
-  return Doc::map({{"containers", totals.containers},
-                   {"without_suggestion", totals.without_suggestion},
-                   {"current", totals.current ? requests_document(*totals.current) : Doc()},
-                   {"suggested", knows_nothing ? Doc() : requests_document(totals.suggested)}});
+  return Doc::map(
+      {{"containers", totals.containers},
+       {"without_suggestion", totals.without_suggestion},
+       {"current", totals.current ? requests_document(*totals.current) : Doc()},
+       {"suggested", knows_nothing ? Doc() : requests_document(totals.suggested)},
+       {"change_within_reach",
+        totals.current ? requests_document(change_within_reach(totals)) : Doc()},
+       {"change_out_of_reach", totals.current ? requests_document(totals.out_of_reach) : Doc()}});
 }
 
 Section totals_section(const Totals& totals) {
@@ -75,6 +98,13 @@ Section totals_section(const Totals& totals) {
                {"Change", kNumber},
                {"%", kNumber, 1}},
               {total_row(totals, Resource::kCpu), total_row(totals, Resource::kMemory)}});
+  }
+  if (totals.current && totals.out_of_reach != Total{}) {
+    section.blocks.emplace_back(
+        Paragraph{fmt::format("Within reach: {}. Out of reach: {}; 'snug owners' says why.",
+                              change_in_words(change_within_reach(totals)),
+                              change_in_words(totals.out_of_reach)),
+                  Tone::kCaution});
   }
   if (without > 0) {
     section.blocks.emplace_back(

@@ -56,6 +56,7 @@ Harvest read_chart(const std::string& path, const ManifestOptions& options) {
     by_template[name].push_back(document);
   }
   ObjectContext context = context_for(path, options);
+  context.rendered_as = options.release.empty() ? "release-name" : options.release;
   for (const auto& [relative, documents] : by_template) {
     const std::string file = path_in(path, relative);
     context.file = printable(file);

@@ -1,0 +1,44 @@
+#include "report/views/owners.h"
+
+#include "cli/judgement.h"
+#include "cli/session.h"
+#include "cli/shared_flags.h"
+#include "platform/pricing.h"
+#include "sizing/advise.h"
+
+namespace snug {
+namespace {
+
+Report run(Session& session) {
+  session.also_read({.managers = true});
+  if (!session.objects().has_objects) {
+    throw Error("usage alone does not say who manages a workload",
+                "Add a cluster with --context, or files with -f");
+  }
+  const Estate& estate = session.objects_with_optional_history();
+  std::vector<Advice> rows = advise(estate, session.settings(), session.policy().platform);
+  const Pricing pricing = price_rows(rows, estate, session.policy().prices);
+  return owners_report(estate, rows, pricing);
+}
+
+}  // namespace
+
+Command owners_command() {
+  return {
+      .name = "owners",
+      .summary = "Say who manages each workload, and what the team can change",
+      .description =
+          "Traces each workload to its manager: Argo CD, Flux, Helm, an operator, the platform or "
+          "nobody. It groups them by what the team can do, with their requests, and their savings "
+          "if there is history. -o wide shows the evidence. A FILE is the same as -f FILE.",
+      .operands = "[FILE...]",
+      .examples = {{"The whole cluster", "-A"},
+                   {"One node pool, with the evidence", "-A --pool system -o wide"}},
+      .flags = {scope_flags(), object_flags(), history_flags(), judgement_flags(), price_flags(),
+                output_flags()},
+      .run = run,
+      .operands_are_files = true,
+  };
+}
+
+}  // namespace snug
