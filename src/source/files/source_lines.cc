@@ -20,8 +20,6 @@ struct Source {
   std::vector<std::string_view> path_left;  // A JSON patch's value is this much further down.
 };
 
-const std::string& name_of(const Doc& object) { return object["metadata"]["name"].text(); }
-
 // Lists merge by name, and a merge can reorder them.
 const Doc* counterpart(const Doc& source, const Doc& child, std::size_t index) {
   if (!source.is_list()) return source.find(child.key());
@@ -86,16 +84,6 @@ Doc placed_part(const Doc& part, const std::vector<Source>& sources, const Doc& 
   return copy;
 }
 
-// It may say yes too often, since a source counts only where it has the same value.
-bool applies(const Doc& content, const Doc& target, const Doc& base, const Doc& object) {
-  const std::string& kind = (target.is_map() ? target : content)["kind"].text();
-  const std::string& name = target.is_map() ? target["name"].text() : name_of(content);
-  if (!kind.empty() && kind != object["kind"].text()) return false;
-  if (name.empty() || name.find_first_of("*+?|[(^$") != std::string::npos) return true;
-  // Each layer may add a prefix and a suffix to the name.
-  return contains(name_of(object), name) && contains(name, name_of(base));
-}
-
 void add_operations(const Source& patch, std::vector<Source>& sources) {
   for (const Doc& operation : *patch.doc) {
     const std::string_view path = operation["path"].text();
@@ -135,14 +123,7 @@ const Doc& SourceLines::base_of(const Doc& object, const std::string& file) {
       continue;  // Kustomize could read it. Its objects are placed at no line.
     }
   }
-  // The longest name that is a part of the built one; then the same namespace.
-  const auto fit = [&](const Doc& base) {
-    if (base["kind"].text() != object["kind"].text()) return std::size_t{0};
-    if (!contains(name_of(object), name_of(base))) return std::size_t{0};
-    const bool same_namespace =
-        base.at_path("metadata.namespace").text() == object.at_path("metadata.namespace").text();
-    return 2 * name_of(base).size() + (same_namespace ? 1 : 0);
-  };
+  const auto fit = [&](const Doc& base) { return likeness(base, object); };
   const auto best = std::ranges::max_element(written, {}, fit);
   return best != written.end() && fit(*best) > 0 ? *best : none;
 }
@@ -153,7 +134,7 @@ Doc SourceLines::placed(const Doc& object, const std::string& base_file, ObjectC
   const Doc& base = base_of(object, base_file);
   std::vector<Source> sources{{&base}};
   for (const Patch& patch : patches_) {
-    if (!applies(patch.content, patch.target, base, object)) continue;
+    if (!may_apply(patch.content, patch.target, base, object)) continue;
     context.patch_files.push_back(printable(patch.file));
     const Source source{&patch.content, static_cast<std::uint16_t>(context.patch_files.size()),
                         patch.lines_before};

@@ -1,0 +1,34 @@
+#pragma once
+
+#include <map>
+#include <string>
+#include <vector>
+
+#include "source/files/kustomization.h"
+
+namespace snug {
+
+// Knows which kustomizations use which files: those that were given, and those nearby. Nearby is
+// the repository, or with none the folder above the one that was named.
+class Sharing {
+ public:
+  // `named` is what -f gave, and `inputs` are the kustomizations' folders in it.
+  Sharing(const std::vector<std::string>& named, const std::vector<std::string>& inputs);
+
+  // Whether something other than `overlay` may deploy that file, so that it must stay as it is.
+  bool is_shared(const std::string& real_file, const Kustomization& overlay) const;
+
+  // The folders of those that build on `overlay` and were not given. Every edit reaches them.
+  std::vector<std::string> unseen_heirs(const Kustomization& overlay) const;
+
+ private:
+  void search(const std::string& folder, int depth);
+
+  // Real paths.
+  std::vector<std::string> named_;
+  std::set<std::string> inputs_;
+  std::map<std::string, Kustomization> known_;
+  std::map<std::string, int> searched_;  // To what depth.
+};
+
+}  // namespace snug
