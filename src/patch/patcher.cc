@@ -7,6 +7,7 @@
 
 #include "base/text.h"
 #include "patch/helm/helm_patcher.h"
+#include "patch/kustomize/kustomize.h"
 
 namespace snug {
 namespace {
@@ -17,6 +18,7 @@ std::vector<Patcher> patchers() {
   return {
       // One row for each kind of source, the most particular first.
       helm_patcher(),
+      kustomize_patcher(),
   };
 }
 

@@ -95,8 +95,9 @@ void remove_at(const Site& site, bool is_set_below) {
     content = undoes_itself ? edited(content, {operation}) : edited(content, {operation, removal});
     return;
   }
-  const bool has_own_parent = site.rest.size() > 1 && !is_list_step(site.rest.end()[-2]) &&
-                              is_one_of(site.rest.end()[-2].key, {"limits", "requests", "annotations"});
+  const bool has_own_parent =
+      site.rest.size() > 1 && !is_list_step(site.rest.end()[-2]) &&
+      is_one_of(site.rest.end()[-2].key, {"limits", "requests", "annotations"});
   content = edited(content, {.path = site.root + site.rest, .drops_empty_parent = has_own_parent});
 }
 

@@ -62,7 +62,8 @@ Share add_to_goal(const BuiltEdit& edit, KustomizeOverlay& overlay, const std::s
   const KustomizedObjects& built = overlay.objects(drafts);
   Share share{identity_in(built, *edit.object, default_ns)};
   const auto goal = overlay.goals.find(share.identity);
-  const Doc& before = goal != overlay.goals.end() ? goal->second.wanted : built.at(share.identity).doc;
+  const Doc& before =
+      goal != overlay.goals.end() ? goal->second.wanted : built.at(share.identity).doc;
   Doc after = before;
   for (const Edit& one : edit.edits(before)) after = edited(after, one);
   for (const Edit& field : field_edits(before, after)) share.paths.push_back(field.path);

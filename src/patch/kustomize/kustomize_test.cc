@@ -256,8 +256,9 @@ TEST_F(KustomizeFixTest, EditsANamedBaseOnlyIfTheOtherInputsComeOutRight) {
 
   EXPECT_THAT(fix({"prod", "base"}, {{"prod", "web", {no_limit()}}, {"base", "web", {no_limit()}}}),
               ElementsAre("base/web.yaml"));
-  EXPECT_THAT(fix({"prod", "base"}, {{"prod", "web", {request("3")}}, {"base", "web", {request("2")}}}),
-              ElementsAre("base/web.yaml", "prod/kustomization.yaml", "prod/snug-deployment-web.yaml"));
+  EXPECT_THAT(
+      fix({"prod", "base"}, {{"prod", "web", {request("3")}}, {"base", "web", {request("2")}}}),
+      ElementsAre("base/web.yaml", "prod/kustomization.yaml", "prod/snug-deployment-web.yaml"));
 }
 
 TEST_F(KustomizeFixTest, BuildsThroughLinksAndKeepsAFileOfThePatchsName) {

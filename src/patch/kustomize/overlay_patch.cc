@@ -42,7 +42,8 @@ std::string label_against(const Doc& built, const Doc& other) {
 
 // A target also matches the name that an object had in its base, so one that is built twice from
 // one file needs more than its name.
-Doc target_of(const KustomizedObject& object, const std::string& name, const KustomizedObjects& all) {
+Doc target_of(const KustomizedObject& object, const std::string& name,
+              const KustomizedObjects& all) {
   const Doc& built = object.doc;
   Doc target = Doc::map({{"kind", built["kind"]}, {"name", name}});
   const Doc& ns = built["metadata"]["namespace"];
@@ -89,9 +90,9 @@ Doc transformer_of(const Doc& old, const std::string& name, const Doc& target, c
 
 }  // namespace
 
-std::string add_overlay_patch(const KustomizedObject& object, const std::vector<Edit>& edits, Form form,
-                              const KustomizedObjects& all, const std::string& kustomization_file,
-                              Drafts& drafts) {
+std::string add_overlay_patch(const KustomizedObject& object, const std::vector<Edit>& edits,
+                              Form form, const KustomizedObjects& all,
+                              const std::string& kustomization_file, Drafts& drafts) {
   const Doc& built = object.doc;
   if (form == Form::kMerge && !can_merge(built, edits)) form = Form::kJson;
   const bool is_last = form == Form::kTransformer;

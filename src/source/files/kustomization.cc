@@ -83,7 +83,8 @@ class Reader {
     const std::vector<Doc> documents = documents_in(file);
     for (std::size_t at = 0; at < documents.size(); ++at) {
       add_other_files(documents[at], folder);
-      if (is_one_of(documents[at]["kind"].text(), {"PatchTransformer", "PatchJson6902Transformer"})) {
+      if (is_one_of(documents[at]["kind"].text(),
+                    {"PatchTransformer", "PatchJson6902Transformer"})) {
         add_patch(documents[at], {}, {file, at, folder});
       }
     }

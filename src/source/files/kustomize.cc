@@ -28,7 +28,8 @@ std::string build(const std::string& folder, const std::string& shown) {
   throw Error(failure + ": neither kustomize nor kubectl is on the PATH", "Install one of them");
 }
 
-KustomizedObject traced(const Doc& object, const ScratchFolder& wrapper, const std::string& folder) {
+KustomizedObject traced(const Doc& object, const ScratchFolder& wrapper,
+                        const std::string& folder) {
   const Path note = path_of("metadata.annotations") + Path{{kOriginNote}};
   const Doc origin =
       parse_yaml(object["metadata"]["annotations"][kOriginNote].text(), "kustomize's note");
