@@ -203,6 +203,22 @@ TEST_F(HelmPatcherTest, MovesAnHpaTargetWithItsRequestAndSetsAnnotations) {
             "{resources:{requests:{cpu:10m}},podAnnotations:{mesh.io/cpu:5m},scale:{cpu:160}}");
 }
 
+TEST_F(HelmPatcherTest, EditsAVpaPolicyInAListAndKeepsANumberThatIsAStringOne) {
+  chart("replicas: '1'\nvpa: {containerPolicies: [{containerName: a, maxAllowed: {cpu: 2}}]}",
+        deployment("web", container("a", "dict"), "  replicas: {{ .Values.replicas }}") +
+            "---\napiVersion: autoscaling.k8s.io/v1\nkind: VerticalPodAutoscaler\nmetadata:\n"
+            "  name: web\nspec:\n  resourcePolicy: {{ toJson .Values.vpa }}\n");
+  folder.write("c/values.schema.json", R"({"properties": {"replicas": {"type": "string"}}})");
+  const Path policy = path_of("spec.resourcePolicy.containerPolicies") + Path{{.index = 0}};
+  want("VerticalPodAutoscaler", "web").edits = {
+      {policy + path_of("controlledValues"), Doc("RequestsOnly")},
+      {policy + path_of("maxAllowed")}};
+  want("Deployment", "web").edits = {{path_of("spec.replicas"), Doc(2)}};
+  EXPECT_EQ(fix(),
+            "{replicas:2,"
+            "vpa:{containerPolicies:[{containerName:a,controlledValues:RequestsOnly}]}}");
+}
+
 TEST_F(HelmPatcherTest, KeepsALimitThatOnlyAnEarlierFileCanRemove) {
   chart("", deployment("web", container("a", ".Values.resources")));
   sources.values = {folder.write("base.yaml", "resources: {limits: {cpu: 1}}"),

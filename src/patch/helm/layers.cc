@@ -35,8 +35,9 @@ Doc set_below(const Doc& own, const Doc& effective, const std::vector<const Edit
     }
   }
   if (!by_index.empty()) {
+    const Doc items = made.is_list() ? made : effective;
     made = Doc::list();
-    for (const Doc& item : effective) {
+    for (const Doc& item : items) {
       made.push(set_below(item, item, by_index[made.children().size()], depth + 1));
     }
     return made;

@@ -53,7 +53,12 @@ class Trial {
     for (const auto& [id, today] : chart_.renderer.unchanged()) {
       if (expected_.at(id) == today) continue;
       const auto edits = field_edits(chart_.fields, *today, {id, *expected_.at(id)});
-      for (const Edit& edit : edits.value_or(std::vector<Edit>{})) {
+      for (Edit edit : edits.value_or(std::vector<Edit>{})) {
+        // A schema may want a number written as a string.
+        if (edit.value && edit.value->type() == Doc::Type::kNumber &&
+            value_at(layer.effective(), edit.path).type() == Doc::Type::kString) {
+          edit.value = Doc(edit.value->text());
+        }
         edit.value ? layer.set({edit}) : layer.remove(edit.path);
       }
     }
