@@ -93,14 +93,11 @@ class BlockEditor {
     const InlineBlock& block = blocks_[at];
     const Resources& written = block.container.resources;
     ChangeOutcome outcome{.state = ChangeOutcome::State::kEdited, .where = text_of(block.path)};
-    if (!is_live && matches_[at] && live_[*matches_[at]].written->limits.cpu) {
-      const ReleasedContainer& live = live_[*matches_[at]];
-      throw Error(printable(fmt::format("this block sizes {}/{}", live.workload.text(), live.name)),
-                  "It follows that container");
-    }
-
+    const bool copies_limit = !written.requests.cpu && written.limits.cpu &&
+                              own.after.requests.cpu == written.limits.cpu;
     const bool is_known =
-        is_live || estate_.history.find({change.workload->key, own.container}) != nullptr;
+        is_live ||
+        (!copies_limit && estate_.history.find({change.workload->key, own.container}) != nullptr);
     const Resources wanted =
         is_known ? with_change(written, own, outcome) : without_cpu_limit(written, own);
     if (wanted == written) {

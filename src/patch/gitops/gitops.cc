@@ -66,6 +66,8 @@ struct ReleaseWork {
   }
 };
 
+bool holds_null(const Doc& doc) { return doc.is_null() || std::ranges::any_of(doc, holds_null); }
+
 void find_edits(ReleaseWork& work, const PatchInput& input) {
   const InlineRelease& release = *work.release;
   const bool is_rendered =
@@ -84,6 +86,14 @@ void find_edits(ReleaseWork& work, const PatchInput& input) {
     *work.outcomes[at] = std::move(made.outcomes.at(at));
   }
   work.edits = edits_for_values(release, made.values);
+  const auto writes_null = [](const Edit& edit) { return edit.value && holds_null(*edit.value); };
+  if (std::ranges::none_of(work.edits, writes_null)) return;
+  for (ChangeOutcome* outcome : work.outcomes) {
+    if (outcome->state != State::kEdited) continue;
+    outcome->notes.emplace_back(
+        "A null in its values removes a default of the chart. A client-side kubectl apply drops "
+        "nulls, so apply the file server-side.");
+  }
 }
 
 ChangeOutcome edit_file(const ReleaseWork& work, Drafts& drafts) {

@@ -67,16 +67,19 @@ void add_workloads_of(const InlineRelease& release, std::span<const InlineBlock>
   const auto matches = match_blocks(release, blocks, containers);
   std::map<std::string, Controller> matched;
   for (std::size_t at = 0; at < blocks.size(); ++at) {
-    if (matches[at]) {
-      const ReleasedContainer& own = containers[*matches[at]];
-      const auto entry =
-          matched.try_emplace(own.workload.name, workload_for(release, own.workload.name));
-      add_container(entry.first->second, blocks[at], own.name);
-    } else {
-      add_container(
-          harvest.inventory.controllers.emplace_back(workload_for(release, release.meta.name)),
-          blocks[at], blocks[at].container.name);
-    }
+    if (!matches[at]) continue;
+    const ReleasedContainer& own = containers[*matches[at]];
+    const auto entry =
+        matched.try_emplace(own.workload.name, workload_for(release, own.workload.name));
+    add_container(entry.first->second, blocks[at], own.name);
+  }
+  // Under a matched workload's name, the others would count as second definitions of it.
+  const std::string name =
+      release.meta.name + (matched.contains(release.meta.name) ? "-values" : "");
+  for (std::size_t at = 0; at < blocks.size(); ++at) {
+    if (matches[at]) continue;
+    add_container(harvest.inventory.controllers.emplace_back(workload_for(release, name)),
+                  blocks[at], blocks[at].container.name);
   }
   for (auto& entry : matched) harvest.inventory.controllers.push_back(std::move(entry.second));
 
