@@ -6,6 +6,7 @@
 #include <map>
 
 #include "base/text.h"
+#include "patch/gitops/gitops.h"
 #include "patch/helm/helm_patcher.h"
 #include "patch/kustomize/kustomize.h"
 
@@ -17,6 +18,7 @@ using State = ChangeOutcome::State;
 std::vector<Patcher> patchers() {
   return {
       // One row for each kind of source, the most particular first.
+      gitops_patcher(),
       helm_patcher(),
       kustomize_patcher(),
   };

@@ -9,6 +9,7 @@
 #include "base/text.h"
 #include "kube/inline_values.h"
 #include "patch/object_edits.h"
+#include "patch/patcher.h"
 #include "source/releases/workloads.h"
 
 namespace snug {
@@ -93,8 +94,8 @@ class BlockEditor {
     const InlineBlock& block = blocks_[at];
     const Resources& written = block.container.resources;
     ChangeOutcome outcome{.state = ChangeOutcome::State::kEdited, .where = text_of(block.path)};
-    const bool copies_limit = !written.requests.cpu && written.limits.cpu &&
-                              own.after.requests.cpu == written.limits.cpu;
+    const bool copies_limit =
+        !written.requests.cpu && written.limits.cpu && own.after.requests.cpu == written.limits.cpu;
     const bool is_known =
         is_live ||
         (!copies_limit && estate_.history.find({change.workload->key, own.container}) != nullptr);
@@ -167,7 +168,7 @@ EditedValues edit_blocks(const InlineRelease& release, std::span<const Change* c
     try {
       outcomes.push_back(editor.edit(*change));
     } catch (const Error& error) {
-      outcomes.push_back(ChangeOutcome{.notes = {error.what()}});
+      outcomes.push_back(left_because(error));
     }
   }
   return {std::move(editor.values), std::move(outcomes)};

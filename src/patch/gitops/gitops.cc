@@ -150,7 +150,7 @@ std::vector<ChangeOutcome> edit_releases(Releases& releases, std::span<const Cha
       built.push_back(&work);
       built_edits.push_back({&work.release->meta, [&work](const Doc&) { return work.edits; }});
     } catch (const Error& error) {
-      work.settle(ChangeOutcome{.notes = {error.what()}});
+      work.settle(left_because(error));
     }
   }
   if (built.empty()) return outcomes;
