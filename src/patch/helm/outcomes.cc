@@ -73,12 +73,12 @@ void note_other_containers(const ProbedChart& chart, const ValuesTrial& trial, s
       sharers.push_back(other.title +
                         (trial.reached[at] != other.today ? " (which changes with it)" : ""));
     } else if (trial.pinned.contains(at) && other.object == site.object) {
-      notes.push_back(fmt::format("{} is set too, to keep {} as it is.", where_of(other),
+      notes.push_back(fmt::format("The value {} is set too, to keep {} as it is.", where_of(other),
                                   printable(other.container)));
     }
   }
   if (sharers.empty()) return;
-  notes.push_back(fmt::format("{} also feeds {}, and the chart has no narrower key.",
+  notes.push_back(fmt::format("The value {} also feeds {}, and the chart has no narrower key.",
                               where_of(site), join(sharers, ", ")));
 }
 
