@@ -5,6 +5,7 @@
 #include <array>
 
 #include "base/parallel.h"
+#include "kube/inline_values.h"
 #include "report/views/advice_data.h"
 
 namespace snug {
@@ -44,8 +45,12 @@ struct Coverage {
 };
 
 Coverage coverage_of(std::span<const CheckedWorkload> workloads) {
-  Coverage coverage{.workloads = std::ssize(workloads)};
+  Coverage coverage;
   for (const CheckedWorkload& workload : workloads) {
+    // What inline values lack may be in their chart.
+    const Meta& meta = *workload.workload->meta;
+    if (stands_for_inline_values(meta.kind) && !meta.origin.file.empty()) continue;
+    ++coverage.workloads;
     for (const CheckedContainer& own : workload.containers) {
       if (own.effective->role == Role::kInit) {
         ++coverage.inits;
