@@ -1,16 +1,12 @@
 #include "base/files.h"
 
-#include <fcntl.h>
 #include <fmt/format.h>
 #include <iconv.h>
-#include <sys/stat.h>
 #include <unistd.h>
 #include <zlib.h>
 
 #include <cerrno>
-#include <csignal>
 #include <cstring>
-#include <filesystem>
 
 #include "base/error.h"
 
@@ -22,11 +18,6 @@ constexpr std::size_t kPieceSize = 256 << 10;
 Error read_error(const std::string& path, int code) {
   return {fmt::format("cannot read {}: {}", path, std::strerror(code)),
           "Check the path and its permissions"};
-}
-
-Error write_error(const std::string& path, int code) {
-  return {fmt::format("cannot write {}: {}", path, std::strerror(code)),
-          "It is unchanged. Check the folder, its permissions and the free space"};
 }
 
 // Turns UTF-16 that starts with a byte-order mark into UTF-8, piece by piece.
@@ -61,37 +52,6 @@ class Utf16Decoder {
   std::unique_ptr<void, int (*)(iconv_t)> converter_;
   std::string pending_;
 };
-
-bool write_all(int descriptor, std::string_view content) {
-  while (!content.empty()) {
-    const ssize_t written = write(descriptor, content.data(), content.size());
-    if (written < 0 && errno != EINTR) return false;
-    if (written > 0) content.remove_prefix(written);
-  }
-  return true;
-}
-
-// Holds back Ctrl-C and its kin, so that they never leave a temporary file behind.
-class SignalsHeld {
- public:
-  SignalsHeld() {
-    sigset_t held;
-    sigemptyset(&held);
-    for (const int signal : {SIGINT, SIGTERM, SIGHUP}) sigaddset(&held, signal);
-    pthread_sigmask(SIG_BLOCK, &held, &before_);
-  }
-  ~SignalsHeld() { pthread_sigmask(SIG_SETMASK, &before_, nullptr); }
-  SignalsHeld(const SignalsHeld&) = delete;
-  SignalsHeld& operator=(const SignalsHeld&) = delete;
-
- private:
-  sigset_t before_{};
-};
-
-void write_in_place(const std::string& path, std::string_view content) {
-  const File file(std::fopen(path.c_str(), "wb"));
-  if (!file || !write_all(fileno(file.get()), content)) throw write_error(path, errno);
-}
 
 }  // namespace
 
@@ -142,31 +102,6 @@ std::string read_text(const std::string& path) {
   std::string text;
   stream_text(path, [&](std::string_view piece) { text += piece; });
   return text;
-}
-
-void write_file(const std::string& path, std::string_view content) {
-  struct stat existing {};
-  const bool exists = stat(path.c_str(), &existing) == 0;
-  if (exists && !S_ISREG(existing.st_mode)) return write_in_place(path, content);
-  if (exists && access(path.c_str(), W_OK) != 0) throw write_error(path, errno);
-
-  std::error_code unresolved;
-  const auto resolved = std::filesystem::canonical(path, unresolved);
-  const std::string target = unresolved ? path : resolved.string();
-  const std::string temporary = fmt::format("{}.{}.tmp", target, getpid());
-
-  const SignalsHeld held;
-  const int descriptor = open(temporary.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
-  if (descriptor < 0) throw write_error(path, errno);
-  const bool done = (!exists || fchmod(descriptor, existing.st_mode & 07777) == 0) &&
-                    write_all(descriptor, content) && fsync(descriptor) == 0 &&
-                    rename(temporary.c_str(), target.c_str()) == 0;
-  const int code = errno;
-  close(descriptor);
-  if (!done) {
-    unlink(temporary.c_str());
-    throw write_error(path, code);
-  }
 }
 
 }  // namespace snug

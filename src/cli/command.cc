@@ -11,6 +11,7 @@ Command owners_command();
 Command backtest_command();
 Command check_command();
 Command init_command();
+Command fix_command();
 Command defaults_command();
 Command dns_command();
 Command fargate_command();
@@ -21,10 +22,10 @@ Command demo_command();
 
 const std::vector<Command>& commands() {
   static const std::vector<Command> kCommands = {
-      recommend_command(), explain_command(), owners_command(),   backtest_command(),
-      check_command(),     init_command(),    defaults_command(), dns_command(),
-      fargate_command(),   fit_command(),     snapshot_command(), compare_command(),
-      demo_command(),
+      recommend_command(), explain_command(), owners_command(), backtest_command(),
+      check_command(),     init_command(),    fix_command(),    defaults_command(),
+      dns_command(),       fargate_command(), fit_command(),    snapshot_command(),
+      compare_command(),   demo_command(),
   };
   return kCommands;
 }

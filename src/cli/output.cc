@@ -21,6 +21,21 @@ bool is_same_file(const std::string& one, const std::string& other) {
          S_ISREG(first.st_mode) && first.st_dev == second.st_dev && first.st_ino == second.st_ino;
 }
 
+// A file's bytes could steer a terminal, so they are made printable there and nowhere else.
+std::string diff_for_people(const std::string& diff, const Terminal& terminal) {
+  if (diff.empty()) return diff;
+  Pen pen(terminal);
+  for (std::string_view line : split(diff, '\n')) {
+    if (line.ends_with('\r')) line.remove_suffix(1);
+    pen.put(line, line.starts_with('+')   ? Tone::kGood
+                  : line.starts_with('-') ? Tone::kDanger
+                  : line.starts_with(' ') ? Tone::kPlain
+                                          : Tone::kDim);
+    pen.end_line();
+  }
+  return pen.text();
+}
+
 }  // namespace
 
 const Format& chosen_format(const Flags& flags) {
@@ -50,16 +65,21 @@ void protect_inputs(const Invocation& invocation) {
 void write_report(const Report& report, const Flags& flags) {
   const Format& format = chosen_format(flags);
   const std::string path = flags.value(flag::kOut);
+  const bool is_diff = report.diff && is_one_of(format.name, {"table", "wide"});
   const auto render = [&](const Terminal& terminal) {
+    if (is_diff) return *report.diff;
     const bool as_it_is =
         !report.yaml_file.empty() && is_one_of(format.name, {"table", "wide", "yaml"});
     return as_it_is ? report.yaml_file : format.render(report, terminal);
   };
   if (path.empty() || path == "-") {
-    print_result(render(terminal_at(STDOUT_FILENO)));
+    const Terminal terminal = terminal_at(STDOUT_FILENO);
+    const bool is_read = is_diff && isatty(STDOUT_FILENO) != 0;
+    print_result(is_read ? diff_for_people(*report.diff, terminal) : render(terminal));
   } else {
     write_file(path, render({}));
   }
+  if (is_diff) std::fputs(format.render(report, terminal_at(STDERR_FILENO)).c_str(), stderr);
 }
 
 void print_result(std::string_view text) {

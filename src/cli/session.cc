@@ -86,6 +86,12 @@ void Session::set_scope(Scope scope) {
   sources_.in_default_namespace = false;
 }
 
+ManifestOptions Session::manifests() const {
+  ManifestOptions options = sources_.manifests.value_or(ManifestOptions{});
+  options.declared_kinds = policy_.kinds;
+  return options;
+}
+
 Estate& Session::read_objects() {
   if (estate_) return *estate_;
   Scope scope = sources_.scope;
@@ -115,8 +121,7 @@ Estate& Session::read_objects() {
 }
 
 Estate& Session::read_files() {
-  ManifestOptions options = *sources_.manifests;
-  options.declared_kinds = policy_.kinds;
+  ManifestOptions options = manifests();
   if (sources_.cluster) cluster_.emplace(*sources_.cluster);
   options.inline_blocks = autoscalers_suffice_;
   if (invocation_.command->name == "fix") pass_over_new_values_file(options, warnings_);

@@ -20,6 +20,8 @@ class Session {
   const Flags& flags() const { return invocation_.flags; }
   const std::vector<std::string>& operands() const { return invocation_.operands; }
   const Scope& scope() const { return sources_.scope; }
+  // With no paths if -f was not given.
+  ManifestOptions manifests() const;
   // The policy file with the flags laid over it; the defaults for a command with no --policy.
   const Policy& policy() const { return policy_; }
   const Settings& settings() const { return policy_.sizing; }

@@ -129,8 +129,7 @@ std::vector<Edit> container_edits(const Doc& object, const Change& whole,
           : find_workload_kind(name, group_of(object["apiVersion"].text()), declared_kinds);
   if (kind == nullptr) throw no_place(object, change);
 
-  const Path spec = kind->template_path.empty() ? path_of(kind->pod_spec_path)
-                                                : path_of(kind->template_path + ".spec");
+  const Path spec = pod_spec_path(*kind);
   const std::optional<Path> entry =
       entry_in(object, spec, change.container, kind->unnamed_container);
   const auto block = std::ranges::find(kind->blocks, change.container, &ResourcesBlock::container);
@@ -147,6 +146,18 @@ std::vector<Edit> container_edits(const Doc& object, const Change& whole,
 }
 
 }  // namespace
+
+Path pod_spec_path(const WorkloadKind& kind) {
+  return path_of(kind.template_path.empty() ? kind.pod_spec_path : kind.template_path + ".spec");
+}
+
+Path common_path(std::span<const Edit> edits) {
+  Path common = edits.empty() ? Path{} : edits.front().path;
+  for (const Edit& edit : edits) {
+    common.erase(std::ranges::mismatch(common, edit.path).in1, common.end());
+  }
+  return common;
+}
 
 std::vector<Edit> resource_edits(const Doc& doc, const Path& block, const Resources& written,
                                  const Resources& wanted) {

@@ -7,8 +7,11 @@
 
 #include "base/text.h"
 #include "patch/gitops/gitops.h"
+#include "patch/addon/addon_patcher.h"
 #include "patch/helm/helm_patcher.h"
 #include "patch/kustomize/kustomize.h"
+#include "patch/live/live_patcher.h"
+#include "patch/plain/plain_patcher.h"
 
 namespace snug {
 namespace {
@@ -19,8 +22,11 @@ std::vector<Patcher> patchers() {
   return {
       // One row for each kind of source, the most particular first.
       gitops_patcher(),
+      addon_patcher(),
       helm_patcher(),
       kustomize_patcher(),
+      plain_patcher(),
+      live_patcher(),
   };
 }
 

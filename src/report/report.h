@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <string>
 #include <variant>
 #include <vector>
@@ -51,6 +52,9 @@ struct Report {
   Table flat;                     // For spreadsheets: one value a cell, units in the headers.
   // A YAML file that is itself the result. `table`, `wide` and `yaml` print it as it is.
   std::string yaml_file;
+  // A diff that is itself the result. `table` and `wide` print it, and the sections go to standard
+  // error.
+  std::optional<std::string> diff;
   std::vector<std::string> warnings;
   bool fails = false;  // It has findings at or above --fail-on: exit 1.
 };

@@ -13,6 +13,7 @@ std::vector<Example> tour() {
       {"How each strategy does on days that it had not seen", "backtest"},
       {"The reasons and the evidence in full", "recommend -n shop -o wide"},
       {"Missing requests and harmful limits", "check"},
+      {"The patches that apply the advice", "fix -n shop"},
       {"Defaults at admission, and where they would do harm", "defaults"},
       {"Both CoreDNS replicas on one node, and the fix", "dns"},
       {"Fewer or cheaper nodes, once the advice is applied", "fit --use suggested"},

@@ -1,0 +1,94 @@
+#include "base/staged_file.h"
+
+#include <fcntl.h>
+#include <fmt/format.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <cstring>
+#include <filesystem>
+
+#include "base/error.h"
+#include "base/files.h"
+
+namespace snug {
+namespace {
+
+Error write_error(const std::string& path, int code) {
+  return {fmt::format("cannot write {}: {}", path, std::strerror(code)),
+          "It is unchanged. Check the folder, its permissions and the free space"};
+}
+
+bool write_all(int descriptor, std::string_view content) {
+  while (!content.empty()) {
+    const ssize_t written = write(descriptor, content.data(), content.size());
+    if (written < 0 && errno != EINTR) return false;
+    if (written > 0) content.remove_prefix(written);
+  }
+  return true;
+}
+
+// Only root may give a file away, but a member of its group may keep that.
+bool keep_owner(int descriptor, const struct stat& old) {
+  return fchown(descriptor, old.st_uid, old.st_gid) == 0 || fchown(descriptor, -1, old.st_gid) == 0;
+}
+
+}  // namespace
+
+SignalsHeld::SignalsHeld() {
+  sigset_t held;
+  sigemptyset(&held);
+  for (const int signal : {SIGINT, SIGTERM, SIGHUP}) sigaddset(&held, signal);
+  pthread_sigmask(SIG_BLOCK, &held, &before_);
+}
+
+SignalsHeld::~SignalsHeld() { pthread_sigmask(SIG_SETMASK, &before_, nullptr); }
+
+StagedFile::StagedFile(std::string path, std::string_view content) : path_(std::move(path)) {
+  struct stat existing {};
+  const bool exists = stat(path_.c_str(), &existing) == 0;
+  if (exists && access(path_.c_str(), W_OK) != 0) throw write_error(path_, errno);
+  // Root passes that test for any file.
+  if (exists && (existing.st_mode & 0222) == 0) throw write_error(path_, EACCES);
+
+  std::error_code unresolved;
+  const auto resolved = std::filesystem::canonical(path_, unresolved);
+  target_ = unresolved ? path_ : resolved.string();
+  const std::string temporary = fmt::format("{}.{}.tmp", target_, getpid());
+  const int descriptor =
+      open(temporary.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, exists ? 0600 : 0666);
+  if (descriptor < 0) throw write_error(path_, errno);
+  if (exists) keep_owner(descriptor, existing);
+  const bool done = (!exists || fchmod(descriptor, existing.st_mode & 07777) == 0) &&
+                    write_all(descriptor, content) && fsync(descriptor) == 0;
+  const int code = errno;
+  close(descriptor);
+  if (!done) {
+    unlink(temporary.c_str());
+    throw write_error(path_, code);
+  }
+  temporary_ = temporary;
+}
+
+StagedFile::~StagedFile() {
+  if (!temporary_.empty()) unlink(temporary_.c_str());
+}
+
+void StagedFile::commit() {
+  if (rename(temporary_.c_str(), target_.c_str()) != 0) throw write_error(path_, errno);
+  temporary_.clear();
+}
+
+void write_file(const std::string& path, std::string_view content) {
+  struct stat existing {};
+  if (stat(path.c_str(), &existing) == 0 && !S_ISREG(existing.st_mode)) {
+    const File file(std::fopen(path.c_str(), "wb"));
+    if (!file || !write_all(fileno(file.get()), content)) throw write_error(path, errno);
+    return;
+  }
+  const SignalsHeld held;
+  StagedFile(path, content).commit();
+}
+
+}  // namespace snug

@@ -1,0 +1,39 @@
+#pragma once
+
+#include <csignal>
+#include <string>
+#include <string_view>
+
+namespace snug {
+
+// Holds back Ctrl-C and its kin, so that they never leave a temporary file behind.
+class SignalsHeld {
+ public:
+  SignalsHeld();
+  ~SignalsHeld();
+  SignalsHeld(const SignalsHeld&) = delete;
+  SignalsHeld& operator=(const SignalsHeld&) = delete;
+
+ private:
+  sigset_t before_{};
+};
+
+// A file's new content, on the disk beside it until `commit` puts it in its place in one step. A
+// symbolic link is followed. The mode is kept, and so is the owner where the system allows it.
+// Both steps throw Error, and the file is then unchanged.
+class StagedFile {
+ public:
+  StagedFile(std::string path, std::string_view content);
+  ~StagedFile();
+  StagedFile(const StagedFile&) = delete;
+  StagedFile& operator=(const StagedFile&) = delete;
+
+  void commit();
+
+ private:
+  std::string path_;
+  std::string target_;
+  std::string temporary_;  // Empty once it is gone.
+};
+
+}  // namespace snug

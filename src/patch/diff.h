@@ -1,0 +1,20 @@
+#pragma once
+
+#include <span>
+#include <string>
+
+#include "patch/drafts.h"
+
+namespace snug {
+
+struct UnifiedDiff {
+  std::string text;
+  // Where `git apply` must run. Empty if the working folder will do.
+  std::string apply_in;
+};
+
+// In git's format. Paths start at the root of the repository, as git expects from any folder in
+// it. With no repository they start at the working folder, or else at the one that holds them all.
+UnifiedDiff unified_diff(std::span<const FileChange> files, const std::string& working_folder);
+
+}  // namespace snug

@@ -1,0 +1,95 @@
+#include "patch/save.h"
+
+#include <fmt/format.h>
+#include <sys/stat.h>
+
+#include <filesystem>
+#include <list>
+
+#include "base/error.h"
+#include "base/files.h"
+#include "base/staged_file.h"
+#include "base/text.h"
+
+namespace snug {
+namespace {
+
+namespace fs = std::filesystem;
+
+// The bytes that were edited were read after the history, which can take minutes. So the time of
+// the last change counts too, unless it lies ahead: that is another machine's clock.
+bool has_changed(const FileChange& file, WallTime read_from) {
+  struct stat status {};
+  if (stat(file.path.c_str(), &status) != 0) return file.before.has_value();
+  const WallTime touched(std::chrono::seconds(status.st_ctim.tv_sec) +
+                         std::chrono::nanoseconds(status.st_ctim.tv_nsec));
+  return (touched > read_from && touched <= std::chrono::system_clock::now()) ||
+         file.before != read_file(file.path);
+}
+
+// Those that are still empty in the end are removed again.
+class NewFolders {
+ public:
+  NewFolders() = default;
+  NewFolders(const NewFolders&) = delete;
+  NewFolders& operator=(const NewFolders&) = delete;
+  ~NewFolders() {
+    std::error_code ignored;
+    for (const fs::path& folder : made_) fs::remove(folder, ignored);
+  }
+
+  void make(const fs::path& folder) {
+    std::error_code failed;
+    if (fs::exists(folder, failed) || !folder.has_relative_path()) return;
+    make(folder.parent_path());
+    if (!fs::create_directory(folder, failed) && failed) {
+      throw Error(fmt::format("cannot make the folder {}: {}", folder.string(), failed.message()),
+                  "Check its permissions");
+    }
+    made_.push_front(folder);
+  }
+
+ private:
+  std::list<fs::path> made_;
+};
+
+std::string names_of(std::span<const FileChange> files) {
+  std::vector<std::string> names;
+  for (const FileChange& file : files) names.push_back(file.path);
+  return join(names, ", ");
+}
+
+}  // namespace
+
+void save_files(std::span<const FileChange> files, WallTime read_from,
+                const std::function<void(const std::string& path)>& on_saved) {
+  const SignalsHeld held;
+  NewFolders folders;
+  std::list<StagedFile> staged;
+  try {
+    for (const FileChange& file : files) {
+      folders.make(fs::path(file.path).parent_path());
+      staged.emplace_back(file.path, file.after);
+    }
+  } catch (const Error& error) {
+    throw Error(error.cause(),
+                "Every file is unchanged. Check the permissions and the free space, and run again");
+  }
+  for (const FileChange& file : files) {
+    if (!has_changed(file, read_from)) continue;
+    throw Error(file.path + " changed while snug ran", "snug wrote no file. Run it again");
+  }
+  for (std::size_t saved = 0; StagedFile & file : staged) {
+    try {
+      file.commit();
+    } catch (const Error& error) {
+      throw Error(error.cause(),
+                  fmt::format("New: {}. Still old: {}. Run again before you apply any of them",
+                              saved == 0 ? "none" : names_of(files.first(saved)),
+                              names_of(files.subspan(saved))));
+    }
+    on_saved(files[saved++].path);
+  }
+}
+
+}  // namespace snug

@@ -1,0 +1,199 @@
+#include "report/views/fix.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cctype>
+#include <map>
+
+#include "base/shell.h"
+#include "report/views/advice_table.h"
+#include "report/views/fix_data.h"
+#include "report/views/money.h"
+#include "report/views/totals.h"
+
+namespace snug {
+namespace {
+
+using Kind = Column::Kind;
+using Length = Section::Length;
+using State = ChangeOutcome::State;
+
+std::string label_of(const WorkloadKey& key, const std::string& container) {
+  return key.text() + (container.empty() ? "" : "/" + container);
+}
+
+std::string label_of(const Change& change) {
+  return label_of(subject_of(change), change.resources ? change.resources->container : "");
+}
+
+// Each sentence once, with all that it is said of.
+class Remarks {
+ public:
+  void add(std::string sentence, const std::string& subject) {
+    if (sentence.empty()) return;
+    if (!sentence.starts_with("snug")) {
+      sentence[0] = static_cast<char>(std::toupper(static_cast<unsigned char>(sentence[0])));
+    }
+    const auto [known, is_new] = places_.try_emplace(sentence, remarks_.size());
+    if (is_new) remarks_.push_back({sentence});
+    std::vector<std::string>& subjects = remarks_[known->second].subjects;
+    if (subjects.empty() || subjects.back() != subject) subjects.push_back(subject);
+  }
+
+  void add_to(Report& report, const std::string& title, Tone tone) const {
+    constexpr std::size_t kBriefNames = 6;
+    if (remarks_.empty()) return;
+    Section brief{.title = title, .tone = tone, .length = Length::kBrief};
+    Section full{.title = title, .tone = tone, .length = Length::kDetailed};
+    for (const auto& [sentence, subjects] : remarks_) {
+      const std::span<const std::string> shown(subjects.data(),
+                                               std::min(subjects.size(), kBriefNames));
+      const std::size_t more = subjects.size() - shown.size();
+      brief.blocks.emplace_back(Paragraph{
+          join(shown, ", ") + (more > 0 ? fmt::format(" and {} more (-o wide)", more) : "")});
+      brief.blocks.emplace_back(Paragraph{sentence, Tone::kDim, true});
+      full.blocks.emplace_back(Paragraph{join(subjects, ", ") + ": " + sentence});
+    }
+    report.sections.push_back(std::move(brief));
+    report.sections.push_back(std::move(full));
+  }
+
+ private:
+  struct Remark {
+    std::string sentence;
+    std::vector<std::string> subjects;
+  };
+  std::vector<Remark> remarks_;
+  std::map<std::string, std::size_t> places_;
+};
+
+std::string headline(const FixResult& result) {
+  const auto left = std::ranges::count(result.outcomes, State::kLeft, &ChangeOutcome::state);
+  const auto made = std::ssize(result.outcomes) - left;
+  if (made == 0) {
+    return left + std::ssize(result.plan.held_back) > 0 ? "No file changes." : "Nothing to fix.";
+  }
+  if (result.files.empty())
+    return fmt::format("The files already hold {}.", count_of(made, "change"));
+  return fmt::format("{} in {}.", count_of(made, "change"),
+                     count_of(std::ssize(result.files), "file"));
+}
+
+std::string next_step(const FixResult& result) {
+  if (result.files.empty()) return "";
+  if (result.is_written) return " They are written.";
+  return fmt::format(" Nothing is written yet: add --write, or pass the diff to 'git {}apply'.",
+                     result.apply_in.empty() ? "" : "-C " + shell_word(result.apply_in) + " ");
+}
+
+void add_changes(Report& report, const FixResult& result) {
+  Table sizes{.columns = {{"Container", Kind::kName},
+                          {"CPU request", Kind::kNumber},
+                          {"CPU limit", Kind::kNumber},
+                          {"Memory request", Kind::kNumber},
+                          {"Memory limit", Kind::kNumber},
+                          {"File", Kind::kNote}}};
+  Table others{
+      .columns = {{"Workload", Kind::kName}, {"File", Kind::kText}, {"Change", Kind::kNote}}};
+  Table evidence{.columns = {{"Container", Kind::kName}, {"Evidence", Kind::kNote}}};
+  for (std::size_t at = 0; at < result.outcomes.size(); ++at) {
+    const Change& change = result.plan.changes[at];
+    const ChangeOutcome& outcome = result.outcomes[at];
+    if (outcome.state == State::kLeft) continue;
+    const Cell label = text_cell(label_of(change));
+    const Cell reasons = text_cell(join(change.reasons, " "));
+    if (!change.resources) {
+      others.rows.push_back({label, text_cell(outcome.file), reasons});
+      continue;
+    }
+    const Advice row{.current = change.resources->before,
+                     .suggested = outcome.reached.value_or(change.resources->after)};
+    sizes.rows.push_back({label, change_cell(row, &Resources::requests, Resource::kCpu),
+                          change_cell(row, &Resources::limits, Resource::kCpu),
+                          change_cell(row, &Resources::requests, Resource::kMemory),
+                          change_cell(row, &Resources::limits, Resource::kMemory),
+                          text_cell(outcome.file)});
+    if (!reasons.text.empty()) evidence.rows.push_back({label, reasons});
+  }
+  for (const auto& [title, table] :
+       {std::pair{"Containers", &sizes}, {"Other changes", &others}, {"Evidence", &evidence}}) {
+    if (table->rows.empty()) continue;
+    Section section{.title = title, .blocks = {std::move(*table)}, .length = Length::kDetailed};
+    if (table == &evidence && !result.history.empty()) {
+      section.blocks.emplace_back(
+          Paragraph{"The history is from " + result.history + ".", Tone::kDim});
+    }
+    report.sections.push_back(std::move(section));
+  }
+}
+
+void add_saving(Report& report, const FixResult& result) {
+  const Totals totals = add_up(result.rows);
+  const std::size_t first = report.sections.size();
+  if (!result.rows.empty()) {
+    report.sections.push_back(totals_section(totals));
+    report.sections.back().title = "The changed workloads, over all replicas";
+  }
+  report.document.set("totals", totals_document(totals));
+  add_money_total(report, result.rows, result.pricing);
+  for (std::size_t at = first; at < report.sections.size(); ++at) {
+    report.sections[at].length = Length::kDetailed;
+  }
+}
+
+void add_remarks(Report& report, const FixResult& result) {
+  Remarks qos;
+  for (const QosChange& change : result.plan.qos_changes) {
+    qos.add(fmt::format("{} becomes {}.", name_of(change.before), name_of(change.after)),
+            change.workload->key.text());
+  }
+  Remarks cautions;
+  Remarks left;
+  for (std::size_t at = 0; at < result.outcomes.size(); ++at) {
+    const Change& change = result.plan.changes[at];
+    const ChangeOutcome& outcome = result.outcomes[at];
+    if (outcome.state == State::kLeft) {
+      left.add(join(outcome.notes, " "), label_of(change));
+      continue;
+    }
+    for (const auto* sentences : {&change.cautions, &outcome.notes}) {
+      for (const std::string& sentence : *sentences) cautions.add(sentence, label_of(change));
+    }
+  }
+  for (const HeldBack& held : result.plan.held_back) {
+    left.add(held.reason, label_of(held.workload, held.container));
+  }
+  left.add_to(report, "Left alone", Tone::kStrong);
+  qos.add_to(report, "QoS classes that change", Tone::kCaution);
+  cautions.add_to(report, "Read before applying", Tone::kCaution);
+}
+
+void add_commands(Report& report, const FixResult& result) {
+  std::vector<std::string> commands;
+  for (const ChangeOutcome& outcome : result.outcomes) {
+    if (!outcome.command.empty() && !has(commands, outcome.command)) {
+      commands.push_back(outcome.command);
+    }
+  }
+  if (commands.empty()) return;
+  report.sections.push_back({.title = "To apply, once the files are written",
+                             .blocks = {Code{"sh", join(commands, "\n")}}});
+}
+
+}  // namespace
+
+Report fix_report(const FixResult& result) {
+  Report report{.title = "Right-size Kubernetes workloads", .diff = result.diff};
+  add_fix_data(report, result);
+  report.sections.push_back({.blocks = {Paragraph{headline(result)}}, .length = Length::kDetailed});
+  add_saving(report, result);
+  add_changes(report, result);
+  add_remarks(report, result);
+  add_commands(report, result);
+  report.sections.push_back(
+      {.blocks = {Paragraph{headline(result) + next_step(result)}}, .length = Length::kBrief});
+  return report;
+}
+
+}  // namespace snug

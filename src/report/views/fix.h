@@ -1,0 +1,32 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "model/advice.h"
+#include "model/fix_plan.h"
+#include "report/report.h"
+
+namespace snug {
+
+struct FixedFile {
+  std::string path;
+  bool is_new = false;
+};
+
+struct FixResult {
+  FixPlan plan;                         // Its QoS changes are those that really come about.
+  std::vector<ChangeOutcome> outcomes;  // One for each change.
+  std::vector<Advice> rows;             // Of the changed workloads, suggesting what was written.
+  Pricing pricing;
+  std::string history;  // Where it came from. Empty if there was none.
+  std::vector<FixedFile> files;
+  std::string diff;
+  std::string apply_in;  // Where `git apply` must run, if not in the working folder.
+  bool is_written = false;
+};
+
+// The diff, and a pull request's description of it.
+Report fix_report(const FixResult& result);
+
+}  // namespace snug
