@@ -8,7 +8,7 @@ BUILD_PACKAGES = g++ cmake ninja-build pkg-config libcurl4-openssl-dev libsimdjs
   nlohmann-json3-dev libyaml-dev libprotozero-dev libsnappy-dev libzstd-dev zlib1g-dev \
   libcli11-dev libfmt-dev libdtl-dev
 TEST_PACKAGES = libgtest-dev libgmock-dev librapidcheck-dev libcpp-httplib-dev libssl-dev \
-  libbrotli-dev openssl time
+  libbrotli-dev openssl time git
 
 CORES = $(shell getconf _NPROCESSORS_ONLN)
 SPEEDUPS = $(if $(shell command -v ccache),-DCMAKE_CXX_COMPILER_LAUNCHER=ccache)
