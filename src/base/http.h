@@ -18,6 +18,9 @@ struct Credentials {
   std::string password;
   std::string certificate_pem;
   std::string key_pem;
+  std::vector<std::string> headers;  // "Name: value". The values are secret.
+  // "REGION:SERVICE" signs with AWS's SigV4. The username and password are then the access key.
+  std::string aws_scope;
 
   bool operator==(const Credentials&) const = default;
 };

@@ -97,6 +97,9 @@ void set_security(CURL* handle, const Endpoint& endpoint, const Credentials& cre
     curl_easy_setopt(handle, CURLOPT_USERNAME, credentials.username.c_str());
     curl_easy_setopt(handle, CURLOPT_PASSWORD, credentials.password.c_str());
   }
+  if (!credentials.aws_scope.empty()) {
+    curl_easy_setopt(handle, CURLOPT_AWS_SIGV4, ("aws:amz:" + credentials.aws_scope).c_str());
+  }
 }
 
 // Follows Go's rules, as kubectl does, where libcurl's differ: upper case wins, ALL_PROXY means
@@ -135,6 +138,7 @@ std::vector<std::string> headers_of(const Endpoint& endpoint, const Credentials&
                                     const Request& request) {
   std::vector<std::string> headers = endpoint.headers;
   headers.insert(headers.end(), request.headers.begin(), request.headers.end());
+  headers.insert(headers.end(), credentials.headers.begin(), credentials.headers.end());
   headers.emplace_back("Expect:");
   if (!credentials.bearer_token.empty()) {
     headers.push_back("Authorization: Bearer " + credentials.bearer_token);
