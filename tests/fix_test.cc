@@ -120,6 +120,15 @@ TEST_F(FixTest, FixesTheRestOfABrokenFileAndExitsWith3) {
   EXPECT_EQ(file("a.yaml"), pod("a", kFreed) + broken);
 }
 
+TEST_F(FixTest, LeavesTheRecordOfAKilledPod) {
+  folder.write("a.yaml", pod("a", "{limits: {memory: 128Mi}}") +
+                             "status: {phase: Running, containerStatuses: [{name: app, "
+                             "lastState: {terminated: {reason: OOMKilled}}}]}\n");
+  const SnugResult result = shell(R"("$snug" fix a.yaml)");
+  EXPECT_EQ(result.output, "");
+  EXPECT_THAT(result.errors, HasSubstr("record of a pod"));
+}
+
 TEST_F(FixTest, EditsTheAddonsValuesInsideTheirString) {
   for (const char* values : {R"("{\"replicaCount\":3}")", R"("replicaCount: 3 # ours\n")"}) {
     folder.write("addon.json",

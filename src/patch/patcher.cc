@@ -6,8 +6,8 @@
 #include <map>
 
 #include "base/text.h"
-#include "patch/gitops/gitops.h"
 #include "patch/addon/addon_patcher.h"
+#include "patch/gitops/gitops.h"
 #include "patch/helm/helm_patcher.h"
 #include "patch/kustomize/kustomize.h"
 #include "patch/live/live_patcher.h"
@@ -21,12 +21,8 @@ using State = ChangeOutcome::State;
 std::vector<Patcher> patchers() {
   return {
       // One row for each kind of source, the most particular first.
-      gitops_patcher(),
-      addon_patcher(),
-      helm_patcher(),
-      kustomize_patcher(),
-      plain_patcher(),
-      live_patcher(),
+      gitops_patcher(),    addon_patcher(), helm_patcher(),
+      kustomize_patcher(), plain_patcher(), live_patcher(),
   };
 }
 

@@ -4,6 +4,7 @@
 #include <map>
 
 #include "base/error.h"
+#include "base/json.h"
 #include "base/text.h"
 #include "base/yaml.h"
 #include "kube/inventory.h"
@@ -36,6 +37,17 @@ Doc with_kind(const Doc& document, const Path& place, const Meta& meta) {
   object.set("kind", meta.kind);
   object.set("apiVersion", (*find_at(document, {place.begin(), place.end() - 2}))["apiVersion"]);
   return object;
+}
+
+// The kill would then seem to have happened at the new limit, and each run would raise it again.
+void refuse_record_of_kill(const Doc& object, const Change& change) {
+  if (!change.resources || object["kind"].text() != "Pod" ||
+      change.resources->after.limits.memory == change.resources->written.limits.memory ||
+      !contains(to_json(object["status"]), "OOMKilled")) {
+    return;
+  }
+  throw Error("this is the record of a pod that ran and was killed, not its source",
+              "Name the manifest that it came from with -f");
 }
 
 // Calls `on_object` with each object, in lists however deep.
@@ -131,6 +143,7 @@ class FileEditor {
   Doc with_change(Doc document, const Task& task) const {
     const Change& change = *task.change;
     const Doc object = with_kind(document, task.place, *change.object);
+    refuse_record_of_kill(object, change);
     const std::optional<Resources> before = resources_in(object, change);
     if (before && before != change.resources->written) throw changed_meanwhile(*change.object);
     std::vector<Edit> edits = object_edits(object, change, input_.sources.declared_kinds);
