@@ -15,7 +15,8 @@ class FixLoopTest : public LiveTest {
   void deploy() {
     const std::string pod =
         "containers: [{name: app, image: app, resources: {requests: {cpu: 2, memory: 4Gi}, "
-        "limits: {cpu: 3, memory: 4Gi}}}, {name: log, image: log}]";
+        "limits: {cpu: 3, memory: 4Gi}}}, "
+        "{name: log, image: log, resources: {requests: {cpu: 10m}}}]";
     manifest = folder.write(
         "api.yaml",
         fmt::format("apiVersion: apps/v1\nkind: Deployment\nmetadata: {{name: api}}\n"

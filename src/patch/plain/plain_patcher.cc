@@ -95,11 +95,16 @@ class FileEditor {
 
  private:
   std::vector<Task*> locate(const DocumentText& document, std::vector<Task>& tasks) const {
-    const auto last_line = document.first_line + std::ranges::count(document.text, '\n');
+    const std::string_view text = document.text;
+    const auto line_at = [&](std::size_t at) {
+      return document.first_line + std::ranges::count(text.substr(0, at), '\n');
+    };
+    const auto first_line = line_at(text.find_first_not_of(" \t\r\n"));
+    const auto last_line = line_at(text.find_last_not_of(" \t\r\n"));
     std::multimap<std::string, Task*> near;
     for (Task& task : tasks) {
       const Meta& meta = *task.change->object;
-      if (meta.origin.line < document.first_line || meta.origin.line > last_line) continue;
+      if (meta.origin.line < first_line || meta.origin.line > last_line) continue;
       near.emplace(meta.name, &task);
     }
     std::vector<Task*> found;
