@@ -91,7 +91,7 @@ void PrometheusApi::require_whole(const Doc& reply) const {
 
 std::vector<std::string> PrometheusApi::label_names(std::string_view metric, Window window) const {
   QueryParameters parameters = range_of(window);
-  parameters.emplace_back("match[]", metric);
+  parameters.emplace_back("match[]", narrowed({std::string(metric)}).promql());
   const Doc reply = parse_json(fetch("/api/v1/labels", parameters), describe());
   require_whole(reply);
   std::vector<std::string> names = reply["data"].texts();
@@ -103,7 +103,7 @@ void PrometheusApi::list_series(const std::vector<SeriesSelector>& selectors, Wi
                                 const std::function<void(const Labels&)>& on_series) const {
   QueryParameters parameters = range_of(window);
   for (const SeriesSelector& selector : selectors) {
-    parameters.emplace_back("match[]", selector.promql());
+    parameters.emplace_back("match[]", narrowed(selector).promql());
   }
   require_whole(parse_json_items(fetch("/api/v1/series", parameters), describe(), "data",
                                  [&](const Doc& series) { on_series(read_labels(series)); }));

@@ -19,6 +19,13 @@ class PrometheusApi {
   // Finds the prefix that the API is under. Call it once, before anything else.
   void locate(std::string_view metric, Window window);
 
+  // Keeps to one cluster of a store: these join every selector from then on. Not thread-safe.
+  void narrow_to(std::vector<Matcher> cluster) { cluster_ = std::move(cluster); }
+  SeriesSelector narrowed(SeriesSelector selector) const {
+    selector.matchers.insert(selector.matchers.end(), cluster_.begin(), cluster_.end());
+    return selector;
+  }
+
   std::string describe() const { return http_->describe() + prefix_; }
 
   // Empty if the metric has no series in the window.
@@ -35,6 +42,7 @@ class PrometheusApi {
   std::string given_path_;
   std::unique_ptr<HttpClient> http_;
   std::string prefix_;
+  std::vector<Matcher> cluster_;
 };
 
 // Whether a server refused a request for its size, so that a smaller one may pass.

@@ -14,6 +14,7 @@ struct PrometheusOptions {
   std::string read_path = "auto";  // Or one of read_path_names().
   // "NAMESPACE,POD,CONTAINER", the names of those labels. Empty probes for them.
   std::string label_names;
+  std::string selector;  // Label matchers for one cluster of a store. May be empty.
 };
 
 std::vector<std::string> read_path_names();

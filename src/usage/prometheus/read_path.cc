@@ -39,7 +39,9 @@ SampleReader::SampleReader(const PrometheusApi& api, std::string_view wanted) : 
   }
 }
 
-void SampleReader::read(const Read& read, SeriesSink& sink) {
+void SampleReader::read(const Read& wanted, SeriesSink& sink) {
+  Read read = wanted;
+  for (SeriesSelector& selector : read.selectors) selector = api_.narrowed(std::move(selector));
   while (true) {
     std::size_t tried = current_;
     try {

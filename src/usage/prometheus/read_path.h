@@ -37,7 +37,7 @@ class SampleReader {
  public:
   SampleReader(const PrometheusApi& api, std::string_view wanted);
 
-  void read(const Read& read, SeriesSink& sink);
+  void read(const Read& wanted, SeriesSink& sink);
   // "streamed remote read".
   std::string_view description() const;
 

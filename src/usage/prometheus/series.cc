@@ -6,7 +6,7 @@
 namespace snug {
 
 std::string Matcher::operand() const {
-  if (!is_pattern()) return values.front();
+  if (values.size() == 1) return values.front();
   std::string pattern;
   for (const std::string& value : values) {
     for (const char c : value) {
@@ -24,7 +24,9 @@ std::string SeriesSelector::promql() const {
   for (const Matcher& matcher : matchers) {
     // A JSON string is a valid PromQL string.
     const std::string quoted(trim(to_json(matcher.operand(), JsonStyle::kCompact)));
-    parts.push_back(matcher.label + (matcher.is_pattern() ? "=~" : "=") + quoted);
+    const char* equals = matcher.negated ? "!=" : "=";
+    const char* matches = matcher.negated ? "!~" : "=~";
+    parts.push_back(matcher.label + (matcher.is_pattern() ? matches : equals) + quoted);
   }
   return parts.empty() ? metric : metric + "{" + join(parts, ",") + "}";
 }

@@ -19,8 +19,10 @@ struct Sample {
 struct Matcher {
   std::string label;
   std::vector<std::string> values;
+  bool negated = false;
+  bool is_users_pattern = false;  // The one value is a regular expression already.
 
-  bool is_pattern() const { return values.size() != 1; }
+  bool is_pattern() const { return is_users_pattern || values.size() != 1; }
   // The one value, or a pattern that matches exactly the values.
   std::string operand() const;
 };

@@ -4,6 +4,7 @@
 
 #include "base/parallel.h"
 #include "base/text.h"
+#include "usage/prometheus/clusters.h"
 
 namespace snug {
 
@@ -13,6 +14,7 @@ MetricsServer::MetricsServer(const Endpoint& endpoint, const PrometheusOptions& 
       api(endpoint),
       reader(api, options.read_path) {
   api.locate(kMemoryMetric, window);
+  choose_cluster(api, options.selector, kMemoryMetric, window);
   constexpr std::array kProbed{kMemoryMetric, kCpuMetric, kCfsThrottledMetric};
   std::array<std::vector<std::string>, kProbed.size()> labels;
   parallel_for(kProbed.size(), kProbed.size(),

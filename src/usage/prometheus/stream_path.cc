@@ -26,7 +26,7 @@ std::string encode_request(const Read& read) {
     matchers.push_back({"__name__", {selector.metric}});
     for (const Matcher& matcher : matchers) {
       protozero::pbf_writer field(query, 3);
-      field.add_enum(1, matcher.is_pattern() ? kMatches : kEquals);
+      field.add_enum(1, (matcher.is_pattern() ? kMatches : kEquals) + (matcher.negated ? 1 : 0));
       field.add_string(2, matcher.label);
       field.add_string(3, matcher.operand());
     }

@@ -1,0 +1,14 @@
+#pragma once
+
+#include <string_view>
+#include <vector>
+
+#include "usage/prometheus/series.h"
+
+namespace snug {
+
+// PromQL's label matchers, as in `{cluster="prod",region=~"eu-.*"}`. The braces and the quotes may
+// be left out. Throws Error.
+std::vector<Matcher> parse_matchers(std::string_view text);
+
+}  // namespace snug
