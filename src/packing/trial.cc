@@ -43,9 +43,21 @@ std::pair<double, double> size_of(const Layout& layout, int group, Measure measu
   return {largest, cpu + memory};
 }
 
+// Nobody would call a pod large by its memory where CPU is what runs out.
+Measure measure_of(const Layout& layout, int run) {
+  const auto measure = static_cast<Measure>(run % kMeasuresOfSize);
+  if (measure != Measure::kMemory) return measure;
+  double memory_lead = 0;
+  for (int group = 0; group < std::ssize(layout.counts); ++group) {
+    const auto [memory, cpu] = size_of(layout, group, measure);
+    memory_lead += (memory - cpu) * layout.counts[group];
+  }
+  return memory_lead > 0 ? measure : Measure::kCpu;
+}
+
 std::vector<Arrival> arrivals_of(const Layout& layout, const TrialPlan& plan) {
   std::minstd_rand random(plan.run * 2246822519U + 1);
-  const auto measure = static_cast<Measure>(plan.run % kMeasuresOfSize);
+  const Measure measure = measure_of(layout, plan.run);
 
   // Any order is, by turns, the smallest first, whole groups at random, and their pods mixed.
   const bool any = plan.order == TrialPlan::Order::kAny;

@@ -73,7 +73,7 @@ std::string system_pool(const std::string& daemon_cpu, const std::string& memory
                "kubernetes.azure.com/mode: system"}
              .yaml() +
          workload("DaemonSet", "proxy", 0, "requests: {cpu: " + daemon_cpu + "}") +
-         workload("Deployment", "limits-only", 1, "limits: {cpu: 500m, memory: 128Mi}") +
+         workload("Deployment", "limits-only", 1, "limits: {cpu: 500m}") +
          workload("Deployment", "add-on", 20, "requests: {cpu: 139m, memory: " + memory + "}");
 }
 

@@ -39,16 +39,21 @@ Doc named(const char* kind, const std::string& name) {
 
 std::vector<const PoolWorkload*> largest_first(const Pool& pool, const PoolSize& node,
                                                Largest largest) {
+  const auto share = [&](const PoolWorkload& workload, std::int64_t PoolSize::*resource) {
+    return static_cast<double>(workload.size.*resource) /
+           static_cast<double>(std::max<std::int64_t>(node.*resource, 1));
+  };
+  double memory_lead = 0;
+  for (const PoolWorkload& one : pool.workloads) {
+    memory_lead +=
+        one.replicas * (share(one, &PoolSize::mebibytes) - share(one, &PoolSize::millicores));
+  }
   const auto size_of = [&](const PoolWorkload* workload) {
-    const auto share = [&](std::int64_t PoolSize::*resource) {
-      return static_cast<double>(workload->size.*resource) /
-             static_cast<double>(std::max<std::int64_t>(node.*resource, 1));
-    };
-    const double cpu = share(&PoolSize::millicores);
-    const double memory = share(&PoolSize::mebibytes);
-    if (largest == Largest::kCpu) return std::pair(cpu, memory);
-    if (largest == Largest::kMemory) return std::pair(memory, cpu);
-    return std::pair(std::max({cpu, memory, share(&PoolSize::gpus)}), cpu + memory);
+    const double cpu = share(*workload, &PoolSize::millicores);
+    const double memory = share(*workload, &PoolSize::mebibytes);
+    if (largest == Largest::kMemory && memory_lead > 0) return std::pair(memory, cpu);
+    if (largest != Largest::kShare) return std::pair(cpu, memory);
+    return std::pair(std::max({cpu, memory, share(*workload, &PoolSize::gpus)}), cpu + memory);
   };
   std::vector<const PoolWorkload*> order;
   order.reserve(pool.workloads.size());

@@ -11,6 +11,7 @@
 namespace snug::testbed {
 
 // What makes a pod large. Its share is that of the resource of which it takes most of a node.
+// Memory counts in a pool that needs more nodes for it than for CPU, and CPU stands in elsewhere.
 enum class Largest : std::uint8_t { kCpu, kMemory, kShare };
 
 struct Replay {
