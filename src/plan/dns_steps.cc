@@ -91,7 +91,11 @@ class DnsPlanner {
       change_.edits.push_back({path_of(path), value});
       return true;
     };
-    copy("spec.replicas", {kSingle});
+    if (copy("spec.replicas", {kSingle}) && is_from_file(*change_.object)) {
+      change_.cautions.emplace_back(
+          "If an autoscaler outside these files scales it, leave 'replicas' out: each apply would "
+          "cut it back to 2.");
+    }
     const bool spreads = copy(
         fmt::format("spec.template.spec.affinity.podAntiAffinity.{}", kRequiredKey), {kSpread});
     // Adding one term leaves the others as they are written.
