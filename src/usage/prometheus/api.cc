@@ -2,8 +2,12 @@
 
 #include <fmt/format.h>
 
+#include <array>
+#include <set>
+
 #include "base/json.h"
 #include "base/text.h"
+#include "usage/prometheus/halving.h"
 
 namespace snug {
 namespace {
@@ -24,14 +28,30 @@ std::string without_page(std::string path) {
   return path;
 }
 
-QueryParameters range_of(Window window) {
-  return {{"start", std::to_string(window.start)}, {"end", std::to_string(window.end)}};
+QueryParameters matching(const std::vector<SeriesSelector>& selectors, Window window) {
+  QueryParameters all{{"start", std::to_string(window.start)}, {"end", std::to_string(window.end)}};
+  for (const SeriesSelector& selector : selectors) all.emplace_back("match[]", selector.promql());
+  return all;
+}
+
+// Azure Monitor ignores case and may not keep it. Of the values that snug reads, only kinds have
+// capitals.
+Labels with_case_restored(Labels labels) {
+  for (auto& [name, value] : labels.entries) {
+    if (name != "owner_kind") continue;
+    for (const char* kind : {"ReplicaSet", "Deployment", "StatefulSet", "DaemonSet", "Job",
+                             "CronJob", "ReplicationController", "Rollout", "Node"}) {
+      if (value == lower(kind)) value = kind;
+    }
+  }
+  return labels;
 }
 
 }  // namespace
 
 PrometheusApi::PrometheusApi(Endpoint endpoint)
-    : given_path_(std::exchange(endpoint.url.path, "")),
+    : host_(endpoint.url.host),
+      given_path_(std::exchange(endpoint.url.path, "")),
       http_(std::make_unique<HttpClient>(std::move(endpoint))) {}
 
 void PrometheusApi::locate(std::string_view metric, Window window) {
@@ -44,6 +64,7 @@ void PrometheusApi::locate(std::string_view metric, Window window) {
     prefix_ = prefix;
     try {
       label_names(metric, {window.end - kMinute, window.end});
+      backend_ = detect_backend(*this, host_, metric, window);
       return;
     } catch (const HttpError& error) {
       const bool wrong_place = has(std::array{200, 301, 302, 400, 404, 405}, error.status());
@@ -55,7 +76,13 @@ void PrometheusApi::locate(std::string_view metric, Window window) {
   std::rethrow_exception(first_error);
 }
 
-std::string PrometheusApi::fetch(const std::string& path, const QueryParameters& parameters) const {
+std::string PrometheusApi::describe() const {
+  const std::string where = http_->describe() + prefix_;
+  return backend_.name.empty() ? where : fmt::format("{} ({})", where, backend_.name);
+}
+
+Request PrometheusApi::request_for(const std::string& path,
+                                   const QueryParameters& parameters) const {
   Request request{.path = prefix_ + path, .query = parameters};
   // Thanos and VictoriaMetrics would otherwise answer with what they have. Others ignore these.
   request.query.emplace_back("partial_response", "false");
@@ -65,7 +92,16 @@ std::string PrometheusApi::fetch(const std::string& path, const QueryParameters&
     request.body = std::move(form);
     request.headers = {"Content-Type: application/x-www-form-urlencoded"};
   }
-  return http_->fetch_json(request);
+  return request;
+}
+
+std::string PrometheusApi::fetch(const std::string& path, const QueryParameters& parameters) const {
+  return http_->fetch_json(request_for(path, parameters));
+}
+
+void PrometheusApi::fetch(const std::string& path, const QueryParameters& parameters,
+                          Receiver& receiver) const {
+  http_->stream(request_for(path, parameters), receiver);
 }
 
 void PrometheusApi::stream(Request request, Receiver& receiver) const {
@@ -83,38 +119,64 @@ void PrometheusApi::require_whole(const Doc& reply) const {
   }
   const std::vector<std::string> warnings = reply["warnings"].texts();
   if (reply["isPartial"].is_true() || !warnings.empty()) {
-    throw Error(fmt::format("{} gave only part of an answer{}{}", describe(),
+    // It is an HttpError so that one that a limit cut short is halved.
+    throw HttpError(200, fmt::format("{} gave only part of an answer{}{}", describe(),
                             warnings.empty() ? "" : ": ", excerpt(join(warnings, "; "))),
                 "Try again when all its stores are up");
   }
 }
 
 std::vector<std::string> PrometheusApi::label_names(std::string_view metric, Window window) const {
-  QueryParameters parameters = range_of(window);
-  parameters.emplace_back("match[]", narrowed({std::string(metric)}).promql());
-  const Doc reply = parse_json(fetch("/api/v1/labels", parameters), describe());
-  require_whole(reply);
-  std::vector<std::string> names = reply["data"].texts();
-  std::erase(names, "__name__");
-  return names;
+  std::set<std::string> names;
+  const AskForPart ask = [&](const std::vector<SeriesSelector>& selectors, Window part) {
+    const Doc reply = parse_json(fetch("/api/v1/labels", matching(selectors, part)), describe());
+    require_whole(reply);
+    for (std::string& name : reply["data"].texts()) names.insert(std::move(name));
+  };
+  ask_in_parts({narrowed({std::string(metric)})}, window, window.end - window.start,
+               HalveFirst::kTime, ask);
+  names.erase("__name__");
+  return {names.begin(), names.end()};
 }
 
 void PrometheusApi::list_series(const std::vector<SeriesSelector>& selectors, Window window,
                                 const std::function<void(const Labels&)>& on_series) const {
-  QueryParameters parameters = range_of(window);
-  for (const SeriesSelector& selector : selectors) {
-    parameters.emplace_back("match[]", narrowed(selector).promql());
+  std::vector<SeriesSelector> all;
+  all.reserve(selectors.size());
+  for (const SeriesSelector& selector : selectors) all.push_back(narrowed(selector));
+  if (!backend_.lists_series) {
+    for (const SeriesSelector& selector : all) list_by_query(selector, window, on_series);
+    return;
   }
-  require_whole(parse_json_items(fetch("/api/v1/series", parameters), describe(), "data",
-                                 [&](const Doc& series) { on_series(read_labels(series)); }));
+  const AskForPart ask = [&](const std::vector<SeriesSelector>& some, Window part) {
+    require_whole(parse_json_items(fetch("/api/v1/series", matching(some, part)), describe(),
+                                   "data",
+                                   [&](const Doc& series) { on_series(read_labels(series)); }));
+  };
+  ask_in_parts(all, window, window.end - window.start, HalveFirst::kSeries, ask);
 }
 
-bool hit_a_limit(const HttpError& error) {
-  if (error.status() == 413) return true;
-  const std::string cause = lower(error.cause());
-  return has(std::array{400, 422, 500, 503}, error.status()) &&
-         std::ranges::any_of(std::array{"too many", "limit", "exceed", "timed out"},
-                             [&](std::string_view sign) { return contains(cause, sign); });
+void PrometheusApi::list_by_query(const SeriesSelector& selector, Window window,
+                                  const std::function<void(const Labels&)>& on_series) const {
+  const AskForPart ask = [&](const std::vector<SeriesSelector>& one, Window part) {
+    const std::string query =
+        fmt::format("last_over_time({}[{}s])", one.front().promql(), part.end - part.start + 1);
+    const Doc reply = parse_json(
+        fetch("/api/v1/query", {{"query", query}, {"time", std::to_string(part.end)}}), describe());
+    require_whole(reply);
+    for (const Doc& series : reply["data"]["result"]) {
+      on_series(with_case_restored(named_labels(series["metric"], selector.metric)));
+    }
+  };
+  ask_in_parts({selector}, window, backend_.longest_read, HalveFirst::kSeries, ask);
+}
+
+Labels named_labels(const Doc& labels, const std::string& metric) {
+  Labels named = read_labels(labels);
+  if (named.find("__name__") == nullptr) {
+    named.entries.emplace(named.entries.begin(), "__name__", metric);
+  }
+  return named;
 }
 
 }  // namespace snug

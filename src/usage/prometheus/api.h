@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "base/http.h"
+#include "usage/prometheus/backend.h"
 #include "usage/prometheus/series.h"
 
 namespace snug {
@@ -16,7 +17,7 @@ class PrometheusApi {
  public:
   explicit PrometheusApi(Endpoint endpoint);
 
-  // Finds the prefix that the API is under. Call it once, before anything else.
+  // Finds the prefix that the API is under, and what serves it. Call it once, before all else.
   void locate(std::string_view metric, Window window);
 
   // Keeps to one cluster of a store: these join every selector from then on. Not thread-safe.
@@ -26,26 +27,35 @@ class PrometheusApi {
     return selector;
   }
 
-  std::string describe() const { return http_->describe() + prefix_; }
+  std::string describe() const;
+  const MetricsBackend& backend() const { return backend_; }
 
   // Empty if the metric has no series in the window.
   std::vector<std::string> label_names(std::string_view metric, Window window) const;
+  // A request that hits a limit is halved, so a series may come more than once.
   void list_series(const std::vector<SeriesSelector>& selectors, Window window,
                    const std::function<void(const Labels&)>& on_series) const;
 
   // The JSON reply, unchecked; pass its top-level keys to `require_whole`.
   std::string fetch(const std::string& path, const QueryParameters& parameters) const;
+  void fetch(const std::string& path, const QueryParameters& parameters, Receiver& receiver) const;
   void require_whole(const Doc& reply) const;
   void stream(Request request, Receiver& receiver) const;
 
  private:
+  Request request_for(const std::string& path, const QueryParameters& parameters) const;
+  void list_by_query(const SeriesSelector& selector, Window window,
+                     const std::function<void(const Labels&)>& on_series) const;
+
+  std::string host_;
   std::string given_path_;
   std::unique_ptr<HttpClient> http_;
   std::string prefix_;
+  MetricsBackend backend_;
   std::vector<Matcher> cluster_;
 };
 
-// Whether a server refused a request for its size, so that a smaller one may pass.
-bool hit_a_limit(const HttpError& error);
+// The labels of a query's result, with the metric's name that a function may have dropped.
+Labels named_labels(const Doc& labels, const std::string& metric);
 
 }  // namespace snug

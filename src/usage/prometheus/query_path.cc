@@ -1,123 +1,103 @@
 // The query API. A range selector in an instant query gives raw samples, so no step can skip a
-// peak. Requests are cut by time to a size that both ends hold with ease.
+// peak. Where scrapes are close together, the engine picks each minute's highest working set, which
+// is all that a summary keeps of it. Counters stay raw: rate() has another definition.
 
 #include <fmt/format.h>
-#include <simdjson.h>
 
-#include <cmath>
-#include <limits>
+#include <algorithm>
 
-#include "base/text.h"
-#include "usage/prometheus/read_path.h"
+#include "usage/prometheus/matrix_reply.h"
+#include "usage/prometheus/server.h"
 
 namespace snug {
 namespace {
 
-namespace ondemand = simdjson::ondemand;
+// With wider scrapes, the engine's steps cost more than the samples that they save.
+constexpr Seconds kDenseSpacing = 20;
+// VictoriaMetrics hides or repeats a function's newest points, so the end is always read raw.
+constexpr Seconds kRawEnd = 10 * kMinute;
+constexpr Seconds kShortestPeakQuery = 30 * kMinute;
+constexpr std::int64_t kMinuteMs = kMinute * 1000;
 
-constexpr std::int64_t kSamplesPerRequest = 120'000;
-constexpr Seconds kShortestSlice = 10 * kMinute;
-// Azure Monitor refuses a query over more than 32 days.
-constexpr Seconds kLongestSlice = 30 * kDay;
+Timestamp minute_of(Timestamp time) { return time / kMinute * kMinute; }
 
-class QueryPath : public ReadPath {
+class SliceQueries {
  public:
-  void read(const PrometheusApi& api, const Read& read, SeriesSink& sink) override {
-    const auto series = static_cast<std::int64_t>(std::max<std::size_t>(read.series_at_once, 1));
-    for (std::size_t index = 0; index < read.selectors.size(); ++index) {
-      for (Timestamp from = read.window.start; from < read.window.end;) {
-        const Seconds length =
-            std::clamp(budget_ * spacing_ / series, kShortestSlice, kLongestSlice);
-        const Timestamp to = std::min(from + length, read.window.end);
-        try {
-          read_slice(api, read.selectors[index], {from, to}, index, sink);
-          from = to;
-        } catch (const HttpError& error) {
-          if (!hit_a_limit(error) || to - from <= kShortestSlice) throw;
-          budget_ = std::min<std::int64_t>(budget_, (to - from) * series / spacing_ / 2);
-        }
-      }
+  SliceQueries(const PrometheusApi& api, const ReadSlice& slice, SeriesSink& sink)
+      : api_(api), slice_(slice), sink_(sink) {}
+
+  void read(std::size_t index) {
+    const Window part = slice_.window;
+    // A query front end may move the steps back by up to a minute, so each edge has one to spare.
+    const Window inner{minute_of(slice_.whole.start) + 2 * kMinute,
+                       minute_of(slice_.whole.end - kRawEnd)};
+    const Window minutes{std::max(inner.start, minute_of(part.start)),
+                         std::min(inner.end, minute_of(part.end) + 2 * kMinute)};
+    if (!dense_ || slice_.selectors[index].metric != kMemoryMetric ||
+        minutes.end - minutes.start < kShortestPeakQuery) {
+      return read_raw(index, part);
     }
+    if (part.start < minutes.start) read_raw(index, {part.start, minutes.start});
+    read_peaks(index, minutes);
+    if (part.end >= minutes.end - kMinute) read_raw(index, {minutes.end - kMinute, part.end});
   }
 
  private:
-  void read_slice(const PrometheusApi& api, const SeriesSelector& selector, Window slice,
-                  std::size_t index, SeriesSink& sink) {
+  void read_raw(std::size_t index, Window part) {
     // One second more, because since Prometheus 3 a range leaves out its start.
     const std::string query =
-        fmt::format("{}[{}s]", selector.promql(), slice.end - slice.start + 1);
-    std::string text = api.fetch(
-        "/api/v1/query",
-        {{"query", query}, {"time", std::to_string(slice.end)}, {"max_source_resolution", "0s"}});
-    text.reserve(text.size() + simdjson::SIMDJSON_PADDING);
-    Doc envelope = Doc::map();
-    try {
-      ondemand::parser parser;
-      ondemand::document reply = parser.iterate(text.data(), text.size(), text.capacity());
-      for (ondemand::field field : reply.get_object()) {
-        const std::string_view key = field.unescaped_key();
-        if (key == "data") {
-          for (ondemand::object series : field.value()["result"]) read_series(series, index, sink);
-        } else {
-          envelope.set(key, read_plain(field.value()));
-        }
-      }
-    } catch (const simdjson::simdjson_error&) {
-      throw Error(api.describe() + " answered a query with something other than samples",
+        fmt::format("{}[{}s]", slice_.selectors[index].promql(), part.end - part.start + 1);
+    ask("/api/v1/query", {{"query", query}, {"time", std::to_string(part.end)}}, index,
+        [&](std::span<Sample> samples) {
+          dense_ = dense_ || spacing_of(samples).value_or(kMinute) <= kDenseSpacing;
+        });
+  }
+
+  // Each step is the last millisecond of a clock minute.
+  void read_peaks(std::size_t index, Window minutes) {
+    ask("/api/v1/query_range",
+        {{"query", fmt::format("max_over_time({}[1m])", slice_.selectors[index].promql())},
+         {"start", fmt::format("{}.999", minutes.start + kMinute - 1)},
+         {"end", fmt::format("{}.999", minutes.end - 1)},
+         {"step", "60"},
+         {"nocache", "1"}},
+        index, [](std::span<Sample> samples) {
+          for (Sample& sample : samples) sample.ms = (sample.ms - 1) / kMinuteMs * kMinuteMs;
+        });
+  }
+
+  void ask(const std::string& path, QueryParameters parameters, std::size_t index,
+           const std::function<void(std::span<Sample>)>& prepare) {
+    // For Thanos: nothing downsampled, and both of an HA pair, as either may have seen the peak.
+    parameters.emplace_back("max_source_resolution", "0s");
+    parameters.emplace_back("dedup", "false");
+    api_.fetch(path, parameters, reply_);
+    api_.require_whole(reply_.envelope());
+    const Doc& data = reply_.envelope()["data"];
+    if (data["resultType"].text() != "matrix") {
+      throw Error(api_.describe() + " answered a query with something other than samples",
                   "Check the server and any proxy in front of it, and try again");
     }
-    api.require_whole(envelope);
-  }
-
-  // Enough for `status`, `error`, `warnings` and `isPartial`.
-  static Doc read_plain(ondemand::value value) {
-    const ondemand::json_type type = value.type();
-    if (type == ondemand::json_type::string) return std::string_view(value.get_string());
-    if (type == ondemand::json_type::boolean) return static_cast<bool>(value.get_bool());
-    if (type != ondemand::json_type::array) return {};
-    Doc list = Doc::list();
-    for (ondemand::value item : value.get_array()) list.push(std::string_view(item.get_string()));
-    return list;
-  }
-
-  void read_series(ondemand::object series, std::size_t index, SeriesSink& sink) {
-    Labels labels;
-    for (ondemand::field label : series["metric"].get_object()) {
-      const std::string_view name = label.unescaped_key();
-      labels.entries.emplace_back(name, std::string_view(label.value().get_string()));
+    for (const Doc& series : data["result"]) {
+      const std::span<Sample> samples = reply_.samples_of(series);
+      prepare(samples);
+      const Labels labels = named_labels(series["metric"], slice_.selectors[index].metric);
+      if (!samples.empty() && sink_.begin_series(index, labels)) sink_.add(samples);
     }
-    if (!sink.begin_series(index, labels)) return;
-    std::vector<Sample> samples;
-    for (ondemand::array pair : series["values"].get_array()) {
-      Sample sample{0, std::numeric_limits<double>::quiet_NaN()};
-      for (ondemand::value part : pair) {
-        if (part.type() == ondemand::json_type::number) {
-          sample.ms = std::llround(std::clamp(double(part.get_double()), 0.0, 1e12) * 1000);
-        } else if (const auto value = parse_number(part.get_string())) {
-          sample.value = *value;
-        }
-      }
-      samples.push_back(sample);
-    }
-    sink.add(samples);
-    note_spacing(samples);
   }
 
-  void note_spacing(const std::vector<Sample>& samples) {
-    if (samples.size() < 10) return;
-    const auto span = (samples.back().ms - samples.front().ms) / 1000;
-    const Seconds seen = std::clamp<Seconds>(span / (std::ssize(samples) - 1), 1, kMinute);
-    spacing_ = spacing_seen_.exchange(true) ? std::min<Seconds>(spacing_, seen) : seen;
-  }
-
-  // Learned from the replies, and shared by all threads.
-  std::atomic<std::int64_t> budget_ = kSamplesPerRequest;
-  std::atomic<Seconds> spacing_ = 30;
-  std::atomic<bool> spacing_seen_ = false;
+  const PrometheusApi& api_;
+  const ReadSlice& slice_;
+  SeriesSink& sink_;
+  MatrixReply reply_;
+  bool dense_ = false;  // Going by the CPU counters, which are read first.
 };
 
 }  // namespace
 
-std::unique_ptr<ReadPath> make_query_path() { return std::make_unique<QueryPath>(); }
+void read_by_query(const PrometheusApi& api, const ReadSlice& slice, SeriesSink& sink) {
+  SliceQueries queries(api, slice, sink);
+  for (std::size_t index = 0; index < slice.selectors.size(); ++index) queries.read(index);
+}
 
 }  // namespace snug

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <atomic>
+#include <optional>
 #include <stdexcept>
 #include <string>
 #include <vector>
@@ -15,24 +16,33 @@ struct Read {
   std::size_t series_at_once = 1;  // Roughly how many of one selector's series run side by side.
 };
 
+// As much of a Read as both ends hold with ease.
+struct ReadSlice {
+  const std::vector<SeriesSelector>& selectors;
+  Window window;
+  Window whole;
+};
+
 // Thrown by a path that this server does not offer, so that the next is tried.
 class PathUnavailable : public std::runtime_error {
  public:
   using std::runtime_error::runtime_error;
 };
 
-// One way to get raw samples out of a server. Every path gives the same samples.
-class ReadPath {
- public:
-  virtual ~ReadPath() = default;
-  // Called from several threads at once.
-  virtual void read(const PrometheusApi& api, const Read& read, SeriesSink& sink) = 0;
-};
+// The ways to get samples out of a server. Each is called from several threads at once.
+void read_by_stream(const PrometheusApi& api, const ReadSlice& slice, SeriesSink& sink);
+void read_by_samples(const PrometheusApi& api, const ReadSlice& slice, SeriesSink& sink);
+void read_by_export(const PrometheusApi& api, const ReadSlice& slice, SeriesSink& sink);
+void read_by_query(const PrometheusApi& api, const ReadSlice& slice, SeriesSink& sink);
 
-std::unique_ptr<ReadPath> make_stream_path();
-std::unique_ptr<ReadPath> make_query_path();
+// Throws PathUnavailable if the error means that the server has no such endpoint.
+void throw_if_not_offered(const HttpError& error);
 
-// Reads by the best path that the server offers, or by the one that the user named.
+// The mean time between samples, if there are enough to tell.
+std::optional<Seconds> spacing_of(std::span<const Sample> samples);
+
+// Reads by the best path that the server offers, or by the one that the user named. It cuts a read
+// by time, and learns from the replies how long a slice may be. Safe from any thread.
 class SampleReader {
  public:
   SampleReader(const PrometheusApi& api, std::string_view wanted);
@@ -42,13 +52,15 @@ class SampleReader {
   std::string_view description() const;
 
  private:
-  struct Choice {
-    std::string_view description;
-    std::unique_ptr<ReadPath> path;
-  };
+  // The first path from `index` on that is worth a try, or else the number of paths.
+  std::size_t next_path(std::size_t index) const;
+  void read_slices(std::size_t path, const Read& read, SeriesSink& sink);
+
   const PrometheusApi& api_;
-  std::vector<Choice> choices_;
-  std::atomic<std::size_t> current_ = 0;
+  std::string wanted_;
+  std::atomic<std::size_t> ruled_out_ = 0;
+  std::atomic<Seconds> closest_spacing_;
+  std::atomic<std::int64_t> series_seconds_allowed_;  // In one request, by the server's limits.
 };
 
 }  // namespace snug

@@ -1,0 +1,72 @@
+#include "usage/prometheus/backend.h"
+
+#include <array>
+#include <optional>
+
+#include "base/json.h"
+#include "base/text.h"
+#include "usage/prometheus/api.h"
+
+namespace snug {
+namespace {
+
+// Its /series takes no pattern, and cuts a longer range to 12 hours without a word.
+MetricsBackend azure_monitor() {
+  return {.name = "Azure Monitor", .read_paths = {"query"}, .lists_series = false};
+}
+
+std::optional<MetricsBackend> by_host(std::string_view host) {
+  if (contains(host, ".prometheus.monitor.azure.")) return azure_monitor();
+  if (host == "monitoring.googleapis.com") return MetricsBackend{"Google Cloud", {"query"}};
+  if (host.starts_with("aps-workspaces")) return MetricsBackend{"Amazon", {"query"}};
+  return std::nullopt;
+}
+
+std::optional<MetricsBackend> by_build(const PrometheusApi& api) {
+  Doc reply;
+  try {
+    reply = parse_json(api.fetch("/api/v1/status/buildinfo", {}), api.describe());
+  } catch (const Error&) {
+    return std::nullopt;
+  }
+  if (reply["status"].text() != "success") return std::nullopt;
+  const Doc& build = reply["data"];
+  const std::string& version = build["version"].text();
+  if (contains(build["application"].text(), "Mimir")) {
+    // It does not split a remote read, and a long one can exhaust a querier.
+    return MetricsBackend{"Mimir", {"stream", "samples", "query"}, kDay};
+  }
+  // VictoriaMetrics says nothing here, or only a version of Prometheus that it imitates.
+  if (build.find("revision") == nullptr) {
+    return MetricsBackend{"VictoriaMetrics", {"export", "query"}};
+  }
+  if (version.starts_with("0.")) {
+    return MetricsBackend{.name = "Thanos", .read_paths = {"query"}, .downsamples = true};
+  }
+  if (version.starts_with("1.")) return MetricsBackend{"Cortex", {"samples", "query"}};
+  return MetricsBackend{"", {"stream", "samples", "query"}};
+}
+
+// Azure Monitor is often reached through a proxy that adds the login.
+bool refuses_patterns(const PrometheusApi& api, std::string_view metric, Window window) {
+  const SeriesSelector nothing{std::string(metric), {{"namespace", {"-a", "-b"}}}};
+  try {
+    api.fetch("/api/v1/series", {{"match[]", nothing.promql()},
+                                 {"start", std::to_string(window.end - kMinute)},
+                                 {"end", std::to_string(window.end)}});
+    return false;
+  } catch (const HttpError& error) {
+    return has(std::array{400, 422, 501}, error.status());
+  }
+}
+
+}  // namespace
+
+MetricsBackend detect_backend(const PrometheusApi& api, std::string_view host,
+                              std::string_view metric, Window window) {
+  if (const auto known = by_host(lower(host))) return *known;
+  if (const auto known = by_build(api)) return *known;
+  return refuses_patterns(api, metric, window) ? azure_monitor() : MetricsBackend{};
+}
+
+}  // namespace snug
