@@ -120,23 +120,57 @@ void PrometheusApi::require_whole(const Doc& reply) const {
   const std::vector<std::string> warnings = reply["warnings"].texts();
   if (reply["isPartial"].is_true() || !warnings.empty()) {
     // It is an HttpError so that one that a limit cut short is halved.
-    throw HttpError(200, fmt::format("{} gave only part of an answer{}{}", describe(),
-                            warnings.empty() ? "" : ": ", excerpt(join(warnings, "; "))),
-                "Try again when all its stores are up");
+    throw HttpError(200,
+                    fmt::format("{} gave only part of an answer{}{}", describe(),
+                                warnings.empty() ? "" : ": ", excerpt(join(warnings, "; "))),
+                    "Try again when all its stores are up");
   }
 }
 
-std::vector<std::string> PrometheusApi::label_names(std::string_view metric, Window window) const {
+std::vector<std::string> PrometheusApi::list_texts(const std::string& path, std::string_view metric,
+                                                   Window window) const {
   std::set<std::string> names;
   const AskForPart ask = [&](const std::vector<SeriesSelector>& selectors, Window part) {
-    const Doc reply = parse_json(fetch("/api/v1/labels", matching(selectors, part)), describe());
+    const Doc reply = parse_json(fetch(path, matching(selectors, part)), describe());
     require_whole(reply);
     for (std::string& name : reply["data"].texts()) names.insert(std::move(name));
   };
   ask_in_parts({narrowed({std::string(metric)})}, window, window.end - window.start,
                HalveFirst::kTime, ask);
-  names.erase("__name__");
   return {names.begin(), names.end()};
+}
+
+std::vector<std::string> PrometheusApi::label_names(std::string_view metric, Window window) const {
+  std::vector<std::string> names = list_texts("/api/v1/labels", metric, window);
+  std::erase(names, "__name__");
+  return names;
+}
+
+std::vector<std::string> PrometheusApi::label_values(const std::string& label,
+                                                     std::string_view metric, Window window) const {
+  try {
+    if (backend_.lists_series)
+      return list_texts("/api/v1/label/" + label + "/values", metric, window);
+  } catch (const HttpError& error) {
+    if (!has(std::array{400, 404, 501}, error.status())) throw;
+  }
+  // Some managed services list the values of no label but the name. A look each hour finds them.
+  std::set<std::string> values;
+  const AskForPart ask = [&](const std::vector<SeriesSelector>& one, Window part) {
+    const Timestamp first = part.end - (part.end - part.start) / kHour * kHour;
+    const Doc reply =
+        parse_json(fetch("/api/v1/query_range",
+                         {{"query", fmt::format("count by ({}) ({})", label, one.front().promql())},
+                          {"start", std::to_string(first)},
+                          {"end", std::to_string(part.end)},
+                          {"step", std::to_string(kHour)}}),
+                   describe());
+    require_whole(reply);
+    for (const Doc& series : reply["data"]["result"]) values.insert(series["metric"][label].text());
+  };
+  ask_in_parts({narrowed({std::string(metric)})}, window, backend_.longest_read, HalveFirst::kTime,
+               ask);
+  return {values.begin(), values.end()};
 }
 
 void PrometheusApi::list_series(const std::vector<SeriesSelector>& selectors, Window window,

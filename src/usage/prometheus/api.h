@@ -32,6 +32,8 @@ class PrometheusApi {
 
   // Empty if the metric has no series in the window.
   std::vector<std::string> label_names(std::string_view metric, Window window) const;
+  std::vector<std::string> label_values(const std::string& label, std::string_view metric,
+                                        Window window) const;
   // A request that hits a limit is halved, so a series may come more than once.
   void list_series(const std::vector<SeriesSelector>& selectors, Window window,
                    const std::function<void(const Labels&)>& on_series) const;
@@ -44,6 +46,8 @@ class PrometheusApi {
 
  private:
   Request request_for(const std::string& path, const QueryParameters& parameters) const;
+  std::vector<std::string> list_texts(const std::string& path, std::string_view metric,
+                                      Window window) const;
   void list_by_query(const SeriesSelector& selector, Window window,
                      const std::function<void(const Labels&)>& on_series) const;
 

@@ -65,7 +65,7 @@ class ClusterProbe {
   }
 
   ClusterNames names(const std::string& label) const {
-    ClusterNames found{label, ask("/api/v1/label/" + label + "/values", {metric_})};
+    ClusterNames found{label, api_.label_values(label, metric_, window_)};
     std::erase(found.values, "");
     std::ranges::sort(found.values);
     return found;

@@ -96,6 +96,11 @@ void read_by_export(const PrometheusApi& api, const ReadSlice& slice, SeriesSink
                  {"max_rows_per_line", kSamplesPerLine}},
                 reply);
     } catch (const HttpError& error) {
+      // Its 400 repeats the whole request before the cause, which is then cut off. A 422 is halved.
+      if (error.status() == 400 && api.backend().name == "VictoriaMetrics" &&
+          !contains(error.cause(), "unsupported path")) {
+        throw HttpError(422, error.cause(), "Check its -search flags, or use --read-path query");
+      }
       throw_if_not_offered(error);
       throw;
     }

@@ -8,6 +8,7 @@
 #include "base/progress.h"
 #include "base/text.h"
 #include "usage/prometheus/batch.h"
+#include "usage/prometheus/raw_retention.h"
 
 namespace snug {
 namespace {
@@ -156,6 +157,7 @@ History read_prometheus(const std::vector<Endpoint>& candidates,
                         std::span<const Workload* const> wanted, std::span<const Workload> all,
                         const PrometheusOptions& options, Warnings& warnings) {
   const auto server = first_with_usage(candidates, options);
+  warn_of_downsampling(server->api, kMemoryMetric, options.window, warnings);
   return HistoryReader(*server, wanted, all).read(warnings);
 }
 

@@ -74,7 +74,8 @@ class SliceQueries {
     api_.fetch(path, parameters, reply_);
     api_.require_whole(reply_.envelope());
     const Doc& data = reply_.envelope()["data"];
-    if (data["resultType"].text() != "matrix") {
+    const bool is_empty = data["result"].is_list() && data["result"].children().empty();
+    if (data["resultType"].text() != "matrix" && !is_empty) {
       throw Error(api_.describe() + " answered a query with something other than samples",
                   "Check the server and any proxy in front of it, and try again");
     }

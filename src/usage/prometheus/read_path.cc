@@ -123,7 +123,8 @@ void SampleReader::read_slices(std::size_t path, const Read& read, SeriesSink& s
   };
   for (Timestamp from = read.window.start; from < read.window.end;) {
     const Seconds spacing = closest_spacing_ <= kMinute ? closest_spacing_.load() : kAssumedSpacing;
-    const auto allowed = std::min(way.samples_per_selector * spacing, series_seconds_allowed_.load());
+    const auto allowed =
+        std::min(way.samples_per_selector * spacing, series_seconds_allowed_.load());
     const Seconds length = std::clamp(allowed / series, kShortestRequest,
                                       std::min(way.longest, api_.backend().longest_read));
     const Window slice{from, std::min(from + length, read.window.end)};
