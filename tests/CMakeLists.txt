@@ -48,7 +48,7 @@ endforeach()
 
 file(GLOB e2e_sources CONFIGURE_DEPENDS *_test.cc *_fixture.cc)
 snug_test_program(e2e_tests ${e2e_sources})
-target_link_libraries(e2e_tests PRIVATE snug_source PkgConfig::zstd)
+target_link_libraries(e2e_tests PRIVATE snug_source snug_usage PkgConfig::zstd)
 if(TARGET snug)
   add_dependencies(e2e_tests snug)
 endif()

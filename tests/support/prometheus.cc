@@ -69,22 +69,26 @@ Prometheus::Prometheus(const History& history, const Arguments& flags, Storage s
                          "--storage.tsdb.path=" + folder_.path("data"),
                          "--web.listen-address=" + address_, "--web.enable-remote-write-receiver"} +
                storage_flags(storage) + flags) {
-  process_.wait_until_ready([&] {
-    try {
-      return !download(url(), {"/-/ready"}).empty();
-    } catch (const HttpError&) {
-      return false;
-    }
-  });
+  process_.wait_until_ready([&] { return answers(url(), "/-/ready"); });
   load(history);
 }
 
-void Prometheus::load(const History& history) {
+void Prometheus::load(const History& history) { remote_write(url(), history); }
+
+bool answers(const std::string& origin, const std::string& path) {
+  try {
+    return !download(origin, {path}).empty();
+  } catch (const HttpError&) {
+    return false;
+  }
+}
+
+void remote_write(const std::string& origin, const History& history) {
   std::string message;
   for (const Series& series : history) {
     append_series(series, message);
     if (message.size() >= kWriteRequestBytes || &series == &history.back()) {
-      download(url(), protobuf_request("/api/v1/write", std::exchange(message, "")));
+      download(origin, protobuf_request("/api/v1/write", std::exchange(message, "")));
     }
   }
 }

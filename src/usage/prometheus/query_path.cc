@@ -23,14 +23,14 @@ Timestamp minute_of(Timestamp time) { return time / kMinute * kMinute; }
 
 class SliceQueries {
  public:
-  SliceQueries(const PrometheusApi& api, const ReadSlice& slice, SeriesSink& sink)
+  SliceQueries(const PrometheusApi& api, const Read& slice, SeriesSink& sink)
       : api_(api), slice_(slice), sink_(sink) {}
 
   void read(std::size_t index) {
     const Window part = slice_.window;
+    const Window whole = slice_.whole.value_or(part);
     // A query front end may move the steps back by up to a minute, so each edge has one to spare.
-    const Window inner{minute_of(slice_.whole.start) + 2 * kMinute,
-                       minute_of(slice_.whole.end - kRawEnd)};
+    const Window inner{minute_of(whole.start) + 2 * kMinute, minute_of(whole.end - kRawEnd)};
     const Window minutes{std::max(inner.start, minute_of(part.start)),
                          std::min(inner.end, minute_of(part.end) + 2 * kMinute)};
     if (!dense_ || slice_.selectors[index].metric != kMemoryMetric ||
@@ -88,17 +88,22 @@ class SliceQueries {
   }
 
   const PrometheusApi& api_;
-  const ReadSlice& slice_;
+  const Read& slice_;
   SeriesSink& sink_;
   MatrixReply reply_;
   bool dense_ = false;  // Going by the CPU counters, which are read first.
 };
 
+class QueryPath : public ReadPath {
+ public:
+  void read(const PrometheusApi& api, const Read& slice, SeriesSink& sink) override {
+    SliceQueries queries(api, slice, sink);
+    for (std::size_t index = 0; index < slice.selectors.size(); ++index) queries.read(index);
+  }
+};
+
 }  // namespace
 
-void read_by_query(const PrometheusApi& api, const ReadSlice& slice, SeriesSink& sink) {
-  SliceQueries queries(api, slice, sink);
-  for (std::size_t index = 0; index < slice.selectors.size(); ++index) queries.read(index);
-}
+std::unique_ptr<ReadPath> make_query_path() { return std::make_unique<QueryPath>(); }
 
 }  // namespace snug

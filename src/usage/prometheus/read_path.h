@@ -1,6 +1,7 @@
 #pragma once
 
 #include <atomic>
+#include <memory>
 #include <optional>
 #include <stdexcept>
 #include <string>
@@ -14,13 +15,7 @@ struct Read {
   std::vector<SeriesSelector> selectors;
   Window window;
   std::size_t series_at_once = 1;  // Roughly how many of one selector's series run side by side.
-};
-
-// As much of a Read as both ends hold with ease.
-struct ReadSlice {
-  const std::vector<SeriesSelector>& selectors;
-  Window window;
-  Window whole;
+  std::optional<Window> whole;     // When `window` is a slice of a longer read.
 };
 
 // Thrown by a path that this server does not offer, so that the next is tried.
@@ -29,11 +24,18 @@ class PathUnavailable : public std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
-// The ways to get samples out of a server. Each is called from several threads at once.
-void read_by_stream(const PrometheusApi& api, const ReadSlice& slice, SeriesSink& sink);
-void read_by_samples(const PrometheusApi& api, const ReadSlice& slice, SeriesSink& sink);
-void read_by_export(const PrometheusApi& api, const ReadSlice& slice, SeriesSink& sink);
-void read_by_query(const PrometheusApi& api, const ReadSlice& slice, SeriesSink& sink);
+// One way to get samples out of a server. Every path gives the same summary.
+class ReadPath {
+ public:
+  virtual ~ReadPath() = default;
+  // Called from several threads at once, for as much as both ends hold with ease.
+  virtual void read(const PrometheusApi& api, const Read& read, SeriesSink& sink) = 0;
+};
+
+std::unique_ptr<ReadPath> make_stream_path();
+std::unique_ptr<ReadPath> make_samples_path();
+std::unique_ptr<ReadPath> make_export_path();
+std::unique_ptr<ReadPath> make_query_path();
 
 // Throws PathUnavailable if the error means that the server has no such endpoint.
 void throw_if_not_offered(const HttpError& error);
@@ -58,6 +60,7 @@ class SampleReader {
 
   const PrometheusApi& api_;
   std::string wanted_;
+  std::vector<std::unique_ptr<ReadPath>> paths_;
   std::atomic<std::size_t> ruled_out_ = 0;
   std::atomic<Seconds> closest_spacing_;
   std::atomic<std::int64_t> series_seconds_allowed_;  // In one request, by the server's limits.

@@ -15,7 +15,7 @@ namespace {
 // The field numbers are those of Prometheus's prompb/remote.proto.
 enum ResponseType { kSamples = 0, kStreamedXorChunks = 1 };
 
-std::string encode_request(const ReadSlice& read, ResponseType type) {
+std::string encode_request(const Read& read, ResponseType type) {
   constexpr int kEquals = 0;
   constexpr int kMatches = 2;
   std::string message;
@@ -39,13 +39,13 @@ std::string encode_request(const ReadSlice& read, ResponseType type) {
   return compressed;
 }
 
-void remote_read(const PrometheusApi& api, const ReadSlice& slice, ResponseType type,
+void remote_read(const PrometheusApi& api, const Read& read, ResponseType type,
                  Receiver& receiver) {
   try {
     api.stream({.path = "/api/v1/read",
                 .headers = {"Content-Type: application/x-protobuf", "Content-Encoding: snappy",
                             "X-Prometheus-Remote-Read-Version: 0.1.0"},
-                .body = encode_request(slice, type),
+                .body = encode_request(read, type),
                 .accept_gzip = false},
                receiver);
   } catch (const HttpError& error) {
@@ -54,16 +54,26 @@ void remote_read(const PrometheusApi& api, const ReadSlice& slice, ResponseType 
   }
 }
 
+class SamplesPath : public ReadPath {
+ public:
+  void read(const PrometheusApi& api, const Read& read, SeriesSink& sink) override {
+    SamplesReply receiver(sink, read.selectors.size());
+    remote_read(api, read, kSamples, receiver);
+  }
+};
+
+class StreamPath : public ReadPath {
+ public:
+  void read(const PrometheusApi& api, const Read& read, SeriesSink& sink) override {
+    FrameReceiver receiver(sink, read.selectors.size());
+    remote_read(api, read, kStreamedXorChunks, receiver);
+  }
+};
+
 }  // namespace
 
-void read_by_stream(const PrometheusApi& api, const ReadSlice& slice, SeriesSink& sink) {
-  FrameReceiver receiver(sink, slice.selectors.size());
-  remote_read(api, slice, kStreamedXorChunks, receiver);
-}
+std::unique_ptr<ReadPath> make_stream_path() { return std::make_unique<StreamPath>(); }
 
-void read_by_samples(const PrometheusApi& api, const ReadSlice& slice, SeriesSink& sink) {
-  SamplesReply receiver(sink, slice.selectors.size());
-  remote_read(api, slice, kSamples, receiver);
-}
+std::unique_ptr<ReadPath> make_samples_path() { return std::make_unique<SamplesPath>(); }
 
 }  // namespace snug

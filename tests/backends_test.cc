@@ -1,0 +1,285 @@
+// One history through every read path and back end. Prometheus and VictoriaMetrics are real. The
+// others are stand-ins in front of Prometheus, which follow their documentation.
+
+#include <gmock/gmock.h>
+
+#include <cmath>
+
+#include "base/json.h"
+#include "base/text.h"
+#include "live_fixture.h"
+#include "support/stand_in.h"
+#include "support/victoria_metrics.h"
+#include "usage/prometheus/crc32c.h"
+
+namespace snug::testbed {
+namespace {
+
+using testing::HasSubstr;
+using testing::Not;
+
+constexpr double kPeak = 900 * kMi + 1;
+constexpr const char* kRead = "/api/v1/read";
+const StandInReply kNotFound{404, "404 page not found", "text/plain"};
+
+StandInReply build_information(const std::string& version, const std::string& application = "") {
+  return {200, R"({"status":"success","data":{"revision":"0","version":")" + version +
+                   R"(","application":")" + application + R"("}})"};
+}
+
+StandInReply refusal(int status, const std::string& words) {
+  return {status, R"({"status":"error","error":")" + words + R"("})"};
+}
+
+std::int64_t number_in(const SeenRequest& request, const std::string& parameter) {
+  return parse_integer(request.parameter(parameter)).value_or(0);
+}
+
+// The request as the server behind a prefix sees it. Empty if it is for somewhere else.
+std::optional<SeenRequest> under(const std::string& prefix, SeenRequest request) {
+  if (!request.path.starts_with(prefix + "/")) return std::nullopt;
+  request.path.erase(0, prefix.size());
+  request.target.erase(0, prefix.size());
+  return request;
+}
+
+std::ptrdiff_t count_requests(const StandIn& server, const std::string& path) {
+  return std::ranges::count_if(server.requests(),
+                               [&](const SeenRequest& seen) { return seen.path.ends_with(path); });
+}
+
+std::string frame_with_xor2_chunk(const std::string& space) {
+  const auto field = [](int tag, const std::string& bytes) {
+    return std::string{static_cast<char>(tag << 3 | 2), static_cast<char>(bytes.size())} + bytes;
+  };
+  std::string series;
+  for (const auto& [name, value] :
+       Labels{{"namespace", space}, {"pod", "odd"}, {"container", "app"}}) {
+    series += field(1, field(1, name) + field(2, value));
+  }
+  const std::string message = field(1, series + field(2, {3 << 3, 4}));
+  std::string frame(1, static_cast<char>(message.size()));
+  for (const int shift : {24, 16, 8, 0}) frame += static_cast<char>(crc32c(message) >> shift);
+  return frame + message;
+}
+
+class BackendTest : public LiveTest {
+ protected:
+  // Two live pods, scraped every 10 and 60 seconds, and a deleted one that had the peak.
+  History varied_history() {
+    create_deployment("api");
+    create_deployment("worker");
+    const auto pods = cluster->run_pods(space, 2);
+    const auto varied = [&](const std::string& pod, Window window, Seconds interval, double peak) {
+      ContainerRun run = steady_run(pod, 0, 0, window);
+      run.interval = interval;
+      run.cores = [](Timestamp time) {
+        return 0.5 + 0.4 * std::sin(static_cast<double>(time) / 977);
+      };
+      run.bytes = [=](Timestamp time) {
+        return time == window.start + 7 * kHour + 5 * interval
+                   ? peak
+                   : std::round((200 + 50 * std::sin(static_cast<double>(time) / 331)) * kMi);
+      };
+      run.ends_stale = window.end < kEnd;
+      return cadvisor_series(run);
+    };
+    return varied(pods[0], kLastDay, 10, 400 * kMi) + varied(pods[1], kLastDay, 60, 500 * kMi) +
+           varied("odd", kDayBefore, 10, kPeak) +
+           owner_series(space, {{"Pod", "odd"}, {"ReplicaSet", "old"}, {"Deployment", "api"}},
+                        kDayBefore);
+  }
+
+  Doc read_from(const std::string& url, const std::string& source, const Arguments& flags = {}) {
+    const SnugResult result = recommend(Arguments{"--prometheus", url, "--history", "3d"} + flags);
+    EXPECT_EQ(result.status, 0) << result.errors;
+    Doc json = result.json();
+    EXPECT_THAT(json["source"].text(), HasSubstr(source));
+    EXPECT_EQ(number_at(row(json, "api/app"), "usage.memory_max_bytes"), kPeak) << source;
+    EXPECT_EQ(number_at(row(json, "worker/app"), "usage.memory_max_bytes"), 500 * kMi) << source;
+    return json;
+  }
+
+  // `quirk` answers what the back end does differently, and Prometheus the rest.
+  using Quirk = std::function<std::optional<StandInReply>(const SeenRequest&)>;
+  StandIn imitate(const std::string& prefix, Quirk quirk) {
+    if (!prometheus) prometheus.emplace(varied_history());
+    return StandIn([this, prefix, quirk = std::move(quirk)](const SeenRequest& seen) {
+      const auto request = under(prefix, seen);
+      if (!request) return kNotFound;
+      const auto own = quirk(*request);
+      return own ? *own : forward(*request, prometheus->url());
+    });
+  }
+
+  Doc expect_as_prometheus(const StandIn& server, const std::string& source) {
+    Doc result = read_from(server.url(), source);
+    expect_same_advice(read_from(prometheus->url(), "streamed"), result);
+    return result;
+  }
+
+  std::optional<Prometheus> prometheus;
+};
+
+TEST_F(BackendTest, PrometheusOnEachPathAndVictoriaMetricsAgree) {
+  SKIP_WITHOUT("victoria-metrics");
+  const History history = varied_history();
+  const Prometheus real(history);
+  const VictoriaMetrics victoria(history);
+  const Doc streamed = read_from(real.url(), "by streamed remote read");
+  for (const Doc& other :
+       {read_from(real.url(), "by sample remote read", {"--read-path", "samples"}),
+        read_from(real.url(), "by the query API", {"--read-path", "query"}),
+        read_from(victoria.url(), "(VictoriaMetrics), by the export API"),
+        read_from(victoria.url(), "by the query API", {"--read-path", "query"})}) {
+    expect_same_advice(streamed, other);
+    for (const char* figure : {"usage.days", "usage.cpu_max_millicores"}) {
+      const double expected = number_at(row(streamed, "api/app"), figure);
+      EXPECT_NEAR(number_at(row(other, "api/app"), figure), expected, expected * 0.002) << figure;
+    }
+  }
+  expect_refusal(recommend({"--prometheus", real.url(), "--read-path", "export"}),
+                 {"does not offer the export API"});
+}
+
+TEST_F(BackendTest, VictoriaMetricsBehindItsClusterPrefixAndOverItsLimits) {
+  SKIP_WITHOUT("victoria-metrics");
+  const VictoriaMetrics victoria(varied_history(), {"-search.maxSamplesPerQuery=9000"});
+  const StandIn select([&](const SeenRequest& seen) {
+    const auto request = under("/select/7/prometheus", seen);
+    return request ? forward(*request, victoria.url())
+                   : StandInReply{400, "unsupported URL format for path", "text/plain"};
+  });
+  read_from(select.url() + "/select/7/vmui",
+            "/select/7/prometheus (VictoriaMetrics), by the export");
+  EXPECT_GT(count_requests(select, "/export"), 2);
+  read_from(victoria.url(), "by the query API", {"--read-path", "query"});
+}
+
+TEST_F(BackendTest, APartialAnswerIsAFailure) {
+  for (const char* sign : {R"("isPartial":true)", R"("warnings":["a store is down"])"}) {
+    const StandIn partial = imitate("", [&](const SeenRequest& request) {
+      std::optional<StandInReply> reply;
+      if (request.path == "/api/v1/query") {
+        reply = forward(request, prometheus->url());
+        reply->body.insert(reply->body.rfind('}'), std::string(",") + sign);
+      }
+      return reply;
+    });
+    expect_refusal(recommend({"--prometheus", partial.url(), "--read-path", "query"}),
+                   {"only part of an answer"});
+  }
+}
+
+TEST_F(BackendTest, CortexAnswersSamplesWhateverIsAsked) {
+  // Field 2, the accepted form, ends the request. Snappy leaves a message's last bytes as they are.
+  const auto as_samples = [&](SeenRequest request) {
+    request.body.back() = 0;
+    return forward(request, prometheus->url());
+  };
+  for (const bool says_who_it_is : {true, false}) {
+    const StandIn cortex =
+        imitate("/prometheus", [&](const SeenRequest& request) -> std::optional<StandInReply> {
+          if (request.path == kRead) return as_samples(request);
+          if (!contains(request.path, "/status/")) return std::nullopt;
+          return says_who_it_is ? build_information("1.18.1") : kNotFound;
+        });
+    expect_as_prometheus(cortex, says_who_it_is ? "(Cortex), by sample" : "by sample remote read");
+  }
+}
+
+TEST_F(BackendTest, AnUnknownChunkEncodingIsReadAsSamples) {
+  const StandIn newer = imitate("", [&](const SeenRequest& request) -> std::optional<StandInReply> {
+    if (request.path != kRead || request.body.back() == 0) return std::nullopt;
+    return StandInReply{200, frame_with_xor2_chunk(space),
+                        "application/x-streamed-protobuf; proto=prometheus.ChunkedReadResponse"};
+  });
+  expect_as_prometheus(newer, "by sample remote read");
+}
+
+TEST_F(BackendTest, MimirIsReadADayAtATimeAndUnderItsLimits) {
+  const StandIn mimir =
+      imitate("/prometheus", [&](const SeenRequest& request) -> std::optional<StandInReply> {
+        if (contains(request.path, "/status/")) return build_information("2.14.0", "Grafana Mimir");
+        if (number_in(request, "end") - number_in(request, "start") > kDay) {
+          return refusal(400,
+                         "the query time range exceeds the limit (query length: 72h, limit: 24h)");
+        }
+        return std::nullopt;
+      });
+  expect_as_prometheus(mimir, "(Mimir), by streamed remote read");
+  EXPECT_GE(count_requests(mimir, kRead), 3);
+}
+
+TEST_F(BackendTest, ThanosIsAskedForRawWholeAnswersAndItsDownsampledPastIsNamed) {
+  for (const bool has_older_data : {false, true}) {
+    const StandIn thanos =
+        imitate("", [&](const SeenRequest& request) -> std::optional<StandInReply> {
+          if (contains(request.path, "/status/")) return build_information("0.37.2");
+          if (request.parameter("partial_response") != "false") return refusal(400, "partial");
+          if (!request.path.starts_with("/api/v1/query")) return std::nullopt;
+          if (request.parameter("max_source_resolution") == "0s") return std::nullopt;
+          if (!request.parameter("query").starts_with("count(")) return refusal(400, "downsampled");
+          if (!has_older_data) return std::nullopt;
+          return StandInReply{200, R"({"status":"success","data":{"result":[{"value":[0,"1"]}]}})"};
+        });
+    const Doc result = expect_as_prometheus(thanos, "(Thanos), by the query API");
+    EXPECT_EQ(
+        contains(to_json(result["warnings"]), "only downsampled data before about 2024-10-02"),
+        has_older_data)
+        << to_json(result["warnings"]);
+    EXPECT_EQ(count_requests(thanos, kRead), 0);
+    EXPECT_GT(count_requests(thanos, "/query_range"), 0);
+  }
+}
+
+TEST_F(BackendTest, AzureMonitorIsNotTrustedToListSeries) {
+  const StandIn azure = imitate("", [&](const SeenRequest& request) -> std::optional<StandInReply> {
+    if (request.path == "/api/v1/labels") {
+      return StandInReply{
+          200, R"({"status":"success","data":["cluster","container","namespace","pod"]})"};
+    }
+    if (request.path == "/api/v1/series") {
+      return contains(request.parameter("match[]"), "=~")
+                 ? refusal(400, "regular expressions are not supported")
+                 : StandInReply{200, R"({"status":"success","data":[]})"};
+    }
+    if (!request.path.starts_with("/api/v1/query")) return kNotFound;
+    const std::string query = request.parameter("query");
+    if (const auto range = query.rfind('[');
+        range != std::string::npos && std::stoll(query.substr(range + 1)) > 32 * kDay) {
+      return refusal(400, "over 32 days");
+    }
+    StandInReply reply = forward(request, prometheus->url());
+    for (const char* kind : {"ReplicaSet", "Deployment"}) {
+      const auto at = reply.body.find(kind);
+      if (at != std::string::npos) reply.body.replace(at, lower(kind).size(), lower(kind));
+    }
+    return reply;
+  });
+  const Doc result = recommend({"--prometheus", azure.url(), "--history", "45d"}).json();
+  EXPECT_THAT(result["source"].text(), HasSubstr("(Azure Monitor), by the query API"));
+  expect_same_advice(read_from(prometheus->url(), "streamed"), result);
+}
+
+TEST_F(BackendTest, GoogleAndAmazonHaveOnlyTheQueryApi) {
+  const StandInReply page{200, "<!doctype html><html></html>", "text/html"};
+  for (const auto& [prefix, other] : {std::pair{"/v1/projects/p/location/global/prometheus", page},
+                                      {"/workspaces/ws-1", kNotFound}}) {
+    const StandIn managed = imitate(prefix, [other = other](const SeenRequest& request) {
+      const bool known = request.path.starts_with("/api/v1/query") ||
+                         is_one_of(request.path, {"/api/v1/series", "/api/v1/labels"});
+      return known ? std::nullopt : std::optional(other);
+    });
+    EXPECT_THAT(to_json(read_from(managed.url() + prefix, "by the query API")["warnings"]),
+                Not(HasSubstr("read")));
+  }
+}
+
+TEST_F(BackendTest, ASampleReadOverTheServersLimitIsHalved) {
+  const Prometheus strict(varied_history(), {"--storage.remote.read-sample-limit=3000"});
+  read_from(strict.url(), "by sample remote read", {"--read-path", "samples"});
+}
+
+}  // namespace
+}  // namespace snug::testbed
