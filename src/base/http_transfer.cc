@@ -2,7 +2,9 @@
 
 #include <curl/curl.h>
 
+#include <algorithm>
 #include <array>
+#include <cctype>
 #include <chrono>
 #include <exception>
 
@@ -127,11 +129,18 @@ std::vector<std::string> connection_overrides(const Endpoint& endpoint) {
   return {"::" + endpoint.url.host + ":"};
 }
 
-std::string address_of(const Endpoint& endpoint, const Request& request) {
+std::string address_of(const Endpoint& endpoint, const Credentials& credentials,
+                       const Request& request) {
   Url url = endpoint.url;
   if (!endpoint.tls_server_name.empty()) url.host = endpoint.tls_server_name;
-  return url.text() + request.path + (request.query.empty() ? "" : "?") +
-         encode_query(request.query);
+  QueryParameters query = request.query;
+  // AWS checks the signature against the sorted query, and libcurl before 8.3 does not sort it.
+  if (!credentials.aws_scope.empty()) {
+    std::ranges::sort(query, {}, [](const auto& parameter) {
+      return std::pair(percent_encode(parameter.first), percent_encode(parameter.second));
+    });
+  }
+  return url.text() + request.path + (query.empty() ? "" : "?") + encode_query(query);
 }
 
 std::vector<std::string> headers_of(const Endpoint& endpoint, const Credentials& credentials,
@@ -139,7 +148,8 @@ std::vector<std::string> headers_of(const Endpoint& endpoint, const Credentials&
   std::vector<std::string> headers = endpoint.headers;
   headers.insert(headers.end(), request.headers.begin(), request.headers.end());
   headers.insert(headers.end(), credentials.headers.begin(), credentials.headers.end());
-  headers.emplace_back("Expect:");
+  // libcurl before 8.1 would sign this header, which it never sends.
+  if (credentials.aws_scope.empty()) headers.emplace_back("Expect:");
   if (!credentials.bearer_token.empty()) {
     headers.push_back("Authorization: Bearer " + credentials.bearer_token);
   }
@@ -196,6 +206,35 @@ Outcome conclude(Reply& reply, CURLcode code, const char* curl_message) {
   }
 }
 
+// A refusal may echo the request's headers. JSON and HTML escape a value's punctuation, so each
+// long run of letters and digits is hidden by itself too.
+void hide_header_values(std::string& text, const std::vector<std::string>& headers) {
+  const auto hide = [&](std::string_view secret, std::size_t shortest) {
+    if (secret.size() < shortest) return;
+    for (auto at = text.find(secret); at != std::string::npos; at = text.find(secret, at + 3)) {
+      text.replace(at, secret.size(), "***");
+    }
+  };
+  for (const std::string& header : headers) {
+    std::string value(trim(std::string_view(header).substr(header.find(':') + 1)));
+    hide(value, 4);
+    for (const std::string_view word : split(value, ' ')) hide(word, 6);
+    std::ranges::replace_if(
+        value, [](unsigned char c) { return std::isalnum(c) == 0; }, ' ');
+    for (const std::string_view run : split(value, ' ')) hide(run, 6);
+  }
+}
+
+Outcome as_seen_by_login(Outcome outcome, const Credentials& credentials) {
+  hide_header_values(outcome.detail, credentials.headers);
+  // AWS answers expired keys with 403, where others say 401.
+  if (outcome.status == 403 && !credentials.aws_scope.empty() &&
+      contains(outcome.detail, "token included in the request is expired")) {
+    outcome.status = 401;
+  }
+  return outcome;
+}
+
 CURL* new_handle() {
   [[maybe_unused]] static const CURLcode initialized = curl_global_init(CURL_GLOBAL_DEFAULT);
   return curl_easy_init();
@@ -214,7 +253,7 @@ Outcome Transfer::perform(const Endpoint& endpoint, const Credentials& credentia
   Reply reply{handle, receiver, std::chrono::seconds(endpoint.stall_timeout)};
   std::array<char, CURL_ERROR_SIZE> message{};
 
-  curl_easy_setopt(handle, CURLOPT_URL, address_of(endpoint, request).c_str());
+  curl_easy_setopt(handle, CURLOPT_URL, address_of(endpoint, credentials, request).c_str());
   curl_easy_setopt(handle, CURLOPT_HTTPHEADER, headers.get());
   curl_easy_setopt(handle, CURLOPT_CONNECT_TO, overrides.get());
   curl_easy_setopt(handle, CURLOPT_USERAGENT, "snug");
@@ -240,7 +279,7 @@ Outcome Transfer::perform(const Endpoint& endpoint, const Credentials& credentia
 
   const CURLcode code = curl_easy_perform(handle);
   curl_easy_setopt(handle, CURLOPT_ERRORBUFFER, nullptr);
-  return conclude(reply, code, message.data());
+  return as_seen_by_login(conclude(reply, code, message.data()), credentials);
 }
 
 }  // namespace snug

@@ -1,6 +1,7 @@
 #include "cli/command.h"
 
 #include "base/text.h"
+#include "cli/login_flags.h"
 #include "cli/shared_flags.h"
 
 namespace snug {
@@ -41,6 +42,8 @@ const Command& command_named(const std::string& name) {
 
 std::vector<FlagGroup> Command::all_flags() const {
   std::vector<FlagGroup> groups = flags;
+  const auto history = std::ranges::find(groups, history_flags().title, &FlagGroup::title);
+  if (history != groups.end()) groups.insert(history + 1, login_flags());
   groups.push_back(general_flags());
   return groups;
 }

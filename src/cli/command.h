@@ -27,7 +27,7 @@ struct Command {
   bool writes_own_file = false;     // To --out. Its report then goes to standard output.
   bool operands_are_files = false;  // Each is read as if it followed -f.
 
-  // Its own groups, and the general one.
+  // Its own groups, the login that goes with history, and the general one.
   std::vector<FlagGroup> all_flags() const;
 };
 

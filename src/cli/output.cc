@@ -53,10 +53,11 @@ void protect_inputs(const Invocation& invocation) {
   for (const std::string& path : invocation.operands) {
     protect_input(invocation.flags, path, invocation.command->name);
   }
-  for (const FlagGroup& group : invocation.command->flags) {
+  for (const FlagGroup& group : invocation.command->all_flags()) {
     for (const Flag& flag : group.flags) {
       for (const std::string& path : invocation.flags.values(flag)) {
         if (flag.value == "FILE") protect_input(invocation.flags, path, flag.spelling());
+        if (path.starts_with('@')) protect_input(invocation.flags, path.substr(1), flag.spelling());
       }
     }
   }

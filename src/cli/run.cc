@@ -4,6 +4,7 @@
 
 #include <new>
 
+#include "cli/contexts.h"
 #include "cli/help.h"
 #include "cli/output.h"
 #include "cli/sample_run.h"
@@ -13,6 +14,17 @@ namespace snug {
 namespace {
 
 enum ExitCode : std::uint8_t { kDone = 0, kFindings = 1, kNoResult = 2, kIncomplete = 3 };
+
+// A process runs one command. Its Session and Report are never freed, because taking a large result
+// apart just before exit costs a tenth of the run.
+Report report_of(const Invocation& invocation, Warnings& warnings) {
+  if (!invocation.on_sample && names_several_contexts(invocation.flags)) {
+    return run_on_each_context(invocation, warnings);
+  }
+  static Session& session = *new Session(invocation, warnings);
+  const Command& command = *invocation.command;
+  return invocation.on_sample ? run_on_sample(command, session) : command.run(session);
+}
 
 ExitCode run_command(Invocation invocation, Warnings& warnings) {
   if (invocation.command->operands_are_files) {
@@ -26,12 +38,7 @@ ExitCode run_command(Invocation invocation, Warnings& warnings) {
   chosen_format(report_flags);
   protect_inputs(invocation);
 
-  // A process runs one command. These are never freed, because taking a large result apart just
-  // before exit costs a tenth of the run.
-  static Session& session = *new Session(invocation, warnings);
-  const Command& command = *invocation.command;
-  static Report& report =
-      *new Report(invocation.on_sample ? run_on_sample(command, session) : command.run(session));
+  static Report& report = *new Report(report_of(invocation, warnings));
   report.warnings = warnings.messages;
   report.document.set("complete", !warnings.incomplete);
   write_report(report, report_flags);

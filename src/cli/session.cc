@@ -33,13 +33,15 @@ void require_workloads(const Estate& estate, const std::string& place) {
     std::vector<std::string> filters;
     if (!scope.labels.requirements.empty()) filters.emplace_back("-l");
     if (!scope.pool.empty()) filters.emplace_back("--pool");
-    throw Error(fmt::format("no workload in {} matches {}", where, join(filters, " and ")),
-                fmt::format("Leave that out to see {}{}", count_of(in_namespaces, "workload"),
-                            scope.namespaces.empty() ? "" : ", or add -A for all namespaces"));
+    throw NoWorkloads(
+        fmt::format("no workload in {} matches {}", where, join(filters, " and ")),
+        fmt::format("Leave that out to see {}{}", count_of(in_namespaces, "workload"),
+                    scope.namespaces.empty() ? "" : ", or add -A for all namespaces"));
   }
-  throw Error("there are no workloads in " + where,
-              scope.namespaces.empty() ? "Check that --context names the right cluster"
-                                       : "Name another with -n, or use -A for all namespaces");
+  throw NoWorkloads("there are no workloads in " + where,
+                    scope.namespaces.empty()
+                        ? "Check that --context names the right cluster"
+                        : "Name another with -n, or use -A for all namespaces");
 }
 
 bool has_autoscalers(const Estate& estate) {
@@ -75,11 +77,16 @@ void pass_over_new_values_file(ManifestOptions& options, Warnings& warnings) {
 
 }  // namespace
 
-Session::Session(Invocation invocation, Warnings& warnings)
+Session::Session(const Invocation& invocation, Warnings& warnings)
+    : Session(invocation, sources_from(invocation.flags), warnings) {}
+
+Session::Session(Invocation invocation, Sources sources, Warnings& warnings)
     : invocation_(std::move(invocation)),
       warnings_(warnings),
-      sources_(sources_from(invocation_.flags)),
-      policy_(policy_from(invocation_)) {}
+      sources_(std::move(sources)),
+      policy_(policy_from(invocation_)) {
+  warnings_.absorb(sources_.cautions);
+}
 
 void Session::set_scope(Scope scope) {
   sources_.scope = std::move(scope);

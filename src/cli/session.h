@@ -10,12 +10,18 @@
 
 namespace snug {
 
+// The reading itself worked.
+struct NoWorkloads : Error {
+  using Error::Error;
+};
+
 // One run of a command. It reads what the command asks for, once, from wherever the flags say, so
 // that no command knows where its Estate comes from.
 class Session {
  public:
   // Checks the flags and reads only the policy. Throws Error.
-  Session(Invocation invocation, Warnings& warnings);
+  Session(const Invocation& invocation, Warnings& warnings);
+  Session(Invocation invocation, Sources sources, Warnings& warnings);
 
   const Flags& flags() const { return invocation_.flags; }
   const std::vector<std::string>& operands() const { return invocation_.operands; }

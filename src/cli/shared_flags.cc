@@ -12,7 +12,9 @@ namespace flag {
 
 const Flag kKubeconfig{"kubeconfig", 0, "FILE",
                        "The kubeconfig to use, in place of KUBECONFIG or ~/.kube/config"};
-const Flag kContext{"context", 0, "NAME", "The kubeconfig's context to use"};
+const Flag kContext{
+    "context", 0, "NAME",
+    "The kubeconfig's context to use. recommend, check, fargate, fit and owners combine several"};
 const Flag kRequestTimeout{"request-timeout", 0, "LENGTH",
                            "How long to wait for a server that sends nothing, such as 60s"};
 const Flag kSnapshot{"snapshot", 0, "FILE",
@@ -47,6 +49,9 @@ const Flag kReadPath{"read-path", 0, "NAME", "How to read from Prometheus", "aut
 const Flag kPrometheusLabels{"prometheus-labels", 0, "NAMES",
                              "The names of the namespace, pod and container labels, with commas "
                              "between them. Without it, snug probes for them"};
+const Flag kPrometheusSelector{
+    "prometheus-selector", 0, "MATCHERS",
+    "Picks one cluster in a store that holds several, such as cluster=prod"};
 
 const Flag kFailOn{"fail-on", 0, "SEVERITY", "Exit with 1 on a finding this severe or worse",
                    "error"};
@@ -88,7 +93,7 @@ FlagGroup scope_flags() {
 
 FlagGroup history_flags() {
   return {"History",
-          {flag::kPrometheus, flag::kUsage, flag::kHistory, flag::kEnd,
+          {flag::kPrometheus, flag::kPrometheusSelector, flag::kUsage, flag::kHistory, flag::kEnd,
            with_choices(flag::kReadPath, read_path_names()), flag::kPrometheusLabels}};
 }
 

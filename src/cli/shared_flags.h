@@ -15,6 +15,7 @@ extern const Flag kKubeconfig, kContext, kRequestTimeout, kSnapshot;
 extern const Flag kFilename, kValues, kRelease;
 extern const Flag kNamespace, kAllNamespaces, kSelector, kPool;
 extern const Flag kPrometheus, kUsage, kHistory, kEnd, kReadPath, kPrometheusLabels;
+extern const Flag kPrometheusSelector;
 extern const Flag kFailOn;
 extern const Flag kOutput, kOut;
 extern const Flag kHelp, kVersion;

@@ -1,7 +1,9 @@
 #include "cli/sources.h"
 
 #include "base/text.h"
+#include "cli/login_flags.h"
 #include "cli/shared_flags.h"
+#include "usage/prometheus/matchers.h"
 
 namespace snug {
 namespace {
@@ -33,7 +35,6 @@ Seconds request_timeout_from(const Flags& flags) {
   return duration_of(flags, flag::kRequestTimeout).value_or(0);
 }
 
-// It has only the login that is in the URL, never the cluster's.
 Endpoint prometheus_at(const std::string& address, Seconds timeout) {
   const auto url = parse_url(address, "http");
   if (!url) {
@@ -45,12 +46,7 @@ Endpoint prometheus_at(const std::string& address, Seconds timeout) {
       .name = "Prometheus",
       .url = *url,
       .reach_hint = "Check --prometheus, and that any port-forward is still running",
-      .login_hint = "Check the login in the URL, as in https://USER:PASSWORD@HOST",
   };
-  if (!url->username.empty() || !url->password.empty()) {
-    endpoint.login = [login = Credentials{.username = url->username, .password = url->password}](
-                         const Credentials* /*refused*/) { return login; };
-  }
   if (timeout > 0) endpoint.stall_timeout = timeout;
   return endpoint;
 }
@@ -58,6 +54,10 @@ Endpoint prometheus_at(const std::string& address, Seconds timeout) {
 PrometheusOptions prometheus_options_from(const Flags& flags) {
   PrometheusOptions options{.read_path = flags.value(flag::kReadPath),
                             .label_names = flags.value(flag::kPrometheusLabels)};
+  for (const std::string& part : flags.values(flag::kPrometheusSelector)) {
+    parse_matchers(part);
+    options.selector += (options.selector.empty() ? "" : ",") + std::string(without_braces(part));
+  }
   std::vector<std::string> paths = read_path_names();
   paths.insert(paths.begin(), flag::kReadPath.fallback);
   if (!has(paths, options.read_path)) {
@@ -97,7 +97,19 @@ std::optional<ManifestOptions> manifests_from(const Flags& flags, const Scope& s
 
 void refuse_clashes(const Flags& flags, bool reads_cluster) {
   const bool reads_manifests = flags.has(flag::kFilename);
-  for (const Flag& other : {flag::kPrometheus, flag::kReadPath, flag::kPrometheusLabels}) {
+  for (const Flag& other : login_flags().flags) {
+    if (flags.has(other) && !flags.has(flag::kPrometheus)) {
+      throw Error(other.spelling() + " is for the server that --prometheus names",
+                  "Add --prometheus URL: the cluster's service proxy passes no login on");
+    }
+  }
+  if (flags.has(flag::kPrometheusSelector) && !flags.has(flag::kPrometheus) &&
+      (!reads_cluster || flags.has(flag::kSnapshot))) {
+    throw Error("--prometheus-selector would go unused, since no Prometheus is read",
+                "Add --prometheus URL, or leave it out");
+  }
+  for (const Flag& other :
+       {flag::kPrometheus, flag::kReadPath, flag::kPrometheusLabels, flag::kPrometheusSelector}) {
     if (flags.has(flag::kUsage) && flags.has(other)) {
       throw Error("--usage takes the place of Prometheus, so it cannot go with " + other.spelling(),
                   "Leave one of them out");
@@ -146,6 +158,7 @@ Sources sources_from(const Flags& flags) {
   }
   if (flags.has(flag::kPrometheus)) {
     sources.prometheus = prometheus_at(flags.value(flag::kPrometheus), timeout);
+    add_login(*sources.prometheus, flags, sources.cautions);
   }
   return sources;
 }

@@ -3,10 +3,9 @@
 #include <fmt/format.h>
 #include <unistd.h>
 
-#include <mutex>
-
 #include "base/json.h"
 #include "base/process.h"
+#include "base/renewing_login.h"
 #include "base/text.h"
 #include "base/yaml.h"
 
@@ -78,19 +77,7 @@ class ExecPlugin {
   ExecPlugin(const Kubeconfig& config, const std::string& ca_pem)
       : exec_(config.user.fields["exec"]), program_(program_of(config, ca_pem)) {}
 
-  // The lock is held while the program runs, so that a person is asked only once.
-  Credentials get(const Credentials* refused) {
-    const std::lock_guard lock(mutex_);
-    if (failure_) std::rethrow_exception(failure_);
-    const bool expired = expires_ && *expires_ < now();
-    if (cached_ && !expired && (refused == nullptr || *refused != *cached_)) return *cached_;
-    try {
-      return cached_.emplace(read_answer(run()));
-    } catch (const Error&) {
-      failure_ = std::current_exception();
-      throw;
-    }
-  }
+  LeasedCredentials fetch() const { return read_answer(run()); }
 
  private:
   // Neither the arguments nor the output are ever quoted: both can hold secrets.
@@ -115,7 +102,7 @@ class ExecPlugin {
     }
   }
 
-  Credentials read_answer(const Doc& answer) {
+  LeasedCredentials read_answer(const Doc& answer) const {
     const std::string& version = exec_["apiVersion"].text();
     if (answer["kind"].text() != "ExecCredential" || answer["apiVersion"].text() != version) {
       throw error("printed no ExecCredential of version " + version,
@@ -129,24 +116,18 @@ class ExecPlugin {
         credentials.certificate_pem.empty() != credentials.key_pem.empty()) {
       throw error("gave neither a token nor a certificate with its key");
     }
-    expires_ = parse_time(status["expirationTimestamp"].text());
-    return credentials;
+    const auto expiry = parse_time(status["expirationTimestamp"].text());
+    return {credentials, expiry ? std::optional(*expiry + 1) : std::nullopt};
   }
 
   const Doc exec_;
   const Program program_;
-  std::mutex mutex_;
-  std::optional<Credentials> cached_;
-  std::optional<Timestamp> expires_;
-  std::exception_ptr failure_;
 };
 
 }  // namespace
 
 Login exec_plugin_login(const Kubeconfig& config, const std::string& ca_pem) {
-  return [plugin = std::make_shared<ExecPlugin>(config, ca_pem)](const Credentials* refused) {
-    return plugin->get(refused);
-  };
+  return renewing_login([plugin = ExecPlugin(config, ca_pem)] { return plugin.fetch(); });
 }
 
 }  // namespace snug

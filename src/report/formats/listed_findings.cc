@@ -18,9 +18,11 @@ bool is_complete(const Report& report) { return report.document["complete"].text
 std::string object_name(const Doc& finding) {
   const std::string& ns = finding["namespace"].text();
   const std::string& container = finding["container"].text();
-  return std::string(trim(fmt::format("{} {}{}{}", finding["kind"].text(),
+  const std::string& cluster = finding["cluster"].text();
+  return std::string(trim(fmt::format("{} {}{}{}{}", finding["kind"].text(),
                                       ns.empty() ? "" : ns + "/", finding["workload"].text(),
-                                      container.empty() ? "" : ", container " + container)));
+                                      container.empty() ? "" : ", container " + container,
+                                      cluster.empty() ? "" : ", in " + cluster)));
 }
 
 std::string whole_text(const Doc& finding) {

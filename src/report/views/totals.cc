@@ -11,15 +11,6 @@ Doc requests_document(const Total& total) {
   return Doc::map({{"cpu_request_millicores", total.cpu}, {"memory_request_bytes", total.memory}});
 }
 
-// A bare "12.5" would not say what it counts.
-Cell total_cell(Resource which, std::optional<double> amount) {
-  Cell cell = amount_cell(which, amount);
-  if (which == Resource::kCpu && amount && std::abs(*amount) >= kCore) {
-    cell.text = fmt::format("{:.2f} cores", *amount / kCore);
-  }
-  return cell;
-}
-
 Total change_within_reach(const Totals& totals) {
   Total change;
   for (const Resource which : kResources) {
@@ -52,6 +43,14 @@ Row total_row(const Totals& totals, Resource which) {
 }
 
 }  // namespace
+
+Cell total_cell(Resource which, std::optional<double> amount) {
+  Cell cell = amount_cell(which, amount);
+  if (which == Resource::kCpu && amount && std::abs(*amount) >= kCore) {
+    cell.text = fmt::format("{:.2f} cores", *amount / kCore);
+  }
+  return cell;
+}
 
 Totals add_up(std::span<const Advice> rows) {
   Totals totals;

@@ -17,6 +17,9 @@ struct Totals {
   int without_suggestion = 0;
 };
 
+// Says "12.50 cores", since a bare "12.5" would not say what it counts.
+Cell total_cell(Resource which, std::optional<double> amount);
+
 Totals add_up(std::span<const Advice> rows);
 Doc totals_document(const Totals& totals);
 Section totals_section(const Totals& totals);

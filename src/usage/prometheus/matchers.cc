@@ -11,13 +11,11 @@ namespace {
 
 class MatcherParser {
  public:
-  explicit MatcherParser(std::string_view text) : whole_(text), rest_(trim(text)) {
-    if (rest_.starts_with('{') && rest_.ends_with('}')) rest_ = rest_.substr(1, rest_.size() - 2);
-  }
+  explicit MatcherParser(std::string_view text) : whole_(text), rest_(without_braces(text)) {}
 
   std::vector<Matcher> parse() {
     std::vector<Matcher> matchers{matcher()};
-    while (take(",") && !rest_.empty()) matchers.push_back(matcher());
+    while (take(",")) matchers.push_back(matcher());
     if (!rest_.empty()) throw error("needs a comma between its matchers");
     return matchers;
   }
@@ -89,6 +87,13 @@ class MatcherParser {
 };
 
 }  // namespace
+
+std::string_view without_braces(std::string_view text) {
+  text = trim(text);
+  if (text.starts_with('{') && text.ends_with('}')) text = trim(text.substr(1, text.size() - 2));
+  if (text.ends_with(',')) text.remove_suffix(1);
+  return text;
+}
 
 std::vector<Matcher> parse_matchers(std::string_view text) { return MatcherParser(text).parse(); }
 

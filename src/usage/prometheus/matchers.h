@@ -11,4 +11,7 @@ namespace snug {
 // be left out. Throws Error.
 std::vector<Matcher> parse_matchers(std::string_view text);
 
+// What stands between the braces, if there are any, less a comma at the end.
+std::string_view without_braces(std::string_view text);
+
 }  // namespace snug
