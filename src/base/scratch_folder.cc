@@ -8,6 +8,7 @@
 
 #include "base/error.h"
 #include "base/files.h"
+#include "base/interrupt.h"
 #include "base/text.h"
 
 namespace snug {
@@ -25,17 +26,22 @@ Error failure_to(const std::string& act) {
 ScratchFolder::ScratchFolder() {
   const std::string parent = environment("TMPDIR");
   path_ = (parent.empty() ? "/tmp" : parent) + "/snug-XXXXXX";
+  const SignalsHeld held;
   if (mkdtemp(path_.data()) == nullptr) throw failure_to("make a temporary folder");
   path_ = fs::canonical(path_).string();
+  held.remove_on_signal(path_);
 }
 
 ScratchFolder::~ScratchFolder() {
+  const SignalsHeld held;
   std::error_code ignored;
   fs::remove_all(path_, ignored);
+  held.forget(path_);
 }
 
 std::string ScratchFolder::write(const std::string& name, std::string_view content) const {
   const std::string path = path_ + "/" + name;
+  const SignalsHeld held;
   std::error_code ignored;
   fs::create_directories(fs::path(path).parent_path(), ignored);
   const File file(std::fopen(path.c_str(), "wb"));

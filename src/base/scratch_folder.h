@@ -5,8 +5,8 @@
 
 namespace snug {
 
-// A private temporary folder that is removed, with all it holds, when this goes out of scope. A
-// link in it is removed, never followed. Everything here throws Error.
+// A private temporary folder that is removed, with all it holds, when this goes out of scope or on
+// Ctrl-C. A link in it is removed, never followed. Everything here throws Error.
 class ScratchFolder {
  public:
   ScratchFolder();

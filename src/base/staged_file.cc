@@ -11,6 +11,7 @@
 
 #include "base/error.h"
 #include "base/files.h"
+#include "base/interrupt.h"
 
 namespace snug {
 namespace {
@@ -35,15 +36,6 @@ bool keep_owner(int descriptor, const struct stat& old) {
 }
 
 }  // namespace
-
-SignalsHeld::SignalsHeld() {
-  sigset_t held;
-  sigemptyset(&held);
-  for (const int signal : {SIGINT, SIGTERM, SIGHUP}) sigaddset(&held, signal);
-  pthread_sigmask(SIG_BLOCK, &held, &before_);
-}
-
-SignalsHeld::~SignalsHeld() { pthread_sigmask(SIG_SETMASK, &before_, nullptr); }
 
 StagedFile::StagedFile(std::string path, std::string_view content) : path_(std::move(path)) {
   struct stat existing {};

@@ -1,22 +1,9 @@
 #pragma once
 
-#include <csignal>
 #include <string>
 #include <string_view>
 
 namespace snug {
-
-// Holds back Ctrl-C and its kin, so that they never leave a temporary file behind.
-class SignalsHeld {
- public:
-  SignalsHeld();
-  ~SignalsHeld();
-  SignalsHeld(const SignalsHeld&) = delete;
-  SignalsHeld& operator=(const SignalsHeld&) = delete;
-
- private:
-  sigset_t before_{};
-};
 
 // A file's new content, on the disk beside it until `commit` puts it in its place in one step. A
 // symbolic link is followed. The mode is kept, and so is the owner where the system allows it.

@@ -1,6 +1,7 @@
 #include "support/stand_in.h"
 
 #include <httplib.h>
+#include <poll.h>
 
 #include <mutex>
 #include <thread>
@@ -37,9 +38,56 @@ SeenRequest describe(const httplib::Request& request) {
   return seen;
 }
 
-void send(const StandInReply& reply, httplib::Response& response) {
+// httplib keeps a request's socket to itself, so it is found among this process's by its two ports.
+int socket_between(int own_port, int peer_port) {
+  const auto port = [](auto get_name, int descriptor) {
+    sockaddr_in address{};
+    socklen_t size = sizeof address;
+    const bool known = get_name(descriptor, reinterpret_cast<sockaddr*>(&address), &size) == 0;
+    return known && address.sin_family == AF_INET ? ntohs(address.sin_port) : 0;
+  };
+  for (int descriptor = 0; descriptor < FD_SETSIZE; ++descriptor) {
+    if (port(getsockname, descriptor) == own_port && port(getpeername, descriptor) == peer_port) {
+      return descriptor;
+    }
+  }
+  return -1;
+}
+
+bool client_leaves_within(int socket, int milliseconds) {
+  pollfd watched{socket, POLLRDHUP, 0};
+  return socket < 0 || poll(&watched, 1, milliseconds) != 0;
+}
+
+void send_badly(const StandInReply& reply, int socket, httplib::Response& response) {
+  constexpr int kLongestWaitMs = 60'000;
+  if (reply.delivery == Delivery::kReset) {
+    const sockaddr nowhere{AF_UNSPEC};  // Linux resets a connection that is dissolved so.
+    if (connect(socket, &nowhere, sizeof nowhere) != 0) throw std::runtime_error("cannot reset");
+  } else if (reply.delivery == Delivery::kSilence) {
+    client_leaves_within(socket, kLongestWaitMs);
+  } else if (reply.delivery == Delivery::kUntilClosed) {
+    response.set_content_provider(reply.content_type, [reply](std::size_t, httplib::DataSink& to) {
+      if (!reply.body.empty()) to.write(reply.body.data(), reply.body.size());
+      to.done();
+      return true;
+    });
+  } else {
+    response.set_chunked_content_provider(
+        reply.content_type, [reply, socket](std::size_t sent, httplib::DataSink& to) {
+          const bool trickles = reply.delivery == Delivery::kTrickle;
+          to.write(&reply.body[sent % reply.body.size()], trickles ? 1 : reply.body.size());
+          return !client_leaves_within(socket, trickles ? 200 : kLongestWaitMs);
+        });
+  }
+}
+
+void send(const StandInReply& reply, int own_port, int peer_port, httplib::Response& response) {
   response.status = reply.status;
   for (const auto& [name, value] : reply.headers) response.set_header(name, value);
+  if (reply.delivery != Delivery::kWhole) {
+    return send_badly(reply, socket_between(own_port, peer_port), response);
+  }
   if (!reply.cut_after) return response.set_content(reply.body, reply.content_type);
   response.set_chunked_content_provider(
       reply.content_type,
@@ -77,7 +125,7 @@ StandIn::StandIn(Handler handler, const std::optional<StandInTls>& tls)
       const std::lock_guard lock(state_->mutex);
       state_->requests.push_back(seen);
     }
-    send(handler(seen), response);
+    send(handler(seen), state_->port, request.remote_port, response);
   };
   httplib::Server& server = *state_->server;
   server.Get(".*", serve).Post(".*", serve);

@@ -24,12 +24,22 @@ struct SeenRequest {
   std::string header(const std::string& name) const;
 };
 
+enum class Delivery {
+  kWhole,
+  kUntilClosed,  // With no length: only the end of the connection ends the body.
+  kReset,        // Nothing but a TCP reset.
+  kSilence,      // Nothing at all, until the client leaves.
+  kStall,        // The body, but never its end.
+  kTrickle,      // A byte at a time, and never the end.
+};
+
 struct StandInReply {
   int status = 200;
   std::string body;
   std::string content_type = "application/json";
   std::map<std::string, std::string> headers;
   std::optional<std::size_t> cut_after;  // Drops the connection after this many bytes of the body.
+  Delivery delivery = Delivery::kWhole;
 };
 
 struct StandInTls {

@@ -1,0 +1,21 @@
+#pragma once
+
+#include <string>
+
+// Ctrl-C and its kin end the program at once, but leave nothing temporary behind.
+namespace snug {
+
+// Holds them back, for all threads, until the end of the scope.
+class SignalsHeld {
+ public:
+  SignalsHeld();
+  ~SignalsHeld();
+  SignalsHeld(const SignalsHeld&) = delete;
+  SignalsHeld& operator=(const SignalsHeld&) = delete;
+
+  // Has a signal remove the folder, with all it holds, or no longer.
+  void remove_on_signal(const std::string& folder) const;
+  void forget(const std::string& folder) const;
+};
+
+}  // namespace snug
