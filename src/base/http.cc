@@ -2,12 +2,19 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+#include <array>
+#include <atomic>
 #include <chrono>
 #include <mutex>
+#include <optional>
 #include <thread>
+#include <utility>
 
 #include "base/http_transfer.h"
+#include "base/in_flight_limit.h"
 #include "base/json.h"
+#include "base/patience.h"
 #include "base/text.h"
 
 namespace snug {
@@ -17,15 +24,21 @@ using Clock = std::chrono::steady_clock;
 using Kind = Outcome::Kind;
 using namespace std::chrono_literals;
 
-// The time that lasting faults of one server may cost, over all requests.
-constexpr Clock::duration kPatience = 12s;
+// Lasting faults of one server may cost this much more than one stall.
+constexpr Seconds kPatiencePastStall = 7;
 constexpr Clock::duration kFirstPause = 100ms;
+constexpr Clock::duration kLongestPause = 1s;
 constexpr int kMaxAttempts = 5;
+constexpr int kMaxInvitedAttempts = 10;  // For a server that says when to come back.
 constexpr std::size_t kMaxJsonBytes = std::size_t{1} << 30;
 
 bool may_pass(const Outcome& outcome) {
   if (outcome.kind != Kind::kRefused) return outcome.kind != Kind::kUntrusted;
   return outcome.status == 429 || (outcome.status >= 500 && outcome.status != 501);
+}
+
+bool tells_of_overload(const Outcome& outcome) {
+  return outcome.kind == Kind::kStalled || has(std::array{429, 503, 504}, outcome.status);
 }
 
 // The server's own words, from a Kubernetes Status, a Prometheus error or plain text.
@@ -50,6 +63,25 @@ std::string explanation_in(const std::string& body, const Credentials& credentia
   return text.empty() ? "" : ": " + excerpt(text, 300);
 }
 
+// A cut may fall just after an inner object, so the last byte alone does not tell.
+bool is_cut_short(std::string_view json) {
+  if (!json.ends_with('}')) return true;
+  // Counting is much faster than following the strings, and settles nearly every reply.
+  if (std::ranges::count(json, '{') == std::ranges::count(json, '}')) return false;
+  std::int64_t depth = 0;
+  bool in_string = false;
+  for (std::size_t i = 0; i < json.size(); ++i) {
+    if (json[i] == '\\') {
+      ++i;
+    } else if (json[i] == '"') {
+      in_string = !in_string;
+    } else if (!in_string && (json[i] == '{' || json[i] == '}')) {
+      depth += json[i] == '{' ? 1 : -1;
+    }
+  }
+  return depth > 0;
+}
+
 class JsonBody : public Receiver {
  public:
   void begin(std::string_view /*content_type*/) override { text.clear(); }
@@ -61,45 +93,135 @@ class JsonBody : public Receiver {
   }
   void finish() override {
     const std::string_view body = trim(text);
-    if (body.starts_with('{') && !body.ends_with('}')) throw DamagedReply("the JSON is cut short");
+    if (body.empty()) throw DamagedReply("it is empty");
+    if (body.starts_with('{') && is_cut_short(body)) throw DamagedReply("the JSON is cut short");
   }
 
   std::string text;
 };
 
+// Notes when a reply began. A web page may be a proxy's passing mistake, so it can be turned away.
+class WatchedReceiver : public Receiver {
+ public:
+  WatchedReceiver(Receiver& inner, bool takes_page) : inner_(inner), takes_page_(takes_page) {}
+
+  void begin(std::string_view content_type) override {
+    began = Clock::now();
+    is_page = content_type.starts_with("text/html");
+    if (is_page && !takes_page_) throw DamagedReply("it is a web page (perhaps a login page)");
+    inner_.begin(content_type);
+  }
+  void receive(std::string_view bytes) override { inner_.receive(bytes); }
+  void finish() override { inner_.finish(); }
+
+  Clock::time_point began;
+  bool is_page = false;
+
+ private:
+  Receiver& inner_;
+  bool takes_page_;
+};
+
+// What one request has been through.
+struct Retries {
+  Credentials credentials;
+  bool renewed_login = false;
+  bool saw_page = false;
+  int failures = 0;
+  Clock::time_point since;  // When its trouble began.
+  Clock::duration pause = kFirstPause;
+  std::optional<HttpError> error;
+};
+
 }  // namespace
 
 struct HttpClient::State {
+  explicit State(Endpoint given)
+      : endpoint(std::move(given)),
+        patience(std::chrono::seconds(endpoint.stall_timeout + kPatiencePastStall)) {}
+
   Endpoint endpoint;
+  Patience patience;
+  InFlightLimit limit;
+  std::atomic<std::size_t> successes = 0;
   std::mutex mutex;
   std::vector<Transfer> idle;
-  Clock::duration patience = kPatience;
-  std::exception_ptr given_up;  // Set when the server is taken for dead.
 
   std::string describe() const { return endpoint.name + " at " + endpoint.url.text(); }
 
-  Outcome attempt(const Credentials& credentials, const Request& request, Receiver& receiver) {
+  Outcome perform(const Request& request, Receiver& receiver, const Retries& retries) {
     std::unique_lock lock(mutex);
-    if (given_up) std::rethrow_exception(given_up);
     if (idle.empty()) idle.emplace_back();
     Transfer transfer = std::move(idle.back());
     idle.pop_back();
     lock.unlock();
-    Outcome outcome = transfer.perform(endpoint, credentials, request, receiver);
+    Endpoint hurried = endpoint;
+    if (retries.failures > 0) {
+      const auto left =
+          std::chrono::floor<std::chrono::seconds>(patience.left(retries.since, Clock::now()));
+      hurried.stall_timeout = std::min(std::max<Seconds>(left.count(), 1), endpoint.stall_timeout);
+    }
+    Outcome outcome = transfer.perform(hurried, retries.credentials, request, receiver);
     lock.lock();
     idle.push_back(std::move(transfer));
     return outcome;
   }
 
-  bool has_patience_for(Clock::duration time) {
-    const std::lock_guard lock(mutex);
-    return time < patience;
+  // Gives the pause before the next attempt, or nothing after a success.
+  std::optional<Clock::duration> attempt(const Request& request, Receiver& receiver,
+                                         Retries& retries) {
+    patience.throw_if_given_up();
+    const auto queued = Clock::now();
+    const std::size_t successes_before = successes;
+    InFlightLimit::Place place(limit);
+    patience.throw_if_given_up();
+    const auto started = Clock::now();
+    // Waiting behind requests that succeed is no fault.
+    if (successes != successes_before) retries.since += started - queued;
+    if (retries.failures == 0) retries.since = started;
+
+    WatchedReceiver watched(receiver, retries.saw_page);
+    const Outcome outcome = perform(request, watched, retries);
+    retries.saw_page = retries.saw_page || watched.is_page;
+    if (outcome.kind == Kind::kDone) {
+      ++successes;
+      place.answered(request.path, watched.began - started);
+      return std::nullopt;
+    }
+    if (tells_of_overload(outcome)) place.overloaded();
+    if (outcome.status == 401 && renew_login(retries)) return 0s;
+    if (!may_pass(outcome)) throw error_for(outcome, retries.credentials);
+    return pause_after(outcome, retries);
   }
 
-  void lose_patience(Clock::duration time, const HttpError& error) {
-    const std::lock_guard lock(mutex);
-    patience -= time;
-    if (patience <= 0s) given_up = std::make_exception_ptr(error);
+  bool renew_login(Retries& retries) const {
+    if (std::exchange(retries.renewed_login, true)) return false;
+    const Credentials refused = retries.credentials;
+    retries.credentials = endpoint.login(&refused);
+    return retries.credentials != refused;
+  }
+
+  // Throws if the fault is taken to last.
+  Clock::duration pause_after(const Outcome& outcome, Retries& retries) {
+    const auto now = Clock::now();
+    // A retry is allowed less silence, so its stall says less than the fault before it.
+    if (!retries.error || outcome.kind != Kind::kStalled) {
+      retries.error = error_for(outcome, retries.credentials);
+    }
+    // A long reply that breaks off near its end deserves a retry as much as a short one.
+    if (++retries.failures == 1 && outcome.kind == Kind::kBroken) {
+      retries.since = std::max(retries.since, now - std::chrono::seconds(endpoint.stall_timeout));
+    }
+    const std::chrono::seconds asked(std::clamp<Seconds>(outcome.retry_after, 0, kDay));
+    const auto wait = std::max<Clock::duration>(retries.pause, asked);
+    retries.pause = std::min(2 * retries.pause, kLongestPause);
+    if (retries.failures >= (asked > 0s ? kMaxInvitedAttempts : kMaxAttempts) ||
+        patience.left(retries.since, now + wait) < 1s) {
+      patience.spend(retries.since, now + wait, std::make_exception_ptr(*retries.error));
+      throw HttpError(*retries.error);
+    }
+    limit.pause_until(now + asked);
+    return wait;
   }
 
   HttpError refusal(const Outcome& outcome, const Credentials& credentials) const {
@@ -127,7 +249,9 @@ struct HttpClient::State {
         return {0, fmt::format("TLS with {} failed: {}", describe(), detail),
                 "Check the certificate authority, client certificate and server name set for it"};
       case Kind::kStalled:
-        return {0, fmt::format("{} sent nothing for {} s", describe(), endpoint.stall_timeout),
+        return {0,
+                fmt::format("{} sent nothing, or next to nothing, for {} s", describe(),
+                            endpoint.stall_timeout),
                 "Try again, or allow it longer with --request-timeout"};
       case Kind::kBroken:
         return {0, fmt::format("the reply from {} was damaged: {}", describe(), detail),
@@ -138,9 +262,9 @@ struct HttpClient::State {
   }
 };
 
-HttpClient::HttpClient(Endpoint endpoint) : state_(std::make_unique<State>()) {
+HttpClient::HttpClient(Endpoint endpoint) {
   if (!endpoint.login) endpoint.login = [](const Credentials*) { return Credentials{}; };
-  state_->endpoint = std::move(endpoint);
+  state_ = std::make_unique<State>(std::move(endpoint));
 }
 
 HttpClient::~HttpClient() = default;
@@ -148,30 +272,9 @@ HttpClient::~HttpClient() = default;
 std::string HttpClient::describe() const { return state_->describe(); }
 
 void HttpClient::stream(const Request& request, Receiver& receiver) {
-  const Login& login = state_->endpoint.login;
-  Credentials credentials = login(nullptr);
-  const auto started = Clock::now();
-  bool renewed = false;
-  Clock::duration pause = kFirstPause;
-  for (int attempt = 1;; ++attempt, pause *= 2) {
-    const Outcome outcome = state_->attempt(credentials, request, receiver);
-    if (outcome.kind == Kind::kDone) return;
-    if (outcome.status == 401 && !std::exchange(renewed, true)) {
-      if (Credentials fresh = login(&credentials); fresh != credentials) {
-        credentials = std::move(fresh);
-        continue;
-      }
-    }
-    if (!may_pass(outcome)) throw state_->error_for(outcome, credentials);
-
-    const auto wait =
-        std::max<Clock::duration>(pause, std::chrono::seconds(std::min(outcome.retry_after, kDay)));
-    const auto spent = Clock::now() - started;
-    if (attempt >= kMaxAttempts || !state_->has_patience_for(spent + wait)) {
-      state_->lose_patience(spent + wait, state_->error_for(outcome, credentials));
-      throw state_->error_for(outcome, credentials);
-    }
-    std::this_thread::sleep_for(wait);
+  Retries retries{.credentials = state_->endpoint.login(nullptr)};
+  while (const auto pause = state_->attempt(request, receiver, retries)) {
+    std::this_thread::sleep_for(*pause);
   }
 }
 

@@ -61,13 +61,20 @@ TEST(Http, SendsThePathQueryHeadersAndBody) {
 }
 
 TEST(Http, RetriesAPassingFaultAndCountsNothingTwice) {
-  for (const StandInReply& fault : {StandInReply{.status = 503}, StandInReply{.status = 429},
-                                    StandInReply{.body = R"({"ok":false})", .cut_after = 5},
-                                    StandInReply{.body = R"({"ok":)"}}) {
+  for (const StandInReply& fault :
+       {StandInReply{.status = 503}, StandInReply{.status = 429},
+        StandInReply{.body = R"({"ok":false})", .cut_after = 5}, StandInReply{.body = R"({"ok":)"},
+        StandInReply{.body = R"({"ok":{"a":"\"{"})"}, StandInReply{}}) {
     const StandIn server(once(fault));
     EXPECT_EQ(fetch(endpoint_at(server.url())), R"({"ok":true})");
     EXPECT_THAT(server.requests(), SizeIs(2));
   }
+}
+
+TEST(Http, TakesNoBraceInAStringForACut) {
+  const std::string body = R"({"a":"\"{"})";
+  const StandIn server(always({.body = body}));
+  EXPECT_EQ(fetch(endpoint_at(server.url())), body);
 }
 
 TEST(Http, ReportsARefusalInTheServersWordsWithoutRetrying) {

@@ -17,6 +17,8 @@ using Clock = std::chrono::steady_clock;
 using StringList = std::unique_ptr<curl_slist, void (*)(curl_slist*)>;
 
 constexpr std::size_t kMaxRefusalBytes = 16 << 10;
+// A reply that trickles in more slowly than this counts as stalled.
+constexpr std::int64_t kLeastBytesPerSecond = 256;
 constexpr long kConnectTimeoutSeconds = 8;
 constexpr long kReceiveBufferBytes = 256 << 10;
 
@@ -32,6 +34,7 @@ struct Reply {
   Receiver& receiver;
   std::chrono::seconds stall_timeout;
   Clock::time_point last_heard = Clock::now();
+  std::int64_t bytes_since = 0;
   bool begun = false;
   std::string refusal;
   std::exception_ptr failure;  // Exceptions must not pass through C.
@@ -66,7 +69,11 @@ struct Reply {
       reply.failure = std::current_exception();
       return 0;
     }
-    reply.last_heard = Clock::now();
+    reply.bytes_since += static_cast<std::int64_t>(size);
+    if (reply.bytes_since >= kLeastBytesPerSecond * reply.stall_timeout.count()) {
+      reply.last_heard = Clock::now();
+      reply.bytes_since = 0;
+    }
     return size;
   }
 

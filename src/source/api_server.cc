@@ -31,7 +31,8 @@ Doc ApiServer::discover(const std::string& path, const decltype(Request::query)&
     return parse_json(http_.fetch_json({.path = path, .query = query, .headers = {kAcceptJson}}),
                       "the reply from " + http_.describe());
   } catch (const HttpError& error) {
-    if (error.status() < 403) throw;
+    // A server in trouble must not pass for one that lacks the document.
+    if (error.status() < 403 || error.status() == 429 || error.status() >= 500) throw;
     return {};
   }
 }
