@@ -1,11 +1,16 @@
 // VictoriaMetrics' export: raw samples as lines of JSON. Unlike its queries, it has no latency
 // offset and no cache.
 
+#include <fmt/format.h>
 #include <simdjson.h>
 
+#include <algorithm>
+#include <cmath>
 #include <limits>
 
+#include "base/json.h"
 #include "base/text.h"
+#include "usage/prometheus/end_marker.h"
 #include "usage/prometheus/read_path.h"
 
 namespace snug {
@@ -15,13 +20,20 @@ namespace ondemand = simdjson::ondemand;
 
 constexpr const char* kSamplesPerLine = "10000";
 constexpr std::size_t kMaxLineBytes = 64 << 20;
+// A query for a time closer to now than the latency offset is moved back.
+constexpr Seconds kUnsettled = 2 * kMinute;
 
 class ExportReply : public Receiver {
  public:
-  ExportReply(SeriesSink& sink, std::size_t selector) : sink_(sink), selector_(selector) {}
+  ExportReply(SeriesSink& sink, std::size_t selector, Window counted)
+      : sink_(sink), selector_(selector), counted_(counted) {}
+
+  // The samples that count_over_time would find in the counted window.
+  std::int64_t count() const { return count_; }
 
   void begin(std::string_view content_type) override {
     line_.clear();
+    count_ = 0;
     if (!content_type.starts_with("application/stream+json")) {
       throw PathUnavailable("it answered with '" + excerpt(content_type) + "'");
     }
@@ -56,7 +68,6 @@ class ExportReply : public Receiver {
       const std::string_view name = label.unescaped_key();
       labels.entries.emplace_back(name, std::string_view(label.value().get_string()));
     }
-    if (!sink_.begin_series(selector_, labels)) return;
     samples_.clear();
     for (ondemand::value value : series["values"].get_array()) {
       // A stale marker is null, or in older versions a bare NaN.
@@ -73,38 +84,71 @@ class ExportReply : public Receiver {
       ++count;
     }
     if (count != samples_.size()) throw DamagedReply("a series has not one time for each value");
-    sink_.add(samples_);
+    count_ += std::ranges::count_if(samples_, [&](const Sample& one) {
+      return one.ms > counted_.start * 1000 && one.ms <= counted_.end * 1000 &&
+             !std::isnan(one.value);
+    });
+    if (sink_.begin_series(selector_, labels)) sink_.add(samples_);
   }
 
   SeriesSink& sink_;
   std::size_t selector_;
+  Window counted_;
+  std::int64_t count_ = 0;
   ondemand::parser parser_;
   std::string line_;
   std::vector<Sample> samples_;
 };
 
+void ask_for_export(const PrometheusApi& api, const SeriesSelector& selector, Window window,
+                    ExportReply& reply) {
+  try {
+    api.fetch("/api/v1/export",
+              {{"match[]", selector.promql()},
+               {"start", std::to_string(window.start)},
+               {"end", std::to_string(window.end)},
+               {"max_rows_per_line", kSamplesPerLine}},
+              reply);
+  } catch (const HttpError& error) {
+    // Its 400 repeats the whole request before the cause, which is then cut off. A 422 is halved.
+    if (error.status() == 400 && api.backend().name == "VictoriaMetrics" &&
+        !contains(error.cause(), "unsupported path")) {
+      throw HttpError(422, error.cause(), "Check its -search flags, or use --read-path query");
+    }
+    throw_if_not_offered(error);
+    throw;
+  }
+}
+
+std::int64_t count_samples(const PrometheusApi& api, const SeriesSelector& selector,
+                           Window window) {
+  if (window.end <= window.start) return 0;
+  const std::string query =
+      fmt::format("sum(count_over_time({}[{}s]))", selector.promql(), window.end - window.start);
+  const Doc reply = parse_json(
+      api.fetch("/api/v1/query",
+                {{"query", query}, {"time", std::to_string(window.end)}, {"nocache", "1"}}),
+      api.describe());
+  api.require_whole(reply);
+  for (const Doc& series : reply.at_path("data.result")) {
+    const std::vector<std::string> value = series["value"].texts();
+    if (!value.empty()) return std::llround(parse_number(value.back()).value_or(0));
+  }
+  return 0;
+}
+
+// An export does not say where it ends, so one that a proxy ends between two lines looks whole. The
+// server's own count of the samples tells.
 class ExportPath : public ReadPath {
  public:
   void read(const PrometheusApi& api, const Read& slice, SeriesSink& sink) override {
+    const Window counted{slice.window.start, std::min(slice.window.end, now() - kUnsettled)};
     for (std::size_t index = 0; index < slice.selectors.size(); ++index) {
-      ExportReply reply(sink, index);
-      try {
-        api.fetch("/api/v1/export",
-                  {{"match[]", slice.selectors[index].promql()},
-                   {"start", std::to_string(slice.window.start)},
-                   {"end", std::to_string(slice.window.end)},
-                   {"max_rows_per_line", kSamplesPerLine}},
-                  reply);
-      } catch (const HttpError& error) {
-        // Its 400 repeats the whole request before the cause, which is then cut off. A 422 is
-        // halved.
-        if (error.status() == 400 && api.backend().name == "VictoriaMetrics" &&
-            !contains(error.cause(), "unsupported path")) {
-          throw HttpError(422, error.cause(), "Check its -search flags, or use --read-path query");
-        }
-        throw_if_not_offered(error);
-        throw;
-      }
+      ExportReply reply(sink, index, counted);
+      read_until_whole([&] {
+        ask_for_export(api, slice.selectors[index], slice.window, reply);
+        return reply.count() >= count_samples(api, slice.selectors[index], counted);
+      });
     }
   }
 };

@@ -14,8 +14,9 @@ namespace snug {
 struct Read {
   std::vector<SeriesSelector> selectors;
   Window window;
-  std::size_t series_at_once = 1;  // Roughly how many of one selector's series run side by side.
-  std::optional<Window> whole;     // When `window` is a slice of a longer read.
+  std::size_t series_at_once = 1;     // Roughly how many of one selector's series run side by side.
+  std::optional<Window> whole;        // When `window` is a slice of a longer read.
+  std::optional<Window> last_window;  // For remote read: the last selector's own window.
 };
 
 // Thrown by a path that this server does not offer, so that the next is tried.

@@ -5,6 +5,7 @@
 
 #include <protozero/pbf_writer.hpp>
 
+#include "usage/prometheus/end_marker.h"
 #include "usage/prometheus/frames.h"
 #include "usage/prometheus/read_path.h"
 #include "usage/prometheus/samples_reply.h"
@@ -22,8 +23,10 @@ std::string encode_request(const Read& read, ResponseType type) {
   protozero::pbf_writer request(message);
   for (const SeriesSelector& selector : read.selectors) {
     protozero::pbf_writer query(request, 1);
-    query.add_int64(1, read.window.start * 1000);
-    query.add_int64(2, read.window.end * 1000);
+    const Window window =
+        &selector == &read.selectors.back() ? read.last_window.value_or(read.window) : read.window;
+    query.add_int64(1, window.start * 1000);
+    query.add_int64(2, window.end * 1000);
     std::vector<Matcher> matchers = selector.matchers;
     matchers.push_back({"__name__", {selector.metric}});
     for (const Matcher& matcher : matchers) {
@@ -72,7 +75,9 @@ class StreamPath : public ReadPath {
 
 }  // namespace
 
-std::unique_ptr<ReadPath> make_stream_path() { return std::make_unique<StreamPath>(); }
+std::unique_ptr<ReadPath> make_stream_path() {
+  return with_end_marker(std::make_unique<StreamPath>());
+}
 
 std::unique_ptr<ReadPath> make_samples_path() { return std::make_unique<SamplesPath>(); }
 
