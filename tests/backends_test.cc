@@ -85,7 +85,7 @@ class BackendTest : public LiveTest {
       return cadvisor_series(run);
     };
     return varied(pods[0], kLastDay, 10, 400 * kMi) + varied(pods[1], kLastDay, 60, 500 * kMi) +
-           varied("odd", kDayBefore, 10, kPeak) +
+           varied("odd", {kDayBefore.start, kDayBefore.end - kHour}, 10, kPeak) +
            owner_series(space, {{"Pod", "odd"}, {"ReplicaSet", "old"}, {"Deployment", "api"}},
                         kDayBefore);
   }
@@ -144,7 +144,7 @@ TEST_F(BackendTest, PrometheusOnEachPathAndVictoriaMetricsAgree) {
 
 TEST_F(BackendTest, VictoriaMetricsBehindItsClusterPrefixAndOverItsLimits) {
   SKIP_WITHOUT("victoria-metrics");
-  const VictoriaMetrics victoria(varied_history(), {"-search.maxSamplesPerQuery=9000"});
+  const VictoriaMetrics victoria(varied_history(), {"-search.maxSamplesPerQuery=12000"});
   const StandIn select([&](const SeenRequest& seen) {
     const auto request = under("/select/7/prometheus", seen);
     return request ? forward(*request, victoria.url())
@@ -217,6 +217,9 @@ TEST_F(BackendTest, ThanosIsAskedForRawWholeAnswersAndItsDownsampledPastIsNamed)
         imitate("", [&](const SeenRequest& request) -> std::optional<StandInReply> {
           if (contains(request.path, "/status/")) return build_information("0.37.2");
           if (request.parameter("partial_response") != "false") return refusal(400, "partial");
+          if (number_in(request, "end") - number_in(request, "start") > kDay) {
+            return refusal(500, "exceeded series limit: limit 100 violated (got 101)");
+          }
           if (!request.path.starts_with("/api/v1/query")) return std::nullopt;
           if (request.parameter("max_source_resolution") == "0s") return std::nullopt;
           if (!request.parameter("query").starts_with("count(")) return refusal(400, "downsampled");

@@ -34,6 +34,9 @@ constexpr std::size_t kMaxJsonBytes = std::size_t{1} << 30;
 
 bool may_pass(const Outcome& outcome) {
   if (outcome.kind != Kind::kRefused) return outcome.kind != Kind::kUntrusted;
+  // Thanos and Cortex may report a limit on a query's size as a fault of their own.
+  const auto says = [&](std::string_view words) { return contains(outcome.detail, words); };
+  if (outcome.status == 500 && (says("series limit") || says("chunks limit"))) return false;
   return outcome.status == 429 || (outcome.status >= 500 && outcome.status != 501);
 }
 
@@ -60,7 +63,9 @@ std::string explanation_in(const std::string& body, const Credentials& credentia
     return "";
   }
   while (text.ends_with('.')) text.pop_back();
-  return text.empty() ? "" : ": " + excerpt(text, 300);
+  // Some servers repeat the whole request before they give the cause.
+  if (text.size() > 400) text.replace(100, text.size() - 380, " ... ");
+  return text.empty() ? "" : ": " + excerpt(text, 400);
 }
 
 // A cut may fall just after an inner object, so the last byte alone does not tell.
