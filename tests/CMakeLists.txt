@@ -1,4 +1,5 @@
 find_package(GTest REQUIRED)
+find_package(OpenSSL REQUIRED)
 find_package(rapidcheck REQUIRED)
 pkg_check_modules(httplib REQUIRED IMPORTED_TARGET cpp-httplib)
 
@@ -48,6 +49,7 @@ endforeach()
 
 file(GLOB e2e_sources CONFIGURE_DEPENDS *_test.cc *_fixture.cc)
 snug_test_program(e2e_tests ${e2e_sources})
+target_link_libraries(e2e_tests PRIVATE OpenSSL::Crypto)
 target_link_libraries(e2e_tests PRIVATE snug_source snug_usage PkgConfig::zstd)
 if(TARGET snug)
   add_dependencies(e2e_tests snug)

@@ -57,9 +57,11 @@ LeasedCredentials run_token_command(const std::vector<std::string>& words) {
   }
   std::string_view token = trim(result->output);
   Doc answer;
-  if (token.starts_with('{') || token.starts_with('"')) {
-    answer = parse_json(std::string(token), "the output of " + name);
-    token = answer.text();
+  if (token.size() > 1 && token.starts_with('"') && token.ends_with('"')) {
+    // Azure's CLI with --query and no --output.
+    token = token.substr(1, token.size() - 2);
+  } else if (token.starts_with('{')) {
+    answer = parse_json(std::string(std::exchange(token, "")), "the output of " + name);
     for (const std::string_view key : kTokenKeys) {
       if (token.empty()) token = answer.at_path(key).text();
     }

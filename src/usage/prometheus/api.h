@@ -31,6 +31,7 @@ class PrometheusApi {
   const MetricsBackend& backend() const { return backend_; }
 
   // Empty if the metric has no series in the window.
+  // Before any narrowing, `metric` may have matchers of its own.
   std::vector<std::string> label_names(std::string_view metric, Window window) const;
   std::vector<std::string> label_values(const std::string& label, std::string_view metric,
                                         Window window) const;

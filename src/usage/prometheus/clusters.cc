@@ -67,27 +67,19 @@ class ClusterProbe {
   ClusterNames names(const std::string& label) const {
     ClusterNames found{label, api_.label_values(label, metric_, window_)};
     std::erase(found.values, "");
-    std::ranges::sort(found.values);
     return found;
   }
 
-  // As on a Prometheus that scrapes its own cluster, and that others write to.
+  // As on a Prometheus that scrapes its own cluster, and that others write to. Only before any
+  // narrowing.
   bool has_series_without(const std::string& label) const {
-    const auto labels = ask("/api/v1/labels", {metric_, {{label, {""}}}});
+    const auto labels =
+        api_.label_names(SeriesSelector{metric_, {{label, {""}}}}.promql(), window_);
     // A server that ignores the matcher still names the label.
     return !labels.empty() && !has(labels, label);
   }
 
  private:
-  std::vector<std::string> ask(const std::string& path, const SeriesSelector& selector) const {
-    const Doc reply = parse_json(api_.fetch(path, {{"start", std::to_string(window_.start)},
-                                                   {"end", std::to_string(window_.end)},
-                                                   {"match[]", api_.narrowed(selector).promql()}}),
-                                 api_.describe());
-    api_.require_whole(reply);
-    return reply["data"].texts();
-  }
-
   const PrometheusApi& api_;
   const std::string& metric_;
   Window window_;
@@ -111,7 +103,8 @@ std::vector<Matcher> allowing_for_external_labels(std::vector<Matcher> matchers,
   for (Matcher& matcher : matchers) {
     const std::string& value = external[matcher.label].text();
     if (value.empty() || matcher.is_pattern() || matcher.values.front() != value) continue;
-    matcher.values.emplace_back();
+    matcher.values = {Matcher{matcher.label, {value, ""}}.operand()};
+    matcher.is_users_pattern = true;
   }
   return matchers;
 }

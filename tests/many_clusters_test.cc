@@ -1,0 +1,151 @@
+// A store that holds several clusters, and several contexts in one run.
+
+#include <fmt/format.h>
+
+#include "store_fixture.h"
+
+namespace snug::testbed {
+namespace {
+
+using testing::HasSubstr;
+
+using SelectorTest = StoreTest;
+
+Arguments selecting(const std::string& matchers) { return {"--prometheus-selector", matchers}; }
+
+TEST_F(SelectorTest, SeveralClustersAreListedAndOneCanBeChosen) {
+  const Labels killed = {{"__name__", "kube_pod_container_status_last_terminated_reason"},
+                         {"namespace", "shop"},
+                         {"pod", kPod},
+                         {"container", "app"},
+                         {"reason", "OOMKilled"},
+                         {"cluster", "prod"}};
+  const Prometheus store(usage(200, 300, {{"cluster", "dev"}, {"region", "eu"}}) +
+                         usage(900, 700, {{"cluster", "prod"}, {"region", "eu"}}) +
+                         History{gauge_series(killed, {kEnd - kHour, kEnd}, 1)});
+  expect_refusal(run(store.url()), {R"(2 clusters: cluster="dev", cluster="prod")",
+                                    "--prometheus-selector 'cluster=dev'"});
+  expect_refusal(run(store.url(), selecting("region=eu")), {"2 clusters", "region=eu,cluster=dev"});
+  expect_refusal(run(store.url(), selecting("cluster=test")), {"no usage", R"(cluster="prod")"});
+  for (const char* path : {"stream", "samples", "query"}) {
+    for (const char* matchers :
+         {"cluster=dev", "cluster!=prod", R"({cluster=~"d.*"})", "cluster!~p.*"}) {
+      SCOPED_TRACE(fmt::format("{} by {}", matchers, path));
+      const SnugResult result =
+          run(store.url(), selecting(matchers) + Arguments{"--read-path", path});
+      expect_usage(result, 200, 300);
+      EXPECT_THAT(result.output, testing::Not(HasSubstr("OOM")));
+    }
+  }
+  EXPECT_THAT(run(store.url(), selecting("cluster=prod")).output, HasSubstr("OOM"));
+}
+
+TEST_F(SelectorTest, AnHaPairIsOneCluster) {
+  const Prometheus store(usage(200, 300, {{"cluster", "a"}, {"prometheus_replica", "0"}}) +
+                         usage(200, 300, {{"cluster", "a"}, {"prometheus_replica", "1"}}));
+  expect_usage(run(store.url()), 200, 300);
+}
+
+TEST_F(SelectorTest, AnExternalLabelNamesTheSeriesThatLackIt) {
+  const ServerProcess prometheus(prometheus_with("global: {external_labels: {cluster: hub}}"));
+  fill(prometheus, usage(200, 300) + usage(900, 700, {{"cluster", "edge"}}));
+  expect_refusal(run(address), {R"(cluster="edge", cluster="")"});
+  for (const char* path : {"stream", "query"}) {
+    const Arguments by_path = {"--read-path", path};
+    expect_usage(run(address, selecting("cluster=hub") + by_path), 200, 300);
+    expect_usage(run(address, selecting("cluster=edge") + by_path), 900, 700);
+  }
+}
+
+// "dev" and "prod" are two addresses of the one real API server, so their objects have the same
+// names.
+class ContextsTest : public LiveTest {
+ protected:
+  SnugResult run(const std::string& command, const Arguments& flags) const {
+    const std::string config = folder_.write(
+        "config", fmt::format(R"(
+contexts:
+- {{name: dev, context: {{cluster: dev, user: admin, namespace: {0}}}}}
+- {{name: prod, context: {{cluster: prod, user: admin, namespace: {0}}}}}
+- {{name: empty, context: {{cluster: prod, user: admin, namespace: kube-public}}}}
+- {{name: down, context: {{cluster: down, user: admin}}}}
+clusters:
+- {{name: dev, cluster: {{server: "{1}", certificate-authority: ca.crt}}}}
+- {{name: prod, cluster: {{server: "{1}/", certificate-authority: ca.crt}}}}
+- {{name: down, cluster: {{server: "https://127.0.0.1:{2}"}}}}
+users: [{{name: admin, user: {{token: {3}}}}}]
+)",
+                              space, cluster->url(), free_port(), Cluster::kAdminToken));
+    folder_.write("ca.crt", cluster->certificate().pem);
+    return run_snug(Arguments{command, "--kubeconfig", config, "--end", std::to_string(kEnd),
+                              "--context", "dev"} +
+                    flags);
+  }
+
+  History usage_in(const std::string& name, const std::string& pod, double millicores) const {
+    ContainerRun container = steady_run(pod, millicores, 300);
+    container.labels = {{"cluster", name}};
+    return cadvisor_series(container);
+  }
+
+ private:
+  TempFolder folder_;
+};
+
+TEST_F(ContextsTest, WorkloadsOfOneNameStayApartAndTotalsCoverAll) {
+  const std::string pod = start_api();
+  const Prometheus store(usage_in("dev", pod, 200) + usage_in("prod", pod, 900));
+  const Arguments shared = {"--prometheus", store.url(), "--context", "prod"};
+  const Arguments both = shared + selecting("cluster=dev") + selecting("cluster=prod");
+  const SnugResult result = run("recommend", both + Arguments{"-o", "json"});
+  ASSERT_EQ(result.status, 0) << result.errors;
+  const Doc json = result.json();
+  const std::vector<Doc>& rows = json["containers"].children();
+  ASSERT_EQ(rows.size(), 2U);
+  EXPECT_EQ(rows[0]["cluster"].text() + " " + rows[1]["cluster"].text(), "dev prod");
+  expect_sized_for(rows[0], 200, 300);
+  expect_sized_for(rows[1], 900, 300);
+  const char* cpu = "suggested.cpu_request_millicores";
+  EXPECT_EQ(number_at(json["totals"], cpu), number_at(rows[0], cpu) + number_at(rows[1], cpu));
+  EXPECT_EQ(number_at(json["clusters"].children().at(1)["totals"], cpu), number_at(rows[1], cpu));
+  EXPECT_THAT(run("recommend", both).output, testing::ContainsRegex("Total +2 +4.00 cores"));
+  EXPECT_THAT(run("recommend", both + Arguments{"-o", "csv"}).output, HasSubstr("\nprod," + space));
+
+  expect_refusal(run("recommend", shared), {"2 clusters", "--prometheus-selector"});
+  expect_refusal(run("recommend", shared + selecting("cluster=dev")), {"the same history"});
+  expect_refusal(run("recommend", both + selecting("cluster=x")), {"2 contexts", "3 times"});
+}
+
+TEST_F(ContextsTest, AnUnreachableContextLeavesTheRest) {
+  start_api();
+  const SnugResult result = run("check", {"--context", "down", "-o", "json"});
+  EXPECT_EQ(result.status, 3);
+  EXPECT_THAT(result.errors, HasSubstr("context down: cannot reach"));
+  EXPECT_EQ(row(result.json(), "api/app")["cluster"].text(), "dev");
+  EXPECT_EQ(result.json()["clusters"].children().at(1)["complete"].text(), "false");
+
+  const SnugResult idle = run("owners", {"--context", "empty"});
+  EXPECT_EQ(idle.status, 0) << idle.errors;
+  EXPECT_THAT(idle.output, HasSubstr("empty is left out: there are no workloads"));
+  expect_refusal(run("check", {"--context", "prdo"}), {"prdo"});
+  expect_refusal(run("backtest", {"--context", "prod"}), {"takes one --context"});
+}
+
+TEST_F(ContextsTest, EachCommandLabelsItsEntries) {
+  start_api();
+  for (const auto& [command, list] : {std::pair{"check", "findings"},
+                                      {"fit", "pools"},
+                                      {"owners", "owners.workloads"},
+                                      {"fargate", "fargate.workloads"}}) {
+    const Arguments what_if =
+        command == std::string("fargate") ? Arguments{"--platform", "fargate"} : Arguments{};
+    const Doc json = run(command, Arguments{"--context", "prod", "-o", "json"} + what_if).json();
+    const std::vector<Doc>& entries = json.at_path(list).children();
+    ASSERT_FALSE(entries.empty()) << command;
+    EXPECT_EQ(entries.front()["cluster"].text() + " " + entries.back()["cluster"].text(),
+              "dev prod");
+  }
+}
+
+}  // namespace
+}  // namespace snug::testbed
