@@ -50,6 +50,7 @@ TEST_F(FitTest, NamesAPodThatFitsNoNodeWhateverTheNamespace) {
   for (const char* format : {"table", "wide", "markdown", "csv"}) {
     EXPECT_THAT(run_snug(command + Arguments{"-o", format}).output, HasSubstr("data/db")) << format;
   }
+  EXPECT_THAT(run_snug(command).output, HasSubstr("other pods need 1 node, at $70.08 a month"));
 }
 
 TEST_F(FitTest, RefusesASnapshotOfSomeNamespaces) {

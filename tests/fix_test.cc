@@ -8,9 +8,8 @@
 
 #include "base/files.h"
 #include "base/yaml.h"
+#include "fix_fixture.h"
 #include "model/edit.h"
-#include "result_fixture.h"
-#include "support/temp_folder.h"
 
 namespace snug::testbed {
 namespace {
@@ -27,19 +26,6 @@ std::string pod(const std::string& name, const std::string& resources) {
 
 const std::string kLimited = "{requests: {cpu: 100m}, limits: {cpu: 500m}}";
 const std::string kFreed = "{requests: {cpu: 100m}}";
-
-class FixTest : public testing::Test {
- protected:
-  // `command` is for a shell in the folder, where `fix` removes CPU limits.
-  SnugResult shell(const std::string& command) const {
-    const std::string script =
-        R"(cd "$1"; snug=$2; fix() { "$snug" fix --only cpu-limit-set "$@"; }; )" + command;
-    return {*run_program({{"sh", "-ec", script, "sh", folder.path(), built_path("snug")}})};
-  }
-  std::string file(const std::string& name) const { return read_file(folder.path(name)); }
-
-  TempFolder folder;
-};
 
 TEST_F(FixTest, GitAppliesTheDiffOfFilesAsPeopleSaveThem) {
   SKIP_WITHOUT("git");

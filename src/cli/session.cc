@@ -65,7 +65,7 @@ void require_containers(const Estate& estate, Warnings& warnings) {
   }
 }
 
-// `fix` makes the last values file if it is missing. The name may be a typo, so it says so.
+// The name may be a typo, so it says so.
 void pass_over_new_values_file(ManifestOptions& options, Warnings& warnings) {
   if (options.values.empty()) return;
   const std::string& last = options.values.back();
@@ -131,7 +131,7 @@ Estate& Session::read_files() {
   ManifestOptions options = manifests();
   if (sources_.cluster) cluster_.emplace(*sources_.cluster);
   options.inline_blocks = autoscalers_suffice_;
-  if (invocation_.command->name == "fix") pass_over_new_values_file(options, warnings_);
+  if (values_may_be_new_) pass_over_new_values_file(options, warnings_);
   std::optional<History> usage;
   if (!sources_.usage_files.empty()) {
     options.usage = [&]() -> const History& {

@@ -67,6 +67,8 @@ class Session {
 
   // Files with no workload are then no Error.
   void allow_empty_files() { files_may_be_empty_ = true; }
+  // The last --values file may then be missing, for a command that makes it.
+  void allow_new_values_file() { values_may_be_new_ = true; }
   // Before anything is read.
   void also_read(Extras extras) { extras_ = extras; }
 
@@ -95,6 +97,7 @@ class Session {
   bool needs_workloads_ = true;
   bool autoscalers_suffice_ = false;
   bool files_may_be_empty_ = false;
+  bool values_may_be_new_ = false;
 };
 
 }  // namespace snug

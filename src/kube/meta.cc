@@ -19,7 +19,7 @@ bool is_read_by_snug(std::string_view annotation) {
              annotation,
              {"CapacityProvisioned", "argocd.argoproj.io/tracking-id",
               "eks.amazonaws.com/compute-type", "kubernetes.azure.com/override-requests-limits",
-              "kubernetes.io/limit-ranger", "meta.helm.sh/release-name",
+              "helm.sh/hook", "kubernetes.io/limit-ranger", "meta.helm.sh/release-name",
               "meta.helm.sh/release-namespace", "resources.gardener.cloud/ignore",
               "resources.gardener.cloud/origin", "resources.gardener.cloud/preserve-resources",
               "kustomize.toolkit.fluxcd.io/reconcile", "kustomize.toolkit.fluxcd.io/ssa"});

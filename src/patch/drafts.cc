@@ -5,6 +5,7 @@
 #include <filesystem>
 #include <memory>
 
+#include "base/csv.h"
 #include "base/error.h"
 #include "base/files.h"
 #include "base/text.h"
@@ -63,7 +64,8 @@ Drafts::Draft& Drafts::draft_of(const std::string& path) {
 
   const fs::file_status status = fs::status(path, ignored);
   if (path == "-" || real.empty() || (fs::exists(status) && !fs::is_regular_file(status))) {
-    throw Error(printable(path) + " is not a file that can be edited", "Save it as a file first");
+    throw Error(printable(name_of_file(path)) + " is not a file that can be edited",
+                "Save it as a file first");
   }
   Draft draft;
   if (fs::exists(status)) {

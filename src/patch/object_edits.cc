@@ -140,6 +140,10 @@ std::vector<Edit> container_edits(const Doc& object, const Change& whole,
   if (const Injector* injector = injector_of(change.container); change.injected && injector) {
     return injected_edits(object, *kind, *injector, whole);
   }
+  if (!entry && has(kind->operator_containers, change.container)) {
+    throw Error(fmt::format("the operator adds {} and sizes it", change.container),
+                fmt::format("Set that in the operator's own flags, or name the {} with -f", name));
+  }
   if (!entry) throw no_place(object, change);
   return resource_edits(object, *entry + path_of("resources"),
                         change.injected ? Resources{} : change.written, change.after);

@@ -122,13 +122,20 @@ void hold_what_is_left(PodPlan& pod, const std::vector<Finding>& left, FixPlan& 
     if (is_explained || !pod.choice.wants(finding.rule) || !has_like(pod.findings, finding))
       continue;
     const auto own = std::ranges::find(pod.containers, finding.container, &ContainerPlan::name);
-    const bool lacks_number =
-        own != pod.containers.end() && !own->advice().suggested &&
-        (finding.rule.ends_with("-missing") || finding.rule == "init-unbounded");
-    plan.held_back.push_back(
-        {finding.workload, finding.container, finding.rule,
-         finding.message + " " +
-             (lacks_number ? "Neither history nor a default gives a number." : finding.fix)});
+    const bool is_missing = own != pod.containers.end() && (finding.rule.ends_with("-missing") ||
+                                                            finding.rule == "init-unbounded");
+    const bool lacks_number = is_missing && !own->advice().suggested;
+    if (lacks_number && is_chart_test(*pod.workload.meta)) continue;
+    const bool was_held =
+        std::ranges::count(pod.held_back, finding.container, &HeldBack::container) > 0;
+    std::string reason = finding.message;
+    if (lacks_number) {
+      reason += " Neither history nor a default gives a number.";
+    } else if (!(is_missing && was_held) && !finding.rule.starts_with("quantity-")) {
+      // Not the very number that was held back, nor a spelling that the message gives already.
+      reason += " " + finding.fix;
+    }
+    plan.held_back.push_back({finding.workload, finding.container, finding.rule, reason});
   }
 }
 
@@ -168,9 +175,6 @@ void add_changes(PodPlan& pod, bool is_eks_addon, int group, FixPlan& plan) {
     tied.change.group = tied.containers.empty() ? 0 : group;
     plan.changes.push_back(std::move(tied.change));
   }
-  const Qos before = qos_of(pod.spec(&ContainerPlan::today));
-  const Qos after = qos_of(pod.spec(&ContainerPlan::next));
-  if (before != after) plan.qos_changes.push_back({&workload, before, after});
   hold_what_is_left(pod, left, plan);
 }
 

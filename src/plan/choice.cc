@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include "base/text.h"
 
 namespace snug {
@@ -17,6 +19,13 @@ bool FixChoice::is_muted(std::string_view rule, const WorkloadKey& key, const Me
   const auto severity = policy.severities.find(finding.rule);
   return (severity != policy.severities.end() && !severity->second) ||
          exemptions_.reason_for(finding) != nullptr;
+}
+
+bool is_chart_test(const Meta& meta) {
+  const auto hooks = meta.annotations.find("helm.sh/hook");
+  return hooks && std::ranges::all_of(split(*hooks, ','), [](std::string_view hook) {
+           return trim(hook).starts_with("test");
+         });
 }
 
 std::optional<std::string> why_out_of_reach(const Meta& autoscaler, const Workload* target) {

@@ -85,7 +85,7 @@ void remove_cpu_limits(PodPlan& pod) {
     } else if (const auto reason = why_it_stays(pod, own)) {
       pod.hold(&own, rule, *reason);
     } else {
-      std::string why = "A CPU limit pauses it even when the node is idle.";
+      std::string why = kWhyNoCpuLimit;
       if (const auto& share = own.advice().evidence.throttled; share >= kThrottledNoticeably) {
         why += fmt::format(" It was throttled in {:.0f}% of periods.", *share * 100);
       }

@@ -16,6 +16,7 @@ namespace {
 
 constexpr const char* kSpread = "dns-spread-soft";
 constexpr const char* kSingle = "dns-single-replica";
+constexpr const char* kCpuLimit = "cpu-limit-set";
 constexpr const char* kMemory = "dns-memory-low";
 
 class DnsPlanner {
@@ -164,6 +165,22 @@ class DnsPlanner {
       change_.addon_edits.push_back({at, value != nullptr ? std::optional(*value) : std::nullopt});
     }
     if (!setup_.addon.values) change_.cautions.push_back(fix.cautions.front());
+    if (workload_ == nullptr) remove_cpu_limit(today);
+  }
+
+  // The add-on's defaults have a CPU request and no limit, so the key can simply go.
+  void remove_cpu_limit(const Doc& values) {
+    const Path limit = path_of("resources.limits.cpu");
+    const std::string& server = setup_.server.name;
+    if (find_at(values, limit) == nullptr || setup_.on_fargate || !choice_.wants(kCpuLimit) ||
+        choice_.is_muted(kCpuLimit, setup_.key, *change_.object, server) ||
+        choice_.policy.sizing.for_container({setup_.key, server}).cpu_limit !=
+            CpuLimitRule::kNone) {
+      return;
+    }
+    change_.addon_edits.push_back({.path = limit, .drops_empty_parent = true});
+    change_.rules.emplace_back(kCpuLimit);
+    change_.reasons.emplace_back(kWhyNoCpuLimit);
   }
 
   const DnsSetup& setup_;

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <map>
 
+#include "platform/fargate.h"
+
 namespace snug {
 namespace {
 
@@ -23,6 +25,22 @@ std::map<const Workload*, NewResources> new_resources(std::span<const Change> ch
   return made;
 }
 
+PodSpec with_resources(PodSpec spec, const NewResources& made) {
+  for (Container& container : spec.containers) {
+    if (made.contains(container.name)) container.resources = made.at(container.name);
+  }
+  return spec;
+}
+
+// The advice's size prices only the advice, and a run can make more or less than that.
+void set_billed_size(Advice& row, const PodSpec& before, const PodSpec& after) {
+  const auto size = billed_size(effective_request(after));
+  if (!size) return row.rates.reset();
+  // A pod's annotation can differ from the calculation, and the same sum is the same bill.
+  const bool stays = row.fargate->current && size == billed_size(effective_request(before));
+  row.fargate->suggested = stays ? row.fargate->current : size;
+}
+
 }  // namespace
 
 std::vector<Advice> advice_as_made(std::span<const Advice> advice, std::span<const Change> changes,
@@ -32,8 +50,7 @@ std::vector<Advice> advice_as_made(std::span<const Advice> advice, std::span<con
 
   std::vector<Advice> rows;
   for (const auto& [workload, made] : new_resources(changes, outcomes)) {
-    const std::size_t first = rows.size();
-    bool follows_advice = true;
+    const PodSpec spec = with_resources(workload->spec, made);
     for (const WorkloadContainer& own : workload->containers) {
       // Files can define a workload twice.
       const auto [begin, end] = by_key.equal_range({workload->key, own.container.name});
@@ -45,14 +62,8 @@ std::vector<Advice> advice_as_made(std::span<const Advice> advice, std::span<con
       Advice& row = rows.emplace_back(*found->second);
       by_key.erase(found);
       const auto changed = made.find(own.container.name);
-      const Resources after = changed == made.end() ? row.current : changed->second;
-      follows_advice =
-          follows_advice && after.requests == row.suggested.value_or(row.current).requests;
-      row.suggested = after;
-    }
-    // The billed size was worked out for the advice, so it prices nothing else.
-    for (Advice& row : std::span(rows).subspan(first)) {
-      if (row.fargate && !follows_advice) row.rates.reset();
+      row.suggested = changed == made.end() ? row.current : changed->second;
+      if (row.fargate) set_billed_size(row, workload->spec, spec);
     }
   }
   return rows;
@@ -62,11 +73,8 @@ std::vector<QosChange> qos_changes_made(std::span<const Change> changes,
                                         std::span<const ChangeOutcome> outcomes) {
   std::vector<QosChange> found;
   for (const auto& [workload, made] : new_resources(changes, outcomes)) {
-    PodSpec spec = workload->spec;
-    for (Container& container : spec.containers) {
-      if (made.contains(container.name)) container.resources = made.at(container.name);
-    }
-    const QosChange change{workload, qos_of(workload->spec), qos_of(spec)};
+    const QosChange change{workload, qos_of(workload->spec),
+                           qos_of(with_resources(workload->spec, made))};
     if (change.before != change.after) found.push_back(change);
   }
   return found;

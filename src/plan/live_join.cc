@@ -69,7 +69,7 @@ class Joiner {
       if (is_release(*source.meta) || !scope.has_namespace(source.key.ns)) continue;
       const std::string subject = source.key.kind + " " + source.key.text();
       if (matches.empty()) {
-        absent.push_back(source.key.text());
+        if (!is_chart_test(*source.meta)) absent.push_back(source.key.text());
       } else if (matches.size() > 1) {
         warnings.add(fmt::format(
             "{} runs as {} workloads, among them {} and {}, so it gets the history of none.",

@@ -7,6 +7,8 @@
 #include <set>
 
 #include "base/error.h"
+#include "base/some_of.h"
+#include "kube/inline_values.h"
 #include "plan/changes.h"
 #include "plan/steps.h"
 #include "policy/rules/checked.h"
@@ -97,6 +99,28 @@ void name_shared_sources(std::vector<Change>& changes) {
   }
 }
 
+// "Nothing to fix" must not hide a history that goes by other names. With a cluster, the join of
+// sources and live workloads says so.
+void warn_of_absent_history(const Estate& estate, std::span<const Advice> advice,
+                            Warnings& warnings) {
+  if (estate.history.is_absent() || !estate.context.empty()) return;
+  std::set<WorkloadKey> measured;
+  for (const Advice& row : advice) {
+    if (row.usage) measured.insert(row.key.workload);
+  }
+  std::set<std::string> names;
+  for (const Workload* one : estate.workloads()) {
+    if (is_from_file(*one->meta) && !measured.contains(one->key) && !is_chart_test(*one->meta) &&
+        !stands_for_inline_values(one->key.kind)) {
+      names.insert(one->key.text());
+    }
+  }
+  if (names.empty()) return;
+  warnings.add(fmt::format(
+      "the history has no sample of {}. If it should, check -n and, for a chart, --release.",
+      printable(some_of(names))));
+}
+
 }  // namespace
 
 std::vector<std::string> fix_names() {
@@ -113,6 +137,7 @@ FixPlan plan_fixes(const Estate& estate, const Policy& policy, std::span<const A
   const FixChoice choice(estate, policy, options, warnings);
   const std::vector<CheckedWorkload> workloads = checked_workloads(estate, policy.platform, advice);
   const std::vector<DnsSetup> setups = find_dns_setups(estate, policy.platform, options.addon);
+  if (choice.wants(kAdviceFix)) warn_of_absent_history(estate, advice, warnings);
   std::map<WorkloadKey, int> definitions;
   for (const Workload* workload : estate.workloads()) ++definitions[workload->key];
 

@@ -7,6 +7,7 @@
 
 #include "base/json.h"
 #include "base/text.h"
+#include "plan/effects.h"
 #include "unit/fixing.h"
 
 namespace snug {
@@ -49,9 +50,12 @@ TEST(FixPlan, RemovesOnlyTheCpuLimitAndWritesOutTheRequestItSupplied) {
   fixing.options.only = {"cpu-limit-set"};
   const FixPlan plan = fixing.run();
   EXPECT_EQ(fixing.resources(), "{requests: {cpu: 500m, }, limits: {memory: 2Gi, }}");
-  ASSERT_EQ(plan.qos_changes.size(), 1);
-  EXPECT_EQ(plan.qos_changes[0].before, Qos::kGuaranteed);
-  EXPECT_EQ(plan.qos_changes[0].after, Qos::kBurstable);
+  const ChangeOutcome edited[] = {{.state = ChangeOutcome::State::kEdited}};
+  ASSERT_EQ(plan.changes.size(), 1);
+  const std::vector<QosChange> qos = qos_changes_made(plan.changes, edited);
+  ASSERT_EQ(qos.size(), 1);
+  EXPECT_EQ(qos[0].before, Qos::kGuaranteed);
+  EXPECT_EQ(qos[0].after, Qos::kBurstable);
 }
 
 TEST(FixPlan, KeepsACpuLimitAtEachTrap) {

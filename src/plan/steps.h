@@ -8,6 +8,8 @@
 // The steps of planning one workload, in the order that plan.cc runs them.
 namespace snug {
 
+constexpr const char* kWhyNoCpuLimit = "A CPU limit pauses it even when the node is idle.";
+
 // These move numbers.
 void start_from_addon(PodPlan& pod, const DnsSetup& setup);
 void freeze_unsafe_values(PodPlan& pod);

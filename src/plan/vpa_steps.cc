@@ -152,7 +152,7 @@ std::optional<TiedChange> fix_vpa(const Vpa& vpa, const PodPlan* pod, const FixC
   const auto add = [&](const char* rule, std::vector<Edit> edits, const char* why,
                        std::optional<std::string> harm) {
     if (edits.empty()) return false;
-    if (obstacle) harm = fmt::format("It {}.", *obstacle);
+    if (obstacle) harm = fmt::format("{} {} {}.", vpa.meta.kind, vpa.meta.name, *obstacle);
     if (harm) {
       held_back.push_back({key_of_object(vpa.meta), "", rule, *harm});
       return false;

@@ -34,6 +34,7 @@ Report run(Session& session) {
   }
   const FixOptions options = fix_options_from(flags, session.warnings());
   session.also_read({.dns = true});
+  session.allow_new_values_file();
   const Estate nothing(Inventory{}, {});
   const Estate& estate =
       stands_alone(options.addon, flags) ? nothing : session.sources_with_what_runs();

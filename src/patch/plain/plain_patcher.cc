@@ -1,5 +1,7 @@
 #include "patch/plain/plain_patcher.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <map>
 
@@ -188,6 +190,11 @@ class FileEditor {
     for (Task* task : possible) {
       task->outcome->state = ChangeOutcome::State::kEdited;
       task->outcome->file = file_;
+      if (const Reference& maker = task->change->object->owner; !maker.empty()) {
+        task->outcome->notes.push_back(printable(fmt::format(
+            "{} {} makes it, so this edit of a copy will not last. Name the source with -f.",
+            maker.kind, maker.name)));
+      }
     }
     return text;
   }

@@ -44,12 +44,16 @@ struct Coverage {
   PerResource<std::array<std::int64_t, kStates.size()>> states;
 };
 
+// What inline values lack may be in their chart, so they say too little of any container.
+bool is_inline_values(const CheckedWorkload& workload) {
+  const Meta& meta = *workload.workload->meta;
+  return stands_for_inline_values(meta.kind) && !meta.origin.file.empty();
+}
+
 Coverage coverage_of(std::span<const CheckedWorkload> workloads) {
   Coverage coverage;
   for (const CheckedWorkload& workload : workloads) {
-    // What inline values lack may be in their chart.
-    const Meta& meta = *workload.workload->meta;
-    if (stands_for_inline_values(meta.kind) && !meta.origin.file.empty()) continue;
+    if (is_inline_values(workload)) continue;
     ++coverage.workloads;
     for (const CheckedContainer& own : workload.containers) {
       if (own.effective->role == Role::kInit) {
@@ -109,6 +113,7 @@ Doc containers_document(std::span<const CheckedWorkload> workloads) {
   std::vector<std::vector<Doc>> entries(workloads.size());
   parallel_for(workloads.size(), core_count(), [&](std::size_t index) {
     const CheckedWorkload& workload = workloads[index];
+    if (is_inline_values(workload)) return;
     for (const CheckedContainer& own : workload.containers) {
       Doc sources = Doc::map({{"cpu_request", name_of(own.request_from.cpu)},
                               {"cpu_limit", name_of(own.limit_from.cpu)},

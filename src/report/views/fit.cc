@@ -119,7 +119,7 @@ Table options_table(const PoolFit& pool, const Pricing& pricing) {
 }
 
 // A sentence that several options share is said once, after their names.
-void add_remarks(Section& section, const PoolFit& pool) {
+void add_remarks(Section& section, const PoolFit& pool, const Pricing& pricing) {
   struct Remark {
     std::string text;
     Tone tone;
@@ -136,8 +136,11 @@ void add_remarks(Section& section, const PoolFit& pool) {
       add(pods.sentence(), Tone::kDanger, option);
     }
     if (!option.to_buy() && option.count > 0) {
-      add(fmt::format("The other pods need {}.", count_of(option.count, "node")), Tone::kPlain,
-          option);
+      std::string need = "The other pods need " + count_of(option.count, "node");
+      if (const auto& each = option.monthly_per_node) {
+        need += ", at " + money_cell(*each * option.count, pricing.currency).text + " a month";
+      }
+      add(need + ".", Tone::kPlain, option);
     }
     for (const std::string& caution : option.cautions) add(caution, Tone::kCaution, option);
   }
@@ -152,7 +155,7 @@ void add_remarks(Section& section, const PoolFit& pool) {
 
 Section options_section(const PoolFit& pool, const Pricing& pricing) {
   Section section{.blocks = {options_table(pool, pricing)}};
-  add_remarks(section, pool);
+  add_remarks(section, pool, pricing);
   for (const std::string& sentence : pool.not_modelled) {
     section.blocks.emplace_back(Paragraph{"Not modelled: " + sentence, Tone::kCaution});
   }

@@ -27,12 +27,28 @@ std::string label_of(const Change& change) {
   return label_of(subject_of(change), change.resources ? change.resources->container : "");
 }
 
+// An autoscaler often has the name of its workload.
+std::string label_with_object(const Change& change) {
+  const Meta* object = change.object;
+  if (change.resources || object == nullptr || object->kind == subject_of(change).kind) {
+    return label_of(change);
+  }
+  return fmt::format("{} ({} {})", label_of(change), object->kind, object->name);
+}
+
+// A path, a version or a key keeps its spelling.
+bool starts_with_plain_word(std::string_view sentence) {
+  const std::string_view word = sentence.substr(0, sentence.find(' '));
+  return word != "snug" &&
+         std::ranges::all_of(word, [](unsigned char letter) { return std::islower(letter) != 0; });
+}
+
 // Each sentence once, with all that it is said of.
 class Remarks {
  public:
   void add(std::string sentence, const std::string& subject) {
     if (sentence.empty()) return;
-    if (!sentence.starts_with("snug")) {
+    if (starts_with_plain_word(sentence)) {
       sentence[0] = static_cast<char>(std::toupper(static_cast<unsigned char>(sentence[0])));
     }
     const auto [known, is_new] = places_.try_emplace(sentence, remarks_.size());
@@ -46,12 +62,16 @@ class Remarks {
     if (remarks_.empty()) return;
     Section brief{.title = title, .tone = tone, .length = Length::kBrief};
     Section full{.title = title, .tone = tone, .length = Length::kDetailed};
+    const std::vector<std::string>* named = nullptr;
     for (const auto& [sentence, subjects] : remarks_) {
       const std::span<const std::string> shown(subjects.data(),
                                                std::min(subjects.size(), kBriefNames));
       const std::size_t more = subjects.size() - shown.size();
-      brief.blocks.emplace_back(Paragraph{
-          join(shown, ", ") + (more > 0 ? fmt::format(" and {} more (-o wide)", more) : "")});
+      if (named == nullptr || *named != subjects) {
+        brief.blocks.emplace_back(Paragraph{
+            join(shown, ", ") + (more > 0 ? fmt::format(" and {} more (-o wide)", more) : "")});
+      }
+      named = &subjects;
       brief.blocks.emplace_back(Paragraph{sentence, Tone::kDim, true});
       full.blocks.emplace_back(Paragraph{join(subjects, ", ") + ": " + sentence});
     }
@@ -82,7 +102,7 @@ std::string headline(const FixResult& result) {
 
 std::string next_step(const FixResult& result) {
   if (result.files.empty()) return "";
-  if (result.is_written) return " They are written.";
+  if (result.is_written) return result.files.size() == 1 ? " It is written." : " They are written.";
   return fmt::format(" Nothing is written yet: add --write, or pass the diff to 'git {}apply'.",
                      result.apply_in.empty() ? "" : "-C " + shell_word(result.apply_in) + " ");
 }
@@ -137,6 +157,10 @@ void add_saving(Report& report, const FixResult& result) {
   }
   report.document.set("totals", totals_document(totals));
   add_money_total(report, result.rows, result.pricing);
+  const bool moves_requests = std::ranges::any_of(result.rows, [](const Advice& row) {
+    return row.suggested && row.suggested->requests != row.current.requests;
+  });
+  if (!moves_requests) report.sections.resize(first);
   for (std::size_t at = first; at < report.sections.size(); ++at) {
     report.sections[at].length = Length::kDetailed;
   }
@@ -154,7 +178,7 @@ void add_remarks(Report& report, const FixResult& result) {
     const Change& change = result.plan.changes[at];
     const ChangeOutcome& outcome = result.outcomes[at];
     if (outcome.state == State::kLeft) {
-      left.add(join(outcome.notes, " "), label_of(change));
+      left.add(join(outcome.notes, " "), label_with_object(change));
       continue;
     }
     for (const auto* sentences : {&change.cautions, &outcome.notes}) {
