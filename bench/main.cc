@@ -137,6 +137,8 @@ class Benchmark {
     if (!baseline) return;
     print_target("the baseline's time over snug's", baseline->seconds / snug.seconds, "at least",
                  10);
+    print_target("the baseline's time over the query path's", baseline->seconds / by_query.seconds,
+                 "at least", 2);
     print_target("the baseline's load on Prometheus over snug's",
                  baseline->prometheus_seconds / snug.prometheus_seconds, "at least", 20);
   }
