@@ -78,16 +78,23 @@ void Distribution::add(const Histogram& histogram, int day) {
   double weights[kTimeSteps] = {weight_at(day + 0.5 / kTimeSteps)};
   const double growth = weight_at(1.0 / kTimeSteps);
   for (int step = 1; step < kTimeSteps; ++step) weights[step] = weights[step - 1] * growth;
-  const auto old_size = static_cast<std::ptrdiff_t>(points_.size());
+  // Days share most of their buckets, so joining equal values keeps the points few.
+  std::vector<Point> merged;
+  merged.reserve(points_.size() + histogram.buckets.size());
+  auto held = points_.begin();
   for (const Histogram::Bucket& bucket : histogram.buckets) {
     // The exact extremes make a constant or two-level load come out exact.
     const float value = bucket.index == index_of(histogram.max)   ? histogram.max
                         : bucket.index == index_of(histogram.min) ? histogram.min
                                                                   : middle_of(bucket.index);
-    points_.push_back({value, bucket.count * weights[bucket.when]});
-    total_weight_ += points_.back().weight;
+    const double weight = bucket.count * weights[bucket.when];
+    while (held != points_.end() && held->value < value) merged.push_back(*held++);
+    merged.push_back({value, weight});
+    if (held != points_.end() && held->value == value) merged.back().weight += held++->weight;
+    total_weight_ += weight;
   }
-  std::ranges::inplace_merge(points_, points_.begin() + old_size, {}, &Point::value);
+  merged.insert(merged.end(), held, points_.end());
+  points_ = std::move(merged);
 }
 
 void Distribution::add(double value, double day) {
