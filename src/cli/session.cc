@@ -3,6 +3,10 @@
 #include <fmt/format.h>
 #include <unistd.h>
 
+#ifdef __GLIBC__
+#include <malloc.h>
+#endif
+
 #include <set>
 
 #include "base/csv.h"
@@ -260,6 +264,14 @@ Snapshot Session::take_snapshot() {
   for (const Workload* workload : estate.workloads()) snapshot.history_of.push_back(workload->key);
   snapshot.history_warnings = warnings_;
   return snapshot;
+}
+
+void Session::release_summaries() {
+  read_objects().history.summaries.clear();
+#ifdef __GLIBC__
+  // They were made by other threads, whose freed memory glibc would not give to this one.
+  malloc_trim(0);
+#endif
 }
 
 History Session::read_history(const Estate& estate) {

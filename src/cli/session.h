@@ -57,6 +57,8 @@ class Session {
   const Estate& sources_with_what_runs();
   // Objects and any history, as the session's last act.
   Snapshot take_snapshot();
+  // Frees the summaries once they are used, since the report of a large cluster is as large.
+  void release_summaries();
 
   // The same for one of the workloads of `objects()`, and no other's history is asked for.
   const Estate& history_of_only(const Workload& workload);

@@ -111,7 +111,14 @@ void Fold::add(const PodUsage& pod) {
   const Minute first = std::min(first_cpu, first_with_data(pod.memory));
   if (first == kNever) return;
   ++summary_.pods;
-  runs_.push_back({first, std::max(pod.cpu.end(), pod.memory.end()), first_cpu != kNever});
+  const Minute end = std::max(pod.cpu.end(), pod.memory.end());
+  const bool lacks_cpu = first_cpu == kNever;
+  Runs& runs = runs_.try_emplace(first, Runs{end, lacks_cpu, end}).first->second;
+  if (std::tie(end, lacks_cpu) < std::tie(runs.first_end, runs.first_lacks_cpu)) {
+    runs.first_end = end;
+    runs.first_lacks_cpu = lacks_cpu;
+  }
+  runs.last_end = std::max(runs.last_end, end);
 
   std::vector<Minute> starts = pod.restarts;
   if (first >= window_.start / kMinute + kWindowEdgeMinutes) starts.push_back(first);
@@ -240,25 +247,23 @@ Period Fold::period_at(Minute from, Minute to) const {
 
 // The pods of a parallel Job overlap, and are one run.
 void Fold::count_runs(Summary& summary) const {
-  std::vector<Run> runs = runs_;
-  std::ranges::sort(runs, {},
-                    [](const Run& run) { return std::tuple(run.begin, run.end, !run.has_cpu); });
   Minute next_from = 0;
-  for (const Run& run : runs) {
-    if (run.begin < next_from) continue;
-    next_from = std::max(run.begin + 1, run.end - 1);
-    const auto index = (run.begin - summary.origin / kMinute) / kMinutesPerDay;
+  for (const auto& [begin, runs] : runs_) {
+    if (begin < next_from) continue;
+    next_from = runs.first_end - 1;
+    const auto index = (begin - summary.origin / kMinute) / kMinutesPerDay;
     Day& day = *std::ranges::find(summary.days, index, &Day::index);
     ++day.runs;
-    day.short_runs += run.has_cpu ? 0 : 1;
+    day.short_runs += runs.first_lacks_cpu ? 1 : 0;
   }
 }
 
 Summary Fold::finish() const {
   Summary summary = summary_;
   if (runs_.empty()) return summary;
-  const Minute origin = std::ranges::min(runs_, {}, &Run::begin).begin;
-  const Minute end = std::ranges::max(runs_, {}, &Run::end).end;
+  const Minute origin = runs_.begin()->first;
+  Minute end = origin;
+  for (const auto& entry : runs_) end = std::max(end, entry.second.last_end);
   summary.origin = origin * kMinute;
   for (int index = 0; origin + Minute{index} * kMinutesPerDay < end; ++index) {
     Day day = day_at(index, origin);
@@ -266,9 +271,9 @@ Summary Fold::finish() const {
   }
   count_runs(summary);
   summary.last_pods_since = end * kMinute;
-  for (const Run& run : runs_) {
-    if (run.end < end - kWindowEdgeMinutes) continue;
-    summary.last_pods_since = std::min(summary.last_pods_since, run.begin * kMinute);
+  for (const auto& [begin, runs] : runs_) {
+    if (runs.last_end < end - kWindowEdgeMinutes) continue;
+    summary.last_pods_since = std::min(summary.last_pods_since, begin * kMinute);
   }
 
   constexpr Minute kHourMinutes = kHour / kMinute;
@@ -279,6 +284,7 @@ Summary Fold::finish() const {
     if (period.observed_minutes > 0) summary.periods.push_back(period);
     from = to;
   }
+  summary.days.shrink_to_fit();
   summary.periods.shrink_to_fit();
   return summary;
 }

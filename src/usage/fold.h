@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <map>
 #include <vector>
 
 #include "model/summary.h"
@@ -36,10 +37,11 @@ class Fold {
   Summary finish() const;
 
  private:
-  struct Run {
-    Minute begin;
-    Minute end;
-    bool has_cpu;
+  // The pods that began in one minute.
+  struct Runs {
+    Minute first_end;
+    bool first_lacks_cpu;  // The one that ended first.
+    Minute last_end;
   };
 
   void add_cpu(const PodUsage& pod, const std::vector<Minute>& starts);
@@ -63,7 +65,7 @@ class Fold {
   Bytes memory_peak_ = 0;
   Timestamp memory_peak_at_ = 0;
   PerResource<bool> spread_seen_;
-  std::vector<Run> runs_;
+  std::map<Minute, Runs> runs_;
 };
 
 }  // namespace snug

@@ -14,6 +14,7 @@ Report run(Session& session) {
   std::vector<Advice> rows = advise(estate, session.settings(), session.policy().platform);
   for (const Advice& advice : rows) warn_if_too_large(advice, session.warnings());
   const Pricing pricing = price_rows(rows, estate, session.policy().prices);
+  session.release_summaries();
   return recommend_report(std::move(rows), estate.history, pricing);
 }
 

@@ -47,6 +47,23 @@ Labels with_case_restored(Labels labels) {
   return labels;
 }
 
+class ShortReply : public Receiver {
+ public:
+  explicit ShortReply(std::size_t max_bytes) : max_bytes_(max_bytes) {}
+
+  void begin(std::string_view /*content_type*/) override { text.clear(); }
+  void receive(std::string_view bytes) override {
+    if (text.size() + bytes.size() > max_bytes_) throw ListTooLong();
+    text += bytes;
+  }
+  void finish() override {}
+
+  std::string text;
+
+ private:
+  std::size_t max_bytes_;
+};
+
 }  // namespace
 
 PrometheusApi::PrometheusApi(Endpoint endpoint)
@@ -174,7 +191,8 @@ std::vector<std::string> PrometheusApi::label_values(const std::string& label,
 }
 
 void PrometheusApi::list_series(const std::vector<SeriesSelector>& selectors, Window window,
-                                const std::function<void(const Labels&)>& on_series) const {
+                                const std::function<void(const Labels&)>& on_series,
+                                std::optional<std::size_t> max_bytes) const {
   std::vector<SeriesSelector> all;
   all.reserve(selectors.size());
   for (const SeriesSelector& selector : selectors) all.push_back(narrowed(selector));
@@ -183,8 +201,13 @@ void PrometheusApi::list_series(const std::vector<SeriesSelector>& selectors, Wi
     return;
   }
   const AskForPart ask = [&](const std::vector<SeriesSelector>& some, Window part) {
-    require_whole(parse_json_items(fetch("/api/v1/series", matching(some, part)), describe(),
-                                   "data",
+    ShortReply reply(max_bytes.value_or(0));
+    if (max_bytes) fetch("/api/v1/series", matching(some, part), reply);
+    // This call knows what to do about a login page or a cut reply.
+    if (!reply.text.starts_with('{') || !trim(reply.text).ends_with('}')) {
+      reply.text = fetch("/api/v1/series", matching(some, part));
+    }
+    require_whole(parse_json_items(std::move(reply.text), describe(), "data",
                                    [&](const Doc& series) { on_series(read_labels(series)); }));
   };
   ask_in_parts(all, window, window.end - window.start, HalveFirst::kSeries, ask);

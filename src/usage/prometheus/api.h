@@ -2,6 +2,7 @@
 
 #include <functional>
 #include <memory>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -10,6 +11,8 @@
 #include "usage/prometheus/series.h"
 
 namespace snug {
+
+class ListTooLong : public std::exception {};
 
 // The HTTP API of Prometheus and of the servers that imitate it. Safe from any thread.
 // Everything throws Error, also for a reply that says it is only partial.
@@ -36,8 +39,10 @@ class PrometheusApi {
   std::vector<std::string> label_values(const std::string& label, std::string_view metric,
                                         Window window) const;
   // A request that hits a limit is halved, so a series may come more than once.
+  // Throws ListTooLong for a reply of over `max_bytes`.
   void list_series(const std::vector<SeriesSelector>& selectors, Window window,
-                   const std::function<void(const Labels&)>& on_series) const;
+                   const std::function<void(const Labels&)>& on_series,
+                   std::optional<std::size_t> max_bytes = {}) const;
 
   // The JSON reply, unchecked; pass its top-level keys to `require_whole`.
   std::string fetch(const std::string& path, const QueryParameters& parameters) const;

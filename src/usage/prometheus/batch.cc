@@ -20,7 +20,7 @@ double weight_of_each(const WorkloadSeries& series) {
 
 // Calls `on_member` with the result for each container, one group after another.
 template <typename ReadGroup, typename OnMember>
-void read_in_groups(Batch batch, std::set<PodContainer> WorkloadSeries::*members,
+void read_in_groups(Batch batch, PodNames WorkloadSeries::*members,
                     std::set<Scheme> WorkloadSeries::*schemes, ReadGroup read_group,
                     OnMember on_member) {
   PodsToRead group;
@@ -44,14 +44,13 @@ void read_in_groups(Batch batch, std::set<PodContainer> WorkloadSeries::*members
     name_bytes = 0;
   };
   for (const WorkloadSeries& series : batch) {
-    for (const PodContainer& what : series.*members) {
+    (series.*members).for_each([&](const PodContainer& what) {
       if (weight >= kGroupWeight || name_bytes >= kMaxGroupNameBytes) flush();
-      group.members.insert(what);
       group.schemes.insert((series.*schemes).begin(), (series.*schemes).end());
-      claims.emplace_back(series.workload, &what);
+      claims.emplace_back(series.workload, &*group.members.insert(what).first);
       weight += weight_of_each(series);
       name_bytes += what.pod.size() + 3;
-    }
+    });
   }
   flush();
 }

@@ -28,29 +28,48 @@ constexpr const char* kTerminationMetrics[] = {
 
 constexpr const char* kStateNamespaceLabels[] = {"namespace", "exported_namespace"};
 
+// A longer list of series is dropped, and asked for in slices of time.
+constexpr std::size_t kListBytes = 8 << 20;
+constexpr std::size_t kListBytesForEachLiveContainer = 4 << 10;
+constexpr int kSlicesOfALongList = 4;
+// Some servers index by the day, so ever shorter slices would only repeat one list.
+constexpr Seconds kShortSlice = 6 * kHour;
+
+using Found = std::map<const Workload*, WorkloadSeries>;
+
+std::span<const Workload> in_namespace(std::span<const Workload> all, const std::string& ns) {
+  return std::ranges::equal_range(
+      all, ns, {}, [](const Workload& workload) -> const std::string& { return workload.key.ns; });
+}
+
+// Of one slice of time.
 class Census {
  public:
   Census(const MetricsServer& server, const std::vector<std::string>& namespaces,
-         std::span<const Workload> all)
-      : server_(server), namespaces_(namespaces) {
+         std::span<const Workload> all, Window slice)
+      : server_(server), namespaces_(namespaces), slice_(slice) {
     for (const std::string& ns : namespaces) {
-      const auto own = std::ranges::equal_range(
-          all, ns, {},
-          [](const Workload& workload) -> const std::string& { return workload.key.ns; });
-      matchers_.emplace(ns, PodMatcher({own.begin(), own.end()}));
+      matchers_.emplace(ns, PodMatcher(in_namespace(all, ns)));
+      for (const Workload& workload : in_namespace(all, ns)) {
+        max_bytes_ +=
+            workload.pods.size() * workload.containers.size() * kListBytesForEachLiveContainer;
+      }
     }
   }
 
-  std::vector<WorkloadSeries> take(std::span<const Workload* const> wanted) {
+  // If it throws, `found` is as it was.
+  void take(std::span<const Workload* const> wanted, Found& found) {
     list(usage_and_kill_selectors());
     // Owner series cost the server as much again, and only deleted pods need them.
     const auto is_live = [](const Sighting& one) { return one.matcher->is_live(one.what.pod); };
     if (!std::ranges::all_of(sightings_, is_live)) list(owner_selectors());
 
     std::map<const PodMatcher*, std::set<std::string_view>> pods;
-    for (const Sighting& sighting : sightings_) pods[sighting.matcher].insert(sighting.what.pod);
+    if (slice_.start == server_.window.start && slice_.end == server_.window.end) {
+      for (const Sighting& sighting : sightings_) pods[sighting.matcher].insert(sighting.what.pod);
+    }
 
-    std::map<const Workload*, WorkloadSeries> found;
+    std::map<PodNames*, std::set<PodContainer>> additions;
     for (const Sighting& sighting : sightings_) {
       const auto most = most_renamed_.find(sighting.target);
       if (most != most_renamed_.end() && sighting.scheme->renamed() < most->second) continue;
@@ -64,14 +83,11 @@ class Census {
         series.workload = workload;
         series.pods_in_namespace = pods[sighting.matcher].size();
         series.shares_pods = series.shares_pods || workloads.size() > 1;
-        (sighting.killed ? series.killed : series.with_usage).insert(sighting.what);
+        additions[sighting.killed ? &series.killed : &series.with_usage].insert(sighting.what);
         (sighting.killed ? series.killed_schemes : series.schemes).insert(*sighting.scheme);
       }
     }
-    std::vector<WorkloadSeries> all;
-    all.reserve(found.size());
-    for (auto& entry : found) all.push_back(std::move(entry.second));
-    return all;
+    for (const auto& [set, more] : additions) set->insert(more);
   }
 
  private:
@@ -107,7 +123,9 @@ class Census {
   }
 
   void list(const std::vector<SeriesSelector>& selectors) {
-    server_.api.list_series(selectors, server_.window, [&](const Labels& series) { add(series); });
+    server_.api.list_series(
+        selectors, slice_, [&](const Labels& series) { add(series); },
+        slice_.end - slice_.start > kShortSlice ? std::optional(max_bytes_) : std::nullopt);
   }
 
   void add(const Labels& series) {
@@ -146,6 +164,8 @@ class Census {
 
   const MetricsServer& server_;
   const std::vector<std::string>& namespaces_;
+  Window slice_;
+  std::size_t max_bytes_ = kListBytes;
   std::map<std::string, PodMatcher> matchers_;
   std::set<Scheme> schemes_;
   std::map<std::string, int> most_renamed_;
@@ -160,7 +180,22 @@ std::vector<WorkloadSeries> take_census(const MetricsServer& server,
                                         const std::vector<std::string>& namespaces,
                                         std::span<const Workload* const> wanted,
                                         std::span<const Workload> all) {
-  return Census(server, namespaces, all).take(wanted);
+  Found found;
+  Seconds length = server.window.end - server.window.start;
+  for (Window left = server.window;;) {
+    const Window slice{left.start, std::min(left.end, left.start + length)};
+    try {
+      Census(server, namespaces, all, slice).take(wanted, found);
+      if (slice.end == left.end) break;
+      left.start = slice.end;
+    } catch (const ListTooLong&) {
+      length = (slice.end - slice.start) / kSlicesOfALongList + 1;
+    }
+  }
+  std::vector<WorkloadSeries> series;
+  series.reserve(found.size());
+  for (auto& entry : found) series.push_back(std::move(entry.second));
+  return series;
 }
 
 }  // namespace snug
