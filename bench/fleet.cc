@@ -2,12 +2,13 @@
 
 #include <fmt/format.h>
 
-#include <cmath>
-#include <numbers>
-#include <random>
+#include <algorithm>
+#include <utility>
 
 #include "base/json.h"
 #include "base/progress.h"
+#include "block.h"
+#include "usage.h"
 
 namespace snug::testbed {
 namespace {
@@ -15,9 +16,9 @@ namespace {
 constexpr int kPodsEach = 2;
 constexpr int kWorkloadsPerNamespace = 20;
 constexpr int kPodsPerNode = 40;
-constexpr Seconds kSlice = 30 * kMinute;
-constexpr int kMaxJitterMs = 1500;
-constexpr double kPageBytes = 4096;
+// Of a Prometheus with its default settings. The last hours stay in its head.
+constexpr Seconds kBlockSpans[] = {18 * kHour, 6 * kHour, 2 * kHour};
+constexpr Seconds kShortestHead = kHour;
 
 std::string deployment_yaml(const std::string& name) {
   return fmt::format(R"(---
@@ -42,46 +43,6 @@ spec:
 
 std::string without_last_part(const std::string& name) { return name.substr(0, name.rfind('-')); }
 
-// One pod's usage: a daily wave, noise and rare bursts, at cAdvisor's precision and uneven times.
-class PodGenerator {
- public:
-  PodGenerator(FleetWorkload& workload, const std::string& pod, unsigned seed)
-      : workload_(workload),
-        random_(seed),
-        series_(cadvisor_series({workload.space, pod, kFleetContainer, {}, steady(0), steady(0)})),
-        cores_(0.1 * std::exp(noise())),
-        bytes_(250 * kMi * std::exp(0.6 * noise())) {}
-
-  History scrape(Window slice) {
-    for (Series& series : series_) series.samples.clear();
-    for (Timestamp time = slice.start; time <= slice.end; time += kMinute) {
-      const std::int64_t time_ms = time * 1000 + static_cast<int>(random_() % kMaxJitterMs);
-      const double wave = std::sin(2 * std::numbers::pi * static_cast<double>(time % kDay) / kDay);
-      const double burst = random_() % 200 == 0 ? 4 : 1;
-      counter_ += kMinute * cores_ * (1 + 0.4 * wave) * std::exp(0.25 * noise()) * burst;
-      drift_ = 0.98 * drift_ + 0.01 * noise();
-      const double bytes =
-          std::round(bytes_ * std::exp(0.05 * wave + drift_) / kPageBytes) * kPageBytes;
-      series_[0].samples.push_back({time_ms, std::round(counter_ * 1e6) / 1e6});
-      series_[1].samples.push_back({time_ms, bytes});
-      workload_.memory_peak = std::max(workload_.memory_peak, bytes);
-    }
-    return series_;
-  }
-
- private:
-  double noise() { return normal_(random_); }
-
-  FleetWorkload& workload_;
-  std::mt19937 random_;
-  std::normal_distribution<double> normal_;
-  History series_;
-  double cores_;
-  double bytes_;
-  double counter_ = 0;
-  double drift_ = 0;
-};
-
 History state_series(const FleetWorkload& workload, Window slice) {
   const Named replica_set = {"ReplicaSet", without_last_part(workload.pods.at(0))};
   History history =
@@ -97,23 +58,63 @@ History state_series(const FleetWorkload& workload, Window slice) {
   return history;
 }
 
+class FleetGenerator {
+ public:
+  explicit FleetGenerator(Fleet& fleet) : fleet_(fleet) {
+    for (std::size_t pod = 0; pod < fleet.workloads.size() * kPodsEach; ++pod)
+      pods_.emplace_back(pod);
+    fleet.usage_samples = 0;
+  }
+
+  // Hands over one workload's series at a time. Slices must come in order.
+  void scrape(Window slice, const std::function<void(History)>& on_workload) {
+    auto generator = pods_.begin();
+    for (FleetWorkload& workload : fleet_.workloads) {
+      History history = state_series(workload, slice);
+      for (const std::string& pod : workload.pods) {
+        History usage =
+            cadvisor_series({workload.space, pod, kFleetContainer, {}, steady(0), steady(0)});
+        for (Series& series : usage) series.samples.clear();
+        generator->scrape(slice, usage[0].samples, usage[1].samples);
+        workload.memory_peak = std::max(workload.memory_peak, generator++->memory_peak());
+        fleet_.usage_samples += usage[0].samples.size() + usage[1].samples.size();
+        std::ranges::move(usage, std::back_inserter(history));
+      }
+      on_workload(std::move(history));
+    }
+  }
+
+ private:
+  Fleet& fleet_;
+  std::vector<UsageGenerator> pods_;
+};
+
 }  // namespace
 
-Fleet create_fleet(Cluster& cluster, int workloads, Window window) {
+Window last_days(int days) {
+  const Timestamp end = now() / kMinute * kMinute;
+  return {end - days * kDay, end};
+}
+
+void grow_fleet(Fleet& fleet, Cluster& cluster, int workloads) {
   std::vector<Node> nodes;
   for (int i = 0; i <= workloads * kPodsEach / kPodsPerNode; ++i) {
     nodes.push_back({fmt::format("node-{}", i), {{"agentpool", "user"}}});
   }
   cluster.add_nodes(nodes);
 
-  Fleet fleet{window};
-  Progress progress("Creating the fleet", "workloads", workloads);
-  for (int first = 0; first < workloads; first += kWorkloadsPerNamespace) {
+  const auto held = static_cast<int>(fleet.workloads.size());
+  Progress progress("Creating the fleet", "steps", 2 * (workloads - held));
+  // The controllers work on one namespace while the next is applied.
+  std::vector<std::pair<std::string, int>> spaces;
+  for (int first = held; first < workloads; first += kWorkloadsPerNamespace) {
     const int count = std::min(kWorkloadsPerNamespace, workloads - first);
-    const std::string space = cluster.new_namespace();
     std::string yaml;
     for (int i = 0; i < count; ++i) yaml += deployment_yaml(fmt::format("service-{}", first + i));
-    cluster.apply(space, yaml);
+    cluster.apply(spaces.emplace_back(cluster.new_namespace(), count).first, yaml);
+    progress.advance(count);
+  }
+  for (const auto& [space, count] : spaces) {
     std::map<std::string, std::vector<std::string>> pods;
     for (const auto& pod : cluster.run_pods(space, count * kPodsEach)) {
       pods[without_last_part(without_last_part(pod))].push_back(pod);
@@ -121,28 +122,35 @@ Fleet create_fleet(Cluster& cluster, int workloads, Window window) {
     for (const auto& [name, names] : pods) fleet.workloads.push_back({space, name, names});
     progress.advance(count);
   }
-  return fleet;
 }
 
-void load_history(Fleet& fleet, Prometheus& prometheus) {
-  std::vector<PodGenerator> generators;
-  for (FleetWorkload& workload : fleet.workloads) {
-    for (const auto& pod : workload.pods) generators.emplace_back(workload, pod, generators.size());
-  }
-  Progress progress("Loading history", "half hours",
-                    (fleet.window.end - fleet.window.start) / kSlice);
-  for (Timestamp start = fleet.window.start; start < fleet.window.end; start += kSlice) {
-    const Window slice = {start, start + kSlice - 1};
-    History history;
-    for (PodGenerator& generator : generators)
-      history = std::move(history) + generator.scrape(slice);
-    for (const Series& series : history) fleet.usage_samples += series.samples.size();
-    for (const FleetWorkload& workload : fleet.workloads) {
-      history = std::move(history) + state_series(workload, slice);
+FleetHistory::FleetHistory(Fleet& fleet) {
+  FleetGenerator generator(fleet);
+  Timestamp start = fleet.window.start;
+  for (const Seconds span : kBlockSpans) {
+    for (Timestamp end = (start / span + 1) * span; end <= fleet.window.end - kShortestHead;
+         start = std::exchange(end, end + span)) {
+      Block block({start, end});
+      generator.scrape({start, end - 1}, [&](const History& history) { block.add(history); });
+      block.write(storage_);
     }
-    prometheus.load(history);
-    progress.advance(1);
   }
+  prometheus_.emplace(History{}, Arguments{"--storage.tsdb.path=" + storage_.path()},
+                      Prometheus::Storage::kAsUsual);
+  for (; start < fleet.window.end; start += kHour) {
+    History all;
+    generator.scrape({start, std::min(start + kHour, fleet.window.end) - 1},
+                     [&](History history) { std::ranges::move(history, std::back_inserter(all)); });
+    prometheus_->load(all);
+  }
+}
+
+Arguments recommend(const Fleet& fleet, const std::string& kubeconfig,
+                    const std::string& prometheus) {
+  return Arguments{built_path("snug"), "recommend", "-A", "-o", "json"} +
+         Arguments{"--kubeconfig", kubeconfig, "--prometheus", prometheus} +
+         Arguments{fmt::format("--history={}d", (fleet.window.end - fleet.window.start) / kDay),
+                   fmt::format("--end={}", fleet.window.end)};
 }
 
 void check_result(const Fleet& fleet, const Doc& result) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -24,11 +25,29 @@ struct Fleet {
   std::size_t usage_samples = 0;
 };
 
-// Deployments of two running pods each, twenty to a namespace.
-Fleet create_fleet(Cluster& cluster, int workloads, Window window);
+// It ends now, since KRR can only look back from the present.
+Window last_days(int days);
 
-// Generates a scrape a minute of cAdvisor's and kube-state-metrics' series, the same at each run.
-void load_history(Fleet& fleet, Prometheus& prometheus);
+// Adds Deployments of two running pods each, twenty to a namespace, until there are `workloads`.
+void grow_fleet(Fleet& fleet, Cluster& cluster, int workloads);
+
+// A real Prometheus with a generated scrape a minute of cAdvisor's and kube-state-metrics' series,
+// stored as it would be after scraping them.
+class FleetHistory {
+ public:
+  // Notes the peaks and the count of samples in `fleet`.
+  explicit FleetHistory(Fleet& fleet);
+
+  const Prometheus& prometheus() const { return *prometheus_; }
+
+ private:
+  TempFolder storage_;
+  std::optional<Prometheus> prometheus_;
+};
+
+// The command that is measured.
+Arguments recommend(const Fleet& fleet, const std::string& kubeconfig,
+                    const std::string& prometheus);
 
 // Throws unless snug's JSON sizes every workload, from its true peak.
 void check_result(const Fleet& fleet, const Doc& result);

@@ -14,18 +14,21 @@
 #include "manifests.h"
 #include "measure.h"
 #include "pools.h"
+#include "scale.h"
 #include "yardsticks.h"
 
 namespace snug::testbed {
 namespace {
 
-constexpr std::array kSections = {"manifests", "recommend", "fit", "pools"};
+constexpr std::array kSections = {"manifests", "recommend", "tenfold", "giant", "fit", "pools"};
 
 struct Options {
   std::vector<std::string> sections;
   int workloads = 200;
   int manifests = 10'000;
   int pods = 10'000;
+  int giant = 15'000;
+  int dead_pods = 400'000;
   int pools = 50;
   int first_seed = 1;
   int days = 7;
@@ -48,7 +51,8 @@ constexpr Yardstick kAllQueries = {"all-queries", ask_all_that_krr_asks};
 Error usage_error() {
   return {
       "wrong flags",
-      "Use --only manifests|recommend|fit|pools, --workloads N (200), --days N (7), --runs N (5), "
+      "Use --only manifests|recommend|tenfold|giant|fit|pools, --workloads N (200), --days N (7), "
+      "--runs N (5), --giant N (15000), --dead-pods N (400000), "
       "--manifests N (10000), --pods N (10000), --pools N (50), --first-seed N (1), "
       "--no-baselines, or --keep to leave the servers up"};
 }
@@ -60,10 +64,12 @@ int count_in(const char* text) {
 }
 
 Options parse_options(int argc, char** argv) {
-  const std::array<option, 11> known = {{{"workloads", required_argument, nullptr, 'w'},
+  const std::array<option, 13> known = {{{"workloads", required_argument, nullptr, 'w'},
                                          {"manifests", required_argument, nullptr, 'm'},
                                          {"only", required_argument, nullptr, 'o'},
                                          {"pods", required_argument, nullptr, 'p'},
+                                         {"giant", required_argument, nullptr, 'g'},
+                                         {"dead-pods", required_argument, nullptr, 'D'},
                                          {"pools", required_argument, nullptr, 'P'},
                                          {"first-seed", required_argument, nullptr, 's'},
                                          {"days", required_argument, nullptr, 'd'},
@@ -76,6 +82,8 @@ Options parse_options(int argc, char** argv) {
     if (flag == 'm') options.manifests = count_in(optarg);
     if (flag == 'o') options.sections.emplace_back(optarg);
     if (flag == 'p') options.pods = count_in(optarg);
+    if (flag == 'g') options.giant = count_in(optarg);
+    if (flag == 'D') options.dead_pods = count_in(optarg);
     if (flag == 'P') options.pools = count_in(optarg);
     if (flag == 's') options.first_seed = count_in(optarg);
     if (flag == 'd') options.days = count_in(optarg);
@@ -104,21 +112,18 @@ void wait_for_interrupt() {
 class Benchmark {
  public:
   explicit Benchmark(const Options& options) : options_(options) {
-    // KRR can only look back from the present.
-    const Timestamp end = now() / kMinute * kMinute;
-    fleet_ = create_fleet(cluster_, options.workloads, {end - options.days * kDay, end});
-    load_history(fleet_, prometheus_);
+    grow_fleet(fleet_, cluster_, options.workloads);
+    history_.emplace(fleet_);
     folder_.write("fleet", to_text(fleet_));
     setenv(kApiServerVariable, cluster_.url().c_str(), 1);
     setenv(kApiCertificateVariable, cluster_.certificate().pem.c_str(), 1);
-    wait_for_compaction(prometheus_);
   }
 
   void run() const {
     fmt::print("{} workloads, {}, {:.1f} million usage samples, {}; median of {}\n\n",
                options_.workloads, count_of(options_.days, "day"), fleet_.usage_samples / 1e6,
                count_of(core_count(), "core"), count_of(options_.runs, "run"));
-    fmt::print("{:<34}{:>10}{:>12}{:>20}\n", "", "wall, s", "peak, MiB", "Prometheus CPU, s");
+    print_cost_heading("");
     output_of(command_for(kDownload));  // Warms the page cache for everyone.
     const Cost download = report("bare download", command_for(kDownload));
     const Cost usage_alone = report("bare download, usage alone", command_for(kUsageDownload));
@@ -155,35 +160,32 @@ class Benchmark {
     report("all seven of KRR's queries", command_for(kAllQueries));
     if (const auto krr = find_program("krr")) {
       report("krr", {*krr, "simple", "--kubeconfig", cluster_.kubeconfig(), "--prometheus-url",
-                     prometheus_.url(), "--history_duration", std::to_string(options_.days * 24),
-                     "--formatter", "json", "--quiet"});
+                     history_->prometheus().url(), "--history_duration",
+                     std::to_string(options_.days * 24), "--formatter", "json", "--quiet"});
     }
     return baseline;
   }
 
   Arguments snug_command() const {
-    return Arguments{built_path("snug"), "recommend", "-A", "-o", "json"} +
-           Arguments{"--kubeconfig", cluster_.kubeconfig(), "--prometheus", prometheus_.url()} +
-           Arguments{fmt::format("--history={}d", options_.days),
-                     fmt::format("--end={}", fleet_.window.end)};
+    return recommend(fleet_, cluster_.kubeconfig(), history_->prometheus().url());
   }
 
   Arguments command_for(const Yardstick& yardstick) const {
-    return {built_path("snug_bench"), yardstick.name, prometheus_.url(), folder_.path("fleet")};
+    return {built_path("snug_bench"), yardstick.name, history_->prometheus().url(),
+            folder_.path("fleet")};
   }
 
   Cost report(const char* title, const Arguments& command) const {
-    Cost cost = measure(command, options_.runs, prometheus_);
-    fmt::print("{:<34}{:>10.2f}{:>12.0f}{:>20.2f}\n", title, cost.seconds, cost.peak_mebibytes,
-               cost.prometheus_seconds);
+    Cost cost = measure(command, options_.runs, history_->prometheus());
+    print_cost(title, cost);
     return cost;
   }
 
   Options options_;
   TempFolder folder_;
   Cluster cluster_;
-  Prometheus prometheus_{{}, {}, Prometheus::Storage::kAsUsual};
-  Fleet fleet_;
+  Fleet fleet_{last_days(options_.days)};
+  std::optional<FleetHistory> history_;
 };
 
 void benchmark_recommend(const Options& options) {
@@ -202,6 +204,8 @@ void run(int argc, char** argv) {
   for (const std::string& section : options.sections) {
     if (section == "manifests") benchmark_manifests(options.manifests, options.runs);
     if (section == "recommend") benchmark_recommend(options);
+    if (section == "tenfold") benchmark_tenfold(options.workloads, options.days, options.runs);
+    if (section == "giant") benchmark_giant(options.giant, options.dead_pods);
     if (section == "fit") benchmark_fit(options.pods, options.runs);
     if (section == "pools") prove_pools(options.first_seed, options.pools);
     fmt::print("\n");

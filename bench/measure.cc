@@ -16,7 +16,6 @@ namespace {
 using namespace std::chrono_literals;
 using Duration = std::chrono::duration<double>;
 
-constexpr int kCompactionPatienceSeconds = 1800;
 constexpr double kIdleShareOfACore = 0.06;
 
 double cpu_seconds(const Prometheus& prometheus) {
@@ -29,31 +28,26 @@ bool stays_idle(const Prometheus& prometheus, Duration time) {
   return cpu_seconds(prometheus) - before <= kIdleShareOfACore * time.count();
 }
 
-Cost measure_once(const Arguments& command, const Prometheus& prometheus) {
+}  // namespace
+
+Cost measure_once(const Arguments& command) {
   const TempFolder folder;
   // A child's peak memory starts at its parent's, so a small program has to stand between.
   const Arguments timed = Arguments{"time", "-f", "%M", "-o", folder.path("peak")} + command;
-  wait_until("an idle Prometheus", [&] { return stays_idle(prometheus, 400ms); });
-
-  const double cpu_before = cpu_seconds(prometheus);
   const auto started = std::chrono::steady_clock::now();
   Cost cost{.output = output_of(timed)};
   cost.seconds = Duration(std::chrono::steady_clock::now() - started).count();
-  cost.prometheus_seconds = cpu_seconds(prometheus) - cpu_before;
   cost.peak_mebibytes = parse_number(trim(read_file(folder.path("peak")))).value_or(NAN) / 1024;
   return cost;
 }
 
-}  // namespace
+void print_cost_heading(const std::string& title) {
+  fmt::print("{:<34}{:>10}{:>12}{:>20}\n", title, "wall, s", "peak, MiB", "Prometheus CPU, s");
+}
 
-void wait_for_compaction(const Prometheus& prometheus) {
-  const auto is_done = [&] {
-    const double head = prometheus.own_metric("prometheus_tsdb_head_max_time_seconds") -
-                        prometheus.own_metric("prometheus_tsdb_head_min_time_seconds");
-    return head <= 3 * kHour && stays_idle(prometheus, 2s) &&
-           prometheus.own_metric("prometheus_tsdb_compaction_populating_block") == 0;
-  };
-  wait_until("Prometheus to compact", is_done, kCompactionPatienceSeconds);
+void print_cost(const std::string& title, const Cost& cost) {
+  fmt::print("{:<34}{:>10.2f}{:>12.0f}{:>20.2f}\n", title, cost.seconds, cost.peak_mebibytes,
+             cost.prometheus_seconds);
 }
 
 void print_target(const char* what, double value, const char* relation, double target) {
@@ -83,7 +77,12 @@ Cost time_program(const std::string& title, const Arguments& command, int runs) 
 
 Cost measure(const Arguments& command, int runs, const Prometheus& prometheus) {
   std::vector<Cost> costs(runs);
-  for (Cost& cost : costs) cost = measure_once(command, prometheus);
+  for (Cost& cost : costs) {
+    wait_until("an idle Prometheus", [&] { return stays_idle(prometheus, 400ms); });
+    const double cpu_before = cpu_seconds(prometheus);
+    cost = measure_once(command);
+    cost.prometheus_seconds = cpu_seconds(prometheus) - cpu_before;
+  }
   Cost median = costs.back();
   for (const auto figure : {&Cost::seconds, &Cost::peak_mebibytes, &Cost::prometheus_seconds}) {
     std::ranges::sort(costs, {}, figure);

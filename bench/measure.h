@@ -13,8 +13,11 @@ struct Cost {
   std::string output;             // What the last run printed.
 };
 
-// Waits until Prometheus has moved its old samples into blocks and has merged those.
-void wait_for_compaction(const Prometheus& prometheus);
+// The wall time, peak memory and output of one run.
+Cost measure_once(const Arguments& command);
+
+void print_cost_heading(const std::string& title);
+void print_cost(const std::string& title, const Cost& cost);
 
 // `relation` is "at least" or "at most".
 void print_target(const char* what, double value, const char* relation, double target);

@@ -11,11 +11,12 @@ namespace {
 
 constexpr std::size_t kWriteRequestBytes = 4 << 20;
 
-Arguments storage_flags(Prometheus::Storage storage) {
+// With kAsUsual the caller names the folder, which may hold blocks already.
+Arguments storage_flags(Prometheus::Storage storage, const TempFolder& folder) {
   if (storage == Prometheus::Storage::kAsUsual) return {};
   // The head refuses samples that are half a block older than its newest.
-  return {"--storage.tsdb.min-block-duration=20y", "--storage.tsdb.max-block-duration=20y",
-          "--storage.tsdb.retention.time=20y"};
+  return {"--storage.tsdb.path=" + folder.path("data"), "--storage.tsdb.min-block-duration=20y",
+          "--storage.tsdb.max-block-duration=20y", "--storage.tsdb.retention.time=20y"};
 }
 
 // Field numbers are those of WriteRequest in Prometheus's prompb/remote.proto.
@@ -66,9 +67,8 @@ Request protobuf_request(const std::string& path, const std::string& message) {
 
 Prometheus::Prometheus(const History& history, const Arguments& flags, Storage storage)
     : process_(Arguments{"prometheus", "--config.file=" + folder_.write("prometheus.yml", ""),
-                         "--storage.tsdb.path=" + folder_.path("data"),
                          "--web.listen-address=" + address_, "--web.enable-remote-write-receiver"} +
-               storage_flags(storage) + flags) {
+               storage_flags(storage, folder_) + flags) {
   process_.wait_until_ready([&] { return answers(url(), "/-/ready"); });
   load(history);
 }
