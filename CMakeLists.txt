@@ -63,6 +63,7 @@ set_source_files_properties(
   PROPERTIES COMPILE_OPTIONS "-O3;-fopenmp-simd;-fno-trapping-math" SKIP_PRECOMPILE_HEADERS ON)
 snug_room(patch BUILDS_ON source dns LIBRARIES PkgConfig::yaml)
 target_include_directories(snug_patch SYSTEM PRIVATE ${DTL_INCLUDE_DIR})
+snug_room(record BUILDS_ON source usage)
 snug_room(demo BUILDS_ON usage)
 snug_room(report BUILDS_ON model)
 snug_room(platform BUILDS_ON model)
@@ -81,7 +82,7 @@ set_source_files_properties(
   src/packing/scheduler.cc src/packing/simulated_pool.cc src/packing/tally.cc
   PROPERTIES COMPILE_OPTIONS "-O3;-fopenmp-simd;-fno-trapping-math" SKIP_PRECOMPILE_HEADERS ON)
 snug_room(pools BUILDS_ON packing platform)
-snug_room(cli BUILDS_ON source usage admission plan patch pools rollout report demo
+snug_room(cli BUILDS_ON source usage admission plan patch pools rollout record report demo
               LIBRARIES CLI11::CLI11)
 target_compile_definitions(snug_cli PRIVATE SNUG_VERSION="${PROJECT_VERSION}")
 

@@ -21,6 +21,13 @@ Error write_error(const std::string& path, int code) {
           "It is unchanged. Check the folder, its permissions and the free space"};
 }
 
+// Only root may give a file away, but a member of its group may keep that.
+bool keep_owner(int descriptor, const struct stat& old) {
+  return fchown(descriptor, old.st_uid, old.st_gid) == 0 || fchown(descriptor, -1, old.st_gid) == 0;
+}
+
+}  // namespace
+
 bool write_all(int descriptor, std::string_view content) {
   while (!content.empty()) {
     const ssize_t written = write(descriptor, content.data(), content.size());
@@ -29,13 +36,6 @@ bool write_all(int descriptor, std::string_view content) {
   }
   return true;
 }
-
-// Only root may give a file away, but a member of its group may keep that.
-bool keep_owner(int descriptor, const struct stat& old) {
-  return fchown(descriptor, old.st_uid, old.st_gid) == 0 || fchown(descriptor, -1, old.st_gid) == 0;
-}
-
-}  // namespace
 
 StagedFile::StagedFile(std::string path, std::string_view content) : path_(std::move(path)) {
   struct stat existing {};

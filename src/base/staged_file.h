@@ -5,6 +5,9 @@
 
 namespace snug {
 
+// False, with errno set, if not all of it could be written.
+bool write_all(int descriptor, std::string_view content);
+
 // A file's new content, on the disk beside it until `commit` puts it in its place in one step. A
 // symbolic link is followed. The mode is kept, and so is the owner where the system allows it.
 // Both steps throw Error, and the file is then unchanged.

@@ -19,6 +19,8 @@ Command fargate_command();
 Command fit_command();
 Command snapshot_command();
 Command compare_command();
+Command doctor_command();
+Command record_command();
 Command demo_command();
 
 const std::vector<Command>& commands() {
@@ -26,7 +28,7 @@ const std::vector<Command>& commands() {
       recommend_command(), explain_command(), owners_command(), backtest_command(),
       check_command(),     init_command(),    fix_command(),    defaults_command(),
       dns_command(),       fargate_command(), fit_command(),    snapshot_command(),
-      compare_command(),   demo_command(),
+      compare_command(),   doctor_command(),  record_command(), demo_command(),
   };
   return kCommands;
 }

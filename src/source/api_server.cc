@@ -26,6 +26,23 @@ std::string ApiResource::version_path() const {
   return std::string(group().empty() ? "/api/" : "/apis/").append(group_version);
 }
 
+std::string ApiResource::path_in(const std::string& ns) const {
+  return version_path() + (ns.empty() ? "/" : "/namespaces/" + percent_encode(ns) + "/") +
+         std::string(plural);
+}
+
+std::optional<Failure> ApiServer::peek(const ApiResource& resource, const std::string& ns,
+                                       const std::string& name) {
+  try {
+    http_.fetch_json({.path = resource.path_in(ns) + (name.empty() ? "" : "/" + name),
+                      .query = {{"limit", "1"}},
+                      .headers = {kAcceptJson}});
+    return std::nullopt;
+  } catch (const HttpError& error) {
+    return Failure{error.status(), error};
+  }
+}
+
 Doc ApiServer::discover(const std::string& path, const decltype(Request::query)& query) {
   try {
     return parse_json(http_.fetch_json({.path = path, .query = query, .headers = {kAcceptJson}}),
@@ -38,8 +55,7 @@ Doc ApiServer::discover(const std::string& path, const decltype(Request::query)&
 }
 
 std::optional<std::int64_t> ApiServer::count(const ApiResource& resource) {
-  const Doc page =
-      discover(resource.version_path() + "/" + std::string(resource.plural), {{"limit", "1"}});
+  const Doc page = discover(resource.path_in(""), {{"limit", "1"}});
   const auto remaining = page.at_path("metadata.remainingItemCount").integer();
   const bool has_more = !page.at_path("metadata.continue").text().empty();
   if (page.find("items") == nullptr || (has_more && !remaining)) return std::nullopt;
@@ -50,9 +66,7 @@ std::optional<std::int64_t> ApiServer::count(const ApiResource& resource) {
 std::optional<Failure> ApiServer::read_list(const ApiResource& resource, const std::string& ns,
                                             const OnItem& on_item,
                                             const std::function<void()>& discard) {
-  const std::string path = resource.version_path() +
-                           (ns.empty() ? "/" : "/namespaces/" + percent_encode(ns) + "/") +
-                           std::string(resource.plural);
+  const std::string path = resource.path_in(ns);
   for (int start = 1;; ++start) {
     try {
       read_pages(path, on_item);

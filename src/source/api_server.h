@@ -18,6 +18,8 @@ struct ApiResource {
   // As RBAC and kubectl write it: "pods", "deployments.apps".
   std::string name() const;
   std::string version_path() const;
+  // Of all namespaces, if `ns` is empty.
+  std::string path_in(const std::string& ns) const;
 };
 
 // Why a read gave nothing.
@@ -43,6 +45,10 @@ class ApiServer {
 
   // How many objects there are in all namespaces, from one short page. Nothing if it is withheld.
   std::optional<std::int64_t> count(const ApiResource& resource);
+
+  // Asks for one object, by its name or else the first, only to learn whether that works.
+  std::optional<Failure> peek(const ApiResource& resource, const std::string& ns,
+                              const std::string& name);
 
   // Folds each object of `ns` (empty for all) into `result`, page by page. After a failure,
   // `result` is empty.

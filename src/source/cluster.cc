@@ -7,6 +7,7 @@
 #include "base/parallel.h"
 #include "base/text.h"
 #include "source/connection.h"
+#include "source/extra_kinds.h"
 #include "source/listing.h"
 #include "source/prometheus_service.h"
 
@@ -18,18 +19,6 @@ using Services = std::vector<PrometheusService>;
 
 // A candidate that is down costs seconds.
 constexpr std::size_t kMaxPrometheusCandidates = 6;
-
-// Each once, so that no object is read twice.
-Names checked_namespaces(const Names& namespaces) {
-  for (const std::string& ns : namespaces) {
-    if (ns.empty() || ns.find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789-") != ns.npos) {
-      throw Error(fmt::format("'{}' cannot be a namespace's name", excerpt(ns)),
-                  "Use lower-case letters, digits and dashes, and one -n for each namespace");
-    }
-  }
-  const std::set<std::string> unique(namespaces.begin(), namespaces.end());
-  return {unique.begin(), unique.end()};
-}
 
 bool all_workloads_denied(const std::vector<Listing>& listings) {
   return std::ranges::all_of(listings, [](const Listing& one) {
@@ -48,9 +37,10 @@ bool is_known_empty(const std::vector<Listing>& listings, const std::string& ns)
 void report_empty(ApiServer& server, const Names& empty, bool nothing_else, Warnings& warnings) {
   if (empty.empty()) return;
   Names known;
-  const bool listed = !server.list({"namespaces"}, "", known, [](Names& names, const Doc& object) {
-    names.push_back(excerpt(object.at_path("metadata.name").text()));
-  });
+  const bool listed =
+      !server.list(kNamespaces.resource, "", known, [](Names& names, const Doc& object) {
+        names.push_back(excerpt(object.at_path("metadata.name").text()));
+      });
   for (const std::string& ns : empty) {
     if (listed && !has(known, ns)) {
       const Error error(fmt::format("there is no namespace '{}'", ns), choose_from(ns, known));
@@ -64,7 +54,7 @@ void report_empty(ApiServer& server, const Names& empty, bool nothing_else, Warn
 }
 
 std::optional<Failure> list_prometheus(ApiServer& server, const std::string& ns, Services& found) {
-  return server.list({"services"}, ns, found, [](Services& services, const Doc& object) {
+  return server.list(kServices.resource, ns, found, [](Services& services, const Doc& object) {
     if (auto service = recognise_prometheus(object)) services.push_back(std::move(*service));
   });
 }
@@ -96,6 +86,17 @@ Endpoint through_proxy(Endpoint endpoint, const PrometheusService& service) {
 }
 
 }  // namespace
+
+Names checked_namespaces(const Names& namespaces) {
+  for (const std::string& ns : namespaces) {
+    if (ns.empty() || ns.find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789-") != ns.npos) {
+      throw Error(fmt::format("'{}' cannot be a namespace's name", excerpt(ns)),
+                  "Use lower-case letters, digits and dashes, and one -n for each namespace");
+    }
+  }
+  const std::set<std::string> unique(namespaces.begin(), namespaces.end());
+  return {unique.begin(), unique.end()};
+}
 
 Cluster::Cluster(const ClusterOptions& options) {
   const Kubeconfig config = load_kubeconfig(options.kubeconfig, options.context);
@@ -156,7 +157,8 @@ std::vector<Endpoint> Cluster::find_prometheus(const Names& namespaces, Warnings
   }
   if (found.empty()) {
     throw NoPrometheus("found no Prometheus in the cluster" + (limit.empty() ? "" : ": " + limit),
-                       "Pass --prometheus URL, or a usage file with --usage");
+                       "Pass --prometheus URL, or a usage file with --usage. `snug record` makes "
+                       "one from the metrics API");
   }
   if (!limit.empty()) {
     warnings.add(limit +

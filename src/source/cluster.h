@@ -24,6 +24,9 @@ struct NoPrometheus : Error {
 
 class ApiServer;
 
+// Each once, so that no object is read twice. Throws Error for what cannot be a namespace's name.
+std::vector<std::string> checked_namespaces(const std::vector<std::string>& namespaces);
+
 // A live cluster. Everything here only reads, and throws Error when it has no result.
 class Cluster {
  public:
@@ -32,6 +35,7 @@ class Cluster {
   ~Cluster();
 
   const std::string& context() const { return context_; }
+  ApiServer& server() { return *server_; }
   // What kubectl uses without -n or -A.
   const std::string& default_namespace() const { return default_namespace_; }
 

@@ -7,15 +7,15 @@
 
 #include "base/url.h"
 #include "kube/dns_deployment.h"
-#include "source/api_server.h"
+#include "source/extra_kinds.h"
 #include "source/managers.h"
 
 namespace snug {
 namespace {
 
-bool list_into(ApiServer& server, const std::string& kind, const ApiResource& resource,
-               const std::string& ns, std::string_view loss, Inventory& inventory,
-               Warnings& warnings) {
+bool list_into(ApiServer& server, const std::string& kind, const ExtraKind& extra,
+               const std::string& ns, Inventory& inventory, Warnings& warnings) {
+  const auto& [resource, loss] = extra;
   Inventory listed;
   const auto failure = server.list(
       resource, ns, listed,
@@ -39,8 +39,8 @@ void read_scaling_configs(ApiServer& server, Inventory& inventory, Warnings& war
     if (scaler.target_ns == "kube-system") names.insert(scaler.config_map);
   }
   for (const std::string& name : names) {
-    const Doc object =
-        server.discover("/api/v1/namespaces/kube-system/configmaps/" + percent_encode(name));
+    const Doc object = server.discover(kScalingConfigs.resource.path_in("kube-system") + "/" +
+                                       percent_encode(name));
     if (object.is_map()) {
       add_object(inventory, object);
     } else {
@@ -61,15 +61,14 @@ void read_for_dns(ApiServer& server, Inventory& inventory, Warnings& warnings) {
 
   const std::string kind = "PodDisruptionBudget";
   if (std::ranges::all_of(namespaces, [&](const std::string& ns) {
-        return list_into(server, kind, {"poddisruptionbudgets", "policy/v1"}, ns,
-                         "the disruption budget of DNS is not checked", inventory, warnings);
+        return list_into(server, kind, kBudgets, ns, inventory, warnings);
       })) {
     inventory.extra_kinds.push_back(kind);
   }
   read_scaling_configs(server, inventory, warnings);
 
   const auto pods = server.count({"pods"});
-  const auto services = server.count({"services"});
+  const auto services = server.count(kServices.resource);
   inventory.counts = {pods.value_or(inventory.counts.pods), services.value_or(0)};
   if (!pods || !services) {
     warnings.add(
@@ -86,8 +85,7 @@ void read_extras(ApiServer& server, Extras extras, Inventory& inventory, Warning
   const std::string kind = "PersistentVolume";
   if (extras.volumes &&
       std::ranges::any_of(inventory.pods, [](const Pod& pod) { return !pod.claims.empty(); }) &&
-      list_into(server, kind, {"persistentvolumes"}, "", "the zones of volumes are unknown",
-                inventory, warnings)) {
+      list_into(server, kind, kVolumes, "", inventory, warnings)) {
     inventory.extra_kinds.push_back(kind);
   }
 }

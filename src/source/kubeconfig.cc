@@ -84,7 +84,7 @@ std::optional<Kubeconfig> in_cluster_config(const std::string& folder) {
   const std::string token = folder + "/token";
   if (host.empty() || port.empty() || is_missing(token)) return std::nullopt;
   if (contains(host, ":")) host = "[" + host + "]";
-  Kubeconfig config{.context = "in-cluster", .ns = environment("POD_NAMESPACE")};
+  Kubeconfig config{.context = kInClusterContext, .ns = environment("POD_NAMESPACE")};
   if (config.ns.empty() && !is_missing(folder + "/namespace")) {
     config.ns = trim(read_file(folder + "/namespace"));
   }

@@ -8,6 +8,9 @@
 
 namespace snug {
 
+// Stands for the context where a pod's service account is used.
+constexpr const char* kInClusterContext = "in-cluster";
+
 // One named cluster, user or context, with the file that it came from.
 struct ConfigEntry {
   std::string kind;

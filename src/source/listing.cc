@@ -17,13 +17,6 @@ bool may_have(const Doc& entries, std::string_view name) {
          std::ranges::any_of(entries, [&](const Doc& one) { return one["name"].text() == name; });
 }
 
-// RBAC refuses before the server looks for the resource, and Argo CD shares the Rollouts' group.
-bool is_absent(ApiServer& server, const ApiResource& resource, const Failure& failure) {
-  return failure.status == 404 ||
-         (failure.denied() &&
-          !may_have(server.discover(resource.version_path())["resources"], resource.plural));
-}
-
 void fill(ApiServer& server, Listing& listing, Progress& progress) {
   const ListedKind& kind = *listing.kind;
   const ObjectContext context{.kind = std::string(kind.kind)};
@@ -50,11 +43,6 @@ struct Gap {
     return join(resources, ", ") + (ns.empty() ? " cluster-wide" : " in namespace " + ns);
   }
 };
-
-bool is_expected(const ListedKind& kind, const Failure& failure, bool confined) {
-  if (kind.need == Need::kWorkload) return false;
-  return failure.status == 404 || (failure.denied() && (confined || kind.need == Need::kAddOn));
-}
 
 std::vector<Gap> gaps_in(const std::vector<Listing>& listings) {
   const bool confined = std::ranges::any_of(listings, [](auto& one) { return !one.ns.empty(); });
@@ -85,6 +73,20 @@ std::vector<Gap> gaps_in(const std::vector<Listing>& listings) {
 }
 
 }  // namespace
+
+bool is_expected(const ListedKind& kind, const Failure& failure, bool confined) {
+  if (kind.need == Need::kWorkload) return false;
+  return failure.status == 404 || (failure.denied() && (confined || kind.need == Need::kAddOn));
+}
+
+// RBAC refuses before the server looks for the resource, and Argo CD shares the Rollouts' group.
+bool is_absent(ApiServer& server, const ApiResource& resource, const Failure& failure) {
+  return failure.status == 404 ||
+         (failure.denied() &&
+          (!may_have(server.discover(resource.version_path())["resources"], resource.plural) ||
+           (!resource.group().empty() &&
+            !may_have(server.discover("/apis")["groups"], resource.group()))));
+}
 
 std::vector<Listing> list_kinds(ApiServer& server, const std::vector<std::string>& namespaces) {
   Progress progress("Reading the cluster", "objects");

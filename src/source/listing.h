@@ -23,6 +23,12 @@ struct Listing {
 // Lists every kind that the cluster has, in each of `namespaces` or, given none, in all at once.
 std::vector<Listing> list_kinds(ApiServer& server, const std::vector<std::string>& namespaces);
 
+// Whether a read failed only because the cluster has no such resource.
+bool is_absent(ApiServer& server, const ApiResource& resource, const Failure& failure);
+
+// Whether the result still counts as whole. `confined` says that namespaces were named.
+bool is_expected(const ListedKind& kind, const Failure& failure, bool confined);
+
 // Says what could not be read and what is lost by it. Throws Error if no workload could be.
 void report_failures(const std::vector<Listing>& listings, Warnings& warnings);
 

@@ -7,27 +7,10 @@
 
 #include "base/text.h"
 #include "kube/ownership.h"
-#include "source/api_server.h"
+#include "source/extra_kinds.h"
 
 namespace snug {
 namespace {
-
-struct ManagerKind {
-  std::string_view kind;
-  std::string_view plural;
-  std::string_view group;
-};
-
-// Each comes after the kinds that refer to it.
-constexpr ManagerKind kManagerKinds[] = {
-    {"Application", "applications", "argoproj.io"},
-    {"HelmRelease", "helmreleases", "helm.toolkit.fluxcd.io"},
-    {"Kustomization", "kustomizations", "kustomize.toolkit.fluxcd.io"},
-    {"HelmChart", "helmcharts", "source.toolkit.fluxcd.io"},
-    {"GitRepository", "gitrepositories", "source.toolkit.fluxcd.io"},
-    {"HelmRepository", "helmrepositories", "source.toolkit.fluxcd.io"},
-    {"OCIRepository", "ocirepositories", "source.toolkit.fluxcd.io"},
-};
 
 // Where the objects that were read so far say that those of this kind are.
 std::set<std::string> namespaces_naming(std::string_view kind, const Inventory& inventory) {
