@@ -55,6 +55,14 @@ TEST_F(FixTest, GitAppliesTheDiffOfFilesAsPeopleSaveThem) {
   }
 }
 
+TEST_F(FixTest, WritesNothingIfItsReportWouldBeLost) {
+  folder.write("a.yaml", pod("a", kLimited));
+  for (const std::string flags : {"--out missing/pr.md", "-o sarif"}) {
+    EXPECT_EQ(shell("fix a.yaml --write " + flags).status, 2) << flags;
+    EXPECT_EQ(file("a.yaml"), pod("a", kLimited)) << flags;
+  }
+}
+
 TEST_F(FixTest, EditsListsStreamsAndEachDefinition) {
   const auto json = [](const char* kind, const char* limits) {
     return fmt::format(R"({{{}"metadata":{{"name":"a"}},"spec":{{"containers":[{{"name":"app",)"

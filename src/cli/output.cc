@@ -63,6 +63,16 @@ void protect_inputs(const Invocation& invocation) {
   }
 }
 
+void try_report(const Report& report, const Flags& flags) {
+  chosen_format(flags).render(report, {});
+  const std::string path = flags.value(flag::kOut);
+  if (path.empty() || path == "-") return;
+  const std::string folder = path.substr(0, path.rfind('/') + 1) + ".";
+  if (access((access(path.c_str(), F_OK) == 0 ? path : folder).c_str(), W_OK) == 0) return;
+  throw Error(fmt::format("cannot write {}: {}", path, std::strerror(errno)),
+              "Nothing was changed. Check the folder of --out and its permissions");
+}
+
 void write_report(const Report& report, const Flags& flags) {
   const Format& format = chosen_format(flags);
   const std::string path = flags.value(flag::kOut);

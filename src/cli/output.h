@@ -16,6 +16,9 @@ void protect_inputs(const Invocation& invocation);
 // The same for one file that no flag names.
 void protect_input(const Flags& flags, const std::string& path, const std::string& reader);
 
+// Throws the Error that `write_report` would give for the format or the path, and writes nothing.
+void try_report(const Report& report, const Flags& flags);
+
 // To --out or to standard output.
 void write_report(const Report& report, const Flags& flags);
 

@@ -66,12 +66,16 @@ Report run(Session& session) {
   UnifiedDiff diff = unified_diff(files, real_path("."));
   result.diff = std::move(diff.text);
   result.apply_in = diff.apply_in;
+  Report report = fix_report(result);
   if (result.is_written) {
+    // A second run has nothing to describe, so the report must not fail after the files are
+    // written.
+    try_report(report, flags);
     save_files(files, started, [](const std::string& path) {
       print_message("wrote", Tone::kGood, from_here(path));
     });
   }
-  return fix_report(result);
+  return report;
 }
 
 }  // namespace
