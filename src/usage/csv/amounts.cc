@@ -57,7 +57,7 @@ std::optional<PlainNumber> plain_number(std::string_view cell) {
   return made;
 }
 
-double AmountReader::read(std::string_view cell, Column column, const Place& place) {
+double AmountReader::read(std::string_view cell, UsageColumn column, const Place& place) {
   if (cell.empty()) return kEmptyCell;
   std::optional<double> value = parse_number(cell);
   const std::size_t point = cell.find('.');
@@ -75,7 +75,7 @@ double AmountReader::read(std::string_view cell, Column column, const Place& pla
                                 column == kCores ? "cores, such as 0.25" : "a count of bytes"));
 }
 
-std::optional<double> AmountReader::read_with_marks(std::string_view cell, Column column,
+std::optional<double> AmountReader::read_with_marks(std::string_view cell, UsageColumn column,
                                                     const Place& place) {
   auto number = plain_number(cell);
   if (!number) return std::nullopt;

@@ -26,16 +26,17 @@ std::optional<PlainNumber> plain_number(std::string_view cell);
 class AmountReader {
  public:
   // Cores or bytes, or kEmptyCell. Throws Error.
-  double read(std::string_view cell, Column column, const Place& place);
+  double read(std::string_view cell, UsageColumn column, const Place& place);
   // Throws Error if a reading is still in doubt at the end of the file.
   void finish(char delimiter) const;
 
  private:
-  std::optional<double> read_with_marks(std::string_view cell, Column column, const Place& place);
+  std::optional<double> read_with_marks(std::string_view cell, UsageColumn column,
+                                        const Place& place);
 
   bool saw_decimal_point_ = false;
   bool saw_decimal_comma_ = false;
-  std::map<std::pair<Column, char>, std::pair<Place, std::string>> first_doubts_;
+  std::map<std::pair<UsageColumn, char>, std::pair<Place, std::string>> first_doubts_;
 };
 
 }  // namespace snug

@@ -8,7 +8,7 @@
 
 namespace snug {
 
-enum Column : std::uint8_t { kTime, kNamespace, kWorkload, kPod, kContainer, kCores, kBytes };
+enum UsageColumn : std::uint8_t { kTime, kNamespace, kWorkload, kPod, kContainer, kCores, kBytes };
 
 constexpr std::array<std::string_view, 7> kColumnNames{
     "timestamp", "namespace", "workload", "pod", "container", "cpu_cores", "memory_bytes"};

@@ -84,7 +84,7 @@ class RowReader {
     return true;
   }
 
-  std::string_view cell(Column column) const {
+  std::string_view cell(UsageColumn column) const {
     const std::size_t position = header_.positions[column];
     return position < cells_.size() ? cells_[position] : std::string_view();
   }
@@ -155,7 +155,7 @@ class RowReader {
     }
   }
 
-  std::string_view name(Column column) const {
+  std::string_view name(UsageColumn column) const {
     const std::string_view text = cell(column);
     if (text.empty()) {
       throw place_.error(fmt::format("{} is empty", kColumnNames[column]),
