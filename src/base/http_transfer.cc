@@ -286,7 +286,15 @@ Outcome Transfer::perform(const Endpoint& endpoint, const Credentials& credentia
 
   const CURLcode code = curl_easy_perform(handle);
   curl_easy_setopt(handle, CURLOPT_ERRORBUFFER, nullptr);
-  return as_seen_by_login(conclude(reply, code, message.data()), credentials);
+  Outcome outcome = conclude(reply, code, message.data());
+  // Under TLS 1.3 a server that wants a certificate hangs up after the handshake, and its alert
+  // may be lost.
+  if (outcome.kind == Outcome::Kind::kBroken && reply.status() == 0 &&
+      endpoint.url.scheme == "https" && credentials.certificate_pem.empty() &&
+      credentials.bearer_token.empty()) {
+    outcome.detail += " (it may want a client certificate)";
+  }
+  return as_seen_by_login(std::move(outcome), credentials);
 }
 
 }  // namespace snug
