@@ -3,6 +3,8 @@
 BUILD ?= build
 CMAKE_FLAGS ?=
 BENCH_FLAGS ?=
+FUZZ_SECONDS ?= 60
+FUZZ_TARGETS ?=
 
 BUILD_PACKAGES = g++ cmake ninja-build pkg-config libcurl4-openssl-dev libsimdjson-dev \
   nlohmann-json3-dev libyaml-dev libprotozero-dev libsnappy-dev libzstd-dev zlib1g-dev \
@@ -15,7 +17,7 @@ SPEEDUPS = $(if $(shell command -v ccache),-DCMAKE_CXX_COMPILER_LAUNCHER=ccache)
 CONFIGURE = cmake -S . -B $(BUILD) -G Ninja --log-level=WARNING $(SPEEDUPS) $(CMAKE_FLAGS)
 COMPILE = cmake --build $(BUILD) -j $(CORES)
 
-.PHONY: all demo test bench lint format clean test-packages
+.PHONY: all demo test bench fuzz lint format clean test-packages
 .NOTPARALLEL:
 
 all:
@@ -37,6 +39,15 @@ bench: test-packages
 	@$(CONFIGURE) -DSNUG_TESTS=ON
 	@$(COMPILE) --target snug_bench
 	$(BUILD)/snug_bench $(BENCH_FLAGS)
+
+fuzz: BUILD = build-fuzz
+fuzz:
+	@scripts/install-packages $(BUILD_PACKAGES) time
+	@scripts/install-packages clang-22 libclang-rt-22-dev 2>/dev/null || \
+	  scripts/install-packages clang libclang-rt-dev
+	@CXX=$$(command -v clang++-22 || echo clang++) $(CONFIGURE) -DSNUG_FUZZ=ON -DSNUG_SANITIZE=ON
+	@$(COMPILE) --target snug_fuzz
+	scripts/fuzz $(FUZZ_SECONDS) $(FUZZ_TARGETS)
 
 lint: test-packages
 	@scripts/lint
