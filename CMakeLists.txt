@@ -99,4 +99,11 @@ if(SNUG_TESTS)
 endif()
 if(SNUG_TESTS OR SNUG_FUZZ)
   add_subdirectory(fuzz)
+  list(APPEND users_of_dtl fuzz)
+endif()
+# Newer releases of Clang refuse a function of dtl's that nothing calls.
+if(CMAKE_CXX_COMPILER_ID MATCHES Clang)
+  set_source_files_properties(
+    src/patch/text/lines.cc DIRECTORY . ${users_of_dtl}
+    PROPERTIES COMPILE_OPTIONS "-fdelayed-template-parsing;-w" SKIP_PRECOMPILE_HEADERS ON)
 endif()

@@ -1,4 +1,5 @@
-// The first byte of the input picks its form, and the second the size of the pieces that it comes in.
+// The first byte of the input picks its form, and the second the size of the pieces that it comes
+// in.
 
 #include <algorithm>
 #include <bit>
@@ -20,7 +21,8 @@ namespace {
 using RawSamples = std::vector<std::pair<std::uint64_t, std::uint64_t>>;
 
 void append_raw(RawSamples& raw, std::span<const Sample> samples) {
-  for (const Sample& one : samples) raw.emplace_back(one.ms, std::bit_cast<std::uint64_t>(one.value));
+  for (const Sample& one : samples)
+    raw.emplace_back(one.ms, std::bit_cast<std::uint64_t>(one.value));
 }
 
 // The chunk format, bit by bit and with no regard for speed.
@@ -132,7 +134,8 @@ auto received(std::string_view type, std::string_view reply, std::size_t piece) 
   std::optional<std::pair<decltype(sink.series), RawSamples>> result;
   try {
     decoder.begin(type);
-    for (std::size_t at = 0; at < reply.size(); at += piece) decoder.receive(reply.substr(at, piece));
+    for (std::size_t at = 0; at < reply.size(); at += piece)
+      decoder.receive(reply.substr(at, piece));
     decoder.finish();
     result.emplace(sink.series, sink.samples);
   } catch (const DamagedReply&) {

@@ -18,7 +18,8 @@ std::optional<Snapshot> opened(std::string_view frame) {
   try {
     return decode_snapshot(header + std::string(frame), "the input");
   } catch (const Error& error) {
-    promise(contains(error.what(), "the input is damaged"), "an error names the file and its cause");
+    promise(contains(error.what(), "the input is damaged"),
+            "an error names the file and its cause");
     return std::nullopt;
   }
 }

@@ -41,9 +41,9 @@ std::vector<std::string> clean_rows(std::string_view file, double& last_bytes) {
     }
     std::string time = format_rfc3339(row.ms / 1000);
     time.insert(time.size() - 1, fmt::format(".{:03}", row.ms % 1000));
-    lines.push_back(fmt::format("{},{},{},{},{},{},{}\n", time, hash(row.ns),
-                                hash(row.workload), hash(row.pod),
-                                hash(row.container), amount(row.cores), amount(row.bytes)));
+    lines.push_back(fmt::format("{},{},{},{},{},{},{}\n", time, hash(row.ns), hash(row.workload),
+                                hash(row.pod), hash(row.container), amount(row.cores),
+                                amount(row.bytes)));
   });
   return lines;
 }

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 #include <iconv.h>
+#include <sys/stat.h>
 #include <unistd.h>
 #include <zlib.h>
 
@@ -9,15 +10,32 @@
 #include <cstring>
 
 #include "base/error.h"
+#include "base/limits.h"
 
 namespace snug {
 namespace {
 
 constexpr std::size_t kPieceSize = 256 << 10;
+constexpr std::uint64_t kMaxFileBytes = std::uint64_t{2} << 30;
 
 Error read_error(const std::string& path, int code) {
   return {fmt::format("cannot read {}: {}", path, std::strerror(code)),
           "Check the path and its permissions"};
+}
+
+void require_fit(const std::string& path, std::uint64_t size) {
+  if (size <= kMaxFileBytes) return;
+  throw Error(path + " holds over 2 GiB", "Check that this is the right file, or split it");
+}
+
+// Refuses a large file before any of it is read.
+std::string room_for(const std::string& path) {
+  std::string room;
+  if (struct stat status{}; stat(path.c_str(), &status) == 0 && S_ISREG(status.st_mode)) {
+    require_fit(path, status.st_size);
+    room.reserve(status.st_size);
+  }
+  return room;
 }
 
 // Turns UTF-16 that starts with a byte-order mark into UTF-8, piece by piece.
@@ -58,9 +76,10 @@ class Utf16Decoder {
 std::string read_file(const std::string& path) {
   const File file(std::fopen(path.c_str(), "rb"));
   if (!file) throw read_error(path, errno);
-  std::string content;
+  std::string content = room_for(path);
   std::string piece(kPieceSize, '\0');
   while (const std::size_t size = std::fread(piece.data(), 1, piece.size(), file.get())) {
+    require_fit(path, content.size() + size);
     content.append(piece, 0, size);
   }
   if (std::ferror(file.get()) != 0) throw read_error(path, errno);
@@ -83,6 +102,12 @@ void stream_text(const std::string& path, const std::function<void(std::string_v
       throw Error(path + " is a damaged or cut gzip file", "Copy or export it again");
     }
     if (size <= 0) break;
+    // A pipe does not tell how much of it was read.
+    if (const auto packed = gzoffset(file.get());
+        packed > 0 && expands_too_far(packed, gztell(file.get()))) {
+      throw Error(path + " unpacks to over 300 times its size",
+                  "If that is right, unpack it first");
+    }
 
     std::string_view piece(buffer.get(), size);
     if (first && piece.starts_with("\xEF\xBB\xBF")) piece.remove_prefix(3);
@@ -99,8 +124,11 @@ void stream_text(const std::string& path, const std::function<void(std::string_v
 }
 
 std::string read_text(const std::string& path) {
-  std::string text;
-  stream_text(path, [&](std::string_view piece) { text += piece; });
+  std::string text = room_for(path);
+  stream_text(path, [&](std::string_view piece) {
+    require_fit(path, text.size() + piece.size());
+    text += piece;
+  });
   return text;
 }
 

@@ -3,6 +3,8 @@
 
 #include "base/error.h"
 #include "base/json.h"
+#include "base/limits.h"
+#include "base/map_builder.h"
 #include "base/text.h"
 
 namespace snug {
@@ -42,15 +44,20 @@ class JsonReader {
   Doc read_streamed(ondemand::value root, std::string_view streamed_key,
                     const std::function<void(const Doc&)>& on_item) {
     Doc rest = Doc::map();
+    MapBuilder entries(rest);
     for (ondemand::field field : root.get_object()) {
       const std::string_view key = field.unescaped_key();
       ondemand::value value = field.value();
       if (key == streamed_key && value.type() == ondemand::json_type::array) {
-        for (ondemand::value item : value.get_array()) on_item(read_value(item, 1));
-        rest.set(key, Doc::list());
+        for (ondemand::value item : value.get_array()) {
+          on_item(read_value(item, 1));
+          limits_.start_document();
+        }
+        entries.set(key, Doc::list());
       } else {
-        rest.set(key, read_value(value, 1));
+        entries.set(key, read_value(value, 1));
       }
+      limits_.check_keys(rest, line_);
     }
     return rest;
   }
@@ -61,6 +68,7 @@ class JsonReader {
     line_ += static_cast<int>(std::count(counted_to_, token.data(), '\n'));
     counted_to_ = token.data();
     const int line = line_;
+    limits_.count_value(line);
     Doc doc = read_content(value, trim(token), depth);
     doc.set_line(line);
     return doc;
@@ -70,10 +78,12 @@ class JsonReader {
     switch (ondemand::json_type(value.type())) {
       case ondemand::json_type::object: {
         Doc map = Doc::map();
+        MapBuilder entries(map);
         for (ondemand::field field : value.get_object()) {
           const std::string_view key = field.unescaped_key();
           // Kubernetes's record of who set each field is half of a typical object, and unused.
-          if (key != "fieldsV1") map.set(key, read_value(field.value(), depth + 1));
+          if (key != "fieldsV1") entries.set(key, read_value(field.value(), depth + 1));
+          limits_.check_keys(map, line_);
         }
         return map;
       }
@@ -97,6 +107,7 @@ class JsonReader {
 
   std::string text_;
   std::string source_;
+  DocLimits limits_{source_};
   const char* counted_to_;
   int line_;
 };

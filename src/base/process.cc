@@ -9,6 +9,7 @@
 
 #include <array>
 #include <cerrno>
+#include <csignal>
 #include <cstring>
 #include <map>
 
@@ -16,6 +17,8 @@
 
 namespace snug {
 namespace {
+
+constexpr std::size_t kMaxOutputBytes = 256 << 20;
 
 std::vector<std::string> merged_environment(const std::vector<std::string>& additions) {
   std::map<std::string, std::string> by_name;
@@ -36,16 +39,20 @@ std::vector<char*> pointers_to(std::vector<std::string>& strings) {
   return pointers;
 }
 
-// Reads both pipes at once, so that a full one cannot block the program, and closes them.
-void drain(int output, int errors, ProgramResult& result) {
+// Reads both pipes at once, so that a full one cannot block the program, and closes them. False if
+// the program writes too much.
+bool drain(int output, int errors, ProgramResult& result) {
   std::array<pollfd, 2> pipes = {{{output, POLLIN, 0}, {errors, POLLIN, 0}}};
   std::array<char, 65536> buffer{};
+  bool fits = true;
   while (pipes[0].fd >= 0 || pipes[1].fd >= 0) {
-    if (poll(pipes.data(), pipes.size(), -1) < 0) continue;
+    if (fits && poll(pipes.data(), pipes.size(), -1) < 0) continue;
     for (pollfd& pipe : pipes) {
-      if (pipe.revents == 0) continue;
-      const ssize_t size = read(pipe.fd, buffer.data(), buffer.size());
-      if (size > 0) {
+      if (pipe.fd < 0 || (fits && pipe.revents == 0)) continue;
+      const ssize_t size = fits ? read(pipe.fd, buffer.data(), buffer.size()) : 0;
+      if (size > 0 && result.output.size() + result.errors.size() + size > kMaxOutputBytes) {
+        fits = false;
+      } else if (size > 0) {
         (pipe.fd == output ? result.output : result.errors).append(buffer.data(), size);
       } else if (size == 0 || errno != EINTR) {
         close(pipe.fd);
@@ -53,6 +60,7 @@ void drain(int output, int errors, ProgramResult& result) {
       }
     }
   }
+  return fits;
 }
 
 }  // namespace
@@ -85,11 +93,15 @@ std::optional<ProgramResult> run_program(const Program& program) {
   close(errors[1]);
 
   ProgramResult result;
-  drain(output[0], errors[0], result);
+  const bool fits = drain(output[0], errors[0], result);
   if (failure == ENOENT) return std::nullopt;
   if (failure != 0) throw cannot_start(failure);
+  if (!fits) kill(child, SIGKILL);
   int status = 0;
   while (waitpid(child, &status, 0) < 0 && errno == EINTR) {
+  }
+  if (!fits) {
+    throw Error(program.arguments[0] + " wrote over 256 MiB", "Run it by hand to see why");
   }
   result.status = WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status);
   return result;

@@ -20,7 +20,7 @@ struct ProgramResult {
 };
 
 // Runs a program to its end. Gives nothing if there is no such program; throws Error if it is there
-// but cannot be started.
+// but cannot be started, or writes too much.
 std::optional<ProgramResult> run_program(const Program& program);
 
 }  // namespace snug

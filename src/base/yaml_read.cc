@@ -6,14 +6,18 @@
 
 #include "base/error.h"
 #include "base/json.h"
+#include "base/limits.h"
+#include "base/map_builder.h"
 #include "base/text.h"
 #include "base/yaml.h"
 
 namespace snug {
 namespace {
 
-// Far above real use; stops a few lines of nested aliases from filling memory.
-constexpr std::size_t kMaxAliasBytes = 128 << 20;
+// It grows with the text, so that many small documents cost no more than one large one.
+std::size_t alias_budget(std::string_view text) {
+  return std::min<std::size_t>((256 << 10) + 500 * text.size(), 128 << 20);
+}
 
 std::string_view view(const yaml_char_t* text) {
   return text == nullptr ? "" : reinterpret_cast<const char*>(text);
@@ -63,10 +67,11 @@ class YamlReader {
   YamlReader& operator=(const YamlReader&) = delete;
 
   void read(const std::function<void(Doc)>& on_document) {
+    refuse_many_tag_directives();
     while (advance() != YAML_STREAM_END_EVENT) {
       if (event_.type != YAML_DOCUMENT_START_EVENT) continue;
       anchors_.clear();
-      alias_bytes_ = 0;
+      limits_.start_document();
       advance();
       Doc document = read_value(0);
       advance();
@@ -78,6 +83,16 @@ class YamlReader {
 
  private:
   int line() const { return static_cast<int>(event_.start_mark.line) + first_line_; }
+
+  // libyaml compares each with all those before it.
+  void refuse_many_tag_directives() const {
+    std::size_t at = 0;
+    for (int count = 0; count <= 1000; ++count, ++at) {
+      at = text_.find("%TAG", at);
+      if (at == std::string_view::npos) return;
+    }
+    throw Error(source_ + " has over 1,000 %TAG directives", "Check that this is the right file");
+  }
 
   Error failure(std::size_t at_line, std::string_view problem) const {
     return {fmt::format("{}:{}: not valid YAML: {}", source_, at_line, problem),
@@ -103,6 +118,7 @@ class YamlReader {
   Doc read_value(int depth) {
     if (depth > kMaxDocDepth) throw too_deep();
     const int start_line = line();
+    limits_.count_value(start_line);
     std::string anchor;
     Doc value;
     if (event_.type == YAML_ALIAS_EVENT) {
@@ -134,9 +150,9 @@ class YamlReader {
   Extent charge_copy(const Doc& value) {
     const Extent extent = measure(value);
     alias_bytes_ += extent.bytes;
-    if (alias_bytes_ > kMaxAliasBytes) {
-      throw Error(fmt::format("{}:{}: aliases expand to over {} MiB", source_, line(),
-                              kMaxAliasBytes >> 20),
+    if (alias_bytes_ > alias_budget(text_)) {
+      throw Error(fmt::format("{}:{}: aliases expand to over {} KiB, from {} bytes", source_,
+                              line(), alias_budget(text_) >> 10, text_.size()),
                   "Check for anchors that repeat each other");
     }
     return extent;
@@ -165,6 +181,7 @@ class YamlReader {
 
   Doc read_map(int depth) {
     Doc map = Doc::map();
+    MapBuilder entries(map);
     std::map<std::string, int> key_lines;
     while (advance() != YAML_MAPPING_END_EVENT) {
       const bool plain =
@@ -182,18 +199,19 @@ class YamlReader {
       advance();
       Doc value = read_value(depth + 1);
       if (plain && key.text() == "<<") {
-        if (!merge_into(map, value))
-          throw failure(value.line(), "<< needs a map or a list of maps");
+        if (!entries.merge(value)) throw failure(value.line(), "<< needs a map or a list of maps");
       } else {
         value.set_line(key.line());
-        map.set(key.text(), std::move(value));
+        entries.set(key.text(), std::move(value));
       }
+      limits_.check_keys(map, key.line());
     }
     return map;
   }
 
   std::string_view text_;
   std::string source_;
+  DocLimits limits_{source_};
   int first_line_;
   yaml_parser_t parser_{};
   yaml_event_t event_{};
@@ -233,14 +251,7 @@ Doc resolve_plain_scalar(std::string_view text) {
   return parse_number(digits) ? Doc(Doc::Type::kNumber, digits) : Doc(text);
 }
 
-bool merge_into(Doc& map, const Doc& source) {
-  if (source.is_list()) {
-    return std::all_of(source.children().rbegin(), source.children().rend(),
-                       [&](const Doc& item) { return merge_into(map, item); });
-  }
-  for (const Doc& entry : source) map.set(entry.key(), entry);
-  return source.is_map();
-}
+bool merge_into(Doc& map, const Doc& source) { return MapBuilder(map).merge(source); }
 
 void parse_yaml_documents(std::string_view text, const std::string& source,
                           const std::function<void(Doc)>& on_document, int first_line) {

@@ -27,6 +27,7 @@ std::size_t json_object_end(std::string_view text) {
   bool quoted = false;
   for (std::size_t at = 0; at < text.size(); ++at) {
     const char letter = text[at];
+    if (letter == '\n' && text.substr(at).starts_with("\n---")) return at;
     if (letter == '\\') {
       ++at;
     } else if (letter == '"') {

@@ -16,9 +16,9 @@ class Reader {
  public:
   template <typename Struct>
   static Struct read(std::string_view bytes) {
-    Pointers pointers;
+    Tally tally{bytes.data()};
     Struct whole;
-    Reader({bytes.data(), bytes.size()}, pointers).read_members(whole);
+    Reader({bytes.data(), bytes.size()}, tally).read_members(whole);
     return whole;
   }
 
@@ -31,10 +31,14 @@ class Reader {
   }
 
  private:
-  using Pointers = std::map<std::uint32_t, std::any>;
+  struct Tally {
+    const char* start;
+    std::size_t held_bytes = 0;
+    std::map<std::uint32_t, std::any> pointers;
+  };
   using Wire = protozero::pbf_wire_type;
 
-  Reader(protozero::data_view bytes, Pointers& pointers) : message_(bytes), pointers_(pointers) {}
+  Reader(protozero::data_view bytes, Tally& tally) : message_(bytes), tally_(tally) {}
 
   template <typename Struct>
   void read_members(Struct& value) {
@@ -49,6 +53,13 @@ class Reader {
   protozero::pbf_reader& field_of(Wire type) {
     require(message_.wire_type() == type, "a field has the wrong type");
     return message_;
+  }
+
+  // Two bytes can stand for a whole empty struct, which the Writer never leaves empty.
+  void hold(std::size_t bytes) {
+    tally_.held_bytes += bytes;
+    const std::size_t read = message_.data().data() - tally_.start;
+    require(tally_.held_bytes <= (16 << 20) + 16 * read, "it is full of empty entries");
   }
 
   template <typename Integer>
@@ -75,13 +86,15 @@ class Reader {
     } else if constexpr (kIsA<Value, std::optional>) {
       take(value.emplace(typename Value::value_type{}));
     } else if constexpr (kIsA<Value, std::vector>) {
+      hold(sizeof(typename Value::value_type));
       take(value.emplace_back());
     } else if constexpr (kIsA<Value, std::map>) {
       std::pair<typename Value::key_type, typename Value::mapped_type> entry;
+      hold(sizeof entry);
       take(entry);
       require(value.insert(std::move(entry)).second, "an entry appears twice");
     } else {
-      Reader(field_of(Wire::length_delimited).get_view(), pointers_).read_members(value);
+      Reader(field_of(Wire::length_delimited).get_view(), tally_).read_members(value);
     }
   }
 
@@ -89,8 +102,11 @@ class Reader {
   void take(std::shared_ptr<const Value>& pointer) {
     Shared<Value> shared;
     take(shared);
-    std::any& known = pointers_[shared.id];
-    if (shared.value) known = std::make_shared<const Value>(std::move(*shared.value));
+    std::any& known = tally_.pointers[shared.id];
+    if (shared.value) {
+      hold(sizeof(Value));
+      known = std::make_shared<const Value>(std::move(*shared.value));
+    }
     const auto* found = std::any_cast<std::shared_ptr<const Value>>(&known);
     require(found != nullptr, "a shared part is missing");
     pointer = *found;
@@ -112,7 +128,7 @@ class Reader {
   }
 
   protozero::pbf_reader message_;
-  Pointers& pointers_;
+  Tally& tally_;
   bool taken_ = false;
 };
 

@@ -4,6 +4,7 @@
 #include <zstd.h>
 
 #include "base/error.h"
+#include "base/limits.h"
 #include "source/snapshot/reader.h"
 #include "source/snapshot/writer.h"
 
@@ -18,20 +19,22 @@ constexpr std::string_view kMagic{"\x50\x2a\x4d\x18\x08\0\0\0snug", 12};
 constexpr std::size_t kVersionSize = 4;
 // Decompressed. Protobuf's lengths have 32 bits.
 constexpr std::size_t kMostBytes = 4'000'000'000;
-// A zstd block has a header of 3 bytes and at least 1 more, and holds up to 128 KiB.
-constexpr std::size_t kHighestRatio = ZSTD_BLOCKSIZE_MAX / 4;
+// Blocks then hold 1 KiB and take at least 4 bytes, which is within the limit on expansion.
+constexpr int kSmallestWindowLog = 10;
 
-void append_compressed(std::string& file, std::string_view content) {
+std::string compressed(std::string_view content, int window_log = 0) {
   const std::unique_ptr<ZSTD_CCtx, std::size_t (*)(ZSTD_CCtx*)> context(ZSTD_createCCtx(),
                                                                         ZSTD_freeCCtx);
   if (!context) throw std::bad_alloc();
   ZSTD_CCtx_setParameter(context.get(), ZSTD_c_checksumFlag, 1);
+  ZSTD_CCtx_setParameter(context.get(), ZSTD_c_windowLog, window_log);
   const std::size_t room = ZSTD_compressBound(content.size());
   const auto frame = std::make_unique_for_overwrite<char[]>(room);
   const std::size_t size =
       ZSTD_compress2(context.get(), frame.get(), room, content.data(), content.size());
   if (ZSTD_isError(size) != 0) throw std::runtime_error(ZSTD_getErrorName(size));
-  file.append(frame.get(), size);
+  if (expands_too_far(size, content.size())) return compressed(content, kSmallestWindowLog);
+  return {frame.get(), size};
 }
 
 Snapshot decode_frame(std::string_view frame) {
@@ -39,7 +42,7 @@ Snapshot decode_frame(std::string_view frame) {
   require(ZSTD_isError(frame_size) == 0, "its end is missing");
   require(frame_size == frame.size(), "other bytes follow its end");
   const auto size = ZSTD_getFrameContentSize(frame.data(), frame.size());
-  require(size <= std::min(kMostBytes, frame.size() * kHighestRatio),
+  require(size <= kMostBytes && !expands_too_far(frame.size(), size),
           "it claims a size that it cannot have");
   const auto content = std::make_unique_for_overwrite<char[]>(size);
   require(ZSTD_decompress(content.get(), size, frame.data(), frame.size()) == size,
@@ -63,8 +66,7 @@ std::string encode_snapshot(const Snapshot& snapshot) {
   for (std::size_t i = 0; i < kVersionSize; ++i) {
     file += static_cast<char>(kSnapshotVersion >> (8 * i));
   }
-  append_compressed(file, content);
-  return file;
+  return file + compressed(content);
 }
 
 Snapshot decode_snapshot(std::string_view bytes, const std::string& path) {
