@@ -8,6 +8,7 @@
 #include <chrono>
 #include <exception>
 
+#include "base/limits.h"
 #include "base/text.h"
 
 namespace snug {
@@ -35,6 +36,7 @@ struct Reply {
   std::chrono::seconds stall_timeout;
   Clock::time_point last_heard = Clock::now();
   std::int64_t bytes_since = 0;
+  std::uint64_t unpacked = 0;
   bool begun = false;
   std::string refusal;
   std::exception_ptr failure;  // Exceptions must not pass through C.
@@ -55,10 +57,18 @@ struct Reply {
     if (!std::exchange(begun, true)) receiver.begin(text_info(CURLINFO_CONTENT_TYPE));
   }
 
+  void refuse_bomb(std::size_t more) {
+    curl_off_t packed = 0;
+    curl_easy_getinfo(handle, CURLINFO_SIZE_DOWNLOAD_T, &packed);
+    if (!expands_too_far(packed, unpacked += more)) return;
+    throw Error("a server's reply unpacks to over 300 times its size", "Check the server's address");
+  }
+
   static std::size_t on_bytes(char* bytes, std::size_t /*one*/, std::size_t size, void* self) {
     auto& reply = *static_cast<Reply*>(self);
     try {
       if (reply.status() / 100 == 2) {
+        reply.refuse_bomb(size);
         reply.begin_once();
         reply.receiver.receive({bytes, size});
       } else {

@@ -196,11 +196,7 @@ bool reads_as(std::string_view text, const Doc& wanted) {
   }
 }
 
-}  // namespace
-
-std::string rewrite(std::string_view text, const Doc& wanted, const std::string& source) {
-  const Doc old = parse_yaml(text, source);
-  if (same_value(old, wanted)) return std::string(text);
+std::string rewrite_checked(std::string_view text, const Doc& old, const Doc& wanted) {
   const std::string line_end = contains(text, "\r\n") ? "\r\n" : "\n";
   const bool is_ended = text.ends_with('\n');
   const std::string whole = std::string(text) + (is_ended ? "" : line_end);
@@ -221,10 +217,23 @@ std::string rewrite(std::string_view text, const Doc& wanted, const std::string&
   }
   if (!reads_as(made, wanted) ||
       !std::ranges::includes(comments_of(made + line_end), comments_of(whole))) {
-    throw Error("snug cannot edit " + printable(source) + " and be sure to keep the rest of it",
-                "Make the change by hand");
+    throw Error("the edit would change more than it should", "Make the change by hand");
   }
   return made;
+}
+
+}  // namespace
+
+std::string rewrite(std::string_view text, const Doc& wanted, const std::string& source) {
+  const Doc old = parse_yaml(text, source);
+  if (same_value(old, wanted)) return std::string(text);
+  try {
+    return rewrite_checked(text, old, wanted);
+  } catch (const Error& error) {
+    throw Error("snug cannot edit " + printable(source) +
+                    " and be sure to keep the rest of it: " + error.cause(),
+                "Make the change by hand");
+  }
 }
 
 }  // namespace snug

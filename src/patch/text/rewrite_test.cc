@@ -9,6 +9,7 @@
 #include "base/text.h"
 #include "base/yaml.h"
 #include "model/edit.h"
+#include "support/error_of.h"
 
 namespace snug {
 namespace {
@@ -48,6 +49,19 @@ TEST(Rewrite, KeepsTheCommentsOfWhatIsRemoved) {
   EXPECT_EQ(
       after("r:\n  limits:\n    # why\n    cpu: 1 # one\n  x: \"#\"\n", {drop("r.limits.cpu")}),
       "r:\n  # why\n  # one\n  x: \"#\"\n");
+}
+
+TEST(Rewrite, RefusesLineBreaksThatWouldHideAComment) {
+  for (const std::string odd : {"\n\uFEFF", "\u2028", "\u0085"}) {
+    EXPECT_EQ(error_of([&] { after("{a: 1" + odd + "# kept\n}\n", {set("a", "2")}); }),
+              "snug cannot edit test and be sure to keep the rest of it: it has a byte-order mark "
+              "or an unusual line break inside. Make the change by hand.");
+  }
+  EXPECT_EQ(after("a: 1\nb: \"\u2028\"\n", {set("a", "2")}), "a: 2\nb: \"\u2028\"\n");
+}
+
+TEST(Rewrite, RefusesToFillAKeyThatHasNoColon) {
+  EXPECT_TRUE(contains(error_of([] { after("? key\n", {set("key.a", "1")}); }), "has no colon"));
 }
 
 TEST(Rewrite, LeavesNoDashAlone) {

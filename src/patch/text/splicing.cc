@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <span>
 
+#include "base/error.h"
 #include "base/text.h"
 #include "patch/text/lines.h"
 #include "patch/text/spelling.h"
@@ -152,6 +153,7 @@ void replace_inline(Page& page, const Syntax& node, const ValuePlace& place, con
 void replace_with_block(Page& page, const Syntax& node, const ValuePlace& place,
                         const Doc& wanted) {
   const bool keeps_anchor = node.kind != Syntax::Kind::kAlias && !node.anchor.empty();
+  if (place.lead > node.begin) throw Error("a key has no colon", "Add one");
   Habits habits = page.habits();
   // Under a dash, a list must stand further right.
   if (page.text()[place.lead - 1] == '-') habits.dash_indent = habits.indent;

@@ -31,6 +31,25 @@ std::string masked(std::string_view text) {
   return mask;
 }
 
+// libyaml takes these for line breaks or skips them, which the rest of the editor does not.
+std::size_t count_odd_breaks(std::string_view text) {
+  std::size_t count = 0;
+  for (const std::string_view odd : {"\r", "\u0085", "\u2028", "\u2029", "\uFEFF"}) {
+    for (auto at = text.find(odd); at != std::string_view::npos; at = text.find(odd, at + 1)) {
+      if (!text.substr(at).starts_with("\r\n")) ++count;
+    }
+  }
+  return count;
+}
+
+std::size_t count_quoted_odd_breaks(std::string_view text, const Syntax& node) {
+  const bool is_quoted = node.style == Syntax::Style::kSingle || node.style == Syntax::Style::kDouble;
+  std::size_t count =
+      is_quoted ? count_odd_breaks(text.substr(node.content, node.end - node.content)) : 0;
+  for (const Syntax& child : node.children) count += count_quoted_odd_breaks(text, child);
+  return count;
+}
+
 class SyntaxReader {
  public:
   explicit SyntaxReader(std::string_view text) : text_(text), mask_(masked(text)) {
@@ -50,7 +69,9 @@ class SyntaxReader {
       if (event_.type != YAML_DOCUMENT_START_EVENT) continue;
       advance();
       Syntax root = read_node(0);
-      if (root.begin != root.end) return root;
+      if (root.begin == root.end) continue;
+      if (count_odd_breaks(text_) == count_quoted_odd_breaks(text_, root)) return root;
+      throw Error("it has a byte-order mark or an unusual line break inside", "Remove that");
     }
     return std::nullopt;
   }

@@ -4,6 +4,7 @@
 #include <zstd.h>
 
 #include <protozero/pbf_reader.hpp>
+#include <protozero/pbf_writer.hpp>
 #include <random>
 
 #include "base/files.h"
@@ -204,6 +205,19 @@ TEST(Snapshot, NoticesEveryCutAndEveryChangedByte) {
 TEST(Snapshot, RefusesASizeThatItCannotHave) {
   const std::string frame("\x28\xb5\x2f\xfd\xe0\0\0\0\0\0\1\0\0\x01\0\0", 16);  // Claims 1 TiB.
   EXPECT_THAT(error_in(file_of("").substr(0, kHeaderSize) + frame), HasSubstr("claims a size"));
+}
+
+TEST(Snapshot, RefusesBombsButOpensAllThatItWrote) {
+  Snapshot blank{.taken_at = 1, .context = std::string(70 << 20, ' ')};
+  const std::string file = encode_snapshot(blank);
+  EXPECT_EQ(error_in(file), "no error");
+  EXPECT_THAT(error_in(file_of(content_of(file))), HasSubstr("claims a size"));
+
+  std::string inventory;
+  for (int i = 0; i < 1'000'000; ++i) protozero::pbf_writer(inventory).add_message(1, "", 0);
+  std::string content;
+  protozero::pbf_writer(content).add_message(5, inventory);
+  EXPECT_THAT(error_in(file_of(content)), HasSubstr("full of empty entries"));
 }
 
 TEST(Snapshot, RefusesValuesThatLaterCodeTrusts) {

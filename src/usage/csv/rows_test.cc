@@ -60,6 +60,7 @@ TEST(UsageRows, FilesAsPeopleSaveThemReadLikeACleanOne) {
           kHeader + kRow,
           "\xEF\xBB\xBF" + kHeader + kRow,
           utf16(kHeader + kRow),
+          "\xFE\xFF\0"s + utf16(kHeader + kRow).substr(2) + "\n",
           "sep=;\r\n" + kSemicolons + "1772353800;n;w;p;c;0,25;1.234.567\r\n;;;;;;\r\n",
           "Usage of the 12\" rack\n\n" + kHeader + "\n# a note\n" + kRow + " \n",
           kHeader + "Second export\n\xEF\xBB\xBF" + kSemicolons + "1772353800;n;w;p;c;0,25;1234567",

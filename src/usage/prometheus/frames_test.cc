@@ -80,6 +80,11 @@ TEST(Frames, EveryCutAndEveryFlippedBitIsDamage) {
   EXPECT_THROW(received(whole + "context deadline exceeded\n"), DamagedReply);
 }
 
+TEST(Frames, AnOversizedOneIsRefusedAtItsFirstBytes) {
+  Collector sink;
+  EXPECT_THROW(FrameReceiver(sink, 1).receive("\x81\x80\x80\x20"), DamagedReply);
+}
+
 TEST(Frames, AnUnknownChunkTypeAsksForAnotherPath) {
   EXPECT_THROW(received(frame(4)), PathUnavailable);
 }
