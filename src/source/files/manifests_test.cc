@@ -8,6 +8,7 @@
 
 #include "base/text.h"
 #include "kube/workload.h"
+#include "source/files/documents.h"
 #include "source/files/paths.h"
 #include "support/programs.h"
 #include "support/scoped_variable.h"
@@ -219,6 +220,12 @@ patches:
   folder.write("b/kustomization.yaml", "resources: [gone.yaml]");
   EXPECT_THAT(read({"."}), ElementsAre(patched, unpatched));
   EXPECT_THAT(warnings.messages, ElementsAre(HasSubstr("gone.yaml")));
+}
+
+TEST(Documents, UnclosedJsonEndsAtTheNextDocument) {
+  const auto documents = split_documents("{\"a\": {\n---\n}} {\"b\": 1}\n");
+  ASSERT_EQ(documents.size(), 2);
+  EXPECT_EQ(documents[0].text, "{\"a\": {\n");
 }
 
 }  // namespace
