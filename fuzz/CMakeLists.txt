@@ -1,4 +1,4 @@
-set(targets quantity.cc remote_read.cc snapshot.cc usage_csv.cc yaml_edit.cc)
+set(targets chunk.cc quantity.cc remote_read.cc snapshot.cc usage_csv.cc yaml_edit.cc)
 
 if(NOT SNUG_FUZZ)
   # The tests replay the seeds. The linter's build needs each file by itself.
@@ -6,7 +6,8 @@ if(NOT SNUG_FUZZ)
   if(NOT CMAKE_DISABLE_PRECOMPILE_HEADERS)
     set_target_properties(fuzz_targets PROPERTIES UNITY_BUILD ON)
   endif()
-  target_link_libraries(fuzz_targets PRIVATE test_settings snug_patch snug_usage PkgConfig::yaml)
+  target_link_libraries(fuzz_targets PRIVATE test_settings snug_patch snug_usage PkgConfig::yaml
+                                             PkgConfig::zstd Snappy::snappy)
   target_precompile_headers(fuzz_targets REUSE_FROM test_main)
   target_link_libraries(unit_tests PRIVATE fuzz_targets)
   return()
@@ -18,7 +19,7 @@ set(parsers
     base/progress base/text base/time base/yaml_* kube/labels kube/quantity model/edit
     model/histogram patch/text/* source/snapshot/checks source/snapshot/snapshot usage/csv/*
     usage/fold usage/minutes usage/prometheus/crc32c usage/prometheus/frames usage/prometheus/slots
-    usage/prometheus/xor_chunk)
+    usage/prometheus/xor_chunk usage/prometheus/*_reply)
 list(TRANSFORM parsers REPLACE ".+" "${PROJECT_SOURCE_DIR}/src/\\0.cc")
 file(GLOB sources CONFIGURE_DEPENDS ${parsers})
 list(FILTER sources EXCLUDE REGEX "_test\\.cc$")

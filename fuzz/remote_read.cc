@@ -1,116 +1,24 @@
-// The first byte of the input picks its form, and the second the size of the pieces that it comes
-// in.
+// The input is a server's reply. Its first byte picks the form, and its second the size of the
+// pieces in which it arrives.
 
-#include <algorithm>
-#include <bit>
+#include <snappy.h>
+
 #include <cmath>
 #include <protozero/buffer_string.hpp>
 #include <protozero/varint.hpp>
 
+#include "base/json.h"
+#include "chunk.h"
 #include "targets.h"
 #include "usage/prometheus/crc32c.h"
+#include "usage/prometheus/export_reply.h"
 #include "usage/prometheus/frames.h"
+#include "usage/prometheus/matrix_reply.h"
 #include "usage/prometheus/read_path.h"
-#include "usage/prometheus/slots.h"
-#include "usage/prometheus/xor_chunk.h"
+#include "usage/prometheus/samples_reply.h"
 
 namespace snug::fuzz {
 namespace {
-
-// Times and the bits of values, so that NaNs compare.
-using RawSamples = std::vector<std::pair<std::uint64_t, std::uint64_t>>;
-
-void append_raw(RawSamples& raw, std::span<const Sample> samples) {
-  for (const Sample& one : samples)
-    raw.emplace_back(one.ms, std::bit_cast<std::uint64_t>(one.value));
-}
-
-// The chunk format, bit by bit and with no regard for speed.
-std::optional<RawSamples> decode_plainly(std::string_view chunk) {
-  std::size_t at = 0;
-  const auto take = [&](std::uint64_t count) {
-    std::uint64_t bits = 0;
-    for (; count > 0; --count, ++at) {
-      bits = bits << 1 | (at / 8 < chunk.size() ? chunk[at / 8] >> (7 - at % 8) & 1 : 0);
-    }
-    return bits;
-  };
-  const auto take_varint = [&] {
-    std::uint64_t number = 0;
-    for (unsigned shift = 0, more = 1; more == 1 && shift < 64; shift += 7) {
-      more = take(1);
-      number |= take(7) << shift;
-    }
-    return number;
-  };
-  RawSamples samples;
-  std::uint64_t time = 0, delta = 0, value = 0, leading = 0, width = 64;
-  for (const std::size_t count = take(16); samples.size() < count && at <= chunk.size() * 8;) {
-    if (samples.empty()) {
-      const std::uint64_t zigzag = take_varint();
-      time = zigzag % 2 == 0 ? zigzag / 2 : ~(zigzag / 2);
-      samples.emplace_back(time, value = take(64));
-      continue;
-    }
-    if (samples.size() == 1) {
-      delta = take_varint();
-    } else if (take(1) == 1) {
-      const unsigned bits = take(1) == 0 ? 14 : take(1) == 0 ? 17 : take(1) == 0 ? 20 : 64;
-      const std::uint64_t change = take(bits);
-      delta += change - (bits < 64 && change > 1U << (bits - 1) ? 1U << bits : 0);
-    }
-    if (take(1) == 1) {
-      if (take(1) == 1) {
-        leading = take(5);
-        width = take(6);
-        if (width == 0) width = 64;
-        if (leading + width > 64) return std::nullopt;
-      }
-      value ^= take(width) << (64 - leading - width);
-    }
-    samples.emplace_back(time += delta, value);
-  }
-  return at <= chunk.size() * 8 ? std::optional(samples) : std::nullopt;
-}
-
-// Whatever their order and values, samples in the window must fold, and keep their peak.
-void check_folding(std::vector<Sample> samples) {
-  constexpr Window kWindow{1'700'000'000 - kHour, 1'700'000'000 + kDay};
-  std::erase_if(samples, [&](const Sample& sample) {
-    return sample.ms < kWindow.start * 1000 || sample.ms > kWindow.end * 1000;
-  });
-  PodUsage pod;
-  CounterSlots cpu(pod.cpu, kCore, &pod.restarts);
-  MemorySlots memory(pod, kWindow);
-  const std::size_t half = samples.size() / 2;
-  for (const auto part : {std::span(samples).first(half), std::span(samples).subspan(half)}) {
-    cpu.add(part);
-    memory.add(part);
-  }
-  cpu.finish();
-  memory.finish();
-  for (const Sample& sample : samples) {
-    if (!(sample.value >= 1 && sample.value <= kMaxAmount)) continue;
-    promise(pod.memory_peak >= std::floor(sample.value), "no sample is above the peak");
-    promise(pod.memory.at(sample.ms / 1000 / kMinute) >= sample.value, "a minute keeps its peak");
-  }
-  Fold fold(kWindow);
-  fold.add(pod);
-  for (const Day& day : fold.finish().days) {
-    promise(day.cpu.is_consistent() && day.memory.is_consistent(), "a day adds up");
-  }
-}
-
-void check_chunk(std::string_view chunk) {
-  std::vector<Sample> samples;
-  const auto expected = decode_plainly(chunk);
-  promise(decode_xor_chunk(chunk, samples) == expected.has_value(), "both decoders see damage");
-  if (!expected) return;
-  RawSamples raw;
-  append_raw(raw, samples);
-  promise(raw == *expected, "both decoders give the same samples");
-  check_folding(std::move(samples));
-}
 
 struct Recorder : SeriesSink {
   static constexpr std::size_t kSelectors = 2;
@@ -130,7 +38,7 @@ struct Recorder : SeriesSink {
 template <typename Decoder>
 auto received(std::string_view type, std::string_view reply, std::size_t piece) {
   Recorder sink;
-  Decoder decoder(sink, Recorder::kSelectors);
+  Decoder decoder(sink, std::is_same_v<Decoder, ExportReply> ? 0 : Recorder::kSelectors);
   std::optional<std::pair<decltype(sink.series), RawSamples>> result;
   try {
     decoder.begin(type);
@@ -166,6 +74,41 @@ void check_message(std::string_view message, std::size_t piece) {
   promise(!check_frames(frame, piece), "a changed frame is refused");
 }
 
+void check_samples(std::string_view message, std::size_t piece) {
+  constexpr std::string_view kType = "application/x-protobuf";
+  std::string block;
+  snappy::Compress(message.data(), message.size(), &block);
+  if (!check_reply<SamplesReply>(kType, block, piece)) return;
+  block.pop_back();
+  promise(!check_reply<SamplesReply>(kType, block, piece), "a cut block is refused");
+}
+
+// The pairs that the quick reader takes out must be those that the JSON parser sees.
+void check_matrix(std::string_view reply, std::size_t piece) {
+  MatrixReply quick;
+  Doc whole;
+  try {
+    for (std::size_t at = 0; at < reply.size(); at += piece) quick.receive(reply.substr(at, piece));
+    quick.finish();
+    whole = parse_json(std::string(reply), "the input");
+  } catch (const std::runtime_error&) {
+    return;
+  }
+  auto next = whole.at_path("data.result").begin();
+  for (const Doc& series : quick.envelope().at_path("data.result")) {
+    const Doc& pairs = (*next++)["values"];
+    const std::span<const Sample> samples = quick.samples_of(series);
+    if (!pairs.is_list() || series["values"].is_list()) continue;
+    promise(samples.size() == pairs.children().size(), "every pair is a sample");
+    for (std::size_t at = 0; at < samples.size(); ++at) {
+      const std::vector<Doc>& pair = pairs.children()[at].children();
+      const auto value = pair.at(1).number();
+      promise(!value || samples[at].value == *value, "a value is read exactly");
+      promise(std::abs(samples[at].ms - pair[0].number().value() * 1000) < 1, "so is a time");
+    }
+  }
+}
+
 }  // namespace
 
 void remote_read(std::string_view input) {
@@ -175,6 +118,9 @@ void remote_read(std::string_view input) {
   if (input[0] == 'c') check_chunk(rest);
   if (input[0] == 'm') check_message(rest, piece);
   if (input[0] == 'f') check_frames(rest, piece);
+  if (input[0] == 's') check_samples(rest, piece);
+  if (input[0] == 'e') check_reply<ExportReply>("application/stream+json", rest, piece);
+  if (input[0] == 'q') check_matrix(rest, piece);
 }
 
 }  // namespace snug::fuzz

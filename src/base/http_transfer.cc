@@ -61,7 +61,8 @@ struct Reply {
     curl_off_t packed = 0;
     curl_easy_getinfo(handle, CURLINFO_SIZE_DOWNLOAD_T, &packed);
     if (!expands_too_far(packed, unpacked += more)) return;
-    throw Error("a server's reply unpacks to over 300 times its size", "Check the server's address");
+    throw Error("a server's reply unpacks to over 300 times its size",
+                "Check the server's address");
   }
 
   static std::size_t on_bytes(char* bytes, std::size_t /*one*/, std::size_t size, void* self) {

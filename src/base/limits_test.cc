@@ -61,7 +61,8 @@ TEST(Limits, ValuesAreCountedForEachDocument) {
 }
 
 TEST(Limits, DocumentsShareOneBudgetForAliases) {
-  const std::string one = "---\na: &a [" + repeated("0,", 40) + "]\nb: [" + repeated("*a,", 80) + "]\n";
+  const std::string one =
+      "---\na: &a [" + repeated("0,", 40) + "]\nb: [" + repeated("*a,", 80) + "]\n";
   EXPECT_EQ(yaml_error(one), "no error");
   EXPECT_THAT(yaml_error(repeated(one, 20)), HasSubstr("aliases expand to over"));
 }

@@ -14,7 +14,8 @@ Doc& child_of(Doc& map, std::size_t position) { return const_cast<Doc&>(map.chil
 void MapBuilder::set(std::string_view key, Doc value) {
   const std::size_t size = map_.children().size();
   if (size < kMostSearched) return map_.set(key, std::move(value));
-  for (std::size_t at = positions_.size(); at < size; ++at) positions_[map_.children()[at].key()] = at;
+  for (std::size_t at = positions_.size(); at < size; ++at)
+    positions_[map_.children()[at].key()] = at;
 
   Doc keyed = Doc::map({{key, std::move(value)}});
   if (const auto known = positions_.find(std::string(key)); known != positions_.end()) {

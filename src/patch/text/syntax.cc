@@ -43,7 +43,8 @@ std::size_t count_odd_breaks(std::string_view text) {
 }
 
 std::size_t count_quoted_odd_breaks(std::string_view text, const Syntax& node) {
-  const bool is_quoted = node.style == Syntax::Style::kSingle || node.style == Syntax::Style::kDouble;
+  const bool is_quoted =
+      node.style == Syntax::Style::kSingle || node.style == Syntax::Style::kDouble;
   std::size_t count =
       is_quoted ? count_odd_breaks(text.substr(node.content, node.end - node.content)) : 0;
   for (const Syntax& child : node.children) count += count_quoted_odd_breaks(text, child);

@@ -1,0 +1,38 @@
+#include <gmock/gmock.h>
+#include <gtest/gtest.h>
+
+#include "support/error_of.h"
+#include "usage/prometheus/export_reply.h"
+#include "usage/prometheus/matrix_reply.h"
+#include "usage/prometheus/samples_reply.h"
+
+namespace snug {
+namespace {
+
+using testing::HasSubstr;
+
+struct NoSeries : SeriesSink {
+  bool begin_series(std::size_t /*selector*/, const Labels& /*labels*/) override { return false; }
+  void add(std::span<const Sample> /*samples*/) override {}
+};
+
+TEST(ReplyLimits, SnappyIsRefusedByTheSizeThatItClaims) {
+  NoSeries sink;
+  SamplesReply reply(sink, 1);
+  reply.receive("\xFF\xFF\xFF\xFF\x07");
+  EXPECT_THAT(error_of([&] { reply.finish(); }), HasSubstr("over 128 MiB"));
+}
+
+TEST(ReplyLimits, AnExportedLineMustEnd) {
+  NoSeries sink;
+  EXPECT_THROW(ExportReply(sink, 0).receive(std::string(65 << 20, '1')), DamagedReply);
+}
+
+TEST(ReplyLimits, AQuerysPairMustEnd) {
+  MatrixReply reply;
+  reply.receive(R"({"data":{"result":[{"values":[[)");
+  EXPECT_THROW(reply.receive(std::string(2000, '1')), DamagedReply);
+}
+
+}  // namespace
+}  // namespace snug
