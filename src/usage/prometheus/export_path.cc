@@ -153,6 +153,32 @@ class ExportPath : public ReadPath {
   }
 };
 
+class ExportPath : public ReadPath {
+ public:
+  void read(const PrometheusApi& api, const Read& slice, SeriesSink& sink) override {
+    for (std::size_t index = 0; index < slice.selectors.size(); ++index) {
+      ExportReply reply(sink, index);
+      try {
+        api.fetch("/api/v1/export",
+                  {{"match[]", slice.selectors[index].promql()},
+                   {"start", std::to_string(slice.window.start)},
+                   {"end", std::to_string(slice.window.end)},
+                   {"max_rows_per_line", kSamplesPerLine}},
+                  reply);
+      } catch (const HttpError& error) {
+        // Its 400 repeats the whole request before the cause, which is then cut off. A 422 is
+        // halved.
+        if (error.status() == 400 && api.backend().name == "VictoriaMetrics" &&
+            !contains(error.cause(), "unsupported path")) {
+          throw HttpError(422, error.cause(), "Check its -search flags, or use --read-path query");
+        }
+        throw_if_not_offered(error);
+        throw;
+      }
+    }
+  }
+};
+
 }  // namespace
 
 std::unique_ptr<ReadPath> make_export_path() { return std::make_unique<ExportPath>(); }
