@@ -34,11 +34,15 @@ struct Recorder : SeriesSink {
   RawSamples samples;
 };
 
+struct FirstExport : ExportReply {
+  FirstExport(SeriesSink& sink, std::size_t /*selectors*/) : ExportReply(sink, 0, {0, kDay}) {}
+};
+
 // Nothing if the reply is refused.
 template <typename Decoder>
 auto received(std::string_view type, std::string_view reply, std::size_t piece) {
   Recorder sink;
-  Decoder decoder(sink, std::is_same_v<Decoder, ExportReply> ? 0 : Recorder::kSelectors);
+  Decoder decoder(sink, Recorder::kSelectors);
   std::optional<std::pair<decltype(sink.series), RawSamples>> result;
   try {
     decoder.begin(type);
@@ -119,7 +123,7 @@ void remote_read(std::string_view input) {
   if (input[0] == 'm') check_message(rest, piece);
   if (input[0] == 'f') check_frames(rest, piece);
   if (input[0] == 's') check_samples(rest, piece);
-  if (input[0] == 'e') check_reply<ExportReply>("application/stream+json", rest, piece);
+  if (input[0] == 'e') check_reply<FirstExport>("application/stream+json", rest, piece);
   if (input[0] == 'q') check_matrix(rest, piece);
 }
 

@@ -2,6 +2,8 @@
 
 #include <simdjson.h>
 
+#include <algorithm>
+#include <cmath>
 #include <limits>
 
 #include "base/text.h"
@@ -18,13 +20,14 @@ constexpr std::size_t kMaxLineBytes = 64 << 20;
 
 struct ExportReply::Parser : ondemand::parser {};
 
-ExportReply::ExportReply(SeriesSink& sink, std::size_t selector)
-    : sink_(sink), selector_(selector), parser_(std::make_unique<Parser>()) {}
+ExportReply::ExportReply(SeriesSink& sink, std::size_t selector, Window counted)
+    : sink_(sink), selector_(selector), counted_(counted), parser_(std::make_unique<Parser>()) {}
 
 ExportReply::~ExportReply() = default;
 
 void ExportReply::begin(std::string_view content_type) {
   line_.clear();
+  count_ = 0;
   if (!content_type.starts_with("application/stream+json")) {
     throw PathUnavailable("it answered with '" + excerpt(content_type) + "'");
   }
@@ -58,7 +61,6 @@ void ExportReply::read_line() {
     const std::string_view name = label.unescaped_key();
     labels.entries.emplace_back(name, std::string_view(label.value().get_string()));
   }
-  if (!sink_.begin_series(selector_, labels)) return;
   samples_.clear();
   for (ondemand::value value : series["values"].get_array()) {
     // A stale marker is null, or in older versions a bare NaN.
@@ -75,7 +77,11 @@ void ExportReply::read_line() {
     ++count;
   }
   if (count != samples_.size()) throw DamagedReply("a series has not one time for each value");
-  sink_.add(samples_);
+  count_ += std::ranges::count_if(samples_, [&](const Sample& one) {
+    return one.ms > counted_.start * 1000 && one.ms <= counted_.end * 1000 &&
+           !std::isnan(one.value);
+  });
+  if (sink_.begin_series(selector_, labels)) sink_.add(samples_);
 }
 
 }  // namespace snug

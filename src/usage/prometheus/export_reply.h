@@ -13,8 +13,11 @@ namespace snug {
 // DamagedReply, or PathUnavailable for a reply of another form.
 class ExportReply : public Receiver {
  public:
-  ExportReply(SeriesSink& sink, std::size_t selector);
+  ExportReply(SeriesSink& sink, std::size_t selector, Window counted);
   ~ExportReply() override;
+
+  // The samples that count_over_time would find in the counted window.
+  std::int64_t count() const { return count_; }
 
   void begin(std::string_view content_type) override;
   void receive(std::string_view bytes) override;
@@ -27,6 +30,8 @@ class ExportReply : public Receiver {
 
   SeriesSink& sink_;
   std::size_t selector_;
+  Window counted_;
+  std::int64_t count_ = 0;
   std::unique_ptr<Parser> parser_;
   std::string line_;
   std::vector<Sample> samples_;

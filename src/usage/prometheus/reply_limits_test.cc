@@ -25,7 +25,7 @@ TEST(ReplyLimits, SnappyIsRefusedByTheSizeThatItClaims) {
 
 TEST(ReplyLimits, AnExportedLineMustEnd) {
   NoSeries sink;
-  EXPECT_THROW(ExportReply(sink, 0).receive(std::string(65 << 20, '1')), DamagedReply);
+  EXPECT_THROW(ExportReply(sink, 0, {}).receive(std::string(65 << 20, '1')), DamagedReply);
 }
 
 TEST(ReplyLimits, AQuerysPairMustEnd) {
