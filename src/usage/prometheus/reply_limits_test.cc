@@ -28,6 +28,15 @@ TEST(ReplyLimits, AnExportedLineMustEnd) {
   EXPECT_THROW(ExportReply(sink, 0, {}).receive(std::string(65 << 20, '1')), DamagedReply);
 }
 
+TEST(ExportReply, AStrayBraceIsDamageAndAStaleMarkerIsNoSample) {
+  NoSeries sink;
+  ExportReply reply(sink, 0, {0, kDay});
+  reply.receive(R"({"metric":{"a":"b"},"values":[1,null,NaN,2e3],"timestamps":[1,2,3,4]})"
+                "\n");
+  EXPECT_EQ(reply.count(), 2);
+  EXPECT_THROW(reply.receive("{\"metric\":{},\"values\":[},0]}\n"), DamagedReply);
+}
+
 TEST(ReplyLimits, AQuerysPairMustEnd) {
   MatrixReply reply;
   reply.receive(R"({"data":{"result":[{"values":[[)");
