@@ -97,7 +97,10 @@ TEST(Limits, AGzipBombIsRefusedAsAFileAndAsAReply) {
                         .content_type = "application/octet-stream",
                         .headers = {{"Content-Encoding", "gzip"}}};
   });
-  HttpClient client({.name = "the server", .url = parse_url(server.url(), "http").value()});
+  // snug asks for no gzip from a loopback address, so the stand-in acts as a proxy.
+  HttpClient client({.name = "the server",
+                     .url = parse_url("store.invalid", "http").value(),
+                     .proxy_url = server.url()});
   EXPECT_THAT(error_of([&] { client.fetch_json({"/"}); }),
               HasSubstr("unpacks to over 300 times its size"));
   EXPECT_EQ(server.requests().size(), 1);
