@@ -101,7 +101,7 @@ TEST(Sources, WindowEndsAtEnd) {
 TEST(Sources, PrometheusGetsOnlyTheLoginInItsUrl) {
   const auto plain = sources("--prometheus localhost:9090/").prometheus.value_or(Endpoint{});
   EXPECT_EQ(plain.url.text(), "http://localhost:9090");
-  EXPECT_FALSE(plain.login);
+  EXPECT_EQ(plain.login(nullptr), Credentials{});
   const auto guarded = sources("--prometheus https://me:a%40b@host").prometheus.value_or(plain);
   EXPECT_EQ(guarded.url.text(), "https://host");
   EXPECT_EQ(guarded.login(nullptr), (Credentials{.username = "me", .password = "a@b"}));

@@ -32,10 +32,10 @@ Error no_place(const Doc& object, const ResourcesChange& change) {
 std::optional<Path> entry_in(const Doc& object, const Path& spec, const std::string& name,
                              const std::string& unnamed_container) {
   for (const char* list : {"containers", "initContainers"}) {
-    const Path named = spec + Path{{list}, {.key = "name", .item = name}};
+    Path named = spec + Path{{list}, {.key = "name", .item = name}};
     if (find_at(object, named) != nullptr) return named;
   }
-  const Path first = spec + Path{{"containers"}, {.index = 0}};
+  Path first = spec + Path{{"containers"}, {.index = 0}};
   const Doc* only = find_at(object, first);
   if (name == unnamed_container && only != nullptr && (*only)["name"].text().empty()) return first;
   return std::nullopt;

@@ -148,7 +148,8 @@ TEST_F(ClusterFaults, NoPrometheusSaysToNameOne) {
   serve_pods([](const auto&) { return page("a"); });
   EXPECT_EQ(
       error_of([&] { connect().find_prometheus({}, warnings); }),
-      "found no Prometheus in the cluster. Pass --prometheus URL, or a usage file with --usage.");
+      "found no Prometheus in the cluster. Pass --prometheus URL, or a usage file with --usage. "
+      "`snug record` makes one from the metrics API.");
 }
 
 }  // namespace
