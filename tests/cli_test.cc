@@ -130,6 +130,11 @@ TEST(Cli, DemoRunsAnotherCommandWithItsOwnFlags) {
               HasSubstr("cannot go with --context"));
 }
 
+TEST(Cli, DemoShowsTheFargateBillAndANodePool) {
+  EXPECT_THAT(run_snug({"demo"}).output,
+              testing::AllOf(HasSubstr("What Fargate bills"), HasSubstr("m5a.xlarge")));
+}
+
 TEST(Cli, EveryCommandThatTheDemoOffersWorks) {
   const std::string page = run_snug({"demo"}).output;
   int offered = 0;

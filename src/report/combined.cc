@@ -59,9 +59,7 @@ Doc sum_of(const ClusterValues& numbers) {
 // A value that one cluster does not know is unknown for all, and never a lower sum.
 Doc merged(const ClusterValues& values, bool summed) {
   const Doc& first = values.front().value;
-  const auto all = [&](auto holds) {
-    return std::ranges::all_of(values, holds, value_of);
-  };
+  const auto all = [&](auto holds) { return std::ranges::all_of(values, holds, value_of); };
   if (!all([&](const Doc& value) { return value.type() == first.type(); })) return {};
   if (first.is_list()) return joined_lists(values);
   if (summed && first.type() == Doc::Type::kNumber) return sum_of(values);

@@ -1,6 +1,7 @@
 #include "cli/judgement.h"
 #include "cli/sample_run.h"
 #include "cli/shared_flags.h"
+#include "demo/sample.h"
 
 namespace snug {
 namespace {
@@ -31,8 +32,24 @@ Section tour_section() {
   return {.title = "More to try on this sample", .blocks = {table}};
 }
 
+// Another command's first sections, and its key of the JSON.
+void add_glimpse(Report& report, Session& session, const std::string& command, int sections,
+                 const char* key) {
+  session.use(sample_estate({}));
+  Report other = command_named(command).run(session);
+  other.sections.resize(sections);
+  other.sections.front().title += " (snug " + command + ")";
+  report.sections.insert(report.sections.end(), other.sections.begin(), other.sections.end());
+  report.document.set(key, other.document[key]);
+}
+
 Report run(Session& session) {
+  const Scope scope = session.scope();
   Report report = run_on_sample(command_named("recommend"), session);
+  if (scope.namespaces.empty() && scope.pool.empty() && scope.labels.requirements.empty()) {
+    add_glimpse(report, session, "fargate", 1, "fargate");
+    add_glimpse(report, session, "fit", 2, "pools");
+  }
   report.sections.push_back(tour_section());
   return report;
 }

@@ -15,7 +15,7 @@ namespace {
 
 constexpr std::string_view kBundleMark = "/#release ";
 
-const std::string& first_set(const Doc& preferred, const std::string& otherwise) {
+std::string first_set(const Doc& preferred, const std::string& otherwise) {
   return preferred.text().empty() ? otherwise : preferred.text();
 }
 
