@@ -10,6 +10,9 @@ if(NOT SNUG_FUZZ)
                                              PkgConfig::zstd Snappy::snappy)
   target_precompile_headers(fuzz_targets REUSE_FROM test_main)
   target_link_libraries(unit_tests PRIVATE fuzz_targets)
+  # Never built: it only tells the linter how main.cc compiles.
+  add_library(fuzz_main OBJECT EXCLUDE_FROM_ALL main.cc)
+  target_link_libraries(fuzz_main PRIVATE snug_base)
   return()
 endif()
 

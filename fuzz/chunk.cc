@@ -78,7 +78,7 @@ void check_folding(std::vector<Sample> samples) {
   cpu.finish();
   memory.finish();
   for (const Sample& sample : samples) {
-    if (!(sample.value >= 1 && sample.value <= kMaxAmount)) continue;
+    if (std::isnan(sample.value) || sample.value < 1 || sample.value > kMaxAmount) continue;
     promise(pod.memory_peak >= std::floor(sample.value), "no sample is above the peak");
     promise(pod.memory.at(sample.ms / 1000 / kMinute) >= sample.value, "a minute keeps its peak");
   }

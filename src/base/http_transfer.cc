@@ -60,7 +60,8 @@ struct Reply {
   void refuse_bomb(std::size_t more) {
     curl_off_t packed = 0;
     curl_easy_getinfo(handle, CURLINFO_SIZE_DOWNLOAD_T, &packed);
-    if (!expands_too_far(packed, unpacked += more)) return;
+    unpacked += more;
+    if (!expands_too_far(packed, unpacked)) return;
     throw Error("a server's reply unpacks to over 300 times its size",
                 "Check the server's address");
   }

@@ -72,7 +72,7 @@ struct PairReader {
     expect('[');
     skip_spaces();
     const double seconds = read_number();
-    if (!(seconds >= 0 && seconds < 1e12)) refuse_pair();
+    if (std::isnan(seconds) || seconds < 0 || seconds >= 1e12) refuse_pair();
     expect(',');
     expect('"');
     const double value = read_number();
