@@ -26,7 +26,6 @@ struct QosChange {
 struct FixPlan {
   std::vector<Change> changes;
   std::vector<HeldBack> held_back;
-  std::vector<QosChange> qos_changes;
 };
 
 }  // namespace snug

@@ -56,7 +56,7 @@ Report run(Session& session) {
       {estate, sources, &options.addon, flags.value(kPatchDir), flags.value(flag::kKubeconfig)},
       drafts);
   result.rows = advice_as_made(advice, result.plan.changes, result.outcomes);
-  result.plan.qos_changes = qos_changes_made(result.plan.changes, result.outcomes);
+  result.qos_changes = qos_changes_made(result.plan.changes, result.outcomes);
 
   const std::vector<FileChange> files = drafts.changes();
   for (const FileChange& file : files) {

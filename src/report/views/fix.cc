@@ -168,7 +168,7 @@ void add_saving(Report& report, const FixResult& result) {
 
 void add_remarks(Report& report, const FixResult& result) {
   Remarks qos;
-  for (const QosChange& change : result.plan.qos_changes) {
+  for (const QosChange& change : result.qos_changes) {
     qos.add(fmt::format("{} becomes {}.", name_of(change.before), name_of(change.after)),
             change.workload->key.text());
   }

@@ -15,8 +15,9 @@ struct FixedFile {
 };
 
 struct FixResult {
-  FixPlan plan;                         // Its QoS changes are those that really come about.
+  FixPlan plan;
   std::vector<ChangeOutcome> outcomes;  // One for each change.
+  std::vector<QosChange> qos_changes;   // Of the changes that were made.
   std::vector<Advice> rows;             // Of the changed workloads, suggesting what was written.
   Pricing pricing;
   std::string history;  // Where it came from. Empty if there was none.

@@ -83,7 +83,7 @@ void add_fix_data(Report& report, const FixResult& result) {
                                                {"reason", held.reason}}));
   }
   Doc qos = Doc::list();
-  for (const QosChange& change : result.plan.qos_changes) {
+  for (const QosChange& change : result.qos_changes) {
     qos.push(with(about(change.workload->key),
                   {{"before", name_of(change.before)}, {"after", name_of(change.after)}}));
   }
