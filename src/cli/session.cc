@@ -35,7 +35,7 @@ void require_workloads(const Estate& estate, const std::string& place) {
       estate.all_workloads(), [&](const Workload& one) { return scope.has_namespace(one.key.ns); });
   if (in_namespaces > 0) {
     std::vector<std::string> filters;
-    if (!scope.labels.requirements.empty()) filters.emplace_back("-l");
+    if (scope.has_labels()) filters.emplace_back("-l");
     if (!scope.pool.empty()) filters.emplace_back("--pool");
     throw NoWorkloads(
         fmt::format("no workload in {} matches {}", where, join(filters, " and ")),

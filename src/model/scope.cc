@@ -16,7 +16,7 @@ bool Scope::has_namespace(const std::string& ns) const {
 bool Scope::selects(const Workload& workload) const {
   if (!has_namespace(workload.key.ns)) return false;
   if (!pool.empty() && !has(workload.pools, pool)) return false;
-  if (labels.requirements.empty()) return true;
+  if (!has_labels()) return true;
   // Judged as one set, so that "app!=web" is not satisfied by whichever object lacks the label.
   const auto matches_with = [&](const Labels& pod_labels) {
     Labels all = workload.meta->labels;

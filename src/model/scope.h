@@ -13,6 +13,13 @@ struct Scope {
   Selector labels;                      // Of the workload, its template or any of its pods.
   std::string pool;
 
+  bool has_labels() const { return !labels.requirements.empty(); }
+  // Whether it can leave out some workloads of a namespace.
+  bool splits_namespaces() const { return has_labels() || !pool.empty(); }
+  // Whether it can leave out some workloads of a pool.
+  bool splits_pools() const { return has_labels() || !namespaces.empty(); }
+  bool is_everything() const { return !splits_pools() && pool.empty(); }
+
   bool has_namespace(const std::string& ns) const;
   bool selects(const Workload& workload) const;
 };

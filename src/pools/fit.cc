@@ -34,7 +34,7 @@ Error unknown_type(const std::string& typed, std::vector<std::string> names) {
 
 bool is_asked_for(const Pool& pool, const Scope& scope) {
   if (!scope.pool.empty() && pool.name != scope.pool) return false;
-  if (scope.namespaces.empty() && scope.labels.requirements.empty()) return true;
+  if (!scope.splits_pools()) return true;
   const Scope any_pool{scope.namespaces, scope.labels};
   return std::ranges::any_of(pool.members, [&](const Member& member) {
     return member.count > 0 && any_pool.selects(*member.workload);

@@ -46,7 +46,7 @@ void add_glimpse(Report& report, Session& session, const std::string& command, i
 Report run(Session& session) {
   const Scope scope = session.scope();
   Report report = run_on_sample(command_named("recommend"), session);
-  if (scope.namespaces.empty() && scope.pool.empty() && scope.labels.requirements.empty()) {
+  if (scope.is_everything()) {
     add_glimpse(report, session, "fargate", 1, "fargate");
     add_glimpse(report, session, "fit", 2, "pools");
   }

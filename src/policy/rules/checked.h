@@ -39,7 +39,7 @@ std::vector<const Object*> in_scope(const Estate& estate, const std::vector<Obje
                                     std::vector<const Object*> Workload::*attached) {
   const Scope& scope = estate.scope();
   std::vector<const Object*> chosen;
-  if (scope.pool.empty() && scope.labels.requirements.empty()) {
+  if (!scope.splits_namespaces()) {
     for (const Object& object : objects) {
       if (scope.has_namespace(object.meta.ns)) chosen.push_back(&object);
     }

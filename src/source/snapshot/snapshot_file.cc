@@ -22,9 +22,9 @@ Scope SnapshotFile::scope_for(Scope asked) const {
                 choose_from(ns, held.namespaces) + " with -n, or take a snapshot with -A");
   }
   if (asked.namespaces.empty()) asked.namespaces = held.namespaces;
-  if (asked.labels.requirements.empty()) asked.labels = held.labels;
+  if (!asked.has_labels()) asked.labels = held.labels;
   if (asked.pool.empty()) asked.pool = held.pool;
-  if (!held_.has_objects && (!asked.labels.requirements.empty() || !asked.pool.empty())) {
+  if (!held_.has_objects && asked.splits_namespaces()) {
     throw Error(fmt::format("-l and --pool need objects, and the snapshot {} has none", path_),
                 "Narrow it with -n");
   }
