@@ -1,5 +1,6 @@
 #pragma once
 
+#include <memory>
 #include <optional>
 #include <string>
 #include <variant>
@@ -30,6 +31,10 @@ struct Code {
 
 using Block = std::variant<Paragraph, Table, Code, Chart>;
 
+// What only a page can show. See report/container_list.h and report/node_picture.h.
+struct ContainerList;
+struct NodePicture;
+
 struct Section {
   // `table` is the one brief format. A section can come in a version for it and one for the rest.
   enum class Length : std::uint8_t { kAny, kBrief, kDetailed };
@@ -38,6 +43,12 @@ struct Section {
   Tone tone = Tone::kStrong;
   std::vector<Block> blocks;
   Length length = Length::kAny;
+  // In a report of several commands, the heading that it goes under: "Node pools". A page makes its
+  // navigation from these.
+  std::string chapter;
+  bool is_listed =
+      false;  // A page leaves it out if it has `Report::containers`, which say the same.
+  std::vector<std::shared_ptr<const NodePicture>> pictures;  // A page draws them before the blocks.
 
   bool is_shown(bool detailed) const {
     return length != (detailed ? Length::kBrief : Length::kDetailed);
@@ -55,6 +66,12 @@ struct Report {
   // A diff that is itself the result. `table` and `wide` print it, and the sections go to standard
   // error.
   std::optional<std::string> diff;
+  // For a page's table of containers: a list for each cluster. Only filled for `-o html`.
+  struct ClusterContainers {
+    std::string cluster;  // Empty if there is only one.
+    std::shared_ptr<const ContainerList> list;
+  };
+  std::vector<ClusterContainers> containers;
   std::vector<std::string> warnings;
   bool fails = false;  // It has findings at or above --fail-on: exit 1.
 };
