@@ -1,4 +1,4 @@
-# Runs the snug that is on the PATH. See docs/check.md.
+# Runs the snug that is on the PATH. See docs/reference/check.md.
 - id: snug-check
   name: snug check
   description: Checks the requests, limits and autoscalers in Kubernetes manifests.

@@ -44,7 +44,7 @@ TEST(Commands, ReferenceIsCurrent) {
   const std::string marker =
       "<!-- The rest is generated: SNUG_UPDATE_DOCS=1 build/unit_tests "
       "--gtest_filter='Commands.*' -->\n";
-  const std::string path = source_path("docs/commands.md");
+  const std::string path = source_path("docs/reference/commands.md");
   const std::string page = read_file(path);
   const std::string current = page.substr(0, page.find(marker)) + marker + "\n## Commands\n\n" +
                               command_table() + "\n## Flags\n" + flag_tables();

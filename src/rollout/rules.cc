@@ -1,4 +1,4 @@
-// docs/rollouts.md lists these rules and their thresholds.
+// docs/reference/rollouts.md lists these rules and their thresholds.
 
 #include "rollout/rules.h"
 

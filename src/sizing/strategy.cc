@@ -46,7 +46,7 @@ double spread_of_daily_peaks(Days days) {
 }
 
 // Margins grow with the square root of the size, because small containers swing more for their
-// size than large ones. The constants are for cores and GiB; docs/method.md has their measurements.
+// size than large ones. The constants are for cores and GiB; docs/reference/method.md scores them.
 Size balanced_memory(double peak, double spread) {
   const auto root = [](double bytes) { return std::sqrt(bytes / kGi) * kGi; };
   return {.memory = whole_memory(1.02 * peak + 0.03 * root(peak)),

@@ -304,9 +304,8 @@ TEST(Baseline, KnowsAChartsTestPodUnderANewRandomName) {
 TEST(RuleReference, IsCurrent) {
   std::string page =
       "# Rules\n\n<!-- Generated: SNUG_UPDATE_DOCS=1 build/unit_tests "
-      "--gtest_filter='RuleReference.*' -->\n\n[Checks](check.md) says how to change a severity, "
-      "and "
-      "how to exempt a finding.\n";
+      "--gtest_filter='RuleReference.*' -->\n\n[The policy](policy.md#rules-and-exemptions) says "
+      "how to change a severity, and how to exempt a finding.\n";
   for (const Rule& rule : rules()) {
     const RuleInfo& info = rule.info;
     page += fmt::format("\n## `{}`\n\n{}\n\n- Subject: {}. Severity: {}.\n- Why: {}\n- Fix: {}\n",
@@ -314,7 +313,7 @@ TEST(RuleReference, IsCurrent) {
                         info.fix);
     EXPECT_FALSE(info.summary.empty() || info.why.empty() || info.fix.empty()) << info.id;
   }
-  const std::string path = source_path("docs/rules.md");
+  const std::string path = source_path("docs/reference/rules.md");
   if (!environment("SNUG_UPDATE_DOCS").empty()) write_file(path, page);
   EXPECT_EQ(read_file(path), page);
 }
