@@ -2,20 +2,51 @@
 
 #include <fmt/format.h>
 
+#include <memory>
 #include <mutex>
 
 #include "base/parallel.h"
 #include "base/progress.h"
 #include "base/text.h"
+#include "base/work_queue.h"
 #include "usage/prometheus/batch.h"
 #include "usage/prometheus/raw_retention.h"
 
 namespace snug {
 namespace {
 
-// One census covers this much.
-constexpr std::size_t kCensusNamespaces = 12;
-constexpr std::size_t kCensusPods = 1000;
+using Workloads = std::span<const Workload* const>;
+
+std::vector<Workloads> by_namespace(Workloads sorted) {
+  std::vector<Workloads> parts;
+  while (!sorted.empty()) {
+    const auto end = std::ranges::find_if(
+        sorted, [&](const Workload* one) { return one->key.ns != sorted.front()->key.ns; });
+    parts.emplace_back(sorted.begin(), end);
+    sorted = {end, sorted.end()};
+  }
+  return parts;
+}
+
+// Whole namespaces. The first groups are small, so that reading can start soon.
+std::vector<Workloads> census_groups(Workloads sorted) {
+  constexpr std::size_t kMostNamespaces = 12;
+  constexpr std::size_t kEnoughPods = 1000;
+  std::vector<Workloads> groups;
+  std::size_t room = 0;
+  std::size_t pods = 0;
+  for (const Workloads own : by_namespace(sorted)) {
+    if (room == 0 || pods >= kEnoughPods) {
+      room = std::min(kMostNamespaces, 1 + 2 * groups.size());
+      pods = 0;
+      groups.push_back(own);
+    }
+    groups.back() = {groups.back().begin(), own.end()};
+    --room;
+    for (const Workload* workload : own) pods += workload->pods.size();
+  }
+  return groups;
+}
 
 // Prometheus serves ten remote reads at once, and other people use it too.
 std::size_t thread_count() { return std::clamp<std::size_t>(core_count() + 1, 3, 6); }
@@ -36,62 +67,58 @@ std::unique_ptr<MetricsServer> first_with_usage(const std::vector<Endpoint>& can
 
 class HistoryReader {
  public:
-  HistoryReader(MetricsServer& server, std::span<const Workload* const> wanted,
-                std::span<const Workload> all)
+  HistoryReader(MetricsServer& server, Workloads wanted, std::span<const Workload> all)
       : server_(server), wanted_(wanted), all_(all) {}
 
   History read(Warnings& warnings) {
-    const auto groups = group_namespaces();
     {
-      Progress progress("Finding series", "requests", groups.size());
-      parallel_for(groups.size(), thread_count(), [&](std::size_t i) {
-        count_series(groups[i]);
-        progress.advance(1);
-      });
+      Progress progress("Reading history", "workloads", wanted_.size());
+      std::vector<WorkQueue::Task> censuses;
+      for (const Workloads group : census_groups(wanted_)) {
+        censuses.emplace_back([this, group, &progress] { count_series(group, progress); });
+      }
+      queue_.put_first(std::move(censuses));
+      queue_.run(thread_count());
     }
-    std::ranges::sort(series_, {}, &WorkloadSeries::workload);
-    const std::vector<Batch> batches = make_batches(series_);
-    Progress progress("Reading history", "workloads", series_.size());
-    parallel_for(batches.size(), thread_count(), [&](std::size_t i) {
-      read(batches[i]);
-      progress.advance(batches[i].size());
-    });
-
     if (first_error_ && history_.summaries.empty()) std::rethrow_exception(first_error_);
     describe(warnings);
     return std::move(history_);
   }
 
  private:
-  std::vector<std::vector<std::string>> group_namespaces() const {
-    std::vector<std::vector<std::string>> groups;
-    std::size_t pods = 0;
-    for (const Workload* workload : wanted_) {
-      if (groups.empty() || groups.back().back() != workload->key.ns) {
-        if (groups.empty() || groups.back().size() == kCensusNamespaces || pods >= kCensusPods) {
-          groups.emplace_back();
-          pods = 0;
-        }
-        groups.back().push_back(workload->key.ns);
-      }
-      pods += workload->pods.size();
-    }
-    return groups;
-  }
-
-  void count_series(const std::vector<std::string>& namespaces) {
+  // A group is read as soon as it is counted, so that the server's index and snug work at once.
+  void count_series(Workloads group, Progress& progress) {
+    std::vector<std::string> namespaces;
+    for (const Workloads own : by_namespace(group)) namespaces.push_back(own.front()->key.ns);
+    std::shared_ptr<const std::vector<WorkloadSeries>> found;
     try {
-      auto found = take_census(server_, namespaces, wanted_, all_);
-      const std::lock_guard lock(mutex_);
-      std::ranges::move(found, std::back_inserter(series_));
+      found = std::make_shared<const std::vector<WorkloadSeries>>(
+          take_census(server_, namespaces, wanted_, all_));
     } catch (const Error& error) {
       if (namespaces.size() > 1) {
-        for (const std::string& ns : namespaces) count_series({ns});
-        return;
+        for (const Workloads own : by_namespace(group)) count_series(own, progress);
+      } else {
+        for (const Workload* workload : group) fail(*workload, error);
       }
-      for (const Workload* workload : wanted_) {
-        if (workload->key.ns == namespaces.front()) fail(*workload, error);
-      }
+      return;
+    }
+    note(*found);
+    progress.advance(group.size() - found->size());
+    std::vector<WorkQueue::Task> reads;
+    for (const Batch batch : make_batches(*found)) {
+      reads.emplace_back([this, found, batch, &progress] {
+        read(batch);
+        progress.advance(batch.size());
+      });
+    }
+    queue_.put_first(std::move(reads));
+  }
+
+  void note(const std::vector<WorkloadSeries>& found) {
+    const std::lock_guard lock(mutex_);
+    for (const WorkloadSeries& series : found) {
+      for (const Scheme& scheme : series.schemes) schemes_.insert(scheme.text());
+      if (series.shares_pods) sharing_pods_.insert(series.workload->key);
     }
   }
 
@@ -118,20 +145,16 @@ class HistoryReader {
       warnings.add_failure(fmt::format("the history of {} in namespace {} could not be read: {}",
                                        count_of(count, "workload"), where.first, where.second));
     }
-    std::set<std::string> schemes;
-    for (const WorkloadSeries& series : series_) {
-      for (const Scheme& scheme : series.schemes) schemes.insert(scheme.text());
-      if (series.shares_pods) {
-        warnings.add(fmt::format(
-            "some deleted pods fit both {} and another workload, because long names are cut short; "
-            "they count for both. kube-state-metrics' owner series would tell them apart.",
-            series.workload->key.text()));
-      }
+    for (const WorkloadKey& key : sharing_pods_) {
+      warnings.add(fmt::format(
+          "some deleted pods fit both {} and another workload, because long names are cut short; "
+          "they count for both. kube-state-metrics' owner series would tell them apart.",
+          key.text()));
     }
     history_.window = server_.window;
     history_.source =
         fmt::format("{}, by {}", server_.api.describe(), server_.reader.description());
-    if (!schemes.empty()) history_.source += ", with the labels " + join(schemes, " and ");
+    if (!schemes_.empty()) history_.source += ", with the labels " + join(schemes_, " and ");
     if (history_.summaries.empty() && !wanted_.empty()) {
       warnings.add(fmt::format(
           "{} has usage metrics, but none for these workloads between {} and {}. Check that it "
@@ -142,10 +165,12 @@ class HistoryReader {
   }
 
   MetricsServer& server_;
-  std::span<const Workload* const> wanted_;
+  Workloads wanted_;
   std::span<const Workload> all_;
+  WorkQueue queue_;
   std::mutex mutex_;
-  std::vector<WorkloadSeries> series_;
+  std::set<std::string> schemes_;
+  std::set<WorkloadKey> sharing_pods_;
   History history_;
   std::map<std::pair<std::string, std::string>, int> failed_;  // By namespace and message.
   std::exception_ptr first_error_;
