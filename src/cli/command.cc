@@ -21,6 +21,7 @@ Command snapshot_command();
 Command compare_command();
 Command doctor_command();
 Command record_command();
+Command report_command();
 Command demo_command();
 
 const std::vector<Command>& commands() {
@@ -28,7 +29,8 @@ const std::vector<Command>& commands() {
       recommend_command(), explain_command(), owners_command(), backtest_command(),
       check_command(),     init_command(),    fix_command(),    defaults_command(),
       dns_command(),       fargate_command(), fit_command(),    snapshot_command(),
-      compare_command(),   doctor_command(),  record_command(), demo_command(),
+      compare_command(),   doctor_command(),  record_command(), report_command(),
+      demo_command(),
   };
   return kCommands;
 }

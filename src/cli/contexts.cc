@@ -15,7 +15,8 @@
 namespace snug {
 namespace {
 
-constexpr std::string_view kCombinable[] = {"recommend", "check", "fargate", "fit", "owners"};
+constexpr std::string_view kCombinable[] = {"recommend", "check",  "fargate",
+                                            "fit",       "owners", "report"};
 
 struct ContextRun {
   std::string name;

@@ -21,6 +21,23 @@ bool is_same_file(const std::string& one, const std::string& other) {
          S_ISREG(first.st_mode) && first.st_dev == second.st_dev && first.st_ino == second.st_ino;
 }
 
+// The value of --out, which may be empty.
+bool is_terminal(const std::string& path) {
+  if (path.empty() || path == "-") return isatty(STDOUT_FILENO) != 0;
+  struct stat status {};
+  if (stat(path.c_str(), &status) != 0 || !S_ISCHR(status.st_mode)) return false;
+  const File device(std::fopen(path.c_str(), "ae"));
+  return device && isatty(fileno(device.get())) != 0;
+}
+
+std::string usual_format(const Command& command) {
+  for (const FlagGroup& group : command.flags) {
+    const auto found = std::ranges::find(group.flags, flag::kOutput.name, &Flag::name);
+    if (found != group.flags.end()) return found->fallback;
+  }
+  return flag::kOutput.fallback;
+}
+
 // A file's bytes could steer a terminal, so they are made printable there and nowhere else.
 std::string diff_for_people(const std::string& diff, const Terminal& terminal) {
   if (diff.empty()) return diff;
@@ -41,6 +58,31 @@ std::string diff_for_people(const std::string& diff, const Terminal& terminal) {
 const Format& chosen_format(const Flags& flags) {
   return flags.has(flag::kOutput) ? format_named(flags.value(flag::kOutput))
                                   : format_for_file(flags.value(flag::kOut));
+}
+
+std::string settle_output(Invocation& invocation) {
+  Flags& flags = invocation.flags;
+  const std::string path = invocation.command->writes_own_file ? "" : flags.value(flag::kOut);
+  const std::string usual = usual_format(*invocation.command);
+  std::string chosen;
+  if (usual != flag::kOutput.fallback && !flags.has(flag::kOutput) &&
+      format_for_file(path).name == flag::kOutput.fallback && !lower(path).ends_with(".txt")) {
+    if (contains(path.substr(path.rfind('/') + 1), ".")) {
+      throw Error("the extension of " + path + " names no format",
+                  "End it in .html, .xlsx, .json or .md, or choose one with -o");
+    }
+    flags.given[flag::kOutput.name] = {usual};
+    if (path.empty() && is_terminal(path)) {
+      chosen = fmt::format("snug-{}.{}", invocation.command->name, usual);
+      flags.given[flag::kOut.name] = {chosen};
+    }
+  }
+  if (flags.has(flag::kOutput) && chosen_format(flags).name == "xlsx" && is_terminal(path)) {
+    throw Error("a workbook cannot be shown in a terminal", invocation.command->writes_own_file
+                                                                ? "Redirect it with > FILE.xlsx"
+                                                                : "Add --out FILE.xlsx");
+  }
+  return chosen;
 }
 
 void protect_input(const Flags& flags, const std::string& path, const std::string& reader) {

@@ -11,6 +11,10 @@ namespace snug {
 // From -o, or else from the extension of --out. Throws Error.
 const Format& chosen_format(const Flags& flags);
 
+// Fills in what the command's own default format implies, and refuses a workbook on a terminal.
+// Returns the file that it chose for the result, if it did. Throws Error.
+std::string settle_output(Invocation& invocation);
+
 // Throws Error if --out names a file that the command reads.
 void protect_inputs(const Invocation& invocation);
 // The same for one file that no flag names.

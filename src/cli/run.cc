@@ -33,6 +33,7 @@ ExitCode run_command(Invocation invocation, Warnings& warnings) {
     }
   }
   // Mistakes in the output flags should show before a long read, not after it.
+  const std::string chosen_file = settle_output(invocation);
   Flags report_flags = invocation.flags;
   if (invocation.command->writes_own_file) report_flags.given.erase(flag::kOut.name);
   chosen_format(report_flags);
@@ -42,6 +43,9 @@ ExitCode run_command(Invocation invocation, Warnings& warnings) {
   report.warnings = warnings.messages;
   report.document.set("complete", !warnings.incomplete);
   write_report(report, report_flags);
+  if (!chosen_file.empty()) {
+    print_result("Wrote " + chosen_file + ". Open it in a browser, or choose a file with --out.\n");
+  }
   if (warnings.incomplete) return kIncomplete;
   return report.fails ? kFindings : kDone;
 }

@@ -232,11 +232,13 @@ const Estate& Session::objects_with_any_history() {
   try {
     estate.history = read_history(estate);
   } catch (const Error& error) {
-    if (sources_.names_history()) throw;
+    if (sources_.names_history() && !(sources_.prometheus && prometheus_may_fail_)) throw;
     estate.history.absent_because = error.cause();
     estate.history.source = "objects alone";
     warnings_.add(std::string("only objects were read, and no history: ") + error.what());
-    if (dynamic_cast<const NoPrometheus*>(&error) == nullptr) warnings_.incomplete = true;
+    if (sources_.prometheus || dynamic_cast<const NoPrometheus*>(&error) == nullptr) {
+      warnings_.incomplete = true;
+    }
   }
   return estate;
 }

@@ -71,6 +71,8 @@ class Session {
   void allow_empty_files() { files_may_be_empty_ = true; }
   // The last --values file may then be missing, for a command that makes it.
   void allow_new_values_file() { values_may_be_new_ = true; }
+  // A --prometheus that cannot be read is then a part that is missing, and no Error.
+  void allow_failed_prometheus() { prometheus_may_fail_ = true; }
   // Before anything is read.
   void also_read(Extras extras) { extras_ = extras; }
 
@@ -100,6 +102,7 @@ class Session {
   bool autoscalers_suffice_ = false;
   bool files_may_be_empty_ = false;
   bool values_may_be_new_ = false;
+  bool prometheus_may_fail_ = false;
 };
 
 }  // namespace snug

@@ -14,7 +14,8 @@ const Flag kKubeconfig{"kubeconfig", 0, "FILE",
                        "The kubeconfig to use, in place of KUBECONFIG or ~/.kube/config"};
 const Flag kContext{
     "context", 0, "NAME",
-    "The kubeconfig's context to use. recommend, check, fargate, fit and owners combine several"};
+    "The kubeconfig's context to use. recommend, check, fargate, fit, owners and report combine "
+    "several"};
 const Flag kRequestTimeout{"request-timeout", 0, "LENGTH",
                            "How long to wait for a server that sends nothing, such as 60s"};
 const Flag kSnapshot{"snapshot", 0, "FILE",

@@ -7,6 +7,7 @@
 
 #include "base/json.h"
 #include "report/views/money.h"
+#include "report/views/summary.h"
 #include "report/views/totals.h"
 
 namespace snug {
@@ -21,7 +22,7 @@ using ClusterValues = std::vector<ClusterValue>;
 const Doc& value_of(const ClusterValue& one) { return one.value; }
 
 // The numbers under these keys are sums. Others, such as rates, hold only where all clusters agree.
-constexpr std::string_view kSummed[] = {"totals", "cost", "coverage", "in_baseline"};
+constexpr std::string_view kSummed[] = {"totals", "pool_totals", "cost", "coverage", "in_baseline"};
 
 // A list of things in a cluster, and not of notes or of the policy's rules.
 bool lists_entries(const Doc& value) {
@@ -56,6 +57,16 @@ Doc sum_of(const ClusterValues& numbers) {
   return sum == std::round(sum) ? Doc(std::llround(sum)) : money_document(sum);
 }
 
+std::vector<std::string> keys_of(const ClusterValues& maps) {
+  std::vector<std::string> keys;
+  for (const ClusterValue& one : maps) {
+    for (const Doc& field : one.value) {
+      if (!has(keys, field.key())) keys.push_back(field.key());
+    }
+  }
+  return keys;
+}
+
 // A value that one cluster does not know is unknown for all, and never a lower sum.
 Doc merged(const ClusterValues& values, bool summed) {
   const Doc& first = values.front().value;
@@ -67,15 +78,16 @@ Doc merged(const ClusterValues& values, bool summed) {
     return all([&](const Doc& value) { return value.text() == first.text(); }) ? first : Doc();
   }
   Doc map = Doc::map();
-  for (const Doc& field : first) {
+  for (const std::string& key : keys_of(values)) {
     ClusterValues inner;
     for (const auto& [cluster, value] : values) {
+      // A part of `report` that does not apply to a cluster adds nothing.
+      if (value.find("left_out") != nullptr && value.find(key) == nullptr) continue;
       // A cluster with no Fargate pods may have no price, and costs nothing at any.
       const bool is_idle = value.key() == "totals" && value["billed_pods"].integer() == 0;
-      if (!is_idle || !value[field.key()].is_null()) inner.push_back({cluster, value[field.key()]});
+      if (!is_idle || !value[key].is_null()) inner.push_back({cluster, value[key]});
     }
-    map.set(field.key(),
-            inner.empty() ? Doc() : merged(inner, summed || has(kSummed, field.key())));
+    map.set(key, inner.empty() ? Doc() : merged(inner, summed || has(kSummed, key)));
   }
   return map;
 }
@@ -111,7 +123,17 @@ constexpr Figure kFigures[] = {
     {"CPU suggested", "totals.suggested.cpu_request_millicores", Cell::Type::kCpu},
     {"Memory now", "totals.current.memory_request_bytes", Cell::Type::kMemory},
     {"Memory suggested", "totals.suggested.memory_request_bytes", Cell::Type::kMemory},
+    {"Workloads", "owners.totals.workloads", Cell::Type::kCount},
+    {"CPU now", "owners.totals.cpu_request_millicores", Cell::Type::kCpu},
+    {"CPU suggested", "owners.totals.suggested_cpu_request_millicores", Cell::Type::kCpu},
+    {"Memory now", "owners.totals.memory_request_bytes", Cell::Type::kMemory},
+    {"Memory suggested", "owners.totals.suggested_memory_request_bytes", Cell::Type::kMemory},
     {"Change a month", "cost.monthly_change", Cell::Type::kMoney},
+    {"Within reach", "cost.monthly_change_within_reach", Cell::Type::kMoney},
+    {"Nodes", "pool_totals.nodes", Cell::Type::kCount},
+    {"Nodes a month", "pool_totals.monthly", Cell::Type::kMoney},
+    {"Cheapest: nodes", "pool_totals.best_nodes", Cell::Type::kCount},
+    {"Cheapest: a month", "pool_totals.best_monthly", Cell::Type::kMoney},
     {"Workloads", "coverage.workloads", Cell::Type::kCount},
     {"Containers", "coverage.containers", Cell::Type::kCount},
     {"No CPU request", "coverage.cpu.no_request", Cell::Type::kCount},
@@ -127,10 +149,10 @@ Cell cell_of(const Figure& figure, const Doc& document) {
   if (figure.type != Cell::Type::kMoney) {
     return total_cell(figure.type == Cell::Type::kCpu ? Resource::kCpu : Resource::kMemory, number);
   }
-  if (const Doc* cost = document.find("cost")) {
-    return with_sign(money_cell(number, (*cost)["currency"].text()));
-  }
-  return money_cell(number, document.at_path("fargate.prices.currency").text());
+  const Doc& prices = document.at_path(
+      std::string_view(figure.path).starts_with("fargate.") ? "fargate.prices" : "cost");
+  const Cell cell = money_cell(number, prices["currency"].text());
+  return contains(figure.path, "change") ? with_sign(cell) : cell;
 }
 
 Section overall_section(const ClusterValues& documents, const Doc& all) {
@@ -142,6 +164,7 @@ Section overall_section(const ClusterValues& documents, const Doc& all) {
       return !document.at_path(figure.path).is_null();
     };
     if (std::ranges::none_of(documents, knows, value_of)) continue;
+    if (std::ranges::count(table.columns, figure.header, &Column::header) > 0) continue;
     table.columns.push_back({figure.header, Column::Kind::kNumber});
     for (std::size_t index = 0; index < documents.size(); ++index) {
       table.rows[index].push_back(cell_of(figure, documents[index].value));
@@ -158,9 +181,14 @@ void add_part(Report& whole, const std::string& cluster, Report own) {
   whole.fails = whole.fails || own.fails;
   whole.sections.push_back({.blocks = {Paragraph{"Cluster " + cluster, Tone::kStrong}}});
   for (Section& section : own.sections) {
+    if (section.chapter == kSummaryChapter) continue;
     if (!section.title.empty()) section.title = cluster + ": " + section.title;
     whole.sections.push_back(std::move(section));
   }
+  // In `report`, a cluster with no history has another table.
+  const auto width = whole.flat.columns.size();
+  if (width > own.flat.columns.size() + 1) return;
+  if (width < own.flat.columns.size() + 1) whole.flat = {};
   whole.flat.columns = own.flat.columns;
   whole.flat.columns.insert(whole.flat.columns.begin(), {"cluster"});
   for (Row& row : own.flat.rows) {
@@ -191,6 +219,7 @@ Report combined_report(std::vector<ClusterReport> parts) {
     }
   }
   if (!overall.blocks.empty()) whole.sections.push_back(std::move(overall));
+  if (whole.document.find("summary") != nullptr) add_summary(whole);
   return whole;
 }
 

@@ -1,7 +1,9 @@
 #include "cli/judgement.h"
+#include "cli/parts.h"
 #include "cli/sample_run.h"
 #include "cli/shared_flags.h"
-#include "demo/sample.h"
+#include "report/views/fargate.h"
+#include "report/views/fit.h"
 
 namespace snug {
 namespace {
@@ -9,6 +11,7 @@ namespace {
 // What plain `demo` ends with, and its examples.
 std::vector<Example> tour() {
   return {
+      {"Everything as one page, or with --out report.xlsx as a workbook", "report"},
       {"One workload's usage, and why it gets its numbers", "explain shop/image-worker"},
       {"Who manages each workload, and what the team can change", "owners"},
       {"How each strategy does on days that it had not seen", "backtest"},
@@ -32,26 +35,33 @@ Section tour_section() {
   return {.title = "More to try on this sample", .blocks = {table}};
 }
 
-// Another command's first sections, and its key of the JSON.
-void add_glimpse(Report& report, Session& session, const std::string& command, int sections,
-                 const char* key) {
-  session.use(sample_estate({}));
-  Report other = command_named(command).run(session);
-  other.sections.resize(sections);
-  other.sections.front().title += " (snug " + command + ")";
-  report.sections.insert(report.sections.end(), other.sections.begin(), other.sections.end());
-  report.document.set(key, other.document[key]);
+// Another command's opening sections, and its key of the JSON.
+void add_glimpse(Report& report, std::vector<Section> sections, const std::string& command,
+                 const Doc& entry) {
+  sections.front().title += " (snug " + command + ")";
+  report.sections.insert(report.sections.end(), sections.begin(), sections.end());
+  report.document.push(entry);
 }
 
-Report run(Session& session) {
-  const Scope scope = session.scope();
-  Report report = run_on_sample(command_named("recommend"), session);
-  if (scope.is_everything()) {
-    add_glimpse(report, session, "fargate", 1, "fargate");
-    add_glimpse(report, session, "fit", 2, "pools");
+Report advice_and_glimpses(Session& session) {
+  const Estate& estate = session.objects();
+  Report report = recommend_part(session, estate, priced_advice(session, estate));
+  if (estate.scope().is_everything()) {
+    const FargateScan scan = fargate_bills(session, estate);
+    if (!scan.bills.empty()) {
+      add_glimpse(report, {bills_section(scan)}, "fargate",
+                  fargate_part(session, estate, scan).document["fargate"]);
+    }
+    const Fit fit = fitted_pools(session, estate, {});
+    add_glimpse(report, pool_sections(fit.pools.front(), fit.pricing), "fit",
+                fit_report(fit).document["pools"]);
   }
   report.sections.push_back(tour_section());
   return report;
+}
+
+Report run(Session& session) {
+  return run_on_sample({.name = "recommend", .run = advice_and_glimpses}, session);
 }
 
 }  // namespace

@@ -1,11 +1,7 @@
-#include "report/views/dns.h"
-
 #include "cli/addon_flags.h"
 #include "cli/judgement.h"
-#include "cli/session.h"
+#include "cli/parts.h"
 #include "cli/shared_flags.h"
-#include "dns/review.h"
-#include "policy/rules/dns.h"
 
 namespace snug {
 namespace {
@@ -25,10 +21,7 @@ Report run(Session& session) {
                 "Name its namespace with -n, its manifest with -f, or the EKS add-on's values "
                 "with --addon-config");
   }
-  std::vector<DnsServer> servers;
-  for (const DnsSetup& setup : setups) servers.push_back(review_dns(setup));
-  return dns_report(servers, judge_dns(setups, estate, session.policy(), session.warnings()),
-                    threshold);
+  return dns_part(session, estate, setups, threshold);
 }
 
 }  // namespace

@@ -1,14 +1,9 @@
-#include "report/views/fargate.h"
-
 #include "base/csv.h"
 #include "base/files.h"
 #include "cli/addon_flags.h"
 #include "cli/judgement.h"
-#include "cli/session.h"
+#include "cli/parts.h"
 #include "cli/shared_flags.h"
-#include "dns/addon_bill.h"
-#include "platform/fargate_scan.h"
-#include "sizing/offer_usage.h"
 
 namespace snug {
 namespace {
@@ -26,15 +21,6 @@ std::vector<ProfileSelector> profiles_from(const Flags& flags) {
   return selectors;
 }
 
-void warn_of_misfits(const FargateScan& scan, Warnings& warnings) {
-  for (const Bill& bill : scan.bills) {
-    if (!bill.size) warnings.add(bill.key.text() + " is too large for any Fargate size.");
-  }
-  for (const Unfit& unfit : scan.cannot_run) {
-    warnings.add(unfit.key.text() + " cannot run on Fargate, and is left out of the sums.");
-  }
-}
-
 Report run(Session& session) {
   const Flags& flags = session.flags();
   const Policy& policy = session.policy();
@@ -49,20 +35,9 @@ Report run(Session& session) {
                 "Add the manifests with -f, or a cluster with --context");
   }
 
-  Prices prices = policy.prices;
-  if (prices.region.empty()) prices.region = addon.region;
-  if (prices.region.empty() && !profiles.empty()) prices.region = profiles.front().region;
-  FargateScan scan = scan_fargate(estate, policy.platform, prices, profiles);
-  for (const DnsSetup& setup : find_dns_setups(estate, policy.platform, addon)) {
-    add_addon_bill(scan, setup);
-  }
-  if (!addon_alone && !scan.bills.empty()) {
-    const Estate& measured = session.objects_with_optional_history();
-    if (!measured.history.is_absent()) weigh_offers(scan.bills, measured, session.settings());
-  }
-  warn_of_idle_selectors(profiles, estate, session.warnings());
-  warn_of_misfits(scan, session.warnings());
-  return fargate_report(scan);
+  FargateScan scan = fargate_bills(session, estate, addon, profiles);
+  if (!addon_alone && !scan.bills.empty()) session.objects_with_optional_history();
+  return fargate_part(session, estate, std::move(scan));
 }
 
 }  // namespace

@@ -3,9 +3,8 @@
 #include <set>
 
 #include "cli/judgement.h"
-#include "cli/session.h"
+#include "cli/parts.h"
 #include "cli/shared_flags.h"
-#include "pools/fit.h"
 #include "sizing/advise.h"
 
 namespace snug {
@@ -72,15 +71,13 @@ std::vector<Advice> advice_in(const Scope& scope, const Estate& estate, Session&
 }
 
 Report run(Session& session) {
-  FitRequest request{.scope = session.scope(),
-                     .instances = instances_from(session.flags()),
-                     .platforms = session.policy().platform,
-                     .prices = session.policy().prices};
+  const Scope scope = session.scope();
+  const std::vector<std::string> instances = instances_from(session.flags());
   const bool suggested = uses_suggested(session.flags());
   const Estate& estate = read_whole(session, suggested);
-  std::vector<Advice> rows;
-  if (suggested) request.advice = rows = advice_in(request.scope, estate, session);
-  return fit_report(fit_pools(estate, request, session.warnings()));
+  if (!suggested) return fit_report(fitted_pools(session, estate, scope, std::nullopt, instances));
+  const std::vector<Advice> rows = advice_in(scope, estate, session);
+  return fit_report(fitted_pools(session, estate, scope, rows, instances));
 }
 
 }  // namespace

@@ -1,10 +1,8 @@
 #include "report/views/owners.h"
 
 #include "cli/judgement.h"
-#include "cli/session.h"
+#include "cli/parts.h"
 #include "cli/shared_flags.h"
-#include "platform/pricing.h"
-#include "sizing/advise.h"
 
 namespace snug {
 namespace {
@@ -16,9 +14,8 @@ Report run(Session& session) {
                 "Add a cluster with --context, or files with -f");
   }
   const Estate& estate = session.objects_with_optional_history();
-  std::vector<Advice> rows = advise(estate, session.settings(), session.policy().platform);
-  const Pricing pricing = price_rows(rows, estate, session.policy().prices);
-  return owners_report(estate, rows, pricing);
+  const PricedAdvice advice = priced_advice(session, estate);
+  return owners_report(estate, advice.rows, advice.pricing);
 }
 
 }  // namespace

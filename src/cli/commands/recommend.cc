@@ -1,21 +1,15 @@
-#include "report/views/recommend.h"
 #include "cli/judgement.h"
-#include "cli/session.h"
+#include "cli/parts.h"
 #include "cli/shared_flags.h"
-#include "platform/pricing.h"
-#include "sizing/advise.h"
 
 namespace snug {
 namespace {
 
 Report run(Session& session) {
   const Estate& estate = session.objects_with_history();
-  warn_of_misread_patterns(session.policy(), estate, session.warnings());
-  std::vector<Advice> rows = advise(estate, session.settings(), session.policy().platform);
-  for (const Advice& advice : rows) warn_if_too_large(advice, session.warnings());
-  const Pricing pricing = price_rows(rows, estate, session.policy().prices);
+  PricedAdvice advice = priced_advice(session, estate);
   session.release_summaries();
-  return recommend_report(std::move(rows), estate.history, pricing);
+  return recommend_part(session, estate, std::move(advice));
 }
 
 }  // namespace

@@ -134,6 +134,7 @@ Doc container_document(const Advice& advice, Doc::Entry one, Doc::Entry other) {
       {"usage", advice.usage ? usage_document(*advice.usage) : Doc()},
       {"reasons", std::move(reasons)},
       {"hpa", advice.hpa ? hpa_document(*advice.hpa) : Doc()},
+      {"vpa_owned", Doc::map({{"cpu", advice.vpa_owned.cpu}, {"memory", advice.vpa_owned.memory}})},
       {"fargate", advice.fargate ? fargate_document(*advice.fargate) : Doc()},
       {"owner", owner_document(advice.owner)},
       std::move(one),

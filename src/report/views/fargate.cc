@@ -16,52 +16,6 @@ using Kind = Column::Kind;
 
 Cell sum_cell(Resource which, Total sum) { return amount_cell(which, sum[which]); }
 
-Section bills_section(const FargateScan& scan) {
-  Table table{.columns = {{"Workload", Kind::kName},
-                          {.header = "Kind", .wide_only = true},
-                          {"Pods", Kind::kNumber},
-                          {"CPU", Kind::kNumber},
-                          {"Memory", Kind::kNumber},
-                          {"Billed as", Kind::kText},
-                          {"Spare CPU", Kind::kNumber, 1},
-                          {"Spare mem", Kind::kNumber, 1},
-                          {"A month", Kind::kNumber},
-                          {"Waste", Kind::kNumber}}};
-  for (const Bill& bill : scan.bills) {
-    const auto money = [&](Total amounts) {
-      const auto monthly = monthly_of(bill, amounts, scan);
-      return monthly || !scan.rates ? money_cell(monthly, scan.pricing.currency) : Cell{};
-    };
-    const auto spare = [&](Resource which) {
-      return bill.wasted ? sum_cell(which, *bill.wasted) : Cell{};
-    };
-    table.rows.push_back({text_cell(bill.key.text()), text_cell(bill.key.kind),
-                          count_cell(bill.charges.pods),
-                          quantity_cell(Resource::kCpu, bill.request.cpu),
-                          quantity_cell(Resource::kMemory, bill.request.memory),
-                          bill.size ? text_cell(fargate_size_name(*bill.size))
-                                    : text_cell("too large", Tone::kDanger),
-                          spare(Resource::kCpu), spare(Resource::kMemory),
-                          money(bill.charges.billed), money(bill.charges.wasted)});
-  }
-  const auto what_ifs = std::ranges::count(scan.bills, true, &Bill::what_if);
-  Section section{
-      .title =
-          what_ifs == std::ssize(scan.bills) ? "If these ran on Fargate" : "What Fargate bills",
-      .blocks = {table, Paragraph{"Requests, size and spare are of one pod; money is for all. "
-                                  "Spare is paid for and not requested.",
-                                  Tone::kDim}}};
-  if (what_ifs > 0 && what_ifs < std::ssize(scan.bills)) {
-    std::vector<std::string> names;
-    for (const Bill& bill : scan.bills) {
-      if (bill.what_if) names.push_back(bill.key.text());
-    }
-    section.blocks.emplace_back(
-        Paragraph{"Counted as if they ran on Fargate: " + join(names, ", ") + ".", Tone::kCaution});
-  }
-  return section;
-}
-
 // A brief report leaves out what is only a note.
 void add_notes(Report& report, const FargateScan& scan, Section::Length length) {
   Table table{
@@ -154,6 +108,52 @@ Section totals_section(const FargateScan& scan) {
 }
 
 }  // namespace
+
+Section bills_section(const FargateScan& scan) {
+  Table table{.columns = {{"Workload", Kind::kName},
+                          {.header = "Kind", .wide_only = true},
+                          {"Pods", Kind::kNumber},
+                          {"CPU", Kind::kNumber},
+                          {"Memory", Kind::kNumber},
+                          {"Billed as", Kind::kText},
+                          {"Spare CPU", Kind::kNumber, 1},
+                          {"Spare mem", Kind::kNumber, 1},
+                          {"A month", Kind::kNumber},
+                          {"Waste", Kind::kNumber}}};
+  for (const Bill& bill : scan.bills) {
+    const auto money = [&](Total amounts) {
+      const auto monthly = monthly_of(bill, amounts, scan);
+      return monthly || !scan.rates ? money_cell(monthly, scan.pricing.currency) : Cell{};
+    };
+    const auto spare = [&](Resource which) {
+      return bill.wasted ? sum_cell(which, *bill.wasted) : Cell{};
+    };
+    table.rows.push_back({text_cell(bill.key.text()), text_cell(bill.key.kind),
+                          count_cell(bill.charges.pods),
+                          quantity_cell(Resource::kCpu, bill.request.cpu),
+                          quantity_cell(Resource::kMemory, bill.request.memory),
+                          bill.size ? text_cell(fargate_size_name(*bill.size))
+                                    : text_cell("too large", Tone::kDanger),
+                          spare(Resource::kCpu), spare(Resource::kMemory),
+                          money(bill.charges.billed), money(bill.charges.wasted)});
+  }
+  const auto what_ifs = std::ranges::count(scan.bills, true, &Bill::what_if);
+  Section section{
+      .title =
+          what_ifs == std::ssize(scan.bills) ? "If these ran on Fargate" : "What Fargate bills",
+      .blocks = {table, Paragraph{"Requests, size and spare are of one pod; money is for all. "
+                                  "Spare is paid for and not requested.",
+                                  Tone::kDim}}};
+  if (what_ifs > 0 && what_ifs < std::ssize(scan.bills)) {
+    std::vector<std::string> names;
+    for (const Bill& bill : scan.bills) {
+      if (bill.what_if) names.push_back(bill.key.text());
+    }
+    section.blocks.emplace_back(
+        Paragraph{"Counted as if they ran on Fargate: " + join(names, ", ") + ".", Tone::kCaution});
+  }
+  return section;
+}
 
 Report fargate_report(const FargateScan& scan) {
   Report report{.title = "Fargate", .flat = flat_bills(scan)};

@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "base/text.h"
+#include "model/reach.h"
 #include "report/views/advice_data.h"
 #include "report/views/money.h"
 #include "report/views/owner_data.h"
@@ -134,7 +135,8 @@ Doc flat_row(const Bill& bill, const FargateScan& scan) {
 
 void FargateTotal::add(const Bill& bill) {
   charges.add(bill.charges);
-  const bool is_out_of_reach = bill.workload != nullptr && !bill.workload->owner.changeable;
+  const bool is_out_of_reach = bill.workload != nullptr && (!bill.workload->owner.changeable ||
+                                                            vpa_sets_requests(*bill.workload));
   if (is_out_of_reach) out_of_reach.add(bill.charges);
   if (!bill.drop || !bill.drop->saving) return;
   if (is_out_of_reach && bill.drop->usage_allows != false)

@@ -196,13 +196,16 @@ Section legend(const Fit& fit) {
 
 }  // namespace
 
+std::vector<Section> pool_sections(const PoolFit& pool, const Pricing& pricing) {
+  Section today{.title = title_of(pool, pricing), .blocks = {today_table(pool)}};
+  add_out_of_reach(today, pool);
+  return {std::move(today), options_section(pool, pricing)};
+}
+
 Report fit_report(const Fit& fit) {
   Report report{.title = "Node pools"};
   for (const PoolFit& pool : fit.pools) {
-    report.sections.push_back(
-        {.title = title_of(pool, fit.pricing), .blocks = {today_table(pool)}});
-    add_out_of_reach(report.sections.back(), pool);
-    report.sections.push_back(options_section(pool, fit.pricing));
+    std::ranges::move(pool_sections(pool, fit.pricing), std::back_inserter(report.sections));
   }
   if (!fit.in_no_pool.empty()) {
     Section& section = report.sections.emplace_back(Section{.title = "In no pool"});

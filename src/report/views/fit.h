@@ -5,6 +5,9 @@
 
 namespace snug {
 
+// One pool today, and its options.
+std::vector<Section> pool_sections(const PoolFit& pool, const Pricing& pricing);
+
 Report fit_report(const Fit& fit);
 
 }  // namespace snug

@@ -42,6 +42,17 @@ Doc map_of(const auto& entries) {
   return map;
 }
 
+// A pool's cheapest option that holds its pods, or else today's type.
+const FitOption* best_option(const PoolFit& pool) {
+  const FitOption* best = nullptr;
+  for (const FitOption& option : pool.options) {
+    const bool is_cheaper = option.monthly() && (best == nullptr || !best->monthly() ||
+                                                 option.monthly() < best->monthly());
+    if (is_cheaper || (best == nullptr && option.is_todays && option.to_buy())) best = &option;
+  }
+  return best;
+}
+
 // The scalars, which the flat table shares.
 Doc option_figures(const PoolFit& pool, const FitOption& option) {
   return Doc::map(
@@ -74,6 +85,7 @@ Doc option_document(const PoolFit& pool, const FitOption& option) {
                          {"daemonsets", amounts_of(fill.by_daemons)}}));
   }
   Doc document = option_figures(pool, option);
+  document.set("best", &option == best_option(pool));
   document.set("zones", Doc::list_of(option.zones));
   document.set("labels", map_of(option.node.meta.labels.entries));
   document.set("taints", std::move(taints));
@@ -118,6 +130,29 @@ Doc flat_row(const Fit& fit, const PoolFit& pool, const FitOption& option) {
   return row;
 }
 
+// One pool with an unknown figure makes the sum unknown.
+Doc totals_document(const Fit& fit) {
+  const auto sum = [&](auto figure_of) {
+    std::optional<double> total = 0;
+    for (const PoolFit& pool : fit.pools) {
+      const std::optional<double> figure = figure_of(pool, best_option(pool));
+      total = total && figure ? std::optional(*total + *figure) : std::nullopt;
+    }
+    return total;
+  };
+  using Best = const FitOption*;
+  const auto to_buy = sum([](auto&, Best best) { return best ? best->to_buy() : std::nullopt; });
+  int nodes = 0;
+  for (const PoolFit& pool : fit.pools) nodes += pool.nodes;
+  return Doc::map({{"pools", fit.pools.size()},
+                   {"nodes", nodes},
+                   {"monthly", money_of(sum([](auto& pool, Best) { return pool.monthly; }))},
+                   {"best_nodes", to_buy ? Doc(std::llround(*to_buy)) : Doc()},
+                   {"best_monthly", money_of(sum([](auto&, Best best) {
+                      return best ? best->monthly() : std::nullopt;
+                    }))}});
+}
+
 }  // namespace
 
 void add_fit_data(Report& report, const Fit& fit) {
@@ -129,6 +164,7 @@ void add_fit_data(Report& report, const Fit& fit) {
   }
   report.document.set("use", fit.uses_suggested ? "suggested" : "current");
   report.document.set("pools", std::move(pools));
+  report.document.set("pool_totals", totals_document(fit));
   report.document.set("in_no_pool", stranded_documents(fit.in_no_pool));
   report.document.set("cost", Doc::map({{"currency", fit.pricing.currency},
                                         {"notes", Doc::list_of(fit.pricing.notes)}}));

@@ -4,6 +4,8 @@
 
 #include <cmath>
 
+#include "model/reach.h"
+
 namespace snug {
 namespace {
 
@@ -33,6 +35,11 @@ Money current_cost(const Advice& advice) {
 Money suggested_cost(const Advice& advice) {
   if (advice.fargate) return share_of_size(advice, advice.fargate->suggested);
   return advice.suggested ? monthly_cost(advice, advice.suggested->requests) : std::nullopt;
+}
+
+Money monthly_change_within_reach(const Advice& advice) {
+  const Money change = monthly_change_left_by_vpas(advice);
+  return change && !advice.owner.changeable ? 0 : change;
 }
 
 bool moves_reserved_requests(const Advice& advice) {
@@ -65,7 +72,8 @@ MoneyTotal add_up_money(std::span<const Advice> rows) {
     add(total.current, before);
     if (priced) add(total.suggested, after ? after : before);
     add(total.change, monthly_change(advice));
-    if (!advice.owner.changeable) total.out_of_reach += monthly_change(advice).value_or(0);
+    total.out_of_reach +=
+        monthly_change(advice).value_or(0) - monthly_change_within_reach(advice).value_or(0);
     if (!moves_reserved_requests(advice)) continue;
     if (priced) {
       prices_a_change = true;
@@ -109,6 +117,15 @@ std::optional<double> monthly_change(const Advice& advice) {
   return before && after ? Money(*after - *before) : std::nullopt;
 }
 
+std::optional<double> monthly_change_left_by_vpas(const Advice& advice) {
+  const Money whole = monthly_change(advice);
+  const Amounts left = requests_left_by_vpas(advice);
+  if (!whole || !advice.suggested || left == advice.suggested->requests) return whole;
+  // A smaller Fargate size takes all the requests that were suggested for it.
+  if (advice.fargate) return 0;
+  return *monthly_cost(advice, left) - *current_cost(advice);
+}
+
 Doc money_document(Money amount) { return amount ? Doc(std::round(*amount * 1e4) / 1e4) : Doc(); }
 
 Cell money_change_cell(Money change, const Pricing& pricing) {
@@ -120,11 +137,13 @@ Cell money_change_cell(Money change, const Pricing& pricing) {
 
 Doc cost_document(const Advice& advice) {
   if (!advice.rates) return {};
-  return Doc::map({{"core_hour", advice.rates->cpu},
-                   {"gib_hour", advice.rates->memory},
-                   {"current_monthly", money_document(current_cost(advice))},
-                   {"suggested_monthly", money_document(suggested_cost(advice))},
-                   {"monthly_change", money_document(monthly_change(advice))}});
+  return Doc::map(
+      {{"core_hour", advice.rates->cpu},
+       {"gib_hour", advice.rates->memory},
+       {"current_monthly", money_document(current_cost(advice))},
+       {"suggested_monthly", money_document(suggested_cost(advice))},
+       {"monthly_change", money_document(monthly_change(advice))},
+       {"monthly_change_within_reach", money_document(monthly_change_within_reach(advice))}});
 }
 
 Table with_money(Table table, std::span<const Advice> rows, const Pricing& pricing) {

@@ -11,6 +11,8 @@ namespace snug {
 // them; a saving is negative. On Fargate it is the row's share of the change in the size's price.
 // Nothing without a price, a suggestion or the current values.
 std::optional<double> monthly_change(const Advice& advice);
+// The same without the requests that an active VPA sets.
+std::optional<double> monthly_change_left_by_vpas(const Advice& advice);
 
 Doc money_document(std::optional<double> amount);
 Cell money_change_cell(std::optional<double> change, const Pricing& pricing);

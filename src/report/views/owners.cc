@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "kube/owner_chain.h"
+#include "model/reach.h"
 #include "report/views/money.h"
 #include "report/views/owner_data.h"
 #include "report/views/owners_data.h"
@@ -53,7 +54,12 @@ Cell how_cell(const Workload& workload) {
   if (!owner.changeable && owner.managed_by)
     brief = "managed by " + manager_in_words(*owner.managed_by);
   if (brief.ends_with('.')) brief.pop_back();
-  return {.text = brief, .tone = Tone::kDim, .detail = owner_in_words(owner)};
+  std::string detail = owner_in_words(owner);
+  if (vpa_sets_requests(workload)) {
+    brief += (brief.empty() ? "" : "; ") + std::string("a VPA sets requests");
+    detail += " The requests that its VPA sets stay as they are.";
+  }
+  return {.text = brief, .tone = Tone::kDim, .detail = detail};
 }
 
 Section group_section(const OwnerGroup& group, const Pricing& pricing) {

@@ -5,23 +5,30 @@
 #include <map>
 
 #include "kube/injectors.h"
+#include "model/reach.h"
 #include "report/views/money.h"
 #include "report/views/owner_data.h"
-#include "report/views/totals.h"
 
 namespace snug {
 namespace {
 
+// A request that a VPA sets stays as it is, whoever can change the workload.
 OwnedSum sum_of(std::span<const Advice> rows, bool has_history) {
-  const Totals totals = add_up(rows);
-  OwnedSum sum{.current = totals.current.value_or(Total{})};
+  OwnedSum sum;
   for (const Advice& row : rows) {
-    sum.pods = std::max(sum.pods, row.reserving);
-    if (!has_history || !row.suggested) continue;
-    sum.suggested = totals.suggested;
-    if (const auto change = monthly_change(row)) {
-      sum.monthly_change = sum.monthly_change.value_or(0) + *change;
+    OwnedSum own;
+    Total suggested;
+    const Amounts after = requests_left_by_vpas(row);
+    for (const Resource which : kResources) {
+      own.current[which] = row.current.requests[which].value_or(0) * row.reserving;
+      suggested[which] = after[which].value_or(0) * row.reserving;
     }
+    if (has_history && row.suggested) {
+      own.suggested = suggested;
+      own.monthly_change = monthly_change_left_by_vpas(row);
+    }
+    sum.add(own);
+    sum.pods = std::max(sum.pods, row.reserving);
   }
   return sum;
 }
@@ -125,7 +132,9 @@ void add_owners_data(Report& report, const OwnerSurvey& survey, const Pricing& p
   Doc workloads = Doc::list();
   Doc groups = Doc::list();
   Doc rows = Doc::list();
+  OwnedSum all;
   for (const OwnerGroup& group : survey.groups) {
+    all.add(group.sum);
     groups.push(with_sum(Doc::map({{"reach", name_of(group.reach)},
                                    {"daemonsets", group.is_daemons},
                                    {"workloads", std::ssize(group.members)}}),
@@ -147,7 +156,9 @@ void add_owners_data(Report& report, const OwnerSurvey& survey, const Pricing& p
                                      {"workloads", Doc::list_of(sidecar.workloads)}}),
                            sidecar.sum));
   }
-  report.document.set("owners", Doc::map({{"groups", std::move(groups)},
+  Doc totals = with_sum(Doc::map({{"workloads", workloads.children().size()}}), all);
+  report.document.set("owners", Doc::map({{"totals", std::move(totals)},
+                                          {"groups", std::move(groups)},
                                           {"workloads", std::move(workloads)},
                                           {"sidecars", std::move(sidecars)}}));
   report.flat = table_of(flat_row({}, {}, pricing), rows);

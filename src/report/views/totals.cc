@@ -4,6 +4,8 @@
 
 #include <cmath>
 
+#include "model/reach.h"
+
 namespace snug {
 namespace {
 
@@ -58,14 +60,12 @@ Totals add_up(std::span<const Advice> rows) {
   for (const Advice& advice : rows) {
     ++totals.containers;
     if (!advice.suggested) ++totals.without_suggestion;
+    const Amounts reached = requests_within_reach(advice);
     const Resources after = advice.suggested.value_or(advice.current);
     for (const Resource which : kResources) {
       current[which] += advice.current.requests[which].value_or(0) * advice.reserving;
-      if (!advice.owner.changeable) {
-        totals.out_of_reach[which] +=
-            (after.requests[which].value_or(0) - advice.current.requests[which].value_or(0)) *
-            advice.reserving;
-      }
+      totals.out_of_reach[which] +=
+          (after.requests[which].value_or(0) - reached[which].value_or(0)) * advice.reserving;
       totals.suggested[which] += after.requests[which].value_or(0) * advice.reserving;
     }
   }

@@ -12,7 +12,7 @@ namespace snug {
 struct Totals {
   std::optional<Total> current;  // Nothing if no row's is known.
   Total suggested;
-  Total out_of_reach;  // The part of the change that is in workloads the team cannot change.
+  Total out_of_reach;  // The part of the change that the team cannot make, or a VPA would undo.
   int containers = 0;
   int without_suggestion = 0;
 };

@@ -1,0 +1,38 @@
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "cli/session.h"
+#include "dns/setup.h"
+#include "model/bill.h"
+#include "model/fit.h"
+#include "platform/fargate_profiles.h"
+#include "report/views/findings.h"
+
+// The work of the commands that `report` and `demo` run too. None of it reads anything.
+namespace snug {
+
+struct PricedAdvice {
+  std::vector<Advice> rows;
+  Pricing pricing;
+};
+
+PricedAdvice priced_advice(Session& session, const Estate& estate);
+
+Report recommend_part(Session& session, const Estate& estate, PricedAdvice advice);
+
+// The bills, without the weighing of their offers by history.
+FargateScan fargate_bills(Session& session, const Estate& estate, const Addon& addon = {},
+                          const std::vector<ProfileSelector>& profiles = {});
+Report fargate_part(Session& session, const Estate& estate, FargateScan scan);
+
+// The Estate holds every namespace, and `scope` picks the pools. Throws Error if there is none.
+Fit fitted_pools(Session& session, const Estate& estate, const Scope& scope,
+                 std::optional<std::span<const Advice>> advice = {},
+                 std::vector<std::string> instances = {});
+
+Report dns_part(Session& session, const Estate& estate, const std::vector<DnsSetup>& setups,
+                std::optional<Severity> fail_on);
+
+}  // namespace snug

@@ -1,0 +1,22 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "model/estate.h"
+#include "report/report.h"
+
+namespace snug {
+
+struct ReportPart {
+  std::string command;
+  std::optional<Report> report;
+  std::string absent_because;
+};
+
+// Several commands' reports on one Estate as one: their sections, in a chapter each, all
+// their keys, `left_out[]` and a summary.
+Report overview_report(std::vector<ReportPart> parts, const Estate& estate);
+
+}  // namespace snug

@@ -1,0 +1,189 @@
+#include "report/views/summary.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <map>
+
+#include "model/money.h"
+
+namespace snug {
+namespace {
+
+using enum Column::Kind;
+using Entries = std::vector<const Doc*>;
+
+constexpr std::size_t kTopChanges = 10;
+
+const char* request_key(Resource which) {
+  return which == Resource::kCpu ? "cpu_request_millicores" : "memory_request_bytes";
+}
+
+// What the team can free of all replicas' requests, in GiB or their worth of CPU.
+double room_freed(const Doc& container) {
+  if (container["suggested"].is_null() || !container["owner"]["changeable"].is_true()) return 0;
+  double freed = 0;
+  for (const Resource which : kResources) {
+    if (container["vpa_owned"][key_of(which)].is_true()) continue;
+    const double less = container["current"][request_key(which)].number().value_or(0) -
+                        container["suggested"][request_key(which)].number().value_or(0);
+    freed += which == Resource::kCpu ? less * kGibWorthACore / kCore : less / kGi;
+  }
+  return freed * container["reserving"].number().value_or(0);
+}
+
+// The largest savings within reach. Those with no price follow, by the room that they free.
+Entries top_changes(const Doc& containers) {
+  std::multimap<std::pair<double, double>, const Doc*, std::greater<>> ranked;
+  for (const Doc& container : containers) {
+    const auto change = container["cost"]["monthly_change_within_reach"].number();
+    const double freed = room_freed(container);
+    if (change ? *change < 0 : freed > 0) {
+      ranked.emplace(std::pair(-change.value_or(0), freed), &container);
+    }
+  }
+  Entries top;
+  for (const auto& [rank, container] : ranked) {
+    if (top.size() < kTopChanges) top.push_back(container);
+  }
+  return top;
+}
+
+Doc brief_list(const Entries& containers) {
+  Doc list = Doc::list();
+  for (const Doc* container : containers) {
+    Doc brief = Doc::map();
+    for (const char* key : {"cluster", "namespace", "kind", "workload", "container", "replicas",
+                            "current", "suggested", "reasons"}) {
+      if (const Doc* field = container->find(key)) brief.push(*field);
+    }
+    brief.set("monthly_change_within_reach", (*container)["cost"]["monthly_change_within_reach"]);
+    list.push(std::move(brief));
+  }
+  return list;
+}
+
+Doc finding_counts(const Doc& findings) {
+  if (findings.is_null()) return {};
+  Doc counts = Doc::map();
+  for (const char* severity : {"error", "warning", "info"}) {
+    counts.set(severity, std::ranges::count_if(findings, [&](const Doc& finding) {
+                 return finding["severity"].text() == severity;
+               }));
+  }
+  return counts;
+}
+
+Doc summary_document(const Doc& document) {
+  const Doc& containers = document["containers"];
+  Entries in_danger;
+  for (const Doc& container : containers) {
+    if (container["danger"].is_true()) in_danger.push_back(&container);
+  }
+  // Without history, finding none says nothing.
+  const bool has_history = document.find("window") != nullptr;
+  const Doc& cost = document["cost"];
+  return Doc::map(
+      {{"currency", cost["currency"]},
+       {"monthly_change_within_reach", cost["monthly_change_within_reach"]},
+       {"monthly_change_out_of_reach", cost["monthly_change_out_of_reach"]},
+       {"containers", containers.children().size()},
+       {"containers_in_danger", has_history || !in_danger.empty() ? Doc(in_danger.size()) : Doc()},
+       {"findings", finding_counts(document["findings"])},
+       {"in_danger", brief_list(in_danger)},
+       {"top_changes", brief_list(has_history ? top_changes(containers) : Entries())}});
+}
+
+Section headline_section(const Doc& document) {
+  const Doc& summary = document["summary"];
+  Section section;
+  const auto say = [&](std::string text, Tone tone) {
+    section.blocks.emplace_back(Paragraph{std::move(text), tone});
+  };
+  const auto money = [&](const char* key) {
+    return with_sign(money_cell(summary[key].number(), summary["currency"].text()));
+  };
+  const Cell within = money("monthly_change_within_reach");
+  const Cell beyond = money("monthly_change_out_of_reach");
+  say(fmt::format("Money within reach: {}{}.", within.text, within.number ? " a month" : "") +
+          (beyond.number.value_or(0) != 0 ? " Out of reach: " + beyond.text + "." : ""),
+      within.number < 0 && within.number ? Tone::kGood : Tone::kPlain);
+  if (const auto count = summary["containers_in_danger"].integer()) {
+    say(fmt::format("Containers in danger: {} of {}.", *count, summary["containers"].text()),
+        count > 0 ? Tone::kDanger : Tone::kGood);
+  }
+  if (const Doc& findings = summary["findings"]; !findings.is_null()) {
+    const auto count = [&](const char* key, const char* noun) {
+      return count_of(findings[key].integer().value_or(0), noun);
+    };
+    say(fmt::format("Findings: {}, {}, {}.", count("error", "error"), count("warning", "warning"),
+                    count("info", "note")),
+        Tone::kPlain);
+  }
+  for (std::string& sentence : parts_left_out(document)) say(std::move(sentence), Tone::kDim);
+  return section;
+}
+
+Section top_section(const Doc& summary) {
+  Table table{.columns = {{"Workload", kName},
+                          {"Container", kName},
+                          {"Pods", kNumber, 1},
+                          {"CPU request", kNumber},
+                          {"Mem request", kNumber},
+                          {"A month", kNumber}}};
+  for (const Doc& change : summary["top_changes"]) {
+    Row row{text_cell(workload_named(change)), text_cell(change["container"].text()),
+            count_cell(change["replicas"].number())};
+    for (const Resource which : kResources) {
+      Cell cell = quantity_cell(which, change["suggested"][request_key(which)].integer());
+      const Cell before = quantity_cell(which, change["current"][request_key(which)].integer());
+      if (before.text != cell.text) cell.before = before.text;
+      row.push_back(std::move(cell));
+    }
+    const auto saving = change["monthly_change_within_reach"].number();
+    row.push_back(saving ? toned(money_cell(saving, summary["currency"].text()), Tone::kGood)
+                         : Cell{});
+    table.rows.push_back(std::move(row));
+  }
+  return {.title = "Top changes", .blocks = {std::move(table)}};
+}
+
+}  // namespace
+
+std::string chapter_of(std::string_view command) {
+  static const std::map<std::string_view, std::string> kChapters = {
+      {"recommend", "Containers"}, {"owners", "Owners"},  {"fit", "Node pools"},
+      {"fargate", "Fargate"},      {"check", "Findings"}, {"dns", "DNS"}};
+  return kChapters.at(command);
+}
+
+std::string workload_named(const Doc& entry) {
+  std::vector<std::string> names;
+  for (const char* key : {"cluster", "namespace", "workload"}) {
+    if (!entry[key].text().empty()) names.push_back(entry[key].text());
+  }
+  return join(names, "/");
+}
+
+std::vector<std::string> parts_left_out(const Doc& document) {
+  std::vector<std::string> sentences;
+  for (const Doc& part : document["left_out"]) {
+    const std::string& cluster = part["cluster"].text();
+    sentences.push_back(fmt::format(
+        "Left out{1}: {0}, since {2}.",
+        part["part"].text() == "recommend" ? "Suggestions" : chapter_of(part["part"].text()),
+        cluster.empty() ? "" : " for " + cluster, part["because"].text()));
+  }
+  return sentences;
+}
+
+void add_summary(Report& report) {
+  report.document.set("summary", summary_document(report.document));
+  std::vector<Section> opening{headline_section(report.document)};
+  const Doc& summary = report.document["summary"];
+  if (!summary["top_changes"].children().empty()) opening.push_back(top_section(summary));
+  for (Section& section : opening) section.chapter = kSummaryChapter;
+  report.sections.insert(report.sections.begin(), opening.begin(), opening.end());
+}
+
+}  // namespace snug

@@ -1,0 +1,25 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "report/report.h"
+
+namespace snug {
+
+constexpr std::string_view kSummaryChapter = "Summary";
+
+// The chapter of `report` that holds this command's sections.
+std::string chapter_of(std::string_view command);
+
+// Gives the document of `report`, of one cluster or several, its `summary`, and opens the sections
+// with it.
+void add_summary(Report& report);
+
+// "shop/api", after its cluster if it has one, for an entry of a document.
+std::string workload_named(const Doc& entry);
+
+// A sentence for each of the document's `left_out[]`.
+std::vector<std::string> parts_left_out(const Doc& document);
+
+}  // namespace snug
