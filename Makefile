@@ -3,6 +3,9 @@
 BUILD ?= build
 CMAKE_FLAGS ?=
 BENCH_FLAGS ?=
+PREFIX ?= /usr/local
+DESTDIR ?=
+DIST ?= $(BUILD)/dist
 FUZZ_SECONDS ?= 60
 FUZZ_TARGETS ?=
 
@@ -12,12 +15,17 @@ BUILD_PACKAGES = g++ cmake ninja-build pkg-config libcurl4-openssl-dev libsimdjs
 TEST_PACKAGES = libgtest-dev libgmock-dev librapidcheck-dev libcpp-httplib-dev libssl-dev \
   libbrotli-dev openssl time git
 
+PACKAGING_PACKAGES = dpkg-dev patchelf
+SHELL_PACKAGES = zsh fish man-db bsdutils
+
 CORES = $(shell getconf _NPROCESSORS_ONLN)
 SPEEDUPS = $(if $(shell command -v ccache),-DCMAKE_CXX_COMPILER_LAUNCHER=ccache)
 CONFIGURE = cmake -S . -B $(BUILD) -G Ninja --log-level=WARNING $(SPEEDUPS) $(CMAKE_FLAGS)
 COMPILE = cmake --build $(BUILD) -j $(CORES)
+# Under sudo, building again would leave root's files in the user's build folder.
+BUILT_BY_ANOTHER = $(shell test -e $(BUILD)/snug && ! test -O $(BUILD) && echo yes)
 
-.PHONY: all demo test bench fuzz lint format clean test-packages
+.PHONY: all demo install uninstall package test bench fuzz lint format clean test-packages
 .NOTPARALLEL:
 
 all:
@@ -27,6 +35,18 @@ all:
 
 demo: all
 	$(BUILD)/snug demo
+
+install: $(if $(BUILT_BY_ANOTHER),,all)
+	scripts/install $(BUILD)/snug "$(DESTDIR)$(PREFIX)"
+
+uninstall:
+	scripts/install --remove "$(DESTDIR)$(PREFIX)"
+
+# The scripts read MAINTAINER and DOWNLOAD_URL.
+package: all
+	@scripts/install-packages $(PACKAGING_PACKAGES)
+	@scripts/package-deb $(BUILD)/snug "$(DIST)"
+	@scripts/package-krew $(BUILD)/snug "$(DIST)"
 
 test: test-packages
 	@scripts/install-servers
@@ -59,4 +79,5 @@ clean:
 	rm -rf build build-*
 
 test-packages:
-	@scripts/install-packages $(BUILD_PACKAGES) $(TEST_PACKAGES)
+	@scripts/install-packages $(BUILD_PACKAGES) $(TEST_PACKAGES) $(PACKAGING_PACKAGES) \
+	  $(SHELL_PACKAGES)

@@ -48,6 +48,10 @@ foreach(room ${rooms})
 endforeach()
 
 file(GLOB e2e_sources CONFIGURE_DEPENDS *_test.cc *_fixture.cc)
+if(SNUG_SANITIZE)
+  # Nobody installs such a build.
+  list(FILTER e2e_sources EXCLUDE REGEX "/install_test\\.cc$")
+endif()
 snug_test_program(e2e_tests ${e2e_sources})
 target_link_libraries(e2e_tests PRIVATE OpenSSL::Crypto)
 target_link_libraries(e2e_tests PRIVATE snug_source snug_usage PkgConfig::zstd)
