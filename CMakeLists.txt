@@ -89,8 +89,9 @@ target_compile_definitions(snug_cli PRIVATE SNUG_VERSION="${PROJECT_VERSION}")
 
 add_executable(snug src/cli/main.cc)
 target_link_libraries(snug PRIVATE snug_cli)
-# kubectl runs any program named kubectl-NAME on the PATH as a plugin.
+# kubectl finds a plugin, and its completion, on the PATH by these names.
 file(CREATE_LINK snug ${PROJECT_BINARY_DIR}/kubectl-snug SYMBOLIC)
+file(CREATE_LINK snug ${PROJECT_BINARY_DIR}/kubectl_complete-snug SYMBOLIC)
 
 if(SNUG_TESTS)
   enable_testing()

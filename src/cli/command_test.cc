@@ -19,7 +19,8 @@ std::string command_table() {
   for (const Command& command : commands()) {
     std::vector<std::string> groups;
     for (const FlagGroup& group : command.flags) groups.push_back(group.title);
-    text += fmt::format("| `{}` | {} | {} |\n", trim(command.name + " " + command.operands),
+    text += fmt::format("| `{}` | {} | {} |\n",
+                        trim(command.name + " " + join(split(command.operands, '|'), "\\|")),
                         command.description, join(groups, ", "));
   }
   return text;
@@ -57,7 +58,8 @@ TEST(Commands, EachHasExamplesThatParse) {
     EXPECT_FALSE(command.examples.empty()) << command.name;
     for (const Example& example : command.examples) {
       const std::string line = command.name + " " + example.arguments;
-      const auto words = split(trim(line), ' ');
+      const std::string before_any_pipe = line.substr(0, line.find_first_of("|>"));
+      const auto words = split(trim(before_any_pipe), ' ');
       const auto check = [&] {
         sources_from(parse_arguments("snug", {words.begin(), words.end()}).flags);
       };

@@ -51,7 +51,9 @@ std::optional<double> max_reduction_from(const Flags& flags) {
 }  // namespace
 
 FlagGroup fix_flags() {
-  return {"What to change", {kOnly, kMaxReduction, kAllowShortHistory, kAllowUnpinning}};
+  Flag only = kOnly;
+  only.choices = fix_names();  // Too many for its help.
+  return {"What to change", {only, kMaxReduction, kAllowShortHistory, kAllowUnpinning}};
 }
 
 FixOptions fix_options_from(const Flags& flags, Warnings& warnings) {

@@ -13,6 +13,7 @@ struct Flag {
   std::string value;  // For the help: "URL". Empty for a switch. "FILE" marks an input.
   std::string help;
   std::string fallback;
+  std::vector<std::string> choices;  // For completion.
 
   std::string spelling() const { return "--" + name; }
   // "-n, --namespace NAME"

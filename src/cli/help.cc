@@ -59,9 +59,7 @@ class HelpPage {
 
 std::string program_help(const std::string& program, const Terminal& terminal) {
   HelpPage page(terminal);
-  page.paragraph(
-      "snug says what each Kubernetes container should request, from its own history. It only "
-      "reads from a cluster.");
+  page.paragraph(kPurpose);
   page.heading("Usage");
   page.line(program + " COMMAND [flags]");
   page.heading("Commands");

@@ -7,6 +7,10 @@
 
 namespace snug {
 
+constexpr const char* kPurpose =
+    "snug says what each Kubernetes container should request, from its own history. It only reads "
+    "from a cluster.";
+
 // `program` is how the user calls it: "snug" or "kubectl snug".
 std::string program_help(const std::string& program, const Terminal& terminal);
 std::string command_help(const std::string& program, const Command& command,

@@ -3,7 +3,10 @@
 #include <unistd.h>
 
 #include <new>
+#include <optional>
+#include <span>
 
+#include "cli/completion/candidates.h"
 #include "cli/contexts.h"
 #include "cli/help.h"
 #include "cli/output.h"
@@ -50,7 +53,18 @@ ExitCode run_command(Invocation invocation, Warnings& warnings) {
   return report.fails ? kFindings : kDone;
 }
 
+// The words to complete, if a shell's script or kubectl is what asks.
+std::optional<std::span<const std::string>> words_to_complete(std::span<const std::string> line) {
+  if (line[0].ends_with("kubectl_complete-snug")) return line.subspan(1);
+  if (line.size() > 1 && line[1] == "__complete") return line.subspan(2);
+  return std::nullopt;
+}
+
 ExitCode dispatch(const std::vector<std::string>& command_line, Warnings& warnings) {
+  if (const auto words = words_to_complete(command_line)) {
+    print_result(completion_reply(*words));
+    return kDone;
+  }
   const std::string program = command_line[0].ends_with("kubectl-snug") ? "kubectl snug" : "snug";
   const Invocation invocation =
       parse_arguments(program, {command_line.begin() + 1, command_line.end()});

@@ -68,6 +68,7 @@ const Flag kVersion{"version", 0, "", "Show the version"};
 
 Flag with_choices(Flag flag, const std::vector<std::string>& choices) {
   flag.help += ": " + join(choices, ", ");
+  flag.choices = choices;
   return flag;
 }
 

@@ -12,10 +12,11 @@ namespace {
 
 const Flag kInstance{"instance", 0, "NAME",
                      "A node type to try, in place of the cheapest; repeat it for more"};
-const Flag kUse{"use", 0, "REQUESTS", "The requests to pack: current or suggested", "current"};
+const Flag kUse = with_choices({"use", 0, "REQUESTS", "The requests to pack", "current"},
+                               {"current", "suggested"});
 
 bool uses_suggested(const Flags& flags) {
-  const std::vector<std::string> choices{"current", "suggested"};
+  const std::vector<std::string>& choices = kUse.choices;
   const std::string use = lower(flags.value(kUse));
   if (!has(choices, use))
     throw bad_value(flags, kUse, "a kind of requests", choose_from(use, choices));

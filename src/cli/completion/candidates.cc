@@ -1,0 +1,127 @@
+#include "cli/completion/candidates.h"
+
+#include <algorithm>
+#include <optional>
+#include <vector>
+
+#include "base/text.h"
+#include "cli/command.h"
+#include "cli/shared_flags.h"
+
+namespace snug {
+namespace {
+
+struct Offer {
+  std::vector<std::pair<std::string, std::string>> words;  // Each with its description.
+  bool files = false;
+};
+
+// What the words before the cursor amount to.
+struct Typed {
+  const Command* command = nullptr;
+  std::size_t operands = 0;
+  std::optional<Flag> wants_value;
+
+  bool wants_command() const { return command == nullptr || command->name == "demo"; }
+};
+
+// Before the command, any command's flag may come.
+std::vector<Flag> flags_for(const Command* only) {
+  std::vector<Flag> flags;
+  for (const Command& command : commands()) {
+    if (only != nullptr && &command != only) continue;
+    for (const FlagGroup& group : command.all_flags()) {
+      flags.insert(flags.end(), group.flags.begin(), group.flags.end());
+    }
+  }
+  return flags;
+}
+
+std::optional<Flag> flag_with_value(const Typed& typed, std::string_view word) {
+  for (const Flag& flag : flags_for(typed.wants_command() ? nullptr : typed.command)) {
+    const bool named = word == flag.spelling() || word == std::string{'-', flag.letter};
+    if (named && !flag.value.empty()) return flag;
+  }
+  return std::nullopt;
+}
+
+Typed read_typed(std::span<const std::string> words) {
+  Typed typed;
+  for (const std::string& word : words) {
+    if (typed.wants_value) {
+      typed.wants_value.reset();
+    } else if (word.starts_with('-')) {
+      typed.wants_value = flag_with_value(typed, word);
+    } else if (!typed.wants_command()) {
+      ++typed.operands;
+    } else if (const auto named = std::ranges::find(commands(), word, &Command::name);
+               named != commands().end()) {
+      typed.command = &*named;
+    }
+  }
+  return typed;
+}
+
+Offer values_of(const Flag& flag) {
+  Offer offer{.files = is_one_of(flag.value, {"FILE", "PATH", "FOLDER"})};
+  for (const std::string& choice : flag.choices) offer.words.emplace_back(choice, "");
+  if (!offer.words.empty() && !flag.fallback.empty() && !has(flag.choices, flag.fallback)) {
+    offer.words.emplace_back(flag.fallback, "");
+  }
+  return offer;
+}
+
+Offer flag_names(const Command* command) {
+  Offer offer;
+  for (const Flag& flag : command != nullptr ? flags_for(command) : general_flags().flags) {
+    offer.words.emplace_back(flag.spelling(), flag.help.substr(0, flag.help.find(". ")));
+  }
+  return offer;
+}
+
+Offer command_names() {
+  Offer offer;
+  for (const Command& command : commands()) offer.words.emplace_back(command.name, command.summary);
+  return offer;
+}
+
+Offer operands_of(const Command& command, std::size_t given) {
+  Offer offer{.files = command.operands_are_files || command.name == "compare"};
+  if (given == 0 && contains(command.operands, "|")) {
+    for (const std::string_view choice : split(command.operands, '|')) {
+      offer.words.emplace_back(choice, "");
+    }
+  }
+  return offer;
+}
+
+// For `--flag=value`, leaves only the value in `last`: the shells keep what precedes it.
+Offer offer_for(const Typed& typed, std::string& last) {
+  if (typed.wants_value) return values_of(*typed.wants_value);
+  if (!last.starts_with('-')) {
+    return typed.wants_command() ? command_names() : operands_of(*typed.command, typed.operands);
+  }
+  const std::size_t equals = last.find('=');
+  if (equals == std::string::npos) return flag_names(typed.command);
+  const auto flag = flag_with_value(typed, last.substr(0, equals));
+  last.erase(0, equals + 1);
+  return flag ? values_of(*flag) : Offer();
+}
+
+}  // namespace
+
+std::string completion_reply(std::span<const std::string> words) {
+  std::string last = words.empty() ? "" : words.back();
+  const Offer offer =
+      offer_for(read_typed(words.first(words.empty() ? 0 : words.size() - 1)), last);
+  std::string reply;
+  for (const auto& [word, description] : offer.words) {
+    if (!word.starts_with(last)) continue;
+    reply += word;
+    if (!description.empty()) reply += "\t" + description;
+    reply += '\n';
+  }
+  return reply + (offer.files ? ":0\n" : ":4\n");
+}
+
+}  // namespace snug
