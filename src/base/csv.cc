@@ -1,39 +1,16 @@
 #include "base/csv.h"
 
 #include <fmt/format.h>
-#include <iconv.h>
 
-#include <memory>
-
+#include "base/encoding.h"
 #include "base/files.h"
 #include "base/text.h"
 
 namespace snug {
 namespace {
 
-constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
 constexpr std::string_view kNoBreakSpace = "\xC2\xA0";
 constexpr auto kNone = std::string_view::npos;
-
-class Decoder {
- public:
-  explicit Decoder(const char* encoding) : converter_(iconv_open("UTF-8", encoding), iconv_close) {}
-
-  // False if `text` is not in this encoding.
-  bool decode(std::string_view text, std::string& decoded) {
-    decoded.resize(text.size() * 3);
-    char* in = const_cast<char*>(text.data());
-    char* out = decoded.data();
-    std::size_t in_left = text.size();
-    std::size_t out_left = decoded.size();
-    iconv(converter_.get(), &in, &in_left, &out, &out_left);
-    decoded.resize(decoded.size() - out_left);
-    return in_left == 0;
-  }
-
- private:
-  std::unique_ptr<void, int (*)(iconv_t)> converter_;
-};
 
 void require_text(const std::string& path, std::string_view start) {
   if (start.starts_with("PK\3\4") || start.starts_with("\xD0\xCF\x11\xE0")) {
@@ -89,7 +66,7 @@ class LineSplitter {
     if (is_ascii(text)) return text;
     // Files that were joined end to end each bring their own mark.
     if (text.starts_with(kByteOrderMark)) text.remove_prefix(kByteOrderMark.size());
-    if (!utf8_.decode(text, decoded_) && !windows_.decode(text, decoded_)) {
+    if (utf8_.convert(text, decoded_).bytes > 0 && windows_.convert(text, decoded_).bytes > 0) {
       throw place_.error("the text is neither UTF-8 nor Windows-1252", "Save the file as UTF-8");
     }
     for (const std::string_view space : {kNoBreakSpace, std::string_view("\u202F")}) {
@@ -115,8 +92,8 @@ class LineSplitter {
   std::string pending_;
   std::string decoded_;
   bool after_cr_ = false;
-  Decoder utf8_{"UTF-8"};
-  Decoder windows_{"WINDOWS-1252"};
+  Transcoder utf8_{"UTF-8", "UTF-8"};
+  Transcoder windows_{"WINDOWS-1252", "UTF-8"};
 };
 
 std::size_t closing_quote(std::string_view row, std::size_t opening) {

@@ -1,7 +1,6 @@
 #include "base/files.h"
 
 #include <fmt/format.h>
-#include <iconv.h>
 #include <sys/stat.h>
 #include <unistd.h>
 #include <zlib.h>
@@ -9,6 +8,7 @@
 #include <cerrno>
 #include <cstring>
 
+#include "base/encoding.h"
 #include "base/error.h"
 #include "base/limits.h"
 
@@ -42,20 +42,14 @@ std::string room_for(const std::string& path) {
 class Utf16Decoder {
  public:
   explicit Utf16Decoder(std::string path)
-      : path_(std::move(path)), converter_(iconv_open("UTF-8", "UTF-16"), iconv_close) {}
+      : path_(std::move(path)), transcoder_("UTF-16", "UTF-8") {}
 
   std::string decode(std::string_view piece) {
     pending_ += piece;
-    std::string decoded(pending_.size() * 2, '\0');
-    char* in = pending_.data();
-    char* out = decoded.data();
-    std::size_t in_left = pending_.size();
-    std::size_t out_left = decoded.size();
-    errno = 0;
-    iconv(converter_.get(), &in, &in_left, &out, &out_left);
-    if (errno == EILSEQ) throw damaged();
-    pending_.erase(0, pending_.size() - in_left);
-    decoded.resize(decoded.size() - out_left);
+    std::string decoded;
+    const Transcoder::Rest rest = transcoder_.convert(pending_, decoded);
+    if (rest.is_invalid) throw damaged();
+    pending_.erase(0, pending_.size() - rest.bytes);
     return decoded;
   }
 
@@ -67,7 +61,7 @@ class Utf16Decoder {
   Error damaged() const { return {path_ + " is not valid UTF-16", "Save it again as UTF-8"}; }
 
   std::string path_;
-  std::unique_ptr<void, int (*)(iconv_t)> converter_;
+  Transcoder transcoder_;
   std::string pending_;
 };
 
@@ -110,10 +104,9 @@ void stream_text(const std::string& path, const std::function<void(std::string_v
     }
 
     std::string_view piece(buffer.get(), size);
-    if (first && piece.starts_with("\xEF\xBB\xBF")) piece.remove_prefix(3);
-    if (first && (piece.starts_with("\xFF\xFE") || piece.starts_with("\xFE\xFF"))) {
+    if (first && piece.starts_with(kByteOrderMark)) piece.remove_prefix(kByteOrderMark.size());
+    if (first && marked_encoding(piece).starts_with("UTF-16"))
       utf16 = std::make_unique<Utf16Decoder>(path);
-    }
     if (utf16) {
       on_piece(utf16->decode(piece));
     } else {

@@ -1,11 +1,9 @@
 #include "patch/drafts.h"
 
-#include <iconv.h>
-
 #include <filesystem>
-#include <memory>
 
 #include "base/csv.h"
+#include "base/encoding.h"
 #include "base/error.h"
 #include "base/files.h"
 #include "base/text.h"
@@ -17,29 +15,23 @@
 namespace snug {
 namespace {
 
-constexpr std::string_view kUtf8Mark = "\xEF\xBB\xBF";
-
-// The encoding that a byte-order mark names, for iconv. Empty if there is no mark.
-std::string marked_encoding(std::string_view bytes) {
-  return bytes.starts_with(kUtf8Mark)    ? "UTF-8"
-         : bytes.starts_with("\xFF\xFE") ? "UTF-16LE"
-         : bytes.starts_with("\xFE\xFF") ? "UTF-16BE"
-                                         : "";
+std::string converted(const std::string& text, const std::string& from, const std::string& to) {
+  if (from == to) return text;
+  std::string made;
+  if (Transcoder(from, to).convert(text, made).bytes == 0) return made;
+  throw Error("a file is not valid " + from, "Save it again as UTF-8");
 }
 
-std::string converted(std::string text, const std::string& from, const std::string& to) {
-  if (from == to) return text;
-  const std::unique_ptr<void, int (*)(iconv_t)> converter(iconv_open(to.c_str(), from.c_str()),
-                                                          iconv_close);
-  std::string made(text.size() * 2, '\0');
-  char* in = text.data();
-  char* out = made.data();
-  std::size_t in_left = text.size();
-  std::size_t out_left = made.size();
-  iconv(converter.get(), &in, &in_left, &out, &out_left);
-  if (in_left > 0) throw Error("a file is not valid " + from, "Save it again as UTF-8");
-  made.resize(made.size() - out_left);
-  return made;
+std::string text_in(const std::string& bytes) {
+  const std::string encoding = marked_encoding(bytes);
+  if (encoding.empty()) return bytes;
+  return converted(bytes, encoding, "UTF-8").substr(kByteOrderMark.size());
+}
+
+std::string encoded_like(const std::string& bytes, const std::string& text) {
+  const std::string encoding = marked_encoding(bytes);
+  if (encoding.empty()) return text;
+  return converted(std::string(kByteOrderMark) + text, "UTF-8", encoding);
 }
 
 std::optional<Doc> parsed(const DocumentText& document, const std::string& source) {
@@ -69,18 +61,20 @@ Drafts::Draft& Drafts::draft_of(const std::string& path) {
   }
   Draft draft;
   if (fs::exists(status)) {
-    draft.text = *(draft.bytes = read_file(path));
-    if (draft.text.starts_with("\x1F\x8B")) {
+    draft.bytes = read_file(path);
+    if (draft.bytes->starts_with("\x1F\x8B")) {
       throw Error(printable(path) + " is compressed", "Unpack it to have it edited");
     }
-    if (const std::string encoding = marked_encoding(draft.text); !encoding.empty()) {
-      draft.text = converted(draft.text, encoding, "UTF-8").substr(kUtf8Mark.size());
-    }
+    draft.text = text_in(*draft.bytes);
   }
   return drafts_[real] = std::move(draft);
 }
 
 const std::string& Drafts::text(const std::string& path) { return draft_of(path).text; }
+
+std::string Drafts::original_text(const std::string& path) {
+  return text_in(draft_of(path).bytes.value_or(""));
+}
 
 void Drafts::set_text(const std::string& path, std::string text) {
   draft_of(path).text = std::move(text);
@@ -108,10 +102,7 @@ std::vector<FileChange> Drafts::changes() const {
   std::vector<FileChange> all;
   for (const auto& [path, draft] : drafts_) {
     const std::string before = draft.bytes.value_or("");
-    const std::string encoding = marked_encoding(before);
-    std::string after = encoding.empty()
-                            ? draft.text
-                            : converted(std::string(kUtf8Mark) + draft.text, "UTF-8", encoding);
+    std::string after = encoded_like(before, draft.text);
     if (after != before) all.push_back({path, draft.bytes, std::move(after)});
   }
   return all;

@@ -23,6 +23,8 @@ class Drafts {
   // As UTF-8 with no byte-order mark; empty if there is no such file. Throws Error for a file that
   // cannot be edited, such as a compressed one.
   const std::string& text(const std::string& path);
+  // The same before any edit.
+  std::string original_text(const std::string& path);
   void set_text(const std::string& path, std::string text);
 
   // Gives each document of a file to `change`, and rewrites those that it alters. A file with no

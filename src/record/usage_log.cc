@@ -11,6 +11,7 @@
 #include <cerrno>
 #include <cstring>
 
+#include "base/encoding.h"
 #include "base/error.h"
 #include "base/staged_file.h"
 #include "base/text.h"
@@ -20,7 +21,6 @@
 namespace snug {
 namespace {
 
-constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
 constexpr off_t kLongestCutRow = 1 << 20;
 // The metrics API repeats a sample only until its next scrape.
 constexpr Seconds kLongestRepeat = 15 * kMinute;

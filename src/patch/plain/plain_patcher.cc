@@ -213,7 +213,7 @@ std::vector<ChangeOutcome> apply(std::span<const Change* const> changes, const P
   for (auto& [path, tasks] : by_file) {
     try {
       FileEditor editor(input, tasks.front().change->object->origin.file);
-      drafts.set_text(path, editor.edit(Drafts().text(path), drafts.text(path), tasks));
+      drafts.set_text(path, editor.edit(drafts.original_text(path), drafts.text(path), tasks));
     } catch (const Error& error) {
       for (const Task& task : tasks) *task.outcome = left_because(error);
     }
