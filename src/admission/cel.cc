@@ -84,9 +84,7 @@ variables.memory.filter(c, c.limit != '')
     value: variables.containers.map(c, string(c.name)).join(',')}] : []))";
 
 // JSON's escapes are CEL's too.
-std::string literal(const std::string& text) {
-  return std::string(trim(to_json(Doc(text), JsonStyle::kCompact)));
-}
+std::string literal(const std::string& text) { return to_json(Doc(text), JsonStyle::kCompact); }
 
 // The policy's reader lets no other character with a meaning in a regular expression through.
 std::string regex_of(const std::string& glob) {

@@ -155,14 +155,6 @@ Path pod_spec_path(const WorkloadKind& kind) {
   return path_of(kind.template_path.empty() ? kind.pod_spec_path : kind.template_path + ".spec");
 }
 
-Path common_path(std::span<const Edit> edits) {
-  Path common = edits.empty() ? Path{} : edits.front().path;
-  for (const Edit& edit : edits) {
-    common.erase(std::ranges::mismatch(common, edit.path).in1, common.end());
-  }
-  return common;
-}
-
 std::vector<Edit> resource_edits(const Doc& doc, const Path& block, const Resources& written,
                                  const Resources& wanted) {
   std::vector<Edit> edits;

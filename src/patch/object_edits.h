@@ -9,9 +9,6 @@ namespace snug {
 
 Path pod_spec_path(const WorkloadKind& kind);
 
-// The deepest place that holds them all.
-Path common_path(std::span<const Edit> edits);
-
 // The edits that turn the `resources` block at `block` in `doc` from `written` into `wanted`.
 // Values that are equal keep their text.
 std::vector<Edit> resource_edits(const Doc& doc, const Path& block, const Resources& written,

@@ -7,6 +7,7 @@
 #include "base/text.h"
 #include "dns/fixes.h"
 #include "patch/object_edits.h"
+#include "patch/paths.h"
 #include "patch/text/rewrite.h"
 #include "source/files/paths.h"
 

@@ -4,6 +4,7 @@
 #include <map>
 
 #include "base/text.h"
+#include "patch/paths.h"
 
 namespace snug {
 namespace {
@@ -132,7 +133,7 @@ Path indexed(const Doc& doc, Path path) {
 bool add_edits(const std::vector<FieldRoute>& routes, const Doc& today, const WantedObject& wanted,
                const Path& field, std::vector<Edit>& edits) {
   const auto route = std::ranges::find_if(routes, [&](const FieldRoute& one) {
-    return one.object == wanted.id && is_within(field, one.field);
+    return one.object == wanted.id && starts_with(field, one.field);
   });
   if (route != routes.end()) {
     const Path rest = route->replaces

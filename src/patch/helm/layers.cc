@@ -71,11 +71,6 @@ const Doc& value_at(const Doc& doc, const Path& path) {
   return found != nullptr ? *found : kNothing;
 }
 
-bool is_within(const Path& path, const Path& ancestor) {
-  return path.size() >= ancestor.size() &&
-         std::equal(ancestor.begin(), ancestor.end(), path.begin());
-}
-
 bool is_blank(const Doc& value) { return !value.is_scalar() && value.children().empty(); }
 
 ValuesLayer::ValuesLayer(Doc below, Doc own) : below_(std::move(below)) { replace(std::move(own)); }

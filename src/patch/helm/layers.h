@@ -15,7 +15,6 @@ void for_each_value(const Doc& values, const std::function<bool(const Path&, con
 
 // A null value if there is none.
 const Doc& value_at(const Doc& doc, const Path& path);
-bool is_within(const Path& path, const Path& ancestor);
 // Null, or a map or list with nothing in it.
 bool is_blank(const Doc& value);
 

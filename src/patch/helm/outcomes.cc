@@ -8,6 +8,7 @@
 #include "base/text.h"
 #include "patch/helm/post_render.h"
 #include "patch/object_edits.h"
+#include "patch/paths.h"
 
 namespace snug {
 namespace {
@@ -115,7 +116,7 @@ bool concerns(const ProbedChart& chart, const ValuesTrial& trial, const SideEffe
     const ContainerSite& site = chart.sites[at];
     if (site.object != effect.object || trial.reached[at] == site.today) continue;
     is_of_edited_object = true;
-    if (is_within(effect.field, {site.block.begin(), site.block.end() - 1}) && !site.is_init) {
+    if (starts_with(effect.field, {site.block.begin(), site.block.end() - 1}) && !site.is_init) {
       return wish.site && (wish.site == at || share_a_value(site, chart.sites[*wish.site]));
     }
   }

@@ -11,6 +11,7 @@
 #include "base/error.h"
 #include "base/scratch_folder.h"
 #include "base/yaml.h"
+#include "patch/paths.h"
 #include "source/files/documents.h"
 #include "source/files/paths.h"
 #include "source/files/render.h"
@@ -185,7 +186,7 @@ void ChartRenderer::probe(const ValuesLayer& layer, const std::vector<ValuesProb
 bool ChartRenderer::is_unsteady(const std::string& id, const Path& field) const {
   const auto fields = unsteady_.find(id);
   return fields != unsteady_.end() && std::ranges::any_of(fields->second, [&](const Path& one) {
-           return is_within(field, one);
+           return starts_with(field, one);
          });
 }
 

@@ -6,6 +6,7 @@
 #include <cctype>
 
 #include "base/text.h"
+#include "patch/paths.h"
 
 namespace snug {
 namespace {
@@ -80,7 +81,7 @@ std::vector<SideEffect> find_side_effects(const ChartRenderer& renderer,
     if (&before == &after) continue;
     for (const Path& field : differences(before, after)) {
       const auto is_only_in_slots = [&](const ContainerSite& site) {
-        return site.object == id && is_within(field, site.block) &&
+        return site.object == id && starts_with(field, site.block) &&
                is_same_rest(value_at(before, site.block), value_at(after, site.block));
       };
       const Doc& was = value_at(before, field);

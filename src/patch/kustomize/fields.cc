@@ -4,6 +4,7 @@
 
 #include "base/text.h"
 #include "kube/workload_kinds.h"
+#include "patch/paths.h"
 
 namespace snug {
 namespace {
@@ -38,23 +39,6 @@ bool is_hollow(const Doc* doc) {
 }
 
 }  // namespace
-
-Path first_steps(const Path& path, std::size_t count) {
-  return {path.begin(), path.begin() + static_cast<std::ptrdiff_t>(count)};
-}
-
-bool starts_with(const Path& path, const Path& front) {
-  return path.size() >= front.size() && std::equal(front.begin(), front.end(), path.begin());
-}
-
-std::size_t steps_found(const Doc& doc, const Path& path) {
-  std::size_t count = 0;
-  for (const Doc* at = &doc; count < path.size(); ++count) {
-    at = find_at(*at, {path[count]});
-    if (at == nullptr) break;
-  }
-  return count;
-}
 
 std::vector<Edit> field_edits(const Doc& built, const Doc& wanted) {
   std::vector<Path> paths;
@@ -103,30 +87,6 @@ bool merges_at(const Doc& object, const Path& path) {
     }
   }
   return true;
-}
-
-std::vector<std::string> pointer_tokens(const Doc& object, const Path& path) {
-  std::vector<std::string> tokens;
-  const Doc* parent = &object;
-  for (const Step& step : path) {
-    const Doc* child = parent != nullptr ? find_at(*parent, {step}) : nullptr;
-    tokens.push_back(!is_list_step(step) ? step.key
-                     : child == nullptr  ? "-"
-                                         : std::to_string(child - parent->children().data()));
-    parent = child;
-  }
-  return tokens;
-}
-
-std::string pointer_of(const std::vector<std::string>& tokens) {
-  std::string pointer;
-  for (const std::string& token : tokens) {
-    pointer += '/';
-    for (const char letter : token) {
-      pointer += letter == '~' ? "~0" : letter == '/' ? "~1" : std::string(1, letter);
-    }
-  }
-  return pointer;
 }
 
 }  // namespace snug

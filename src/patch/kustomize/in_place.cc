@@ -3,7 +3,9 @@
 #include <algorithm>
 
 #include "base/text.h"
+#include "patch/json_patch.h"
 #include "patch/kustomize/fields.h"
+#include "patch/paths.h"
 
 namespace snug {
 namespace {

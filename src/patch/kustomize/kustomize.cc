@@ -10,6 +10,7 @@
 #include "patch/kustomize/fields.h"
 #include "patch/kustomize/overlays.h"
 #include "patch/object_edits.h"
+#include "patch/paths.h"
 #include "source/files/inputs.h"
 #include "source/files/paths.h"
 
@@ -78,14 +79,6 @@ std::string shown(const std::string& real, const Kustomization& kustomization) {
       path_in(folder, std::filesystem::path(real).lexically_relative(real_path(folder))));
 }
 
-Path common_start(const std::vector<Path>& paths) {
-  Path start = paths.empty() ? Path() : paths.front();
-  for (const Path& path : paths) {
-    while (!starts_with(path, start)) start.pop_back();
-  }
-  return start;
-}
-
 ChangeOutcome outcome_of(const Meta& object, const Share& share, const KustomizeOverlay& overlay,
                          const Sharing& sharing) {
   const ObjectGoal& goal = overlay.goals.at(share.identity);
@@ -100,7 +93,7 @@ ChangeOutcome outcome_of(const Meta& object, const Share& share, const Kustomize
   }
   ChangeOutcome outcome{.state = ChangeOutcome::State::kEdited,
                         .file = files.empty() ? object.origin.file : files.front(),
-                        .where = text_of(common_start(share.paths))};
+                        .where = text_of(common_path(share.paths))};
   if (files.empty() && !share.paths.empty()) {
     outcome.notes.emplace_back("It follows from the edit of its base.");
   }

@@ -2,7 +2,9 @@
 
 #include <algorithm>
 
+#include "patch/json_patch.h"
 #include "patch/kustomize/fields.h"
+#include "patch/paths.h"
 
 namespace snug {
 namespace {
@@ -23,10 +25,6 @@ Doc with_items_before(Doc patch, const Doc& built, const Path& path) {
   return patch;
 }
 
-Doc operation_of(const char* verb, const Doc& object, const Path& path) {
-  return Doc::map({{"op", verb}, {"path", pointer_of(pointer_tokens(object, path))}});
-}
-
 void add_tests(Doc& patch, const Doc& object, const Path& path) {
   for (std::size_t at = 0; at < path.size(); ++at) {
     if (!is_list_step(path[at])) continue;
@@ -34,12 +32,7 @@ void add_tests(Doc& patch, const Doc& object, const Path& path) {
                             "containerResource.container", "type"}) {
       const Path label = first_steps(path, at + 1) + path_of(key);
       const Doc* value = find_at(object, label);
-      if (value == nullptr || !value->is_scalar()) continue;
-      Doc test = operation_of("test", object, label);
-      test.set("value", *value);
-      if (std::ranges::none_of(patch, [&](const Doc& one) { return same_value(one, test); })) {
-        patch.push(std::move(test));
-      }
+      if (value != nullptr && value->is_scalar()) add_test(patch, object, label, *value);
     }
   }
 }
@@ -82,9 +75,8 @@ Doc json_patch_with(Doc patch, const Doc& built, const std::vector<Edit>& edits)
       continue;
     }
     add_tests(patch, object, path);
-    Doc operation = operation_of(!edit.value ? "remove" : exists ? "replace" : "add", object, path);
-    if (edit.value) operation.set("value", *value);
-    patch.push(std::move(operation));
+    const char* verb = !edit.value ? "remove" : exists ? "replace" : "add";
+    patch.push(patch_operation(verb, object, path, edit.value ? value : nullptr));
     object = edit.value ? edited(object, {path, *value}) : edited(object, {path});
   }
   return patch;

@@ -11,6 +11,7 @@
 #include "patch/live/live_object.h"
 #include "patch/live/patch_documents.h"
 #include "patch/object_edits.h"
+#include "patch/paths.h"
 #include "source/files/paths.h"
 
 namespace snug {

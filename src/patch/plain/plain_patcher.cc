@@ -11,6 +11,7 @@
 #include "base/yaml.h"
 #include "kube/inventory.h"
 #include "patch/object_edits.h"
+#include "patch/paths.h"
 #include "patch/text/rewrite.h"
 #include "source/files/documents.h"
 #include "source/files/paths.h"

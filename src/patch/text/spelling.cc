@@ -26,7 +26,7 @@ bool can_be_bare(const std::string& text) {
 std::string spell_string(const std::string& text, Syntax::Style style) {
   if (style == Syntax::Style::kPlain && can_be_bare(text)) return text;
   if (style != Syntax::Style::kSingle || !is_printable(text)) {
-    return std::string(trim(to_json(text, JsonStyle::kCompact)));
+    return to_json(text, JsonStyle::kCompact);
   }
   return "'" + join(split(text, '\''), "''") + "'";
 }
