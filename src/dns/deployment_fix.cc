@@ -8,6 +8,7 @@
 #include "dns/fix_parts.h"
 #include "dns/fixes.h"
 #include "dns/spreading.h"
+#include "kube/hpa_targets.h"
 
 namespace snug {
 namespace {
@@ -104,7 +105,7 @@ std::vector<Snippet> scaler_snippets(const DnsSetup& setup) {
   if (setup.hpa == nullptr) return {scaling_patch(setup, setup.scaling_config)};
   const Meta& meta = setup.hpa->meta;
   Doc patch;
-  set_path(patch, meta.kind == "ScaledObject" ? "spec.minReplicaCount" : "spec.minReplicas", 2);
+  set_path(patch, min_replicas_path(*setup.hpa), 2);
   return {{"autoscaler", "The autoscaler's settings", "sh",
            patch_command(setup, lower(meta.kind), meta.name, "merge", patch)}};
 }

@@ -8,6 +8,7 @@
 #include "dns/fix_parts.h"
 #include "dns/fixes.h"
 #include "dns/spreading.h"
+#include "kube/hpa_targets.h"
 #include "plan/steps.h"
 #include "policy/rules/dns.h"
 
@@ -120,13 +121,11 @@ class DnsPlanner {
         why_out_of_reach(hpa->meta, workload_)) {
       return;
     }
-    const bool is_keda = hpa->meta.kind == "ScaledObject";
-    plan_.changes.push_back(
-        {.workload = workload_,
-         .object = &hpa->meta,
-         .edits = {{path_of(is_keda ? "spec.minReplicaCount" : "spec.minReplicas"), Doc(2)}},
-         .rules = {kSingle},
-         .reasons = {finding->message}});
+    plan_.changes.push_back({.workload = workload_,
+                             .object = &hpa->meta,
+                             .edits = {{path_of(min_replicas_path(*hpa)), Doc(2)}},
+                             .rules = {kSingle},
+                             .reasons = {finding->message}});
     findings_.erase(finding);
   }
 

@@ -5,13 +5,12 @@
 #include <algorithm>
 
 #include "base/text.h"
+#include "kube/hpa_targets.h"
 #include "plan/steps.h"
 #include "sizing/steps.h"
 
 namespace snug {
 namespace {
-
-constexpr std::string_view kScaledObject = "ScaledObject";
 
 struct TargetMove {
   const Hpa* hpa = nullptr;
@@ -34,15 +33,10 @@ std::vector<Draft> drafts_of(const PodPlan& pod) {
 }
 
 std::vector<TargetMove> target_moves(const PodPlan& pod) {
-  const auto& hpas = pod.workload.hpas;
-  if (hpas.empty()) return {};
-  const bool has_keda =
-      std::ranges::any_of(hpas, [](const Hpa* hpa) { return hpa->meta.kind == kScaledObject; });
+  if (pod.workload.hpas.empty()) return {};
   std::vector<Draft> drafts = drafts_of(pod);
   std::vector<TargetMove> moves;
-  for (const Hpa* hpa : hpas) {
-    // KEDA rewrites the HPA that it makes.
-    if (has_keda && hpa->meta.kind != kScaledObject) continue;
+  for (const Hpa* hpa : lasting_hpas(pod.workload.hpas)) {
     for (const ResourceMetric& metric : hpa->metrics) {
       if (!metric.percent) continue;
       const int percent = target_for(drafts, metric);
@@ -54,13 +48,11 @@ std::vector<TargetMove> target_moves(const PodPlan& pod) {
 }
 
 bool bears_on(const ContainerPlan& own, const ResourceMetric& metric) {
-  return own.container().role != Role::kInit && own.moves(metric.resource) &&
-         (metric.container.empty() || metric.container == own.name());
+  return counts_container(metric, own.container()) && own.moves(metric.resource);
 }
 
 Edit edit_of(const TargetMove& move) {
-  Edit edit{.value = move.hpa->meta.kind == kScaledObject ? Doc(std::to_string(move.percent))
-                                                          : Doc(move.percent)};
+  Edit edit{.value = is_keda(*move.hpa) ? Doc(std::to_string(move.percent)) : Doc(move.percent)};
   for (const std::string_view part : split(move.metric->path, '.')) {
     const auto index = parse_integer(part);
     edit.path.push_back(index ? Step{.index = *index} : Step{std::string(part)});

@@ -3,9 +3,9 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <cmath>
 
 #include "base/text.h"
+#include "kube/hpa_targets.h"
 #include "kube/pod_math.h"
 #include "model/fargate_size.h"
 #include "platform/fargate.h"
@@ -154,14 +154,13 @@ void caution_limit_ranges(const PodSpec& offered, const Workload& workload, Reas
 }
 
 void caution_autoscalers(const PodSpec& offered, const Bill& bill, Reasons& cautions) {
-  for (const Hpa* hpa : bill.workload->hpas) {
+  for (const Hpa* hpa : lasting_hpas(bill.workload->hpas)) {
     for (const ResourceMetric& metric : hpa->metrics) {
       const auto before = running_request(bill.spec, metric.resource, metric.container);
       const auto after = running_request(offered, metric.resource, metric.container);
       if (!metric.percent || before <= 0 || after <= 0) continue;
-      const auto target = std::max<std::int64_t>(
-          std::llround(static_cast<double>(before) / static_cast<double>(after) * *metric.percent),
-          1);
+      const int target =
+          moved_percent(*metric.percent, static_cast<double>(before), static_cast<double>(after));
       if (target == *metric.percent) continue;
       cautions.push_back(
           {kCaution, fmt::format("HPA target {}% to {}%", *metric.percent, target),

@@ -102,6 +102,24 @@ spec: {scaleTargetRef: {kind: Deployment, name: app}, maxReplicas: 5, targetCPUU
       ElementsAre("LimitRange refuses it", "HPA target 80% to 40%", "lower limit for main"));
 }
 
+TEST(FargateScan, MovesATargetAsRecommendDoes) {
+  const Estate estate = estate_of(deployment_yaml("{limits: {cpu: 113m, memory: 256Mi}}") + R"(
+---
+kind: ScaledObject
+metadata: {name: app}
+spec:
+  scaleTargetRef: {name: app}
+  triggers: [{type: cpu, metricType: Utilization, metadata: {value: "80"}}]
+---
+kind: HorizontalPodAutoscaler
+metadata: {name: keda-hpa-app}
+spec: {scaleTargetRef: {kind: Deployment, name: app}, maxReplicas: 5, targetCPUUtilizationPercentage: 80}
+)");
+  // 80% of 113m is 36.2% of 250m. KEDA's own HPA is not the one to edit.
+  EXPECT_THAT(labels_of(what_if(estate).bills.at(0).fill.value().cautions),
+              ElementsAre("HPA target 80% to 37%"));
+}
+
 TEST(FargateScan, UsageDecidesADrop) {
   const auto verdict = [](double mebibytes, Seconds length) {
     Estate estate = estate_of(deployment_yaml("{limits: {cpu: 1, memory: 2Gi}}"));

@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "kube/hpa_targets.h"
 #include "sizing/steps.h"
 
 namespace snug {
@@ -14,12 +15,6 @@ namespace {
 // The default memory limit is over 1.25 times the peak, so no load that was seen passes this share.
 constexpr double kScaleOutShareOfLimit = 0.8;
 
-bool counts(const Draft& draft, const ResourceMetric& metric) {
-  return draft.container.role != Role::kInit &&
-         (metric.container.empty() || metric.container == draft.container.name);
-}
-
-// Rounded up, so that the same load never brings more replicas.
 int moved_target(std::span<Draft> drafts, const ResourceMetric& metric) {
   if (metric.container.empty() &&
       drafts.front().workload.spec.pod_level.requests[metric.resource]) {
@@ -28,7 +23,7 @@ int moved_target(std::span<Draft> drafts, const ResourceMetric& metric) {
   double today = 0;
   double next = 0;
   for (const Draft& draft : drafts) {
-    if (!counts(draft, metric)) continue;
+    if (!counts_container(metric, draft.container)) continue;
     const Amount& request = draft.current().requests[metric.resource];
     // Without every request the metric fails, so there is no behaviour to keep.
     if (!request) return *metric.percent;
@@ -36,7 +31,7 @@ int moved_target(std::span<Draft> drafts, const ResourceMetric& metric) {
     next += draft.next().requests[metric.resource].value_or(0);
   }
   if (today == 0 || next == 0) return *metric.percent;
-  return static_cast<int>(std::clamp(std::ceil(*metric.percent * today / next - 1e-9), 1.0, 1e6));
+  return moved_percent(*metric.percent, today, next);
 }
 
 // Over the containers that the metric counts. An amount that one of them lacks is unset.
@@ -47,7 +42,7 @@ Resources total_of(std::span<Draft> drafts, const ResourceMetric& metric, bool s
   };
   Resources total{{0, 0}, {0, 0}};
   for (const Draft& draft : drafts) {
-    if (!counts(draft, metric)) continue;
+    if (!counts_container(metric, draft.container)) continue;
     const Resources& own = suggested ? draft.next() : draft.current();
     total.requests[which] = plus(total.requests[which], own.requests[which]);
     total.limits[which] = plus(total.limits[which], own.limits[which]);
@@ -75,7 +70,8 @@ std::optional<int> highest_target(std::span<Draft> drafts, const ResourceMetric&
   // More replicas seldom lower a pod's memory, so a target under its peak would run away.
   double peak = 0;
   for (const Draft& draft : drafts) {
-    if (which == Resource::kMemory && counts(draft, metric) && draft.advice.usage) {
+    if (which == Resource::kMemory && counts_container(metric, draft.container) &&
+        draft.advice.usage) {
       peak += draft.advice.usage->memory_max.value_or(0);
     }
   }
@@ -90,7 +86,7 @@ void move_target(std::span<Draft> drafts, const Hpa& hpa, const ResourceMetric& 
                            total_of(drafts, metric, true).requests[which] &&
                            !drafts.front().workload.spec.pod_level.requests[which];
   for (Draft& draft : drafts) {
-    if (!counts(draft, metric)) continue;
+    if (!counts_container(metric, draft.container)) continue;
     HpaAdvice& advice = *draft.advice.hpa;
     if (!advice.target_percent[which] || !metric.container.empty()) {
       advice.autoscaler = {hpa.meta.kind, hpa.meta.name};
@@ -144,11 +140,7 @@ std::string why_target_moves(std::span<Draft> drafts, const ResourceMetric& metr
 
 void move_autoscaler_targets(std::span<Draft> drafts) {
   const Workload& workload = drafts.front().workload;
-  const bool has_keda = std::ranges::any_of(
-      workload.hpas, [](const Hpa* hpa) { return hpa->meta.kind == "ScaledObject"; });
-  for (const Hpa* hpa : workload.hpas) {
-    // KEDA rewrites the HPA that it makes, so the change belongs in the ScaledObject.
-    if (has_keda && hpa->meta.kind != "ScaledObject") continue;
+  for (const Hpa* hpa : lasting_hpas(workload.hpas)) {
     for (Draft& draft : drafts) {
       if (draft.container.role != Role::kInit && !draft.advice.hpa) {
         draft.advice.hpa = HpaAdvice{.autoscaler = {hpa->meta.kind, hpa->meta.name}};

@@ -5,6 +5,7 @@
 #include <map>
 
 #include "base/text.h"
+#include "kube/hpa_targets.h"
 #include "policy/rules/checked.h"
 
 namespace snug {
@@ -106,10 +107,11 @@ const Hpa* follower_of(const Workload& workload, const Container& container, Res
   const Hpa* found = nullptr;
   for (const Hpa* hpa : workload.hpas) {
     for (const ResourceMetric& metric : hpa->metrics) {
-      if (!metric.percent || metric.resource != which || container.role == Role::kInit) continue;
-      if (metric.container.empty() ? pod_has_own : metric.container != container.name) continue;
+      if (!metric.percent || metric.resource != which || !counts_container(metric, container))
+        continue;
+      if (metric.container.empty() && pod_has_own) continue;
       // KEDA rewrites the HPA that it makes.
-      if (found == nullptr || hpa->meta.kind == "ScaledObject") found = hpa;
+      if (found == nullptr || is_keda(*hpa)) found = hpa;
     }
   }
   return found;
