@@ -29,6 +29,12 @@ std::optional<Total> provisioned_size(const Pod& pod);
 std::optional<Total> billed_size_of(const Pod& pod);
 std::optional<Total> billed_size_of(const Workload& workload);
 
+// What is left of a request after the largest cut that still counts as small: a tenth of its CPU
+// and a quarter of its memory.
+constexpr Total after_small_cut(Total request) {
+  return {request.cpu - request.cpu / 10, request.memory - request.memory / 4};
+}
+
 // A cut in a pod's request that reaches a cheaper size.
 struct Trim {
   Total request;  // After the cut.

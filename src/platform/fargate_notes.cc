@@ -36,17 +36,17 @@ void note_cliff(const Bill& bill, Total size, Reasons& notes) {
   const Total by_cpu = billed_size({request.cpu, 0}).value();
   const Total by_memory = billed_size({0, request.memory}).value();
   const auto without_overhead = billed_size({request.cpu, request.memory - kFargateOverhead});
-  const auto a_tenth_less = billed_size({request.cpu * 9 / 10, request.memory});
+  const auto with_less_cpu = billed_size({after_small_cut(request).cpu, request.memory});
   const std::string billed =
       fmt::format("{} is billed as {}", format_request(request), fargate_size_name(size));
   if (size.cpu > by_cpu.cpu) {
     notes.push_back({kCaution, "cliff",
                      billed + ": with the 256Mi that Fargate adds, no size with less CPU has that "
                               "much memory."});
-  } else if (size.cpu > by_memory.cpu && a_tenth_less->cpu < size.cpu) {
+  } else if (size.cpu > by_memory.cpu && with_less_cpu->cpu < size.cpu) {
     notes.push_back(
         {kCaution, "cliff",
-         fmt::format("{}: its CPU is just over {}.", billed, cpu_quantity(a_tenth_less->cpu))});
+         fmt::format("{}: its CPU is just over {}.", billed, cpu_quantity(with_less_cpu->cpu))});
   } else if (without_overhead != size) {
     notes.push_back({kNote, "tipped by 256Mi",
                      billed + ": the 256Mi that Fargate adds tips it into that size."});

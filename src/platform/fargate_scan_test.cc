@@ -40,6 +40,8 @@ TEST(FargateScan, CallsOutWhatSetsTheSize) {
   const std::pair<std::string, std::string> cases[] = {
       {asking("cpu: 1, memory: 8Gi"), "cliff"},
       {asking("cpu: 1050m, memory: 1Gi"), "cliff"},
+      {asking("cpu: 277m, memory: 256Mi"), "cliff"},
+      {asking("cpu: 278m, memory: 256Mi"), ""},  // Over a tenth must go, as for fargate-size-jump.
       {asking("cpu: 1, memory: 2Gi"), "tipped by 256Mi"},
       {asking("cpu: 1, memory: 1792Mi"), ""},
       {asking("memory: 512MB"), "mistyped"},

@@ -14,8 +14,7 @@
 namespace snug {
 namespace {
 
-// Shares of a request that count as a small cut, and the share of a size that counts as waste.
-constexpr PerResource<double> kSmallCut{0.10, 0.25};
+// The share of a size that counts as waste.
 constexpr double kWasted = 0.25;
 
 struct FargatePod {
@@ -63,12 +62,8 @@ std::string in_words(Total amounts) {
 std::optional<Trim> jump_of(const FargatePod& pod) {
   if (!pod.size) return std::nullopt;
   const Total advised = largest_request(pod.advised().value_or(fargate_sizes().front()));
-  Total least;
-  for (const Resource which : kResources) {
-    least[which] =
-        pod.request[which] - static_cast<std::int64_t>(kSmallCut[which] * pod.request[which]);
-    least[which] = std::max(least[which], advised[which]);
-  }
+  Total least = after_small_cut(pod.request);
+  for (const Resource which : kResources) least[which] = std::max(least[which], advised[which]);
   for (const Total& size : std::views::reverse(fargate_sizes())) {
     const Total room = largest_request(size);
     if (size.cpu >= pod.size->cpu || least.cpu > room.cpu || least.memory > room.memory) continue;
@@ -148,8 +143,7 @@ std::vector<Rule> fargate_rules() {
   return {
       {{"fargate-waste", "Fargate", Severity::kInfo,
         "A pod on Fargate leaves a quarter or more of its billed CPU or memory unrequested, and "
-        "has "
-        "no fargate-size-jump.",
+        "has no fargate-size-jump.",
         "The whole size is paid for, and a container with a limit cannot use the rest.",
         "Raise requests and limits to all that the size holds."},
        for_each_pod(find_waste)},
