@@ -194,15 +194,11 @@ void Layout::leave_out(Misfit misfit) {
 }
 
 Binding resource_binding(const CompiledDemand& compiled, std::size_t resource) {
-  if (resource == kPodsColumn) return {Binding::Kind::kPods, "pod count"};
-  return {resource == kCpuColumn      ? Binding::Kind::kCpu
-          : resource == kMemoryColumn ? Binding::Kind::kMemory
-                                      : Binding::Kind::kOtherResource,
-          compiled.resources[resource]};
+  return resource == kPodsColumn ? "pod count" : compiled.resources[resource];
 }
 
 Binding rule_binding(const CompiledDemand& compiled, std::string_view what, int group) {
-  return {Binding::Kind::kRule, fmt::format("{} of {}", what, compiled.demand.groups[group].name)};
+  return fmt::format("{} of {}", what, compiled.demand.groups[group].name);
 }
 
 }  // namespace snug

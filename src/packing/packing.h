@@ -5,18 +5,15 @@
 #include <string>
 #include <vector>
 
+#include "model/fit.h"
 #include "packing/demand.h"
 
 // How many nodes of one shape a set of pods needs. The same input always gives the same answer.
 namespace snug {
 
-// What sets the number of nodes.
-struct Binding {
-  enum class Kind : std::uint8_t { kNothing, kCpu, kMemory, kPods, kOtherResource, kRule };
-  Kind kind = Kind::kNothing;
-  // "CPU", "memory", "pod count", "nvidia.com/gpu", "anti-affinity of shop/Deployment/web".
-  std::string name;
-};
+// What sets the number of nodes: "CPU", "memory", "pod count", "nvidia.com/gpu",
+// "anti-affinity of shop/Deployment/web".
+using Binding = std::string;
 
 // Pods that no number of such nodes holds. Every count leaves them out.
 struct Misfit {
@@ -31,13 +28,6 @@ struct NodeBound {
   std::vector<Misfit> misfits;
 };
 
-struct NodeFill {
-  std::string zone;
-  Total requested;  // With DaemonSets, as is `pods`.
-  Total by_daemons;
-  int pods = 0;
-};
-
 struct Packing {
   int lower_bound = 0;
   // To buy: the default scheduler leaves nothing Pending when DaemonSets arrive first and then the
@@ -45,7 +35,7 @@ struct Packing {
   int nodes = 0;
   Binding binding;
   std::vector<Misfit> misfits;
-  std::vector<NodeFill> fills;  // Each node, after one such run.
+  std::vector<FilledNode> fills;  // Each node, after one such run.
 };
 
 struct CompiledDemand;

@@ -77,7 +77,7 @@ TEST(Packer, RepeatsDaemonSetsOnTheNodesThatTheySelect) {
   const Packing packing = pack({daemon(600), pods("web", 8, 500)});
   EXPECT_EQ(packing.lower_bound, 4);
   EXPECT_EQ(packing.nodes, 4);
-  EXPECT_EQ(packing.binding.name, "CPU");
+  EXPECT_EQ(packing.binding, "CPU");
   ASSERT_EQ(packing.fills.size(), 4U);
   EXPECT_EQ(packing.fills[3].requested.cpu, 1600);
   EXPECT_EQ(packing.fills[3].by_daemons.cpu, 600);
@@ -89,16 +89,16 @@ TEST(Packer, RepeatsDaemonSetsOnTheNodesThatTheySelect) {
 }
 
 TEST(Packer, NamesTheResourceThatBinds) {
-  EXPECT_EQ(pack({pods("cache", 6, 100, 4096)}).binding.name, "memory");
+  EXPECT_EQ(pack({pods("cache", 6, 100, 4096)}).binding, "memory");
   NodeShape nodes = shape();
   nodes.node.other_allocatable = {{"pods", 11}, {"nvidia.com/gpu", 4}};
   const Packing crowded = pack({daemon(0), pods("tiny", 31, 0, 0)}, nodes);
   EXPECT_EQ(crowded.nodes, 4);
-  EXPECT_EQ(crowded.binding.name, "pod count");
+  EXPECT_EQ(crowded.binding, "pod count");
   PodGroup trainer = pods("trainer", 5, 10);
   trainer.other_requests = {{"nvidia.com/gpu", 3}};
   EXPECT_EQ(pack({trainer}, nodes).nodes, 5);
-  EXPECT_EQ(pack({trainer}, nodes).binding.name, "nvidia.com/gpu");
+  EXPECT_EQ(pack({trainer}, nodes).binding, "nvidia.com/gpu");
   EXPECT_EQ(only_reason(pack({trainer})), "needs 3 nvidia.com/gpu, and a node has none free");
 }
 
@@ -141,7 +141,7 @@ TEST(Packer, SaysWhyAPodFitsNoNode) {
 TEST(Packer, KeepsBothSidesOfAnAntiAffinityApart) {
   const Packing alone = pack({avoiding(pods("web", 5, 10), "web", kHost)});
   EXPECT_EQ(alone.lower_bound, 5);
-  EXPECT_EQ(alone.binding.name, "anti-affinity of web");
+  EXPECT_EQ(alone.binding, "anti-affinity of web");
   std::vector groups{avoiding(pods("db", 1, 500), "web", kHost), pods("web", 1, 10)};
   EXPECT_EQ(pack(groups).nodes, 2);
   groups[1].ns = "other";
@@ -316,7 +316,7 @@ TEST(Packer, PlacesEveryPodOfALargePoolOnceAndTheSameWayEachTime) {
   const Packing packing = pack(groups, shape({"a", "b"}));
   int unplaced = 0;
   for (const PodGroup& group : groups) unplaced += group.count;
-  for (const NodeFill& fill : packing.fills) {
+  for (const FilledNode& fill : packing.fills) {
     EXPECT_LE(fill.requested.cpu, 2000);
     EXPECT_LE(fill.requested.memory, 8192 * kMebi);
     unplaced -= fill.pods;

@@ -109,8 +109,8 @@ bool SimulatedPool::has_empty_node_in_every_zone() const {
   return std::popcount(zones) == layout_.zone_count();
 }
 
-std::vector<NodeFill> SimulatedPool::fills() const {
-  std::vector<NodeFill> fills;
+std::vector<FilledNode> SimulatedPool::fills() const {
+  std::vector<FilledNode> fills;
   for (const int zone : zone_of_) {
     const ZoneLayout& place = layout_.zones[zone];
     const Total daemons{layout_.allocatable[kCpuColumn] - place.free[kCpuColumn],
@@ -123,7 +123,7 @@ std::vector<NodeFill> SimulatedPool::fills() const {
       fills[node].requested[which] += layout_.compiled.demand.groups[group].requests[which];
     }
   }
-  std::ranges::stable_sort(fills, {}, &NodeFill::zone);
+  std::ranges::stable_sort(fills, {}, &FilledNode::zone);
   return fills;
 }
 

@@ -52,7 +52,7 @@ class SimulatedPool {
   // The node of each pod of a set. It may be the lost one.
   const std::vector<int>& nodes_of(int set) const { return nodes_of_[set]; }
   bool has_empty_node_in_every_zone() const;
-  std::vector<NodeFill> fills() const;
+  std::vector<FilledNode> fills() const;
 
   void place(int group, int node);
   void undo_until(std::size_t pods);

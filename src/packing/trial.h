@@ -20,9 +20,9 @@ inline constexpr int kMeasuresOfSize = 4;
 struct Trial {
   enum class Outcome : std::uint8_t { kPlaced, kTooFewNodes, kStuck };
   Outcome outcome = Outcome::kPlaced;
-  Binding cause;                // If there are too few.
-  std::vector<Misfit> stuck;    // Pods that more nodes would not help.
-  std::vector<NodeFill> fills;  // If all are placed.
+  Binding cause;                  // If there are too few.
+  std::vector<Misfit> stuck;      // Pods that more nodes would not help.
+  std::vector<FilledNode> fills;  // If all are placed.
 };
 
 Trial run_trial(const Layout& layout, int nodes, const TrialPlan& plan);

@@ -33,10 +33,8 @@ void take_packing(FitOption& option, const Packing& packing,
   option.stranded = stranded_by(packing, workloads);
   option.lower_bound = packing.lower_bound;
   option.count = packing.nodes;
-  option.binds = packing.binding.name;
-  for (const NodeFill& fill : packing.fills) {
-    option.fills.push_back({fill.zone, fill.requested, fill.by_daemons, fill.pods});
-  }
+  option.binds = packing.binding;
+  option.fills = packing.fills;
 }
 
 // `at_maximum` is null if no HPA can add a pod.
