@@ -1,6 +1,5 @@
 #pragma once
 
-#include <map>
 #include <optional>
 #include <string>
 #include <vector>
@@ -48,7 +47,6 @@ struct OutsideNode {
 struct Demand {
   std::vector<PodGroup> groups;
   std::vector<OutsideNode> outside;
-  std::map<std::string, Labels> namespace_labels;  // For namespace selectors.
 };
 
 // The nodes to buy, all alike but for their names and zones.

@@ -7,6 +7,7 @@
 
 #include "base/text.h"
 #include "packing/bounds.h"
+#include "packing/pod_index.h"
 #include "packing/search.h"
 
 namespace snug {
@@ -31,6 +32,10 @@ std::vector<std::string> gaps_of(const CompiledDemand& compiled, std::size_t ind
   }
   if (group.other_requests.contains("ephemeral-storage")) {
     gaps.emplace_back("Ephemeral storage counts only where the size of a node's disk is known");
+  }
+  if (std::ranges::any_of(placement.affinity, reads_namespace_labels) ||
+      std::ranges::any_of(placement.anti_affinity, reads_namespace_labels)) {
+    gaps.emplace_back("A namespaceSelector sees no label of a namespace but its name");
   }
   for (const PlacementRule& rule : compiled.groups[index].rules) {
     if (!rule.required()) continue;

@@ -220,6 +220,17 @@ TEST(Packer, NamesWhatItDoesNotModel) {
                           "The scheduler 'volcano' is taken to act as the default one: job."));
 }
 
+TEST(Packer, SaysThatItKnowsNamespacesOnlyByName) {
+  const auto gaps = [](const std::string& selector) {
+    PodGroup web = avoiding(pods("web", 2, 10), "web", kHost);
+    web.placement.anti_affinity[0].namespace_selector = parse_selector(selector);
+    return Packer({{web}}).not_modelled();
+  };
+  EXPECT_THAT(gaps("kubernetes.io/metadata.name=shop"), IsEmpty());
+  EXPECT_THAT(gaps("team=shop"),
+              ElementsAre("A namespaceSelector sees no label of a namespace but its name: web."));
+}
+
 TEST(Packer, TakesAPodsRequestsFromItsSpec) {
   const auto container = [](Role role, Amount cpu, std::int64_t gpus) {
     return Container{.role = role, .resources = {{cpu}}, .other_requests = {{"gpu", gpus}}};

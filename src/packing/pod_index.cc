@@ -6,10 +6,30 @@
 #include "base/text.h"
 
 namespace snug {
+namespace {
 
 using Operator = Requirement::Operator;
 
-PodIndex::PodIndex(const Demand& demand) : demand_(demand) {
+// Namespace objects are not read, so only the label that each has for its name is known.
+constexpr const char* kNameLabel = "kubernetes.io/metadata.name";
+
+bool covers(const PodTerm& term, const std::string& own_ns, const std::string& ns) {
+  if (has(term.namespaces, ns)) return true;
+  if (!term.namespace_selector) return term.namespaces.empty() && ns == own_ns;
+  Labels labels;
+  labels.entries.emplace_back(kNameLabel, ns);
+  return term.namespace_selector->matches(labels);
+}
+
+}  // namespace
+
+bool reads_namespace_labels(const PodTerm& term) {
+  return term.namespace_selector &&
+         std::ranges::any_of(term.namespace_selector->requirements,
+                             [](const Requirement& one) { return one.key != kNameLabel; });
+}
+
+PodIndex::PodIndex(const Demand& demand) {
   for (const PodGroup& group : demand.groups) {
     entries_.push_back({&group.ns, &group.labels, &group.placement.anti_affinity, -1});
   }
@@ -37,15 +57,6 @@ std::vector<int> PodIndex::candidates(const Selector& selector) const {
   std::vector<int> all(entries_.size());
   std::iota(all.begin(), all.end(), 0);
   return all;
-}
-
-bool PodIndex::covers(const PodTerm& term, const std::string& own_ns, const std::string& ns) const {
-  if (has(term.namespaces, ns)) return true;
-  if (!term.namespace_selector) return term.namespaces.empty() && ns == own_ns;
-  const auto found = demand_.namespace_labels.find(ns);
-  Labels labels = found == demand_.namespace_labels.end() ? Labels{} : found->second;
-  labels.entries.emplace_back("kubernetes.io/metadata.name", ns);
-  return term.namespace_selector->matches(labels);
 }
 
 std::vector<int> PodIndex::matching(const PodTerm& term, int owner) const {

@@ -8,6 +8,9 @@
 
 namespace snug {
 
+// Whether the term picks namespaces by more than their names, which the index cannot follow.
+bool reads_namespace_labels(const PodTerm& term);
+
 // Finds the pods that a term is about. They are numbered: the groups, and then the outside pods.
 class PodIndex {
  public:
@@ -28,9 +31,7 @@ class PodIndex {
   };
 
   std::vector<int> candidates(const Selector& selector) const;
-  bool covers(const PodTerm& term, const std::string& own_ns, const std::string& ns) const;
 
-  const Demand& demand_;
   std::vector<Entry> entries_;
   std::map<std::pair<std::string_view, std::string_view>, std::vector<int>> by_label_;
 };
