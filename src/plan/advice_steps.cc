@@ -5,11 +5,11 @@
 #include <algorithm>
 #include <cmath>
 
-#include "base/text.h"
 #include "kube/injectors.h"
 #include "plan/steps.h"
 #include "sizing/draft.h"
 #include "sizing/known_need.h"
+#include "sizing/signs.h"
 
 namespace snug {
 namespace {
@@ -93,7 +93,7 @@ double days_seen(const PodPlan& pod, const ContainerPlan& own) {
 
 bool is_short(const PodPlan& pod, const ContainerPlan& own) {
   return !pod.choice.options.allow_short_history &&
-         days_seen(pod, own) + kDaysLost < kDaysToLowerMemory;
+         days_seen(pod, own) + kDaysLost < kDaysToSeeAWeek;
 }
 
 std::string why_too_short(const PodPlan& pod, const ContainerPlan& own, std::string_view what) {

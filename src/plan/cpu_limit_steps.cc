@@ -6,17 +6,16 @@
 
 #include "base/text.h"
 #include "plan/steps.h"
-#include "sizing/steps.h"
+#include "sizing/signs.h"
 
 namespace snug {
 namespace {
 
 constexpr const char* kRule = "cpu-limit-set";
 
-// A container with cores to itself is not throttled.
 bool may_be_pinned(const ContainerPlan& own) {
-  return own.container().role != Role::kInit && own.today.limits.cpu > 0 &&
-         *own.today.limits.cpu % kCore == 0 && own.advice().evidence.throttled < kThrottledOften;
+  return own.container().role != Role::kInit &&
+         may_have_own_cores(own.today.limits.cpu, own.advice());
 }
 
 std::optional<std::string> why_namespace_needs_it(const Workload& workload) {

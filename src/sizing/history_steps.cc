@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "base/text.h"
+#include "sizing/signs.h"
 #include "sizing/steps.h"
 #include "sizing/trial.h"
 
@@ -174,9 +175,8 @@ void hold_out(Draft& draft) {
 void judge_confidence(Draft& draft) {
   Evidence& evidence = draft.advice.evidence;
   if (!evidence.holdout || !evidence.kills.empty()) return;
-  // Less than a week cannot show a weekly peak.
-  const bool has_week = whole_days(draft.summary) >= 6 &&
-                        (draft.advice.usage->days >= 6 || runs_to_completion(draft));
+  const bool has_week = whole_days(draft.summary) >= kDaysToSeeAWeek &&
+                        (draft.advice.usage->days >= kDaysToSeeAWeek || runs_to_completion(draft));
   const bool held = evidence.holdout->days_above_limit == 0;
   const bool steady = !evidence.memory_growth_per_day && evidence.throttled < kThrottledOften;
   evidence.confidence = !held                ? Confidence::kLow

@@ -5,9 +5,9 @@
 
 #include <cstdlib>
 
-#include "base/text.h"
 #include "kube/pod_math.h"
 #include "platform/fargate.h"
+#include "sizing/signs.h"
 #include "sizing/steps.h"
 
 namespace snug {
@@ -157,7 +157,7 @@ void raise_after_kills(Draft& draft) {
   // raise.
   const bool has_filled_headroom =
       peak && is_filled(draft) && today >= size_for_peak(*peak).memory_limit;
-  if (!limit && today > 0 && peak.value_or(*today) >= *today * 6 / 10 &&
+  if (!limit && today > 0 && may_have_hit_limit(peak.value_or(*today), *today) &&
       !limit_before_raise(draft) && !has_filled_headroom) {
     limit = today;
   }

@@ -6,6 +6,7 @@
 
 #include "base/text.h"
 #include "kube/pod_math.h"
+#include "sizing/signs.h"
 #include "sizing/steps.h"
 
 namespace snug {
@@ -37,7 +38,7 @@ void name_present_dangers(Draft& draft) {
   if (!usage || !draft.advice.current_known) return;
   const Resources& now = draft.current();
   const Bytes peak = usage->memory_max.value_or(0);
-  if (now.limits.memory > 0 && peak > *now.limits.memory * 9 / 10 &&
+  if (now.limits.memory > 0 && is_near_limit(peak, *now.limits.memory) &&
       draft.advice.evidence.kills.empty()) {
     draft.danger("near memory limit",
                  fmt::format("Memory peaked at {}, and the limit is {}.", format_memory(peak),

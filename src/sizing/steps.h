@@ -7,11 +7,6 @@
 
 namespace snug {
 
-// Shares of CFS periods. The last is where kube-prometheus alerts.
-constexpr double kThrottledNoticeably = 0.01;
-constexpr double kThrottledOften = 0.10;
-constexpr double kThrottledBadly = 0.25;
-
 // The steps of sizing, in the order that advise.cc runs them.
 
 // For one container, whether or not it gets a number.

@@ -6,7 +6,6 @@
 #include <map>
 
 #include "base/error.h"
-#include "base/text.h"
 #include "kube/inline_values.h"
 #include "patch/object_edits.h"
 #include "patch/patcher.h"

@@ -5,7 +5,6 @@
 #include <map>
 #include <utility>
 
-#include "base/error.h"
 #include "base/files.h"
 #include "base/scratch_folder.h"
 #include "base/text.h"

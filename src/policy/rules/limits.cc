@@ -8,12 +8,10 @@
 #include "kube/pod_math.h"
 #include "platform/fargate.h"
 #include "policy/rules/checked.h"
+#include "sizing/signs.h"
 
 namespace snug {
 namespace {
-
-// A container with cores to itself is not throttled this much.
-constexpr double kThrottledUnlikePinned = 0.10;
 
 bool bounds_cpu_limits(const Quota* quota) { return quota->hard.limits.cpu.has_value(); }
 
@@ -24,9 +22,8 @@ bool pod_needs_cpu_limits(const CheckedWorkload& pod) {
 
 bool needs_cpu_limit(const ContainerInput& at) {
   if (pod_needs_cpu_limits(at.pod)) return true;
-  if (*at.own.effective->resources.limits.cpu % kCore == 0 &&
-      qos_of(at.pod.workload->spec) == Qos::kGuaranteed &&
-      at.own.advice->evidence.throttled < kThrottledUnlikePinned) {
+  if (may_have_own_cores(at.own.effective->resources.limits.cpu, *at.own.advice) &&
+      qos_of(at.pod.workload->spec) == Qos::kGuaranteed) {
     return true;
   }
   return at.policy.sizing.for_container(at.own.advice->key).cpu_limit != CpuLimitRule::kNone;
@@ -176,9 +173,9 @@ void find_tight_memory_limit(const ContainerInput& at, Reporter& reporter) {
   if (at_this_limit > 0) {
     report("it was OOM-killed " + (at_this_limit == 1 ? "once" : count_of(at_this_limit, "time")),
            Severity::kError);
-  } else if (at_unknown_limit && peak >= *limit * 6 / 10) {
+  } else if (at_unknown_limit && may_have_hit_limit(peak, *limit)) {
     report("it peaked at " + format_memory(peak) + " and was OOM-killed", Severity::kWarning);
-  } else if (peak > *limit * 9 / 10) {
+  } else if (is_near_limit(peak, *limit)) {
     report("it peaked at " + format_memory(peak), Severity::kWarning);
   } else if (heap >= limit) {
     report("its Java heap alone may grow to " + format_memory(*heap), Severity::kWarning);
