@@ -4,8 +4,10 @@
 #include <gtest/gtest.h>
 
 #include <atomic>
+#include <csignal>
 #include <latch>
 
+#include "base/login_program.h"
 #include "base/parallel.h"
 #include "base/warnings.h"
 #include "support/error_of.h"
@@ -40,6 +42,20 @@ TEST(Process, AbsentAndUnstartableAreDifferentAnswers) {
   EXPECT_FALSE(run_program({{folder.path("none")}}));
   EXPECT_THAT(error_of([&] { run_program({{folder.write("text", "")}}); }),
               testing::HasSubstr("Permission denied"));
+}
+
+TEST(Process, ALoginProgramThatHangsIsEnded) {
+  for (const char* script : {"exec sleep 600", "exec sleep 600 >&- 2>&-"}) {
+    EXPECT_THAT(error_of([&] {
+                  run_login_program({{"sh", "-c", script}}, "the login", 1);
+                }),
+                testing::HasSubstr("the login did not end in 1 s"));
+  }
+}
+
+TEST(Process, ADaemonThatKeepsThePipesOpenIsNotWaitedFor) {
+  const auto result = run_login_program({{"sh", "-c", "sleep 600 & echo $!"}}, "it", kMinute);
+  EXPECT_EQ(kill(std::stoi(result.value_or(ProgramResult{}).output), SIGKILL), 0);
 }
 
 TEST(Parallel, RunsEachTaskOnce) {

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "base/files.h"
+#include "base/login_program.h"
 #include "base/text.h"
 #include "cli/shared_flags.h"
 #include "usage/login/aws.h"
@@ -88,7 +89,7 @@ Login basic_login(const Flags& flags, std::string user, std::string password) {
   return fixed({.username = std::move(user), .password = std::move(password)});
 }
 
-Login signing_login(const Flags& flags, const Url& url) {
+Login signing_login(const Flags& flags, const Url& url, Seconds time_limit) {
   std::string region =
       flags.has(kSigv4Region) ? flags.value(kSigv4Region) : aws_region_in(url.host);
   for (const char* variable : {"AWS_REGION", "AWS_DEFAULT_REGION"}) {
@@ -99,11 +100,11 @@ Login signing_login(const Flags& flags, const Url& url) {
     throw Error("signing needs a valid AWS region",
                 "Name it as in " + kSigv4Region.spelling() + " eu-west-1");
   }
-  return aws_login(region);
+  return aws_login(region, time_limit);
 }
 
 // Those that fill the Authorization header, of which there can be one.
-std::vector<ChosenLogin> named_logins(const Flags& flags, const Url& url) {
+std::vector<ChosenLogin> named_logins(const Flags& flags, const Url& url, Seconds time_limit) {
   std::vector<ChosenLogin> named;
   if (!url.username.empty() || !url.password.empty()) {
     named.push_back({"the login in the URL", basic_login(flags, url.username, url.password)});
@@ -121,18 +122,21 @@ std::vector<ChosenLogin> named_logins(const Flags& flags, const Url& url) {
     named.push_back({kTokenFile.spelling(), login_from_token_file(flags.value(kTokenFile))});
   }
   if (flags.has(kTokenCommand)) {
-    named.push_back({kTokenCommand.spelling(), login_from_command(flags.value(kTokenCommand))});
+    named.push_back(
+        {kTokenCommand.spelling(), login_from_command(flags.value(kTokenCommand), time_limit)});
   }
   if (flags.has(kSigv4) || flags.has(kSigv4Region)) {
-    named.push_back({"the AWS login", signing_login(flags, url)});
+    named.push_back({"the AWS login", signing_login(flags, url, time_limit)});
   }
   return named;
 }
 
 // Its origin is empty if there is none.
-ChosenLogin choose_login(const Flags& flags, const Url& url,
+ChosenLogin choose_login(const Flags& flags, const Endpoint& endpoint,
                          const std::vector<std::string>& headers) {
-  std::vector<ChosenLogin> named = named_logins(flags, url);
+  const Url& url = endpoint.url;
+  const Seconds time_limit = login_time_limit(endpoint.stall_timeout);
+  std::vector<ChosenLogin> named = named_logins(flags, url, time_limit);
   if (has_header(headers, "Authorization"))
     named.push_back({"the Authorization header", fixed({})});
   if (named.size() > 1) {
@@ -141,7 +145,8 @@ ChosenLogin choose_login(const Flags& flags, const Url& url,
         "Leave one of them out");
   }
   if (!named.empty()) return named.front();
-  if (!aws_region_in(url.host).empty()) return {"the AWS login", signing_login(flags, url)};
+  if (!aws_region_in(url.host).empty())
+    return {"the AWS login", signing_login(flags, url, time_limit)};
   if (const std::string token = environment(kTokenVariable); !token.empty()) {
     return {kTokenVariable, fixed({.bearer_token = bearer_token_in(token, kTokenVariable)})};
   }
@@ -216,7 +221,7 @@ void add_login(Endpoint& endpoint, const Flags& flags, Warnings& warnings) {
   Credentials always = client_certificate(flags);
   always.headers = headers_from(flags);
   add_tenant(endpoint, flags, always.headers);
-  const ChosenLogin chosen = choose_login(flags, endpoint.url, always.headers);
+  const ChosenLogin chosen = choose_login(flags, endpoint, always.headers);
 
   if (endpoint.url.scheme == "http" && !endpoint.url.is_loopback() &&
       (!chosen.origin.empty() || !always.headers.empty())) {

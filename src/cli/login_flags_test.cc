@@ -67,7 +67,8 @@ TEST(TokenCommand, IsSplitAsAShellWouldWithNothingExpanded) {
 TEST(TokenCommand, ReadsWhatTheClisPrint) {
   const TempFolder folder;
   const auto token_in = [&](const std::string& output) {
-    return login_from_command("cat '" + folder.write("output", output) + "'")(nullptr).bearer_token;
+    return login_from_command("cat '" + folder.write("output", output) + "'", kMinute)(nullptr)
+        .bearer_token;
   };
   for (const char* output :
        {"t0k\n", "\"t0k\"\r\n",
@@ -86,7 +87,7 @@ TEST(TokenCommand, RunsAgainOnlyWhenTheTokenIsDue) {
   const TempFolder folder;
   const std::string path =
       folder.write("output", R"({"accessToken": "a", "expires_on": 1700000000})");
-  const Login login = login_from_command("cat '" + path + "'");
+  const Login login = login_from_command("cat '" + path + "'", kMinute);
   EXPECT_EQ(login(nullptr).bearer_token, "a");
   write_file(path, R"({"accessToken": "b", "expires_on": 4000000000})");
   const Credentials second = login(nullptr);

@@ -102,9 +102,7 @@ Cluster::Cluster(const ClusterOptions& options) {
   const Kubeconfig config = load_kubeconfig(options.kubeconfig, options.context);
   context_ = config.context;
   default_namespace_ = config.ns;
-  Endpoint endpoint = api_endpoint(config);
-  if (options.request_timeout > 0) endpoint.stall_timeout = options.request_timeout;
-  server_ = std::make_unique<ApiServer>(std::move(endpoint));
+  server_ = std::make_unique<ApiServer>(api_endpoint(config, options.request_timeout));
 }
 
 Cluster::~Cluster() = default;

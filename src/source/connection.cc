@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "base/login_program.h"
 #include "base/text.h"
 #include "source/exec_plugin.h"
 
@@ -78,11 +79,11 @@ Login token_file_login(const ConfigEntry& user, const Credentials& written) {
   };
 }
 
-Login login_of(const Kubeconfig& config, const std::string& ca_pem) {
+Login login_of(const Kubeconfig& config, const Endpoint& endpoint) {
   const Credentials written = written_credentials(config.user);
   if (!config.user.text("tokenFile").empty()) return token_file_login(config.user, written);
   if (written == Credentials{} && config.user.fields["exec"].is_map()) {
-    return exec_plugin_login(config, ca_pem);
+    return exec_plugin_login(config, endpoint.ca_pem, login_time_limit(endpoint.stall_timeout));
   }
   return [written](const Credentials* /*refused*/) { return Credentials(written); };
 }
@@ -110,7 +111,7 @@ std::string proxy_of(const ConfigEntry& cluster) {
 
 }  // namespace
 
-Endpoint api_endpoint(const Kubeconfig& config) {
+Endpoint api_endpoint(const Kubeconfig& config, Seconds request_timeout) {
   const ConfigEntry& cluster = config.cluster;
   const auto url = parse_url(cluster.text("server"), "https");
   if (!url) throw cluster.error("has no valid server", "Write it as https://HOST:PORT");
@@ -122,6 +123,7 @@ Endpoint api_endpoint(const Kubeconfig& config) {
       .reach_hint = fmt::format("Check the network or VPN, and that '{}' is the right context",
                                 excerpt(config.context)),
       .login_hint = "Use an https:// server: like kubectl, snug sends no login over plain HTTP"};
+  if (request_timeout > 0) endpoint.stall_timeout = request_timeout;
   if (url->scheme != "https") return endpoint;
 
   endpoint.ca_pem = cluster.content("certificate-authority");
@@ -131,7 +133,7 @@ Endpoint api_endpoint(const Kubeconfig& config) {
                         "Remove insecure-skip-tls-verify");
   }
   endpoint.tls_server_name = cluster.text("tls-server-name");
-  endpoint.login = login_of(config, endpoint.ca_pem);
+  endpoint.login = login_of(config, endpoint);
   endpoint.login_hint = login_hint(config);
   return endpoint;
 }

@@ -4,7 +4,7 @@
 #include <unistd.h>
 
 #include "base/json.h"
-#include "base/process.h"
+#include "base/login_program.h"
 #include "base/renewing_login.h"
 #include "base/text.h"
 #include "base/yaml.h"
@@ -74,21 +74,26 @@ Program program_of(const Kubeconfig& config, const std::string& ca_pem) {
 
 class ExecPlugin {
  public:
-  ExecPlugin(const Kubeconfig& config, const std::string& ca_pem)
-      : exec_(config.user.fields["exec"]), program_(program_of(config, ca_pem)) {}
+  ExecPlugin(const Kubeconfig& config, const std::string& ca_pem, Seconds time_limit)
+      : exec_(config.user.fields["exec"]),
+        program_(program_of(config, ca_pem)),
+        time_limit_(time_limit) {}
 
   LeasedCredentials fetch() const { return read_answer(run()); }
 
  private:
+  std::string name() const {
+    return "the login program '" + excerpt(exec_["command"].text()) + "'";
+  }
+
   // Neither the arguments nor the output are ever quoted: both can hold secrets.
   Error error(const std::string& problem,
               const std::string& next_step = "Log in again, until `kubectl get pods` works") const {
-    return {fmt::format("the login program '{}' {}", excerpt(exec_["command"].text()), problem),
-            next_step};
+    return {name() + " " + problem, next_step};
   }
 
   Doc run() const {
-    const auto result = run_program(program_);
+    const auto result = run_login_program(program_, name(), time_limit_);
     if (!result) {
       std::string hint = excerpt(trim(exec_["installHint"].text()), 600);
       while (hint.ends_with('.')) hint.pop_back();
@@ -122,12 +127,14 @@ class ExecPlugin {
 
   const Doc exec_;
   const Program program_;
+  const Seconds time_limit_;
 };
 
 }  // namespace
 
-Login exec_plugin_login(const Kubeconfig& config, const std::string& ca_pem) {
-  return renewing_login([plugin = ExecPlugin(config, ca_pem)] { return plugin.fetch(); });
+Login exec_plugin_login(const Kubeconfig& config, const std::string& ca_pem, Seconds time_limit) {
+  return renewing_login(
+      [plugin = ExecPlugin(config, ca_pem, time_limit)] { return plugin.fetch(); });
 }
 
 }  // namespace snug

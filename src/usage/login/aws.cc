@@ -5,7 +5,7 @@
 #include <algorithm>
 
 #include "base/json.h"
-#include "base/process.h"
+#include "base/login_program.h"
 #include "base/renewing_login.h"
 #include "base/text.h"
 #include "usage/login/secrets.h"
@@ -30,10 +30,11 @@ Credentials signing_with(const AwsKeys& keys, const std::string& region) {
   return credentials;
 }
 
-LeasedCredentials ask_the_cli(const std::string& region) {
-  const auto result =
-      run_program({.arguments = {"aws", "configure", "export-credentials", "--format", "process"},
-                   .share_errors = true});
+LeasedCredentials ask_the_cli(const std::string& region, Seconds time_limit) {
+  const auto result = run_login_program(
+      {.arguments = {"aws", "configure", "export-credentials", "--format", "process"},
+       .share_errors = true},
+      "'aws configure export-credentials'", time_limit);
   if (!result) {
     throw Error("there are no AWS keys in the environment, and no 'aws' program to ask",
                 "Install the AWS CLI, or set AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY");
@@ -68,11 +69,11 @@ std::string aws_region_in(std::string_view host) {
   return service != parts.end() && contains(service[1], "-") ? std::string(service[1]) : "";
 }
 
-Login aws_login(const std::string& region) {
-  return renewing_login([region]() -> LeasedCredentials {
+Login aws_login(const std::string& region, Seconds time_limit) {
+  return renewing_login([region, time_limit]() -> LeasedCredentials {
     const AwsKeys keys{environment("AWS_ACCESS_KEY_ID"), environment("AWS_SECRET_ACCESS_KEY"),
                        environment("AWS_SESSION_TOKEN")};
-    if (keys.id.empty() && keys.secret.empty()) return ask_the_cli(region);
+    if (keys.id.empty() && keys.secret.empty()) return ask_the_cli(region, time_limit);
     return {signing_with(keys, region)};
   });
 }

@@ -8,7 +8,7 @@
 
 #include "base/files.h"
 #include "base/json.h"
-#include "base/process.h"
+#include "base/login_program.h"
 #include "base/renewing_login.h"
 #include "base/text.h"
 #include "usage/login/secrets.h"
@@ -44,10 +44,11 @@ Timestamp renewal_of(const Doc& answer) {
 }
 
 // Neither the arguments nor the output are ever quoted: both can hold secrets.
-LeasedCredentials run_token_command(const std::vector<std::string>& words) {
+LeasedCredentials run_token_command(const std::vector<std::string>& words, Seconds time_limit) {
   // NAME=value in front is a shell's way to pass one.
   const std::string name = "the token command '" + excerpt(split(words.front(), '=').front()) + "'";
-  const auto result = run_program({.arguments = words, .share_errors = true});
+  const auto result =
+      run_login_program({.arguments = words, .share_errors = true}, name, time_limit);
   if (!result) {
     throw Error(name + " was not found", "Install it, or add it to the PATH. No shell is used");
   }
@@ -88,8 +89,10 @@ Login login_from_token_file(const std::string& path) {
   };
 }
 
-Login login_from_command(std::string_view command) {
-  return renewing_login([words = command_words(command)] { return run_token_command(words); });
+Login login_from_command(std::string_view command, Seconds time_limit) {
+  return renewing_login([words = command_words(command), time_limit] {
+    return run_token_command(words, time_limit);
+  });
 }
 
 std::vector<std::string> command_words(std::string_view command) {

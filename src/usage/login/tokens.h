@@ -14,7 +14,7 @@ Login login_from_token_file(const std::string& path);
 
 // The command prints a token, bare or in the JSON of Azure's or Google's CLI, OAuth or a kubectl
 // plugin. It runs at the first request, and again before the token expires or when it is refused.
-Login login_from_command(std::string_view command);
+Login login_from_command(std::string_view command, Seconds time_limit);
 
 // Splits at spaces, minding quotes and backslashes as a shell does. Nothing is expanded.
 std::vector<std::string> command_words(std::string_view command);
