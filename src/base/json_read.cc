@@ -3,6 +3,7 @@
 
 #include "base/error.h"
 #include "base/json.h"
+#include "base/json_size.h"
 #include "base/limits.h"
 #include "base/map_builder.h"
 #include "base/text.h"
@@ -21,6 +22,7 @@ class JsonReader {
   }
 
   Doc read(std::string_view streamed_key, const std::function<void(const Doc&)>& on_item) {
+    refuse_huge_json(text_, source_, line_, streamed_key);
     try {
       ondemand::parser parser;
       ondemand::document document = parser.iterate(text_.data(), text_.size(), text_.capacity());

@@ -8,6 +8,7 @@
 #include "base/files.h"
 #include "base/http.h"
 #include "base/json.h"
+#include "base/json_size.h"
 #include "base/process.h"
 #include "base/yaml.h"
 #include "support/error_of.h"
@@ -28,6 +29,12 @@ std::string repeated(std::string_view pattern, int count) {
 
 std::string yaml_error(const std::string& text) {
   return error_of([&] { parse_yaml(text, "a.yaml"); });
+}
+
+TEST(Yaml, AFaultThatAnEditorHidesIsNamed) {
+  EXPECT_THAT(yaml_error("a:\n\tb: 1\n"), HasSubstr("allows no tab"));
+  EXPECT_THAT(yaml_error("a:\u00A0z\nb: 1\n"), HasSubstr("no-break space"));
+  EXPECT_THAT(yaml_error("```yaml\na: 1\n```\n"), HasSubstr("fence"));
 }
 
 TEST(Limits, AMapWithAMillionKeysIsRefused) {
@@ -58,6 +65,19 @@ TEST(Limits, ValuesAreCountedForEachDocument) {
   }
   EXPECT_THAT(error_of([&] { limits.count_value(7); }),
               HasSubstr("a.yaml:7: the document has over 10 million values"));
+}
+
+TEST(Limits, TooManyValuesAreRefusedBeforeTheyAreBuilt) {
+  const std::string thousand = repeated("0,", 1000);
+  std::string half;
+  for (int i = 0; i < 5000; ++i) half += thousand;
+  // Building would stop at the bad value in the middle, with another message.
+  const std::string json = "{\n\"a\":[" + half + "bad," + half + "0]}";
+  EXPECT_THAT(error_of([&] { parse_json(json, "a.json"); }),
+              HasSubstr("a.json:2: the document has over 10 million values"));
+  EXPECT_THAT(yaml_error("[" + half + "*bad," + half + "0]"), HasSubstr("over 10 million values"));
+  const std::string list = "{\"items\":[[" + half + "0],[" + half + "0]]}";
+  EXPECT_EQ(error_of([&] { refuse_huge_json(list, "a.json", 1, "items"); }), "no error");
 }
 
 TEST(Limits, DocumentsShareOneBudgetForAliases) {

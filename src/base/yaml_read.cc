@@ -3,9 +3,11 @@
 
 #include <charconv>
 #include <map>
+#include <utility>
 
 #include "base/error.h"
 #include "base/json.h"
+#include "base/json_size.h"
 #include "base/limits.h"
 #include "base/map_builder.h"
 #include "base/text.h"
@@ -13,6 +15,9 @@
 
 namespace snug {
 namespace {
+
+// Past this many values in a document, all are counted before more are built.
+constexpr std::size_t kManyValues = 250'000;
 
 // It grows with the text, so that many small documents cost no more than one large one.
 std::size_t alias_budget(std::string_view text) {
@@ -71,7 +76,7 @@ class YamlReader {
     while (advance() != YAML_STREAM_END_EVENT) {
       if (event_.type != YAML_DOCUMENT_START_EVENT) continue;
       anchors_.clear();
-      limits_.start_document();
+      values_ = 0;
       advance();
       Doc document = read_value(0);
       advance();
@@ -94,9 +99,45 @@ class YamlReader {
     throw Error(source_ + " has over 1,000 %TAG directives", "Check that this is the right file");
   }
 
+  // Stops at a fault, which the reading proper then reports.
+  void count_values() {
+    int depth = 0;
+    for (; depth <= kMaxDocDepth + 1; yaml_event_delete(&event_)) {
+      if (yaml_parser_parse(&parser_, &event_) == 0) return;
+      const yaml_event_type_t type = event_.type;
+      if (type == YAML_STREAM_END_EVENT) return;
+      if (type == YAML_DOCUMENT_START_EVENT) limits_.start_document();
+      if (type == YAML_SEQUENCE_END_EVENT || type == YAML_MAPPING_END_EVENT) --depth;
+      const bool opens = type == YAML_SEQUENCE_START_EVENT || type == YAML_MAPPING_START_EVENT;
+      if (opens) ++depth;
+      if (opens || type == YAML_SCALAR_EVENT || type == YAML_ALIAS_EVENT) {
+        limits_.count_value(line());
+      }
+    }
+  }
+
   Error failure(std::size_t at_line, std::string_view problem) const {
     return {fmt::format("{}:{}: not valid YAML: {}", source_, at_line, problem),
-            "Check the indentation and quotes at or just before that line"};
+            next_step_at(at_line)};
+  }
+
+  // The usual causes cannot be seen in an editor, and libyaml does not name them.
+  std::string next_step_at(std::size_t at_line) const {
+    std::string_view before;
+    std::string_view line;
+    std::string_view rest = text_;
+    for (std::size_t number = first_line_; number <= at_line && !rest.empty(); ++number) {
+      before = std::exchange(line, rest.substr(0, rest.find('\n')));
+      rest.remove_prefix(std::min(line.size() + 1, rest.size()));
+    }
+    if (line.starts_with("```")) return "Remove the lines of Markdown's ``` fence";
+    if (contains(line.substr(0, line.find_first_not_of(" \t")), "\t")) {
+      return "Indent with spaces: YAML allows no tab there";
+    }
+    if (contains(line, "\u00A0") || contains(before, "\u00A0")) {
+      return "Replace the no-break space (U+00A0) at or just before that line with a plain one";
+    }
+    return "Check the indentation and quotes at or just before that line";
   }
 
   yaml_event_type_t advance() {
@@ -118,7 +159,9 @@ class YamlReader {
   Doc read_value(int depth) {
     if (depth > kMaxDocDepth) throw too_deep();
     const int start_line = line();
-    limits_.count_value(start_line);
+    if (++values_ == kManyValues && !std::exchange(counted_ahead_, true)) {
+      YamlReader(text_, source_, first_line_).count_values();
+    }
     std::string anchor;
     Doc value;
     if (event_.type == YAML_ALIAS_EVENT) {
@@ -217,12 +260,15 @@ class YamlReader {
   yaml_event_t event_{};
   std::map<std::string, Doc> anchors_;
   std::size_t alias_bytes_ = 0;
+  std::size_t values_ = 0;
+  bool counted_ahead_ = false;
   bool refuses_duplicates_ = false;
 };
 
 // libyaml refuses JSON's surrogate escapes. Flow-style YAML starts alike, and is not JSON.
 std::optional<Doc> parse_if_json(std::string_view text, const std::string& source, int first_line) {
   if (!trim(text).starts_with('{')) return std::nullopt;
+  refuse_huge_json(text, source, first_line);
   try {
     return parse_json(std::string(text), source, first_line);
   } catch (const Error&) {

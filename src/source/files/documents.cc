@@ -83,23 +83,30 @@ void unwrap(const Doc& doc, const OnObject& on_object) {
 // A dump can be hundreds of megabytes, so its items are not all held at once. False if the text
 // turns out to be YAML's flow style.
 bool read_json(const DocumentText& document, const std::string& source, const OnObject& on_object) {
-  Doc kindless = Doc::list();
+  const auto read_items = [&](const OnObject& on_item) {
+    return parse_json_items(std::string(document.text), source, "items", on_item,
+                            document.first_line);
+  };
+  bool any_kindless = false;
   bool any_handed_over = false;
   Doc rest;
   try {
-    const auto on_item = [&](const Doc& item) {
-      if (item["kind"].is_null()) return kindless.push(item);
-      any_handed_over = true;
-      unwrap(item, on_object);
-    };
-    rest =
-        parse_json_items(std::string(document.text), source, "items", on_item, document.first_line);
+    rest = read_items([&](const Doc& item) {
+      const bool kindless = item["kind"].is_null();
+      (kindless ? any_kindless : any_handed_over) = true;
+      if (!kindless) unwrap(item, on_object);
+    });
   } catch (const Error&) {
     if (any_handed_over) throw;
     return false;
   }
   rest.set_line(rest["kind"].line());
-  if (rest.find("items") != nullptr) rest.set("items", std::move(kindless));
+  // These take their kind from the list's, which may stand after them.
+  if (any_kindless && rest["kind"].text().ends_with("List")) {
+    read_items([&](const Doc& item) {
+      if (item["kind"].is_null()) unwrap_item(item, rest, on_object);
+    });
+  }
   unwrap(rest, on_object);
   return true;
 }
@@ -107,8 +114,10 @@ bool read_json(const DocumentText& document, const std::string& source, const On
 // The first line on which `{{` stands where YAML takes it for structure; 0 if none does.
 int template_line(const DocumentText& document) {
   int number = document.first_line;
-  for (std::string_view line : split(document.text, '\n')) {
-    line = trim(line);
+  for (std::string_view rest = document.text; !rest.empty();) {
+    const std::size_t end = std::min(rest.find('\n'), rest.size() - 1) + 1;
+    const std::string_view line = trim(rest.substr(0, end));
+    rest.remove_prefix(end);
     if (line.starts_with("{{") || line.starts_with("- {{") || line.starts_with("{%") ||
         (!line.starts_with('#') && contains(line, ": {{"))) {
       return number;
