@@ -15,6 +15,7 @@
 #include "base/in_flight_limit.h"
 #include "base/json.h"
 #include "base/patience.h"
+#include "base/shared_patience.h"
 #include "base/text.h"
 
 namespace snug {
@@ -26,6 +27,8 @@ using namespace std::chrono_literals;
 
 // Lasting faults of one server may cost this much more than one stall.
 constexpr Seconds kPatiencePastStall = 7;
+// And those of all servers this much, so that another still gets over a passing fault.
+constexpr Seconds kSharedPatiencePastStall = 10;
 constexpr Clock::duration kFirstPause = 100ms;
 constexpr Clock::duration kLongestPause = 1s;
 constexpr int kMaxAttempts = 5;
@@ -54,11 +57,13 @@ std::string explanation_in(const std::string& body, const Credentials& credentia
   } catch (const Error&) {
     // Plain text stands as it is.
   }
-  // Some proxies echo the request.
+  // Some proxies echo the request, or the start of each header.
   const auto reveals = [&](const std::string& secret) {
-    return !secret.empty() && contains(text, secret);
+    return !secret.empty() && contains(text, secret.substr(0, 12));
   };
   if (reveals(credentials.bearer_token) || reveals(credentials.password) ||
+      (!credentials.password.empty() &&
+       reveals(encode_base64(credentials.username + ":" + credentials.password))) ||
       contains(text, "Basic ")) {
     return "";
   }
@@ -154,6 +159,25 @@ struct HttpClient::State {
 
   std::string describe() const { return endpoint.name + " at " + endpoint.url.text(); }
 
+  Clock::duration patience_left(Clock::time_point since, Clock::time_point now) const {
+    const Clock::duration own = patience.left(since, now);
+    const Patience* shared = SharedPatience::current();
+    if (shared == nullptr) return own;
+    const std::chrono::seconds whole(endpoint.stall_timeout + kSharedPatiencePastStall);
+    return std::min(own, whole + shared->left(since, now));
+  }
+
+  // Each further request to a silent server would cost a whole stall.
+  void spend_patience(const Outcome& outcome, const Retries& retries, Clock::time_point now,
+                      Clock::duration wait) {
+    Clock::time_point until = now + wait;
+    const bool gives_up =
+        outcome.kind == Kind::kStalled && patience_left(retries.since, until) < 1s;
+    if (Patience* shared = SharedPatience::current()) shared->spend(retries.since, now, nullptr);
+    if (gives_up) until += std::chrono::seconds(endpoint.stall_timeout + kPatiencePastStall);
+    patience.spend(retries.since, until, std::make_exception_ptr(*retries.error));
+  }
+
   Outcome perform(const Request& request, Receiver& receiver, const Retries& retries) {
     std::unique_lock lock(mutex);
     if (idle.empty()) idle.emplace_back();
@@ -163,7 +187,7 @@ struct HttpClient::State {
     Endpoint hurried = endpoint;
     if (retries.failures > 0) {
       const auto left =
-          std::chrono::floor<std::chrono::seconds>(patience.left(retries.since, Clock::now()));
+          std::chrono::floor<std::chrono::seconds>(patience_left(retries.since, Clock::now()));
       hurried.stall_timeout = std::min(std::max<Seconds>(left.count(), 1), endpoint.stall_timeout);
     }
     Outcome outcome = transfer.perform(hurried, retries.credentials, request, receiver);
@@ -221,8 +245,8 @@ struct HttpClient::State {
     const auto wait = std::max<Clock::duration>(retries.pause, asked);
     retries.pause = std::min(2 * retries.pause, kLongestPause);
     if (retries.failures >= (asked > 0s ? kMaxInvitedAttempts : kMaxAttempts) ||
-        patience.left(retries.since, now + wait) < 1s) {
-      patience.spend(retries.since, now + wait, std::make_exception_ptr(*retries.error));
+        patience_left(retries.since, now + wait) < 1s) {
+      spend_patience(outcome, retries, now, wait);
       throw HttpError(*retries.error);
     }
     limit.pause_until(now + asked);

@@ -6,6 +6,7 @@
 #include <atomic>
 #include <future>
 
+#include "base/shared_patience.h"
 #include "support/error_of.h"
 #include "support/scoped_variable.h"
 #include "support/server_process.h"
@@ -58,6 +59,32 @@ TEST(Http, SendsThePathQueryHeadersAndBody) {
   EXPECT_EQ(seen.header("Authorization"), "Bearer secret");
   EXPECT_EQ(seen.header("X-Scope-OrgID"), "team");
   EXPECT_EQ(seen.body, std::string("a\0b", 3));
+}
+
+TEST(Http, NoPartOfALoginOrOfAProxysReachesAMessage) {
+  const StandIn echo([](const SeenRequest& request) {
+    const std::string header = request.header("Authorization");
+    return StandInReply{400, "bad " + header.substr(header.find(' ') + 1, 14) + "..."};
+  });
+  for (const Credentials& login : {Credentials{.bearer_token = "a-long-and-secret-token"},
+                                   Credentials{.username = "user", .password = "long-secret"}}) {
+    EXPECT_THAT(fetch_error(endpoint_at(echo.url(), login)), HasSubstr("HTTP 400. Check"));
+  }
+  Endpoint proxied = endpoint_at(echo.url());
+  proxied.proxy_url = "http://user:secret@127.0.0.1:99999";
+  EXPECT_THAT(fetch_error(proxied), testing::Not(HasSubstr("secret")));
+}
+
+TEST(Http, ServersShareTheRunsPatienceAndEachStillGetsATry) {
+  const SharedPatience run;
+  const auto now = Patience::Clock::now();
+  SharedPatience::current()->spend(now - std::chrono::seconds(27), now, nullptr);
+  EXPECT_EQ(fetch(endpoint_at(StandIn(once({.status = 503})).url())), R"({"ok":true})");
+
+  const StandIn failing(always({.status = 503}));
+  for (int i = 0; i < 3; ++i) fetch_error(endpoint_at(failing.url()));
+  EXPECT_LT(failing.requests().size(), 15U);
+  EXPECT_EQ(fetch(endpoint_at(StandIn(answer_ok).url())), R"({"ok":true})");
 }
 
 TEST(Http, RetriesAPassingFaultAndCountsNothingTwice) {

@@ -204,6 +204,14 @@ Outcome::Kind classify(CURLcode code) {
   }
 }
 
+// libcurl quotes a proxy's address that it cannot use, password and all.
+std::string without_proxy_login(std::string message) {
+  const std::size_t quote = message.find('\'');
+  const std::size_t at = message.rfind('@');
+  if (at != std::string::npos && quote < at) message.replace(quote + 1, at - quote - 1, "***");
+  return message;
+}
+
 Outcome conclude(Reply& reply, CURLcode code, const char* curl_message) {
   try {
     if (reply.failure) std::rethrow_exception(reply.failure);
@@ -215,7 +223,8 @@ Outcome conclude(Reply& reply, CURLcode code, const char* curl_message) {
     }
     if (code != CURLE_OK) {
       return {.kind = classify(code),
-              .detail = *curl_message != '\0' ? curl_message : curl_easy_strerror(code)};
+              .detail = *curl_message != '\0' ? without_proxy_login(curl_message)
+                                              : curl_easy_strerror(code)};
     }
     reply.begin_once();
     reply.receiver.finish();

@@ -6,6 +6,7 @@
 #include <optional>
 #include <span>
 
+#include "base/shared_patience.h"
 #include "cli/completion/candidates.h"
 #include "cli/contexts.h"
 #include "cli/help.h"
@@ -21,6 +22,7 @@ enum ExitCode : std::uint8_t { kDone = 0, kFindings = 1, kNoResult = 2, kIncompl
 // A process runs one command. Its Session and Report are never freed, because taking a large result
 // apart just before exit costs a tenth of the run.
 Report report_of(const Invocation& invocation, Warnings& warnings) {
+  const SharedPatience patience;
   if (!invocation.on_sample && names_several_contexts(invocation.flags)) {
     return run_on_each_context(invocation, warnings);
   }

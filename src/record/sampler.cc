@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "base/shared_patience.h"
 #include "base/text.h"
 #include "record/pod_metrics.h"
 #include "source/extra_kinds.h"
@@ -51,6 +52,7 @@ Sampler::Sampler(ClusterOptions options, Scope scope, bool in_default_namespace)
 }
 
 Sampler::Round Sampler::sample(Warnings& warnings) {
+  const SharedPatience patience;  // A fault last week must not cost this round its retries.
   Round round;
   // Reading the kubeconfig again picks up a new login, and gives a client that has not given up.
   if (!cluster_) attempt(round, [&] { cluster_ = std::make_unique<Cluster>(options_); });
