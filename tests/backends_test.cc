@@ -157,7 +157,7 @@ TEST_F(BackendTest, VictoriaMetricsBehindItsClusterPrefixAndOverItsLimits) {
 }
 
 TEST_F(BackendTest, APartialAnswerIsAFailure) {
-  for (const char* sign : {R"("isPartial":true)", R"("warnings":["a store is down"])"}) {
+  for (const char* sign : {R"("isPartial":true)", R"("warnings":["no store for Bearer abc"])"}) {
     const StandIn partial = imitate("", [&](const SeenRequest& request) {
       std::optional<StandInReply> reply;
       if (request.path == "/api/v1/query") {
@@ -166,8 +166,9 @@ TEST_F(BackendTest, APartialAnswerIsAFailure) {
       }
       return reply;
     });
-    expect_refusal(recommend({"--prometheus", partial.url(), "--read-path", "query"}),
-                   {"only part of an answer"});
+    const SnugResult result = recommend({"--prometheus", partial.url(), "--read-path", "query"});
+    expect_refusal(result, {"only part of an answer"});
+    EXPECT_THAT(result.errors, Not(HasSubstr("abc")));
   }
 }
 
@@ -209,6 +210,18 @@ TEST_F(BackendTest, MimirIsReadADayAtATimeAndUnderItsLimits) {
       });
   expect_as_prometheus(mimir, "(Mimir), by streamed remote read");
   EXPECT_GE(count_requests(mimir, kRead), 3);
+}
+
+TEST_F(BackendTest, AListThatIsQuietlyCutToRecentSeriesLosesNoDeletedPod) {
+  const StandIn cutting = imitate("", [&](SeenRequest request) -> std::optional<StandInReply> {
+    if (contains(request.path, "/status/")) return kNotFound;
+    if (request.path != "/api/v1/series") return std::nullopt;
+    const std::string start = "start=" + request.parameter("start");
+    request.target.replace(request.target.find(start), start.size(),
+                           "start=" + std::to_string(kEnd - 12 * kHour));
+    return forward(request, prometheus->url());
+  });
+  expect_as_prometheus(cutting, "by streamed remote read");
 }
 
 TEST_F(BackendTest, ThanosIsAskedForRawWholeAnswersAndItsDownsampledPastIsNamed) {

@@ -27,6 +27,10 @@ TEST_F(SelectorTest, SeveralClustersAreListedAndOneCanBeChosen) {
                                     "--prometheus-selector 'cluster=dev'"});
   expect_refusal(run(store.url(), selecting("region=eu")), {"2 clusters", "region=eu,cluster=dev"});
   expect_refusal(run(store.url(), selecting("cluster=test")), {"no usage", R"(cluster="prod")"});
+  const std::string unselected = "picks none of kube-state-metrics' series";
+  EXPECT_THAT(run(store.url(), selecting("cluster=prod,region=eu")).errors, HasSubstr(unselected));
+  EXPECT_THAT(run(store.url(), selecting("cluster=prod")).errors,
+              testing::Not(HasSubstr(unselected)));
   for (const char* path : {"stream", "samples", "query"}) {
     for (const char* matchers :
          {"cluster=dev", "cluster!=prod", R"({cluster=~"d.*"})", "cluster!~p.*"}) {

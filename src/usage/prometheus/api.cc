@@ -47,6 +47,11 @@ Labels with_case_restored(Labels labels) {
   return labels;
 }
 
+// A gateway may echo the request's Authorization header.
+std::string without_login(std::string_view said) {
+  return excerpt(said.substr(0, std::min(said.find("Bearer "), said.find("Basic "))));
+}
+
 class ShortReply : public Receiver {
  public:
   explicit ShortReply(std::size_t max_bytes) : max_bytes_(max_bytes) {}
@@ -131,7 +136,7 @@ void PrometheusApi::require_whole(const Doc& reply) const {
     const std::string& said = reply["error"].text();
     throw HttpError(200,
                     said.empty() ? describe() + " did not answer as Prometheus does"
-                                 : fmt::format("{} answered: {}", describe(), excerpt(said)),
+                                 : fmt::format("{} answered: {}", describe(), without_login(said)),
                     "Check that --prometheus names a working Prometheus API");
   }
   const std::vector<std::string> warnings = reply["warnings"].texts();
@@ -139,7 +144,7 @@ void PrometheusApi::require_whole(const Doc& reply) const {
     // It is an HttpError so that one that a limit cut short is halved.
     throw HttpError(200,
                     fmt::format("{} gave only part of an answer{}{}", describe(),
-                                warnings.empty() ? "" : ": ", excerpt(join(warnings, "; "))),
+                                warnings.empty() ? "" : ": ", without_login(join(warnings, "; "))),
                     "Try again when all its stores are up");
   }
 }

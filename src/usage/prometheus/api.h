@@ -30,6 +30,9 @@ class PrometheusApi {
     return selector;
   }
 
+  // For a server whose lists leave out old series. Not thread-safe.
+  void list_by_query_only() { backend_.lists_series = false; }
+
   std::string describe() const;
   const MetricsBackend& backend() const { return backend_; }
 

@@ -32,19 +32,22 @@ std::optional<MetricsBackend> by_build(const PrometheusApi& api) {
   if (reply["status"].text() != "success") return std::nullopt;
   const Doc& build = reply["data"];
   const std::string& version = build["version"].text();
-  if (contains(build["application"].text(), "Mimir")) {
+  if (contains(build["application"].text(), "Mimir") ||
+      contains(build["application"].text(), "Enterprise Metrics")) {
     // It does not split a remote read, and a long one can exhaust a querier.
     return MetricsBackend{"Mimir", {"stream", "samples", "query"}, kDay};
   }
   // VictoriaMetrics says nothing here, or only a version of Prometheus that it imitates.
   if (build.find("revision") == nullptr) {
-    return MetricsBackend{"VictoriaMetrics", {"export", "query"}};
+    return MetricsBackend{
+        .name = "VictoriaMetrics", .read_paths = {"export", "query"}, .may_cut_lists = false};
   }
   if (version.starts_with("0.")) {
-    return MetricsBackend{.name = "Thanos", .read_paths = {"query"}, .downsamples = true};
+    return MetricsBackend{
+        .name = "Thanos", .read_paths = {"query"}, .may_cut_lists = false, .downsamples = true};
   }
   if (version.starts_with("1.")) return MetricsBackend{"Cortex", {"samples", "query"}};
-  return MetricsBackend{"", {"stream", "samples", "query"}};
+  return MetricsBackend{.read_paths = {"stream", "samples", "query"}, .may_cut_lists = false};
 }
 
 // Azure Monitor is often reached through a proxy that adds the login.

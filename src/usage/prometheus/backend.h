@@ -15,6 +15,7 @@ struct MetricsBackend {
   std::vector<std::string_view> read_paths = {"stream", "samples", "export", "query"};
   Seconds longest_read = 30 * kDay;  // Azure Monitor refuses over 32 days.
   bool lists_series = true;          // False where /series would leave some out.
+  bool may_cut_lists = true;         // Whether that has to be probed.
   bool downsamples = false;
 };
 

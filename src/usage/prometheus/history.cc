@@ -10,7 +10,7 @@
 #include "base/text.h"
 #include "base/work_queue.h"
 #include "usage/prometheus/batch.h"
-#include "usage/prometheus/raw_retention.h"
+#include "usage/prometheus/blind_spots.h"
 
 namespace snug {
 namespace {
@@ -182,7 +182,7 @@ History read_prometheus(const std::vector<Endpoint>& candidates,
                         std::span<const Workload* const> wanted, std::span<const Workload> all,
                         const PrometheusOptions& options, Warnings& warnings) {
   const auto server = first_with_usage(candidates, options);
-  warn_of_downsampling(server->api, kMemoryMetric, options.window, warnings);
+  cover_blind_spots(*server, options, warnings);
   return HistoryReader(*server, wanted, all).read(warnings);
 }
 

@@ -1,0 +1,105 @@
+#include "usage/prometheus/blind_spots.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <optional>
+
+#include "base/json.h"
+#include "base/text.h"
+#include "usage/prometheus/clusters.h"
+#include "usage/prometheus/raw_retention.h"
+
+namespace snug {
+namespace {
+
+constexpr int kMostProbes = 14;
+constexpr const char* kStateMetrics[] = {"kube_pod_owner",
+                                         "kube_pod_container_status_last_terminated_reason"};
+
+Doc whole_reply(const PrometheusApi& api, const std::string& path,
+                const QueryParameters& parameters) {
+  Doc reply = parse_json(api.fetch(path, parameters), api.describe());
+  api.require_whole(reply);
+  return reply;
+}
+
+// One of the series that ended earliest in the window.
+std::optional<SeriesSelector> ended_series(const PrometheusApi& api, Window window) {
+  const Seconds step = std::max(kHour, (window.end - window.start) / kMostProbes);
+  const std::string query = fmt::format("topk(1, {0} offset {1}s unless {0})",
+                                        api.narrowed({kMemoryMetric}).promql(), step);
+  // A query looks back five minutes, and must not find a series that ended before the window.
+  for (Timestamp at = window.start + 10 * kMinute + step; at <= window.end; at += step) {
+    const Doc reply =
+        whole_reply(api, "/api/v1/query", {{"query", query}, {"time", std::to_string(at)}});
+    for (const Doc& series : reply.at_path("data.result")) {
+      SeriesSelector found{kMemoryMetric};
+      for (const Doc& label : series["metric"]) {
+        // A name such as k8s.pod.name would need quotes that only new servers know.
+        if (label.key() == "__name__" || contains(label.key(), ".")) continue;
+        found.matchers.push_back({label.key(), {label.text()}});
+      }
+      return found;
+    }
+  }
+  return std::nullopt;
+}
+
+// Mimir cuts a list's range to -store.max-labels-query-length, and Cortex before 1.18 lists only
+// what its ingesters hold. Deleted pods would be missed, and their peaks with them.
+bool cuts_lists(const PrometheusApi& api, Window window, Warnings& warnings) {
+  if (!api.backend().lists_series || !api.backend().may_cut_lists) return false;
+  try {
+    const auto ended = ended_series(api, window);
+    bool listed = false;
+    if (ended) api.list_series({*ended}, window, [&](const Labels&) { listed = true; });
+    return ended && !listed;
+  } catch (const Error& error) {
+    warnings.add(
+        "cannot tell whether the server lists the series of deleted pods: " + error.cause() + ".");
+    return false;
+  }
+}
+
+void warn_of_unselected_state(const PrometheusApi& api, const PrometheusOptions& options,
+                              Warnings& warnings) {
+  if (options.selector.empty()) return;
+  const auto any_has_series = [&](bool narrowed) {
+    return std::ranges::any_of(kStateMetrics, [&](const char* metric) {
+      const Doc reply = whole_reply(
+          api, "/api/v1/labels",
+          {{"match[]", narrowed ? api.narrowed({metric}).promql() : metric},
+           {"start", std::to_string(std::max(options.window.start, options.window.end - kDay))},
+           {"end", std::to_string(options.window.end)}});
+      return !reply["data"].children().empty();
+    });
+  };
+  try {
+    if (any_has_series(true) || !any_has_series(false)) return;
+    warnings.add(fmt::format(
+        "--prometheus-selector '{}' picks none of kube-state-metrics' series, so past "
+        "out-of-memory kills are not counted. Select by a label that those series have too.",
+        excerpt(options.selector)));
+  } catch (const Error& error) {
+    warnings.add("cannot tell whether the selector picks kube-state-metrics' series: " +
+                 error.cause() + ".");
+  }
+}
+
+}  // namespace
+
+void cover_blind_spots(MetricsServer& server, const PrometheusOptions& options,
+                       Warnings& warnings) {
+  PrometheusApi& api = server.api;
+  if (cuts_lists(api, options.window, warnings)) {
+    api.list_by_query_only();
+    // The list of clusters was cut too.
+    api.narrow_to({});
+    choose_cluster(api, options.selector, kMemoryMetric, options.window);
+  }
+  warn_of_unselected_state(api, options, warnings);
+  warn_of_downsampling(api, kMemoryMetric, options.window, warnings);
+}
+
+}  // namespace snug

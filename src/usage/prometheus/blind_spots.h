@@ -1,0 +1,12 @@
+#pragma once
+
+#include "base/warnings.h"
+#include "usage/prometheus/server.h"
+
+namespace snug {
+
+// Looks for history that the server would leave out without a word, and either turns to a way that
+// sees it or warns. Call it before any other thread uses the server.
+void cover_blind_spots(MetricsServer& server, const PrometheusOptions& options, Warnings& warnings);
+
+}  // namespace snug
