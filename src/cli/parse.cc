@@ -6,7 +6,9 @@
 #include <CLI/Config.hpp>
 #include <CLI/Formatter.hpp>
 
+#include "base/some_of.h"
 #include "base/text.h"
+#include "cli/habits.h"
 #include "cli/shared_flags.h"
 
 namespace snug {
@@ -89,19 +91,43 @@ std::vector<std::string> take_flags(const std::vector<std::string>& arguments, F
   return app.remaining();
 }
 
-Error unknown_flag(const std::string& program, const Command* command, const std::string& word) {
-  const std::string typed = without_login(word.substr(0, word.find('=')));
-  const std::string caller = command != nullptr ? program + " " + command->name : program;
+// What was probably meant by a flag that the command lacks.
+std::optional<std::string> hint_for(const Command* command, const std::string& typed) {
+  if (auto step = instead_of_krr_flag(typed)) return *step + ".";
+  const std::string bare = typed.substr(std::min(typed.find_first_not_of('-'), typed.size()));
+  if (command != nullptr && command->name == "fit" &&
+      is_one_of(bare, {"region", "cpu-price", "memory-price"})) {
+    return "Built-in node prices are of one region: for yours, set prices.nodes in the policy.";
+  }
+  std::set<std::string> takers;
+  for (const Command& other : commands()) {
+    if (flags_of(&other).contains(bare)) takers.insert(other.name);
+  }
+  if (!takers.empty() && typed.starts_with("--")) return "It is for " + some_of(takers) + ".";
+
   std::vector<std::string> names;
   for (const auto& [name, flag] : flags_of(command)) names.push_back(name);
-  const std::string bare = typed.substr(std::min(typed.find_first_not_of('-'), typed.size()));
   auto guess = bare.size() > 1 ? closest(bare, names) : std::nullopt;
   for (const std::string& name : names) {
     if (!guess && bare.size() > 1 && name.starts_with(bare)) guess = name;
   }
+  return guess ? std::optional("Did you mean '--" + *guess + "'?") : std::nullopt;
+}
+
+Error unknown_flag(const std::string& program, const Command* command, const std::string& word) {
+  const std::string typed = without_login(word.substr(0, word.find('=')));
+  const std::string caller = command != nullptr ? program + " " + command->name : program;
+  const auto hint = hint_for(command, typed);
   return {fmt::format("{} has no flag '{}'", caller, excerpt(typed)),
-          fmt::format("{}'{} --help' lists them", guess ? "Did you mean '--" + *guess + "'? " : "",
-                      caller)};
+          fmt::format("{}'{} --help' lists them", hint ? *hint + " " : "", caller)};
+}
+
+Error stray_operand(const std::string& program, const Command& command, const std::string& word) {
+  const std::string caller = program + " " + command.name;
+  const bool reads_files = flags_of(&command).contains(flag::kFilename.name);
+  return {fmt::format("{} takes only flags, not '{}'", caller, excerpt(without_login(word))),
+          fmt::format("{}'{} --help' lists them",
+                      reads_files ? "A namespace follows -n, and a file -f. " : "", caller)};
 }
 
 }  // namespace
@@ -118,14 +144,13 @@ Invocation parse_arguments(const std::string& program, const std::vector<std::st
     } else if (command == nullptr && is_one_of(word, {flag::kHelp.name, flag::kVersion.name})) {
       invocation.flags.given[word] = {"true"};
     } else if (command == nullptr) {
+      refuse_krr_strategy(word);
       command = &command_named(without_login(word));
     } else if (command->name == "demo") {
       command = &command_named(without_login(word));
       invocation.on_sample = command->name != "demo";
     } else if (command->operands.empty()) {
-      throw Error(fmt::format("{} {} takes only flags, not '{}'", program, command->name,
-                              excerpt(without_login(word))),
-                  fmt::format("'{} {} --help' lists them", program, command->name));
+      throw stray_operand(program, *command, word);
     } else {
       invocation.operands.push_back(word);
     }
@@ -134,6 +159,7 @@ Invocation parse_arguments(const std::string& program, const std::vector<std::st
   for (const auto& [name, values] : invocation.flags.given) {
     if (!allowed.contains(name)) throw unknown_flag(program, command, "--" + name);
   }
+  refuse_krr_values(invocation.flags);
   return invocation;
 }
 

@@ -2,9 +2,11 @@
 
 #include <gmock/gmock.h>
 
+#include "base/files.h"
 #include "cli/shared_flags.h"
 #include "cli/sources.h"
 #include "support/error_of.h"
+#include "support/programs.h"
 
 namespace snug {
 namespace {
@@ -52,6 +54,9 @@ TEST(Parse, NamesTheMistakeAndTheNextStep) {
       {"recommend -z", "snug recommend has no flag '-z'. 'snug recommend --help' lists them."},
       {"demo --usage x", "snug demo has no flag '--usage'."},
       {"recommend shop", "snug recommend takes only flags, not 'shop'."},
+      {"fit deploy/", "A namespace follows -n, and a file -f."},
+      {"fit --region eu-west-1", "set prices.nodes in the policy."},
+      {"check --only cpu-limit-set", "snug check has no flag '--only'. It is for fix."},
       {"recommend -n", "--namespace needs a value. Write it as --namespace NAME."},
       {"recommend --prometheus -A", "--prometheus needs a value."},
       {"recommend --prometheus= -A", "--prometheus needs a value."},
@@ -68,6 +73,41 @@ TEST(Parse, NamesTheMistakeAndTheNextStep) {
     EXPECT_THAT(error_of([&] { sources_from(parse(mistake.first).flags); }),
                 HasSubstr(mistake.second));
   }
+}
+
+TEST(Parse, PointsFromKrrsWordsToItsOwn) {
+  const std::vector<std::pair<std::string, std::string>> habits = {
+      {"simple -p http://host", "Run 'snug recommend -A --strategy krr'"},
+      {"recommend --strategy simple", "--strategy krr"},
+      {"simple_limit", "sizing.cpuLimit"},
+      {"recommend -p http://host", "has no flag '-p'. Coming from KRR? Use --prometheus URL."},
+      {"recommend --history_duration=24", "Use --history with a unit"},
+      {"recommend --prometheus-label cluster -l prod", "--prometheus-selector LABEL=VALUE"},
+      {"recommend --eks-profile-name a", "the keys come from the AWS CLI"},
+      {"recommend -f json", "there is no file 'json'. For that format, use -o json."},
+      {"recommend -o csv-raw", "The nearest is -o csv."},
+      {"recommend -f json.yaml -o csv --strategy krr", "no error"},
+  };
+  for (const auto& habit : habits) {
+    EXPECT_THAT(error_of([&] { parse(habit.first); }), HasSubstr(habit.second));
+  }
+}
+
+// Each flag in the first column of the page's tables is snug's too, or gets a pointer.
+TEST(Parse, KnowsEachFlagOnTheKrrPage) {
+  const std::string page = read_file(source_path("docs/jobs/krr.md"));
+  int flags = 0;
+  for (const std::string_view line : split(page, '\n')) {
+    if (!line.starts_with("| `")) continue;
+    for (const std::string_view code : split(split(line, '|')[1], '`')) {
+      if (!code.starts_with('-')) continue;
+      ++flags;
+      const std::string call = "recommend " + std::string(split(code, ' ')[0]) + " x";
+      EXPECT_THAT(error_of([&] { parse(call); }),
+                  testing::AnyOf("no error", HasSubstr("Coming from KRR?")));
+    }
+  }
+  EXPECT_GT(flags, 30);
 }
 
 TEST(Parse, NeverQuotesAPassword) {
