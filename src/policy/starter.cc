@@ -4,7 +4,9 @@
 
 #include <algorithm>
 #include <map>
+#include <set>
 
+#include "base/some_of.h"
 #include "base/text.h"
 #include "base/yaml_comment.h"
 
@@ -42,21 +44,31 @@ bool is_bare(const Advice& row) {
   return row.current_known && (!row.current.requests.cpu || !row.current.requests.memory);
 }
 
+// Files can define a workload twice, and its containers must not pass for their own sidecars.
+Rows each_once(const std::vector<Advice>& all) {
+  Rows rows;
+  std::set<ContainerKey> seen;
+  for (const Advice& row : all) {
+    if (seen.insert(row.key).second) rows.push_back(&row);
+  }
+  return rows;
+}
+
 // Bare containers of one name, which is a sidecar's in some workload, and is in two or more.
-std::map<std::string, Rows> recurring_sidecars(const std::vector<Advice>& rows) {
+std::map<std::string, Rows> recurring_sidecars(const Rows& rows) {
   std::map<std::string, Rows> by_name;
   std::map<WorkloadKey, int> apps_seen;
   std::map<std::string, int> times_beside;
-  for (const Advice& row : rows) {
-    if (row.role == Role::kInit) continue;
+  for (const Advice* row : rows) {
+    if (row->role == Role::kInit) continue;
     const bool is_main =
-        row.role == Role::kApp && !row.injected && apps_seen[row.key.workload]++ == 0;
-    const std::string& name = row.key.container;
-    if (!is_bare(row) || name.empty() ||
+        row->role == Role::kApp && !row->injected && apps_seen[row->key.workload]++ == 0;
+    const std::string& name = row->key.container;
+    if (!is_bare(*row) || name.empty() ||
         name.find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789-") != name.npos) {
       continue;
     }
-    by_name[name].push_back(&row);
+    by_name[name].push_back(row);
     if (!is_main) ++times_beside[name];
   }
   std::erase_if(by_name, [&](const auto& entry) {
@@ -66,10 +78,10 @@ std::map<std::string, Rows> recurring_sidecars(const std::vector<Advice>& rows) 
 }
 
 std::string found_in(const Rows& rows) {
-  std::vector<std::string> names;
-  for (const Advice* row : rows) names.push_back(row->key.text());
+  std::set<std::string> names;
+  for (const Advice* row : rows) names.insert(excerpt(row->key.text()));
   return fmt::format("Found {} with a request missing: {}.",
-                     count_of(std::ssize(rows), "container"), excerpt(join(names, ", "), 160));
+                     count_of(std::ssize(rows), "container"), some_of(names));
 }
 
 // The limit is `limit_factor` times the highest advice.
@@ -113,10 +125,11 @@ std::string entry(const std::string& key, const Rows& rows, std::size_t indent,
 
 }  // namespace
 
-std::string starter_policy(const std::vector<Advice>& rows) {
+std::string starter_policy(const std::vector<Advice>& advice) {
+  const Rows rows = each_once(advice);
   Rows bare_inits;
-  for (const Advice& row : rows) {
-    if (row.role == Role::kInit && is_bare(row)) bare_inits.push_back(&row);
+  for (const Advice* row : rows) {
+    if (row->role == Role::kInit && is_bare(*row)) bare_inits.push_back(row);
   }
   std::string text =
       fmt::format("# yaml-language-server: $schema={}\n{}", kStarterSchema, kOpening);

@@ -12,6 +12,6 @@ constexpr const char* kStarterSchema = ".snug.schema.json";
 
 // A commented policy file. Its only live figures come from the history in `rows`, which may be
 // none.
-std::string starter_policy(const std::vector<Advice>& rows);
+std::string starter_policy(const std::vector<Advice>& advice);
 
 }  // namespace snug

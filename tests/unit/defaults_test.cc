@@ -137,5 +137,16 @@ TEST_F(PolicyDefaults, InAStarterAreLiveOnlyWhereMeasured) {
   EXPECT_GT(loaded().containers.at(0).second.resources.limits.memory, 400 * kMi);
 }
 
+TEST_F(PolicyDefaults, InAStarterCountAWorkloadThatIsDefinedTwiceOnce) {
+  estate = estate_of(
+      "{kind: Pod, metadata: {name: a}, spec: {initContainers: [{name: setup}], containers: "
+      "[{name: main}]}}");
+  std::vector<Advice> rows = advise(estate, {});
+  const std::string once = starter_policy(rows);
+  for (Advice& row : advise(estate, {})) rows.push_back(std::move(row));
+  EXPECT_EQ(starter_policy(rows), once);
+  EXPECT_THAT(once, HasSubstr("Found 1 container with"));
+}
+
 }  // namespace
 }  // namespace snug
