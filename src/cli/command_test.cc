@@ -26,16 +26,26 @@ std::string command_table() {
   return text;
 }
 
+// A flag that an earlier group has described is only named.
 std::string flag_tables() {
   std::string text;
   std::set<std::string> written;
   for (const Command& command : commands()) {
     for (const FlagGroup& group : command.all_flags()) {
       if (!written.insert(group.title).second) continue;
-      text += fmt::format("\n### {}\n\n| Flag | Meaning |\n| --- | --- |\n", group.title);
+      std::string rows;
+      std::vector<std::string> known;
       for (const Flag& flag : group.flags) {
-        text += fmt::format("| `{}` | {} |\n", flag.synopsis(), flag.description());
+        const std::string row = fmt::format("| `{}` | {} |\n", flag.synopsis(), flag.description());
+        if (written.insert(row).second) {
+          rows += row;
+        } else {
+          known.push_back("`" + flag.spelling() + "`");
+        }
       }
+      text += "\n### " + group.title + "\n";
+      if (!known.empty()) text += "\n" + join(known, ", ") + ": as above.\n";
+      if (!rows.empty()) text += "\n| Flag | Meaning |\n| --- | --- |\n" + rows;
     }
   }
   return text;
