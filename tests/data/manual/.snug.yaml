@@ -1,0 +1,3 @@
+version: 1
+defaults:
+  initContainers: {limits: {memory: 1Gi}}
