@@ -26,12 +26,24 @@ function(snug_room name)
   target_link_libraries(snug_${name} PUBLIC ${ARG_BUILDS_ON} PRIVATE ${ARG_LIBRARIES})
 endfunction()
 
-# Lets a room take data/FILE as a string literal, with #include "data/FILE.inc".
-function(snug_embed room file)
-  set(source ${PROJECT_SOURCE_DIR}/data/${file})
+# Lets a room take these files of a folder, joined, as a string literal, with
+# #include "data/NAME.inc". "data/NAME.sha256.inc" is their hash in hex.
+function(snug_embed_joined room name folder)
+  set(text "")
+  foreach(file ${ARGN})
+    set(source ${PROJECT_SOURCE_DIR}/${folder}/${file})
+    file(READ ${source} part)
+    string(APPEND text "${part}")
+    set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${source})
+  endforeach()
+  string(SHA256 hash "${text}")
   set(door ${PROJECT_BINARY_DIR}/embedded/${room})
-  file(READ ${source} text)
-  file(CONFIGURE OUTPUT ${door}/data/${file}.inc CONTENT "R\"data(@text@)data\"\n" @ONLY)
-  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${source})
+  file(CONFIGURE OUTPUT ${door}/data/${name}.inc CONTENT "R\"data(@text@)data\"\n" @ONLY)
+  file(CONFIGURE OUTPUT ${door}/data/${name}.sha256.inc CONTENT "\"@hash@\"\n" @ONLY)
   target_include_directories(snug_${room} PRIVATE ${door})
+endfunction()
+
+# The same for one file of data/, under its own name.
+function(snug_embed room file)
+  snug_embed_joined(${room} ${file} data ${file})
 endfunction()

@@ -1,5 +1,6 @@
 #include "cli/parts.h"
 
+#include "cli/output.h"
 #include "dns/addon_bill.h"
 #include "dns/review.h"
 #include "platform/fargate_scan.h"
@@ -20,10 +21,13 @@ PricedAdvice priced_advice(Session& session, const Estate& estate) {
   return {std::move(rows), std::move(pricing)};
 }
 
+bool makes_page(const Session& session) { return chosen_format(session.flags()).name == "html"; }
+
 Report recommend_part(Session& session, const Estate& estate, PricedAdvice advice) {
   warn_of_misread_patterns(session.policy(), estate, session.warnings());
   for (const Advice& row : advice.rows) warn_if_too_large(row, session.warnings());
-  return recommend_report(std::move(advice.rows), estate.history, advice.pricing);
+  return recommend_report(std::move(advice.rows), estate.history, advice.pricing,
+                          makes_page(session));
 }
 
 FargateScan fargate_bills(Session& session, const Estate& estate, const Addon& addon,

@@ -20,6 +20,8 @@ struct PricedAdvice {
 
 PricedAdvice priced_advice(Session& session, const Estate& estate);
 
+// The advice then comes with charts, so the summaries must still be there.
+bool makes_page(const Session& session);
 Report recommend_part(Session& session, const Estate& estate, PricedAdvice advice);
 
 // The bills, without the weighing of their offers by history.

@@ -33,6 +33,13 @@ struct StrandedPods {
   }
 };
 
+// How full a node is.
+struct NodeLoad {
+  Total allocatable;
+  Total requested;
+  int pods = 0;
+};
+
 struct FilledNode {
   std::string zone;
   Total requested;  // With DaemonSets, as is `pods`.
@@ -74,6 +81,7 @@ struct PoolFit {
   std::string name;
   int nodes = 0;
   std::map<std::string, int> instances;  // Today's nodes by type, which may be empty.
+  std::vector<NodeLoad> todays_nodes;
   bool spot = false;
   Total allocatable;
   std::optional<double> monthly;

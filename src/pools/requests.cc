@@ -80,6 +80,11 @@ PodSpec Requests::advised(const Member& member) const {
 }
 
 void add_loads(PoolFit& fit, const Pool& pool, const Requests& requests, const History& history) {
+  std::map<std::string_view, std::size_t> node_index;
+  for (const Node* node : pool.nodes) {
+    node_index[node->meta.name] = fit.todays_nodes.size();
+    fit.todays_nodes.push_back({node->allocatable});
+  }
   const Member* last = nullptr;
   std::optional<Used> used;
   Total current;
@@ -96,6 +101,11 @@ void add_loads(PoolFit& fit, const Pool& pool, const Requests& requests, const H
     }
     last = &member;
 
+    if (member.pod != nullptr && node_index.contains(member.pod->node)) {
+      NodeLoad& node = fit.todays_nodes[node_index[member.pod->node]];
+      add(node.requested, current, member.count);
+      node.pods += member.count;
+    }
     PoolLoad& load = member.per_node ? fit.daemons : fit.workloads;
     load.pods = to_count(std::int64_t{load.pods} + member.count);
     add(load.requested, current, member.count);

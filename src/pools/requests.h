@@ -24,7 +24,7 @@ class Requests {
   std::map<ContainerKey, const Advice*> advice_;
 };
 
-// Fills in the pool's `workloads`, `daemons` and `waiting`.
+// Fills in the pool's `workloads`, `daemons`, `waiting` and `todays_nodes`.
 void add_loads(PoolFit& fit, const Pool& pool, const Requests& requests, const History& history);
 
 }  // namespace snug

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 #include "base/json.h"
 #include "report/views/money.h"
@@ -179,9 +180,15 @@ Section overall_section(const ClusterValues& documents, const Doc& all) {
 void add_part(Report& whole, const std::string& cluster, Report own) {
   whole.title = own.title;
   whole.fails = whole.fails || own.fails;
-  whole.sections.push_back({.blocks = {Paragraph{"Cluster " + cluster, Tone::kStrong}}});
+  for (const auto& containers : own.containers)
+    whole.containers.push_back({cluster, containers.list});
+  std::optional<std::string> chapter;
   for (Section& section : own.sections) {
     if (section.chapter == kSummaryChapter) continue;
+    if (std::exchange(chapter, section.chapter) != section.chapter) {
+      whole.sections.push_back(
+          {.blocks = {Paragraph{"Cluster " + cluster, Tone::kStrong}}, .chapter = section.chapter});
+    }
     if (!section.title.empty()) section.title = cluster + ": " + section.title;
     whole.sections.push_back(std::move(section));
   }

@@ -9,7 +9,7 @@
 namespace snug {
 
 Renderer render_table, render_wide, render_json, render_yaml, render_csv, render_markdown;
-Renderer render_sarif, render_junit, render_github;
+Renderer render_sarif, render_junit, render_github, render_html;
 
 namespace {
 
@@ -19,7 +19,7 @@ const std::vector<Format>& formats() {
       {"json", {".json"}, render_json},    {"yaml", {".yaml", ".yml"}, render_yaml},
       {"csv", {".csv"}, render_csv},       {"markdown", {".md", ".markdown"}, render_markdown},
       {"sarif", {".sarif"}, render_sarif}, {"junit", {".xml"}, render_junit},
-      {"github", {}, render_github},
+      {"github", {}, render_github},       {"html", {".html", ".htm"}, render_html},
   };
   return kFormats;
 }

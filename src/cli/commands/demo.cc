@@ -53,7 +53,7 @@ Report advice_and_glimpses(Session& session) {
                   fargate_part(session, estate, scan).document["fargate"]);
     }
     const Fit fit = fitted_pools(session, estate, {});
-    add_glimpse(report, pool_sections(fit.pools.front(), fit.pricing), "fit",
+    add_glimpse(report, pool_sections(fit.pools.front(), fit), "fit",
                 fit_report(fit).document["pools"]);
   }
   report.sections.push_back(tour_section());

@@ -8,7 +8,7 @@ namespace {
 Report run(Session& session) {
   const Estate& estate = session.objects_with_history();
   PricedAdvice advice = priced_advice(session, estate);
-  session.release_summaries();
+  if (!makes_page(session)) session.release_summaries();
   return recommend_part(session, estate, std::move(advice));
 }
 

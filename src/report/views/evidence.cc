@@ -133,9 +133,10 @@ std::vector<std::pair<std::string, std::string>> evidence_in_words(const Advice&
                                                      format_time(usage.memory_max_at))
                                        : ""},
       {"Among pods", spread_words(evidence)},
-      {"On unseen days", evidence.holdout   ? holdout_words(*evidence.holdout)
-                         : advice.suggested ? "not tested, which takes over 2 days of history"
-                                            : ""},
+      {std::string(kHoldoutTopic), evidence.holdout ? holdout_words(*evidence.holdout)
+                                   : advice.suggested
+                                       ? "not tested, which takes over 2 days of history"
+                                       : ""},
       {"Throttled",
        evidence.throttled ? share_cell(100 * *evidence.throttled).text + " of periods" : ""},
       {"Start-up peak", startup_words(evidence)},

@@ -14,6 +14,8 @@ Fields evidence_fields(const Advice& advice);
 // Empty for a row with no number.
 Cell confidence_cell(const Advice& advice);
 
+constexpr std::string_view kHoldoutTopic = "On unseen days";
+
 // A topic and its words, for each thing that is known.
 std::vector<std::pair<std::string, std::string>> evidence_in_words(const Advice& advice);
 

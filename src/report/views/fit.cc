@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "report/node_picture.h"
 #include "report/views/fit_data.h"
 
 namespace snug {
@@ -15,17 +16,25 @@ std::string type_name(const std::string& instance) {
   return instance.empty() ? "no type label" : instance;
 }
 
-// "general: 6 m6i.xlarge, $841 a month"
+std::string some_nodes(int count, const std::string& instance) {
+  return instance.empty() ? count_of(count, "node") : fmt::format("{} x {}", count, instance);
+}
+
+std::string nodes_in_words(const PoolFit& pool) {
+  std::vector<std::string> parts;
+  for (const auto& [instance, count] : pool.instances) parts.push_back(some_nodes(count, instance));
+  return join(parts, ", ");
+}
+
+std::string cost_in_words(std::optional<double> monthly, const Pricing& pricing) {
+  return monthly ? money_cell(monthly, pricing.currency).text + " a month" : "cost unknown";
+}
+
+// "Pool general: 6 x m6i.xlarge, $841 a month"
 std::string title_of(const PoolFit& pool, const Pricing& pricing) {
   if (pool.nodes == 0) return "The workloads as one pool";
-  std::vector<std::string> parts;
-  for (const auto& [instance, count] : pool.instances) {
-    parts.push_back(instance.empty() ? count_of(count, "node")
-                                     : fmt::format("{} x {}", count, instance));
-  }
-  return fmt::format(
-      "Pool {}: {}{}, {}", pool.name, join(parts, ", "), pool.spot ? " (spot)" : "",
-      pool.monthly ? money_cell(pool.monthly, pricing.currency).text + " a month" : "cost unknown");
+  return fmt::format("Pool {}: {}{}, {}", pool.name, nodes_in_words(pool),
+                     pool.spot ? " (spot)" : "", cost_in_words(pool.monthly, pricing));
 }
 
 Row load_row(const std::string& name, const PoolLoad& load) {
@@ -172,6 +181,29 @@ Section options_section(const PoolFit& pool, const Pricing& pricing) {
   return section;
 }
 
+// Today's nodes, and the cheapest option that holds every pod.
+std::vector<std::shared_ptr<const NodePicture>> pictures_of(const PoolFit& pool, const Fit& fit) {
+  std::vector<std::shared_ptr<const NodePicture>> pictures;
+  const auto add = [&](NodePicture picture) {
+    if (picture.nodes.empty()) return;
+    pictures.push_back(std::make_shared<NodePicture>(std::move(picture)));
+  };
+  add({"Today", nodes_in_words(pool), cost_in_words(pool.monthly, fit.pricing), pool.todays_nodes});
+  const FitOption* best = best_option(pool);
+  for (const FitOption& option : pool.options) {
+    if (best == nullptr && option.to_buy()) best = &option;
+  }
+  if (best == nullptr) return pictures;
+  NodePicture after{
+      fit.uses_suggested ? "After, with the suggested requests" : "After, with today's requests",
+      some_nodes(best->count, best->instance), cost_in_words(best->monthly(), fit.pricing)};
+  for (const FilledNode& fill : best->fills) {
+    after.nodes.push_back({best->node.allocatable, fill.requested, fill.pods});
+  }
+  add(std::move(after));
+  return pictures;
+}
+
 Section legend(const Fit& fit) {
   const bool has_hpas = std::ranges::any_of(fit.pools, &PoolFit::hpa_growth);
   Section section{
@@ -196,16 +228,18 @@ Section legend(const Fit& fit) {
 
 }  // namespace
 
-std::vector<Section> pool_sections(const PoolFit& pool, const Pricing& pricing) {
-  Section today{.title = title_of(pool, pricing), .blocks = {today_table(pool)}};
+std::vector<Section> pool_sections(const PoolFit& pool, const Fit& fit) {
+  Section today{.title = title_of(pool, fit.pricing),
+                .blocks = {today_table(pool)},
+                .pictures = pictures_of(pool, fit)};
   add_out_of_reach(today, pool);
-  return {std::move(today), options_section(pool, pricing)};
+  return {std::move(today), options_section(pool, fit.pricing)};
 }
 
 Report fit_report(const Fit& fit) {
   Report report{.title = "Node pools"};
   for (const PoolFit& pool : fit.pools) {
-    std::ranges::move(pool_sections(pool, fit.pricing), std::back_inserter(report.sections));
+    std::ranges::move(pool_sections(pool, fit), std::back_inserter(report.sections));
   }
   if (!fit.in_no_pool.empty()) {
     Section& section = report.sections.emplace_back(Section{.title = "In no pool"});

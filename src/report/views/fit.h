@@ -6,7 +6,7 @@
 namespace snug {
 
 // One pool today, and its options.
-std::vector<Section> pool_sections(const PoolFit& pool, const Pricing& pricing);
+std::vector<Section> pool_sections(const PoolFit& pool, const Fit& fit);
 
 Report fit_report(const Fit& fit);
 

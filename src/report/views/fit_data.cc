@@ -42,17 +42,6 @@ Doc map_of(const auto& entries) {
   return map;
 }
 
-// A pool's cheapest option that holds its pods, or else today's type.
-const FitOption* best_option(const PoolFit& pool) {
-  const FitOption* best = nullptr;
-  for (const FitOption& option : pool.options) {
-    const bool is_cheaper = option.monthly() && (best == nullptr || !best->monthly() ||
-                                                 option.monthly() < best->monthly());
-    if (is_cheaper || (best == nullptr && option.is_todays && option.to_buy())) best = &option;
-  }
-  return best;
-}
-
 // The scalars, which the flat table shares.
 Doc option_figures(const PoolFit& pool, const FitOption& option) {
   return Doc::map(
@@ -154,6 +143,16 @@ Doc totals_document(const Fit& fit) {
 }
 
 }  // namespace
+
+const FitOption* best_option(const PoolFit& pool) {
+  const FitOption* best = nullptr;
+  for (const FitOption& option : pool.options) {
+    const bool is_cheaper = option.monthly() && (best == nullptr || !best->monthly() ||
+                                                 option.monthly() < best->monthly());
+    if (is_cheaper || (best == nullptr && option.is_todays && option.to_buy())) best = &option;
+  }
+  return best;
+}
 
 void add_fit_data(Report& report, const Fit& fit) {
   Doc pools = Doc::list();

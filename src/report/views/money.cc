@@ -135,6 +135,11 @@ Cell money_change_cell(Money change, const Pricing& pricing) {
   return toned(with_sign(money_cell(change, pricing.currency)), tone);
 }
 
+Cell monthly_change_cell(const Advice& advice, const Pricing& pricing) {
+  const bool shown = advice.current_known && moves_reserved_requests(advice);
+  return shown ? money_change_cell(monthly_change(advice), pricing) : Cell{};
+}
+
 Doc cost_document(const Advice& advice) {
   if (!advice.rates) return {};
   return Doc::map(
@@ -151,10 +156,8 @@ Table with_money(Table table, std::span<const Advice> rows, const Pricing& prici
   // The note stays last.
   table.columns.insert(table.columns.end() - 1, {"A month", Column::Kind::kNumber});
   for (std::size_t index = 0; index < rows.size(); ++index) {
-    const Advice& advice = rows[index];
-    const bool shown = advice.current_known && moves_reserved_requests(advice);
     Row& row = table.rows[index];
-    row.insert(row.end() - 1, shown ? money_change_cell(monthly_change(advice), pricing) : Cell{});
+    row.insert(row.end() - 1, monthly_change_cell(rows[index], pricing));
   }
   return table;
 }

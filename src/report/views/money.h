@@ -16,6 +16,8 @@ std::optional<double> monthly_change_left_by_vpas(const Advice& advice);
 
 Doc money_document(std::optional<double> amount);
 Cell money_change_cell(std::optional<double> change, const Pricing& pricing);
+// Empty unless a request that is reserved moves.
+Cell monthly_change_cell(const Advice& advice, const Pricing& pricing);
 
 // A row's `cost`.
 Doc cost_document(const Advice& advice);

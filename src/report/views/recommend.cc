@@ -6,11 +6,13 @@
 #include <map>
 #include <set>
 
+#include "report/container_list.h"
 #include "report/views/advice_data.h"
 #include "report/views/advice_table.h"
 #include "report/views/evidence.h"
 #include "report/views/money.h"
 #include "report/views/totals.h"
+#include "report/views/usage_chart.h"
 
 namespace snug {
 namespace {
@@ -62,19 +64,44 @@ Group group_of(const Advice& advice) {
   return (value != 0 ? value : net) < 0 ? Group::kShrink : Group::kGrow;
 }
 
-Section section_for(Group group, std::size_t count) {
-  static const std::map<Group, Paragraph> kTitles = {
-      {Group::kDanger, {"In danger", Tone::kDanger}},
-      {Group::kShrink, {"Requesting more than they need", Tone::kStrong}},
-      {Group::kGrow, {"Requesting too little, or nothing", Tone::kStrong}},
-      {Group::kFill, {"Filling the Fargate size that is paid for", Tone::kStrong}},
-      {Group::kLimits, {"Only the limits change", Tone::kStrong}},
-      {Group::kSized, {"Suggested", Tone::kStrong}},
-      {Group::kFine, {"No change needed", Tone::kStrong}},
-      {Group::kNoNumber, {"No suggestion", Tone::kStrong}},
+struct GroupWords {
+  const char* title;
+  const char* status;  // For one row.
+  Tone tone;           // Of the status.
+};
+
+const GroupWords& words_for(Group group) {
+  static const std::map<Group, GroupWords> kWords = {
+      {Group::kDanger, {"In danger", "In danger", Tone::kDanger}},
+      {Group::kShrink, {"Requesting more than they need", "Oversized", Tone::kGood}},
+      {Group::kGrow, {"Requesting too little, or nothing", "Undersized", Tone::kCaution}},
+      {Group::kFill, {"Filling the Fargate size that is paid for", "Fills its size", Tone::kPlain}},
+      {Group::kLimits, {"Only the limits change", "Limits only", Tone::kPlain}},
+      {Group::kSized, {"Suggested", "Suggested", Tone::kPlain}},
+      {Group::kFine, {"No change needed", "No change", Tone::kDim}},
+      {Group::kNoNumber, {"No suggestion", "No suggestion", Tone::kDim}},
   };
-  const Paragraph& title = kTitles.at(group);
-  return {.title = fmt::format("{} ({})", title.text, count), .tone = title.tone};
+  return kWords.at(group);
+}
+
+Section section_for(Group group, std::size_t count) {
+  return {.title = fmt::format("{} ({})", words_for(group).title, count),
+          .tone = group == Group::kDanger ? Tone::kDanger : Tone::kStrong,
+          .is_listed = true};
+}
+
+ContainerList list_of(std::vector<Advice> rows, const History& history, const Pricing& pricing) {
+  ContainerList list{.pricing = pricing};
+  for (Advice& advice : rows) {
+    const GroupWords& words = words_for(group_of(advice));
+    ListedContainer one{.status = text_cell(words.status, words.tone)};
+    for (const Chart& chart : usage_charts(advice, history.find(advice.key))) {
+      one.charts.push_back(packed(chart));
+    }
+    one.advice = std::move(advice);
+    list.containers.push_back(std::move(one));
+  }
+  return list;
 }
 
 Section opening(std::span<const Advice> rows, const History& history) {
@@ -112,7 +139,8 @@ void add_group(Report& report, std::span<const Advice> rows, const Pricing& pric
 
 }  // namespace
 
-Report recommend_report(std::vector<Advice> rows, const History& history, const Pricing& pricing) {
+Report recommend_report(std::vector<Advice> rows, const History& history, const Pricing& pricing,
+                        bool for_page) {
   std::ranges::stable_sort(rows, {}, [](const Advice& advice) {
     // A kill has already happened, so it outranks any size of change.
     return std::tuple(group_of(advice), advice.basis != Basis::kOom,
@@ -133,7 +161,8 @@ Report recommend_report(std::vector<Advice> rows, const History& history, const 
   if (Table evidence = evidence_table(rows); !evidence.rows.empty()) {
     report.sections.push_back({.title = "Evidence",
                                .blocks = {std::move(evidence)},
-                               .length = Section::Length::kDetailed});
+                               .length = Section::Length::kDetailed,
+                               .is_listed = true});
   }
   report.sections.push_back(totals_section(totals));
 
@@ -145,6 +174,10 @@ Report recommend_report(std::vector<Advice> rows, const History& history, const 
   report.document.set("containers", std::move(containers));
   report.document.set("totals", totals_document(totals));
   add_money_total(report, rows, pricing);
+  if (for_page) {
+    report.containers = {
+        {.list = std::make_shared<ContainerList>(list_of(std::move(rows), history, pricing))}};
+  }
   return report;
 }
 

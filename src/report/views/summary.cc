@@ -74,26 +74,6 @@ Doc finding_counts(const Doc& findings) {
   return counts;
 }
 
-Doc summary_document(const Doc& document) {
-  const Doc& containers = document["containers"];
-  Entries in_danger;
-  for (const Doc& container : containers) {
-    if (container["danger"].is_true()) in_danger.push_back(&container);
-  }
-  // Without history, finding none says nothing.
-  const bool has_history = document.find("window") != nullptr;
-  const Doc& cost = document["cost"];
-  return Doc::map(
-      {{"currency", cost["currency"]},
-       {"monthly_change_within_reach", cost["monthly_change_within_reach"]},
-       {"monthly_change_out_of_reach", cost["monthly_change_out_of_reach"]},
-       {"containers", containers.children().size()},
-       {"containers_in_danger", has_history || !in_danger.empty() ? Doc(in_danger.size()) : Doc()},
-       {"findings", finding_counts(document["findings"])},
-       {"in_danger", brief_list(in_danger)},
-       {"top_changes", brief_list(has_history ? top_changes(containers) : Entries())}});
-}
-
 Section headline_section(const Doc& document) {
   const Doc& summary = document["summary"];
   Section section;
@@ -134,12 +114,7 @@ Section top_section(const Doc& summary) {
   for (const Doc& change : summary["top_changes"]) {
     Row row{text_cell(workload_named(change)), text_cell(change["container"].text()),
             count_cell(change["replicas"].number())};
-    for (const Resource which : kResources) {
-      Cell cell = quantity_cell(which, change["suggested"][request_key(which)].integer());
-      const Cell before = quantity_cell(which, change["current"][request_key(which)].integer());
-      if (before.text != cell.text) cell.before = before.text;
-      row.push_back(std::move(cell));
-    }
+    for (const Resource which : kResources) row.push_back(request_change(change, which));
     const auto saving = change["monthly_change_within_reach"].number();
     row.push_back(saving ? toned(money_cell(saving, summary["currency"].text()), Tone::kGood)
                          : Cell{});
@@ -149,6 +124,33 @@ Section top_section(const Doc& summary) {
 }
 
 }  // namespace
+
+Doc summary_document(const Doc& document) {
+  const Doc& containers = document["containers"];
+  Entries in_danger;
+  for (const Doc& container : containers) {
+    if (container["danger"].is_true()) in_danger.push_back(&container);
+  }
+  // Without history, finding none says nothing.
+  const bool has_history = document.find("window") != nullptr;
+  const Doc& cost = document["cost"];
+  return Doc::map(
+      {{"currency", cost["currency"]},
+       {"monthly_change_within_reach", cost["monthly_change_within_reach"]},
+       {"monthly_change_out_of_reach", cost["monthly_change_out_of_reach"]},
+       {"containers", containers.children().size()},
+       {"containers_in_danger", has_history || !in_danger.empty() ? Doc(in_danger.size()) : Doc()},
+       {"findings", finding_counts(document["findings"])},
+       {"in_danger", brief_list(in_danger)},
+       {"top_changes", brief_list(has_history ? top_changes(containers) : Entries())}});
+}
+
+Cell request_change(const Doc& entry, Resource which) {
+  Cell cell = quantity_cell(which, entry["suggested"][request_key(which)].integer());
+  const Cell before = quantity_cell(which, entry["current"][request_key(which)].integer());
+  if (before.text != cell.text) cell.before = before.text;
+  return cell;
+}
 
 std::string chapter_of(std::string_view command) {
   static const std::map<std::string_view, std::string> kChapters = {

@@ -12,6 +12,11 @@ constexpr std::string_view kSummaryChapter = "Summary";
 // The chapter of `report` that holds this command's sections.
 std::string chapter_of(std::string_view command);
 
+// The `summary` of a document of `report` or `recommend`.
+Doc summary_document(const Doc& document);
+// "current → suggested", for one of its `top_changes[]`.
+Cell request_change(const Doc& entry, Resource which);
+
 // Gives the document of `report`, of one cluster or several, its `summary`, and opens the sections
 // with it.
 void add_summary(Report& report);

@@ -16,8 +16,6 @@ void add_lines(Chart& chart, const std::string& name, Amount now, Amount next, T
   if (now > 0 && now != next) chart.lines.push_back({name + " now", *now, Tone::kDim, true});
 }
 
-}  // namespace
-
 Chart usage_chart(const Advice& advice, const Summary& summary, Resource which) {
   Chart chart{.title = which == Resource::kCpu ? "CPU" : "Memory",
               .resource = which,
@@ -36,6 +34,16 @@ Chart usage_chart(const Advice& advice, const Summary& summary, Resource which) 
   add_lines(chart, "limit", advice.current.limits[which], next.limits[which], Tone::kCaution);
   add_lines(chart, "request", advice.current.requests[which], next.requests[which], Tone::kGood);
   return chart;
+}
+
+}  // namespace
+
+std::vector<Chart> usage_charts(const Advice& advice, const Summary* summary) {
+  std::vector<Chart> charts;
+  if (!advice.usage || summary == nullptr || summary->periods.empty()) return charts;
+  if (advice.usage->cpu_p95) charts.push_back(usage_chart(advice, *summary, Resource::kCpu));
+  if (advice.usage->memory_max) charts.push_back(usage_chart(advice, *summary, Resource::kMemory));
+  return charts;
 }
 
 }  // namespace snug

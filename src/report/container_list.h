@@ -1,0 +1,22 @@
+#pragma once
+
+#include <vector>
+
+#include "model/advice.h"
+#include "report/packed_chart.h"
+
+namespace snug {
+
+struct ListedContainer {
+  Advice advice;
+  Cell status;  // "Oversized"
+  std::vector<PackedChart> charts;
+};
+
+// One cluster's rows of `recommend`, in its order, for a page's table.
+struct ContainerList {
+  Pricing pricing;
+  std::vector<ListedContainer> containers;
+};
+
+}  // namespace snug

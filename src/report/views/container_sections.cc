@@ -1,0 +1,135 @@
+#include "report/views/container_sections.h"
+
+#include <fmt/format.h>
+
+#include "base/yaml.h"
+#include "kube/injectors.h"
+#include "kube/owner_chain.h"
+#include "report/views/advice_table.h"
+#include "report/views/evidence.h"
+#include "report/views/owner_data.h"
+
+namespace snug {
+namespace {
+
+using enum Column::Kind;
+
+std::string yaml_of(const Resources& resources) {
+  Doc block = Doc::map();
+  for (const auto& [side, amounts] :
+       {std::pair("requests", resources.requests), std::pair("limits", resources.limits)}) {
+    Doc values = Doc::map();
+    for (const Resource which : kResources) {
+      if (amounts[which]) values.set(key_of(which), quantity_of(which, *amounts[which]));
+    }
+    if (!values.children().empty()) block.set(side, values);
+  }
+  return to_yaml(Doc::map({{"resources", block}}));
+}
+
+}  // namespace
+
+Paragraph owner_paragraph(const Owner& owner) {
+  return {
+      fmt::format("Managed by {}{}. {}", manager_in_words(owner),
+                  owner.changeable ? "" : ", so any saving is out of reach", owner_in_words(owner)),
+      owner.changeable ? Tone::kPlain : Tone::kCaution};
+}
+
+Table numbers_table(const Advice& advice) {
+  Table table{{{"Resource", kName}, {"Value", kNumber}, {"Set by", kNote}}};
+  for (const Resource which : kResources) {
+    const std::string name = which == Resource::kCpu ? "CPU" : "Memory";
+    const auto add = [&](const char* side, Amounts Resources::*field, std::string set_by) {
+      const Cell value = change_cell(advice, field, which);
+      if (value.text.empty()) return;
+      if (set_by.empty() && !value.before.empty() && !value.number) set_by = "the rule for limits";
+      table.rows.push_back({text_cell(name + side), value, text_cell(set_by, Tone::kDim)});
+    };
+    add(" request", &Resources::requests, advice.evidence.request_set_by[which]);
+    add(" limit", &Resources::limits, advice.evidence.limit_set_by[which]);
+  }
+  if (const Cell size = fargate_size_cell(advice); !size.text.empty()) {
+    table.rows.push_back({text_cell("Fargate size"), size, text_cell("the whole pod", Tone::kDim)});
+  }
+  return table;
+}
+
+Section reasons_section(const Advice& advice) {
+  Section section{.title = "Why"};
+  for (const Reason& reason : advice.reasons) {
+    const Tone tone = reason.kind == Reason::Kind::kDanger    ? Tone::kDanger
+                      : reason.kind == Reason::Kind::kCaution ? Tone::kCaution
+                                                              : Tone::kPlain;
+    section.blocks.emplace_back(Paragraph{reason.text, tone});
+  }
+  return section;
+}
+
+Table facts_table(const Advice& advice) {
+  Table table{{{"Evidence", kName}, {"", kNote}}};
+  const auto add = [&](const std::string& topic, const Cell& words) {
+    if (!words.text.empty()) table.rows.push_back({text_cell(topic), words});
+  };
+  add("Confidence", confidence_cell(advice));
+  if (const auto& usage = advice.usage) {
+    add("Data", text_cell(fmt::format("{} from {}", format_duration(usage->days * kDay),
+                                      count_of(advice.evidence.pods, "pod"))));
+    if (usage->cpu_p95) {
+      add("CPU", text_cell(fmt::format(
+                     "mean {}, p95 {}, peak {}", format_cpu(usage->cpu_mean.value_or(0)),
+                     format_cpu(*usage->cpu_p95), format_cpu(usage->cpu_max.value_or(0)))));
+    }
+  }
+  for (const auto& [topic, words] : evidence_in_words(advice)) add(topic, text_cell(words));
+  return table;
+}
+
+Section backtest_section(const Score& holdout) {
+  const auto days = [&](int above) {
+    return text_cell(fmt::format("{} of {}", above, count_of(holdout.days, "day")),
+                     above > 0 ? Tone::kCaution : Tone::kPlain);
+  };
+  Table table{{{"On unseen days", kName}, {"How often", kNumber}}};
+  if (const auto share = shares_of(holdout).cpu_time_above) {
+    table.rows.push_back(
+        {text_cell("CPU above the request"), text_cell(share_cell(share).text + " of the time")});
+  }
+  table.rows.push_back({text_cell("Memory above the request"), days(holdout.days_above_request)});
+  table.rows.push_back({text_cell("Memory above the limit"), days(holdout.days_above_limit)});
+  return {.title = "Backtest",
+          .blocks = {
+              Paragraph{"The same strategy, sized on the earlier days alone and tried on the rest.",
+                        Tone::kDim},
+              std::move(table)}};
+}
+
+Section yaml_section(const Advice& advice) {
+  Section section{.title = "To copy, in place of the container's resources",
+                  .blocks = {Code{"yaml", yaml_of(*advice.suggested)}}};
+  if (advice.fargate && advice.changes() && advice.fargate->share < 1) {
+    section.blocks.emplace_back(Paragraph{
+        "Change the pod's containers together: Fargate bills their sum.", Tone::kCaution});
+  }
+  if (const Injector* injector = injector_of(advice.key.container);
+      injector != nullptr && advice.injected && advice.role != Role::kInit) {
+    section.blocks.emplace_back(Paragraph{
+        fmt::format(
+            "{} injects this container, so the numbers go in pod annotations: {}, {}, {} and {}.",
+            injector->name, injector->requests.cpu, injector->requests.memory, injector->limits.cpu,
+            injector->limits.memory),
+        Tone::kCaution});
+  }
+  const HpaAdvice hpa = advice.hpa.value_or(HpaAdvice{});
+  for (const Resource which : kResources) {
+    const auto& target = hpa.suggested_target_percent[which];
+    if (!target || target == hpa.target_percent[which]) continue;
+    section.blocks.emplace_back(
+        Paragraph{fmt::format("With it, set the {} target of {} {} to {}%.", name_of(which),
+                              hpa.autoscaler.kind, hpa.autoscaler.name, *target),
+                  Tone::kCaution});
+  }
+  return section;
+}
+
+}  // namespace snug
