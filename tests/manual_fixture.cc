@@ -23,8 +23,8 @@ contexts:
   - {{name: prod, context: {{cluster: test, user: test, namespace: shop}}}}
   - {{name: eu, context: {{cluster: test, user: test, namespace: shop}}}}
   - {{name: us, context: {{cluster: test, user: test, namespace: shop}}}}
-clusters: [{{name: test, cluster: {{server: "{}", certificate-authority-data: {}}}}}]
-users: [{{name: test, user: {{token: {}}}}}]
+clusters: [{{name: test, cluster: {{server: "{}"}}}}]
+users: [{{name: test, user: {{}}}}]
 )";
 
 constexpr const char* kPrometheusService = R"(
@@ -48,12 +48,9 @@ bool leaves_the_folder(const std::string& word) {
 }  // namespace
 
 ReadersWorld::ReadersWorld()
-    : front_([this](const SeenRequest& request) { return answer(request); },
-             StandInTls{cluster_.certificate()}) {
+    : front_([this](const SeenRequest& request) { return answer(request); }) {
   fs::copy(source_path("tests/data/manual"), root_.path("files"), fs::copy_options::recursive);
-  root_.write("kubeconfig",
-              fmt::format(kKubeconfig, front_.url(), encode_base64(cluster_.certificate().pem),
-                          Cluster::kAdminToken));
+  root_.write("kubeconfig", fmt::format(kKubeconfig, front_.url()));
   make_programs();
   start_workloads();
 
@@ -70,18 +67,23 @@ ReadersWorld::ReadersWorld()
 }
 
 // Loopback can have neither the service proxy nor metrics-server, so both are played here.
-StandInReply ReadersWorld::answer(const SeenRequest& request) const {
+StandInReply ReadersWorld::answer(SeenRequest request) {
   if (contains(request.path, "/metrics.k8s.io/")) {
     return {200, to_json(Doc::map({{"items", pod_metrics_}}))};
   }
   constexpr std::string_view kProxy = "/proxy";
   const std::size_t proxy = request.target.find(kProxy);
-  if (proxy == std::string::npos) {
-    return forward(request, cluster_.url(), cluster_.certificate().pem);
+  if (proxy != std::string::npos) {
+    request.target.erase(0, proxy + kProxy.size());
+    return forward(request, prometheus_.url());
   }
-  SeenRequest inner = request;
-  inner.target.erase(0, proxy + kProxy.size());
-  return forward(inner, prometheus_.url());
+  // Nothing changes the cluster, and a TLS handshake for each request would be most of the time.
+  const std::lock_guard lock(mutex_);
+  if (!replies_.contains(request.target)) {
+    request.headers["authorization"] = std::string("Bearer ") + Cluster::kAdminToken;
+    replies_[request.target] = forward(request, cluster_.url(), cluster_.certificate().pem);
+  }
+  return replies_[request.target];
 }
 
 // Every container gets the same three days of usage, in each place that history can come from.

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <map>
+#include <mutex>
 #include <string>
 
 #include "support/cluster.h"
@@ -24,7 +26,7 @@ class ReadersWorld {
   ProgramResult run(Arguments arguments, const Arguments& feeder = {}) const;
 
  private:
-  StandInReply answer(const SeenRequest& request) const;
+  StandInReply answer(SeenRequest request);
   void start_workloads();
   void make_programs() const;
   Arguments kept_on_loopback(Arguments arguments) const;
@@ -35,6 +37,8 @@ class ReadersWorld {
   Prometheus prometheus_;
   Prometheus shared_store_;
   Doc pod_metrics_ = Doc::list();
+  std::mutex mutex_;
+  std::map<std::string, StandInReply> replies_;  // The API server's, by what was asked.
   StandIn front_;
 };
 
