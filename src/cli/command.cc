@@ -43,7 +43,9 @@ const Command& command_named(const std::string& name) {
     if (command.name == name) return command;
     names.push_back(command.name);
   }
-  throw Error("there is no command '" + excerpt(name) + "'", choose_from(name, names));
+  const auto guess = closest(name, names);
+  throw Error("there is no command '" + excerpt(name) + "'",
+              (guess ? "Did you mean '" + *guess + "'? " : "") + "'snug --help' lists them");
 }
 
 std::vector<FlagGroup> Command::all_flags() const {

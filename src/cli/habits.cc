@@ -40,7 +40,7 @@ constexpr Habit kHabits[] = {
     {"--formatter", "Use -o FORMAT"},
     {"--fileoutput*", "Use --out PATH"},
     {"--width", "Set COLUMNS in the environment"},
-    {"-v --verbose -q --quiet --logtostderr",
+    {"--verbose -q --quiet --logtostderr",
      "Leave it out: only progress and warnings go to standard error"},
     {"--show-cluster-name --exclude-severity", "Leave it out"},
     {"--slack* --azure* --teams-webhook", "snug sends nothing anywhere: write a file with --out"},

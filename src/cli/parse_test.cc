@@ -47,6 +47,7 @@ TEST(Parse, LeavesValuesAsTheyAre) {
 TEST(Parse, NamesTheMistakeAndTheNextStep) {
   const std::vector<std::pair<std::string, std::string>> mistakes = {
       {"recomend -A", "there is no command 'recomend'. Did you mean 'recommend'?"},
+      {"analyze", "there is no command 'analyze'. 'snug --help' lists them."},
       {"recommend --promethues x",
        "snug recommend has no flag '--promethues'. Did you mean '--prometheus'? "
        "'snug recommend --help' lists them."},
