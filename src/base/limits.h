@@ -5,7 +5,7 @@
 
 #include "base/doc.h"
 
-// The limits that several readers share. docs/limits.md lists all of them.
+// The limits that several readers share. docs/reference/limits.md lists all of them.
 namespace snug {
 
 // Whether compressed data has grown as no real data does.

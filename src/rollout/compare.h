@@ -6,8 +6,8 @@
 namespace snug {
 
 // What changed between two readings of a cluster in the same scope, and which of it is a
-// regression, as docs/rollouts.md describes. Either side's history may be absent. Throws Error if
-// `after` is the earlier one.
+// regression, as docs/reference/rollouts.md describes. Either side's history may be absent. Throws
+// Error if `after` is the earlier one.
 Rollout compare(const Estate& before, const Estate& after);
 
 }  // namespace snug

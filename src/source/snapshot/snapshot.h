@@ -14,7 +14,7 @@ namespace snug {
 // Raised only when an older release would misread a newer file. A new field does not raise it.
 constexpr std::uint32_t kSnapshotVersion = 1;
 
-// All that one run read, as docs/snapshots.md describes it.
+// All that one run read, as docs/reference/rollouts.md describes it.
 struct Snapshot {
   Timestamp taken_at = 0;
   std::string context;
