@@ -46,6 +46,7 @@ find_path(PROTOZERO_INCLUDE_DIR protozero/pbf_reader.hpp REQUIRED)
 find_path(DTL_INCLUDE_DIR dtl/dtl.hpp REQUIRED)
 pkg_check_modules(yaml REQUIRED IMPORTED_TARGET yaml-0.1)
 pkg_check_modules(zstd REQUIRED IMPORTED_TARGET libzstd)
+pkg_check_modules(xlsxwriter REQUIRED IMPORTED_TARGET xlsxwriter)
 
 include(cmake/rooms.cmake)
 snug_room(base LIBRARIES CURL::libcurl simdjson::simdjson nlohmann_json::nlohmann_json
@@ -66,7 +67,7 @@ snug_room(patch BUILDS_ON source dns LIBRARIES PkgConfig::yaml)
 target_include_directories(snug_patch SYSTEM PRIVATE ${DTL_INCLUDE_DIR})
 snug_room(record BUILDS_ON source usage)
 snug_room(demo BUILDS_ON usage)
-snug_room(report BUILDS_ON model LIBRARIES ZLIB::ZLIB)
+snug_room(report BUILDS_ON model LIBRARIES ZLIB::ZLIB PkgConfig::xlsxwriter)
 set(assets src/report/html/assets)
 snug_embed_joined(report page.css ${assets} base.css headline.css tables.css figures.css print.css)
 snug_embed_joined(report page.js ${assets} dom.js axes.js chart.js table.js containers.js copy.js

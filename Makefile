@@ -11,9 +11,9 @@ FUZZ_TARGETS ?=
 
 BUILD_PACKAGES = g++ cmake ninja-build pkg-config libcurl4-openssl-dev libsimdjson-dev \
   nlohmann-json3-dev libyaml-dev libprotozero-dev libsnappy-dev libzstd-dev zlib1g-dev \
-  libcli11-dev libfmt-dev libdtl-dev
+  libcli11-dev libfmt-dev libdtl-dev libxlsxwriter-dev
 TEST_PACKAGES = libgtest-dev libgmock-dev librapidcheck-dev libcpp-httplib-dev libssl-dev \
-  libbrotli-dev openssl time git
+  libbrotli-dev openssl time git libreoffice-calc
 
 PACKAGING_PACKAGES = dpkg-dev patchelf
 SHELL_PACKAGES = zsh fish man-db bsdutils

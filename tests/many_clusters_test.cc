@@ -115,6 +115,11 @@ TEST_F(ContextsTest, WorkloadsOfOneNameStayApartAndTotalsCoverAll) {
   EXPECT_THAT(run("recommend", both).output, testing::ContainsRegex("Total +2 +4.00 cores"));
   EXPECT_THAT(run("recommend", both + Arguments{"-o", "csv"}).output, HasSubstr("\nprod," + space));
 
+  const Doc report = run("report", both + Arguments{"-o", "json"}).json();
+  EXPECT_EQ(number_at(report["totals"], cpu), number_at(json["totals"], cpu));
+  EXPECT_EQ(number_at(report, "owners.totals.workloads"), 2);
+  EXPECT_EQ(report["summary"]["top_changes"].children().at(1)["cluster"].text(), "prod");
+
   expect_refusal(run("recommend", shared), {"2 clusters", "--prometheus-selector"});
   expect_refusal(run("recommend", shared + selecting("cluster=dev")), {"the same history"});
   expect_refusal(run("recommend", both + selecting("cluster=x")), {"2 contexts", "3 times"});
@@ -149,6 +154,8 @@ TEST_F(ContextsTest, EachCommandLabelsItsEntries) {
     EXPECT_EQ(entries.front()["cluster"].text() + " " + entries.back()["cluster"].text(),
               "dev prod");
   }
+  EXPECT_THAT(run("fit", {"--context", "prod", "--pool", "user"}).output,
+              testing::ContainsRegex("Total +4"));
 }
 
 }  // namespace

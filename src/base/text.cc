@@ -46,7 +46,9 @@ std::size_t printable_length(std::string_view text) {
   // Under these lie the C1 controls, and characters spelt with more bytes than they need.
   const unsigned least = length == 2 ? 0xa0 : length == 3 ? 0x800 : 0x10000;
   const bool surrogate = code >= 0xd800 && code <= 0xdfff;
-  return code >= least && code <= 0x10ffff && !surrogate ? length : 0;
+  // These end the line, or turn the rest of it around.
+  const bool steers = (code >= 0x2028 && code <= 0x202e) || (code >= 0x2066 && code <= 0x2069);
+  return code >= least && code <= 0x10ffff && !surrogate && !steers ? length : 0;
 }
 
 }  // namespace

@@ -225,8 +225,13 @@ Report combined_report(std::vector<ClusterReport> parts) {
                     part.complete ? Tone::kDim : Tone::kDanger});
     }
   }
-  if (!overall.blocks.empty()) whole.sections.push_back(std::move(overall));
-  if (whole.document.find("summary") != nullptr) add_summary(whole);
+  if (whole.document.find("summary") != nullptr) {
+    overall.chapter = kSummaryChapter;
+    whole.sections.push_back(std::move(overall));
+    add_summary(whole);
+  } else if (!overall.blocks.empty()) {
+    whole.sections.push_back(std::move(overall));
+  }
   return whole;
 }
 

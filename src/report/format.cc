@@ -9,7 +9,7 @@
 namespace snug {
 
 Renderer render_table, render_wide, render_json, render_yaml, render_csv, render_markdown;
-Renderer render_sarif, render_junit, render_github, render_html;
+Renderer render_sarif, render_junit, render_github, render_html, render_xlsx;
 
 namespace {
 
@@ -20,6 +20,7 @@ const std::vector<Format>& formats() {
       {"csv", {".csv"}, render_csv},       {"markdown", {".md", ".markdown"}, render_markdown},
       {"sarif", {".sarif"}, render_sarif}, {"junit", {".xml"}, render_junit},
       {"github", {}, render_github},       {"html", {".html", ".htm"}, render_html},
+      {"xlsx", {".xlsx"}, render_xlsx},
   };
   return kFormats;
 }

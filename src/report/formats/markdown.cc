@@ -77,9 +77,16 @@ std::string render_markdown(const Report& report, const Terminal& /*terminal*/) 
   for (const std::string& warning : report.warnings) {
     parts.push_back("> **Warning:** " + escaped(warning) + "\n");
   }
+  std::string chapter;
   for (const Section& section : report.sections) {
     if (!section.is_shown(true)) continue;
-    if (!section.title.empty()) parts.push_back("## " + escaped(section.title) + "\n");
+    if (section.chapter != chapter && !section.chapter.empty()) {
+      parts.push_back("## " + escaped(section.chapter) + "\n");
+    }
+    chapter = section.chapter;
+    if (!section.title.empty()) {
+      parts.push_back((chapter.empty() ? "## " : "### ") + escaped(section.title) + "\n");
+    }
     for (const Block& block : section.blocks) {
       parts.push_back(std::visit([](const auto& held) { return markdown_of(held); }, block));
     }

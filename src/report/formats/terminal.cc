@@ -25,9 +25,14 @@ class Page {
 
   std::string write(const Report& report) {
     plan_tables(report);
+    std::string chapter;
     for (const Section& section : report.sections) {
       if (!section.is_shown(wide_)) continue;
       if (!pen_.text().empty()) pen_.end_line();
+      if (section.chapter != chapter && !section.chapter.empty()) {
+        draw(Paragraph{"== " + section.chapter + " ==", Tone::kStrong});
+      }
+      chapter = section.chapter;
       if (!section.title.empty()) draw(Paragraph{section.title, section.tone});
       for (const Block& block : section.blocks) {
         std::visit([this](const auto& held) { draw(held); }, block);

@@ -137,6 +137,9 @@ Doc totals_document(const Fit& fit) {
                    {"nodes", nodes},
                    {"monthly", money_of(sum([](auto& pool, Best) { return pool.monthly; }))},
                    {"best_nodes", to_buy ? Doc(std::llround(*to_buy)) : Doc()},
+                   {"best_monthly_change", money_of(sum([](auto& pool, Best best) {
+                      return best ? pool.monthly_change(*best) : std::nullopt;
+                    }))},
                    {"best_monthly", money_of(sum([](auto&, Best best) {
                       return best ? best->monthly() : std::nullopt;
                     }))}});

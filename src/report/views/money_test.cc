@@ -42,6 +42,18 @@ TEST(MoneyView, SortsByValueAndSaysWhatTheTotalLeavesOut) {
               testing::AllOf(HasSubstr(",306.6,160.6,-146,USD\n"), testing::EndsWith(",,,,\n")));
 }
 
+TEST(MoneyView, WhatAVpaWouldUndoIsOutOfReach) {
+  Advice advice = freeing("web", 1, Rates{0.1, 0.01});
+  advice.current.requests.memory = 2 * kGi;
+  advice.vpa_owned.cpu = true;
+  const Doc document = report_of({advice}).document;
+  EXPECT_EQ(document.at_path("cost.monthly_change_within_reach").number(), -14.6);
+  EXPECT_EQ(document.at_path("cost.monthly_change_out_of_reach").number(), -146);
+  EXPECT_EQ(document.at_path("totals.change_within_reach.cpu_request_millicores").integer(), 0);
+  EXPECT_EQ(document.at_path("totals.change_within_reach.memory_request_bytes").integer(),
+            -2 * kGi);
+}
+
 TEST(MoneyView, UnpricedChangesNeverAddUpToZero) {
   const Report report =
       report_of({freeing("unpriced", 9, std::nullopt), freeing("fine", 0, Rates{0.1, 0.01})});

@@ -142,6 +142,7 @@ void add_owners_data(Report& report, const OwnerSurvey& survey, const Pricing& p
     for (const auto& [workload, sum] : group.members) {
       Doc entry = figures_of(*workload, sum);
       entry.set("pools", Doc::list_of(workload->pools));
+      entry.set("vpa_sets_requests", vpa_sets_requests(*workload));
       entry.set("chain", Doc::list_of(chain_of(*workload)));
       entry.set("owner", traced_owner_document(workload->owner));
       workloads.push(std::move(entry));

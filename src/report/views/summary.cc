@@ -15,6 +15,16 @@ using Entries = std::vector<const Doc*>;
 
 constexpr std::size_t kTopChanges = 10;
 
+struct Chapter {
+  std::string_view command;
+  std::string_view title;
+};
+
+constexpr Chapter kChapters[] = {{"", kSummaryChapter},  {"recommend", "Containers"},
+                                 {"owners", "Owners"},   {"fit", "Node pools"},
+                                 {"fargate", "Fargate"}, {"check", "Findings"},
+                                 {"dns", "DNS"}};
+
 const char* request_key(Resource which) {
   return which == Resource::kCpu ? "cpu_request_millicores" : "memory_request_bytes";
 }
@@ -153,10 +163,7 @@ Cell request_change(const Doc& entry, Resource which) {
 }
 
 std::string chapter_of(std::string_view command) {
-  static const std::map<std::string_view, std::string> kChapters = {
-      {"recommend", "Containers"}, {"owners", "Owners"},  {"fit", "Node pools"},
-      {"fargate", "Fargate"},      {"check", "Findings"}, {"dns", "DNS"}};
-  return kChapters.at(command);
+  return std::string(std::ranges::find(kChapters, command, &Chapter::command)->title);
 }
 
 std::string workload_named(const Doc& entry) {
@@ -186,6 +193,10 @@ void add_summary(Report& report) {
   if (!summary["top_changes"].children().empty()) opening.push_back(top_section(summary));
   for (Section& section : opening) section.chapter = kSummaryChapter;
   report.sections.insert(report.sections.begin(), opening.begin(), opening.end());
+  // Several clusters share each chapter.
+  std::ranges::stable_sort(report.sections, {}, [](const Section& section) {
+    return std::ranges::find(kChapters, section.chapter, &Chapter::title);
+  });
 }
 
 }  // namespace snug

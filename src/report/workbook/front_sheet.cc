@@ -1,0 +1,297 @@
+#include "report/workbook/front_sheet.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <utility>
+
+#include "base/time.h"
+#include "report/views/summary.h"
+#include "report/workbook/subjects.h"
+
+namespace snug {
+namespace {
+
+using Form = SheetCell::Form;
+using Place = SheetCell::Place;
+
+std::string time_in_words(const Doc& time) {
+  return format_time(parse_time(time.text()).value_or(0));
+}
+
+std::string scope_in_words(const Doc& document) {
+  const Doc& scope = document["scope"];
+  std::vector<std::string> parts;
+  for (const Doc& cluster : document["clusters"])
+    parts.push_back("context " + cluster["cluster"].text());
+  if (!scope["context"].is_null()) parts.push_back("context " + scope["context"].text());
+  const std::vector<std::string> namespaces = scope["namespaces"].texts();
+  if (!scope.is_null()) {
+    parts.push_back(namespaces.empty() ? "all namespaces" : "namespace " + join(namespaces, ", "));
+  }
+  if (scope["by_labels"].is_true()) parts.emplace_back("workloads picked by their labels");
+  if (!scope["pool"].is_null()) parts.push_back("pool " + scope["pool"].text());
+  return parts.empty() ? "" : "Scope: " + join(parts, "; ") + ".";
+}
+
+SheetCell divided(SheetCell cell, int by) {
+  if (cell.number) *cell.number /= by;
+  cell.formula += fmt::format("/{}", by);
+  cell.form = Form::kMoney;  // Two decimals.
+  return cell;
+}
+
+class FrontSheet {
+ public:
+  FrontSheet(const Report& report, const std::vector<SheetListing>& listings)
+      : report_(report), document_(report.document), listings_(listings) {}
+
+  Sheet write() {
+    add_opening();
+    add_answer();
+    add_totals();
+    add_dangers(document_["summary"]["in_danger"].children());
+    add_top_changes(document_["summary"]["top_changes"].children());
+    add_notes();
+    add_lines("Left out", parts_left_out(document_), Tone::kPlain);
+    add_lines("Warnings", report_.warnings, Tone::kCaution);
+    return std::move(sheet_);
+  }
+
+ private:
+  const SheetListing* listing(std::string_view name) const {
+    for (const SheetListing& one : listings_) {
+      if (one.sheet.name == name) return &one;
+    }
+    return nullptr;
+  }
+
+  std::string in_money(const std::string& label, const char* prices = "cost") const {
+    const std::string& currency = document_.at_path(prices)["currency"].text();
+    return currency.empty() ? label : fmt::format("{} ({})", label, currency);
+  }
+
+  void add_line(std::string text, Tone tone) {
+    if (text.empty()) return;
+    sheet_.rows.push_back(
+        {{.text = std::move(text), .place = Place::kLine, .tone = tone, .spans = true}});
+  }
+
+  void add_heading(std::string text) {
+    sheet_.rows.emplace_back();
+    sheet_.rows.push_back({{.text = std::move(text), .place = Place::kHeading}});
+  }
+
+  void add_lines(std::string heading, const std::vector<std::string>& lines, Tone tone) {
+    if (!lines.empty()) add_heading(std::move(heading));
+    for (const std::string& line : lines) add_line(line, tone);
+  }
+
+  void add_header(const std::vector<std::string>& headers) {
+    SheetRow& row = sheet_.rows.emplace_back();
+    for (const std::string& header : headers) {
+      row.push_back({row.empty() ? Form::kText : Form::kWhole, header, {}, {}, Place::kHeader});
+    }
+  }
+
+  void add_opening() {
+    sheet_.rows.push_back({{.text = report_.title, .place = Place::kTitle}});
+    if (document_["generated"].is_true())
+      add_line("A sample cluster with generated data.", Tone::kCaution);
+    if (document_["complete"].text() == "false") {
+      add_line("Incomplete: a read failed. The warnings below say what is missing.", Tone::kDanger);
+    }
+    add_line(scope_in_words(document_), Tone::kDim);
+    if (const Doc& window = document_["window"]; !window["end"].is_null()) {
+      const Doc& source = document_["source"];
+      add_line(
+          fmt::format(
+              "History {}to {}{}.",
+              window["start"].is_null() ? "" : "from " + time_in_words(window["start"]) + " ",
+              time_in_words(window["end"]), source.is_null() ? "" : ", read from " + source.text()),
+          Tone::kDim);
+    }
+  }
+
+  void add_answer() {
+    std::vector<SheetRow> rows;
+    const auto add = [&](std::string label, SheetCell figure, Tone unless_zero) {
+      if (!figure.number) return;
+      figure.tone = figure.number == 0 ? Tone::kPlain : unless_zero;
+      rows.push_back({{.text = std::move(label)}, std::move(figure)});
+    };
+    if (const SheetListing* resources = listing("Resources")) {
+      SheetCell within = resources->total_of("Within reach a month");
+      SheetCell beyond = resources->total_of("Change a month");
+      if (within.number && beyond.number) {
+        *beyond.number -= *within.number;
+        beyond.formula += "-" + within.formula;
+        add(in_money("Money within reach, a month"), within,
+            within.number < 0 ? Tone::kGood : Tone::kCaution);
+        rows.back().front().place = rows.back().back().place = Place::kTotal;
+        add(in_money("Out of reach, a month"), beyond, Tone::kPlain);
+      }
+      const SheetCell in_danger = resources->count_of("In danger", "yes");
+      // Without history, finding none says nothing.
+      if (document_.find("source") != nullptr || in_danger.number > 0) {
+        add("Containers in danger", in_danger, Tone::kDanger);
+      }
+      add("Containers", {Form::kWhole, "", *resources->sheet.listed_rows}, Tone::kPlain);
+    }
+    if (const SheetListing* fargate = listing("Fargate")) {
+      add(in_money("Fargate's bill, a month", "fargate.prices"), fargate->total_of("Cost a month"),
+          Tone::kPlain);
+      add(in_money("Of that, paid for and not requested", "fargate.prices"),
+          fargate->total_of("Waste a month"), Tone::kPlain);
+    }
+    if (const SheetListing* findings = listing("Findings")) {
+      add("Findings: errors", findings->count_of("Severity", "error"), Tone::kDanger);
+      add("Findings: warnings", findings->count_of("Severity", "warning"), Tone::kCaution);
+      add("Findings: notes", findings->count_of("Severity", "info"), Tone::kPlain);
+    }
+    if (!rows.empty()) add_heading("In short");
+    sheet_.rows.insert(sheet_.rows.end(), rows.begin(), rows.end());
+  }
+
+  void add_change(std::string label, const SheetCell& before, const SheetCell& after) {
+    if (!before.number && !after.number) return;
+    if (!std::exchange(has_totals_, true)) {
+      add_heading("Totals");
+      add_header({"Over all replicas", "Current", "Suggested", "Change", "Change (%)"});
+    }
+    const std::size_t at = sheet_.rows.size() + 1;
+    SheetCell change{.form = before.form == Form::kWhole ? Form::kWhole : Form::kChange};
+    SheetCell share{.form = Form::kShare};
+    if (before.number && after.number) {
+      change.number = *after.number - *before.number;
+      change.formula = fmt::format("C{0}-B{0}", at);
+      if (before.number > 0) share.number = *change.number / *before.number;
+      share.formula = fmt::format("D{0}/B{0}", at);
+      if (change.number < 0) change.tone = share.tone = Tone::kGood;
+    }
+    sheet_.rows.push_back({{.text = std::move(label)}, before, after, change, share});
+  }
+
+  void add_totals() {
+    const SheetListing* resources = listing("Resources");
+    if (const SheetListing* from = resources != nullptr ? resources : listing("Owners")) {
+      const auto add = [&](const char* label, const std::string& name, int by) {
+        const std::string column = name + (from == resources ? "" : ", all pods");
+        add_change(label, divided(from->total_of("Current " + column), by),
+                   divided(from->total_of("Suggested " + column), by));
+      };
+      add("CPU requests (cores)", "CPU", kCore);
+      add("Memory requests (GiB)", "Mem", kGi / kMi);
+    }
+    if (resources != nullptr) {
+      add_change(in_money("What the requests are worth a month"),
+                 resources->total_of("Cost a month"),
+                 resources->total_of("Suggested cost a month"));
+    }
+    if (const SheetListing* pools = listing("Pools")) {
+      add_change("Nodes, at each pool's cheapest option", pools->total_of("Nodes today"),
+                 pools->total_of("Nodes to buy"));
+      add_change(in_money("What those nodes cost a month"), pools->total_of("Cost a month today"),
+                 pools->total_of("Cost a month"));
+      add_line(std::string("The nodes are the fewest that hold the ") +
+                   (document_["use"].text() == "current" ? "current" : "suggested") +
+                   " requests, with none to spare: the sheet Pools has the counts with a margin. A "
+                   "saving on nodes is how lower requests turn into money, so do not add the two.",
+               Tone::kDim);
+    }
+  }
+
+  void add_dangers(const std::vector<Doc>& containers) {
+    constexpr std::size_t kMostListed = 10;
+    if (containers.empty()) return;
+    add_heading("In danger");
+    sheet_.rows.push_back({{.text = "Resource", .place = Place::kHeader},
+                           {.text = "Why", .place = Place::kHeader, .spans = true}});
+    for (std::size_t index = 0; index < std::min(containers.size(), kMostListed); ++index) {
+      const Doc& one = containers[index];
+      sheet_.rows.push_back({{.text = resource_named(one), .tone = Tone::kDanger},
+                             {.text = one["reasons"].texts().front(), .spans = true}});
+    }
+    if (containers.size() <= kMostListed) return;
+    add_line(fmt::format("And {} more in the sheet Resources.", containers.size() - kMostListed),
+             Tone::kDim);
+  }
+
+  void add_top_changes(const std::vector<Doc>& containers) {
+    if (containers.empty()) return;
+    add_heading("Top changes");
+    add_header({"Resource", "Current CPU (millicores)", "Suggested CPU (millicores)",
+                "Current Mem (MiB)", "Suggested Mem (MiB)", in_money("Within reach a month")});
+    for (const Doc& one : containers) {
+      SheetRow& row = sheet_.rows.emplace_back(SheetRow{{.text = resource_named(one)}});
+      for (const auto& [key, unit] : {std::pair("cpu_request_millicores", Bytes{1}),
+                                      std::pair("memory_request_bytes", kMi)}) {
+        for (const char* side : {"current", "suggested"}) {
+          row.push_back({Form::kWhole, "", one[side][key].number()});
+          if (row.back().number) *row.back().number /= static_cast<double>(unit);
+        }
+      }
+      row.push_back({.form = Form::kChange,
+                     .number = one["monthly_change_within_reach"].number(),
+                     .tone = Tone::kGood});
+    }
+  }
+
+  // What a command with no subject sheet says in sentences.
+  void add_paragraphs(std::vector<std::string>& notes) const {
+    for (const Section& section : report_.sections) {
+      for (const Block& block : section.blocks) {
+        const auto* paragraph = std::get_if<Paragraph>(&block);
+        if (paragraph != nullptr && section.is_shown(true)) notes.push_back(paragraph->text);
+      }
+    }
+  }
+
+  void add_notes() {
+    std::vector<std::string> notes;
+    if (listing("Resources") != nullptr) {
+      notes = {
+          "A saving is negative. A blank is unset or unknown, and never zero. Beside suggested "
+          "requests, a blank suggested limit means no limit.",
+          "In Resources, requests and limits are of one replica, usage is of the busiest, and "
+          "money is for all. A container with no suggestion counts at its current values."};
+    }
+    if (listing("Owners") != nullptr && document_["cost"]["monthly_change"].number()) {
+      notes.emplace_back(
+          "Out of reach is what the platform or a VPA would undo. In Owners, a request that a VPA "
+          "sets stays as it is.");
+    }
+    if (listing("Fargate") != nullptr) {
+      notes.emplace_back(
+          "In Fargate, a drop is the smallest trim of a pod's requests that reaches a cheaper "
+          "size.");
+    }
+    if (listing("Results") != nullptr || document_.find("rollout") != nullptr) {
+      add_paragraphs(notes);
+    }
+    for (const char* path : {"cost.notes", "fargate.prices.notes"}) {
+      for (const std::string& note : document_.at_path(path).texts()) {
+        if (!has(notes, note)) notes.push_back(note);
+      }
+    }
+    if (const auto count = document_["cost"]["changes_without_price"].integer(); count > 0) {
+      notes.push_back("The money leaves out " + count_of(*count, "change") +
+                      " with no known price.");
+    }
+    add_lines("Notes", notes, Tone::kDim);
+  }
+
+  const Report& report_;
+  const Doc& document_;
+  const std::vector<SheetListing>& listings_;
+  Sheet sheet_{.name = "Summary", .widths = {42, 15, 16, 15, 15, 15}};
+  bool has_totals_ = false;
+};
+
+}  // namespace
+
+Sheet front_sheet(const Report& report, const std::vector<SheetListing>& listings) {
+  return FrontSheet(report, listings).write();
+}
+
+}  // namespace snug

@@ -1,0 +1,194 @@
+#include "report/workbook/listing.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "base/text.h"
+
+namespace snug {
+namespace {
+
+using Form = SheetCell::Form;
+using Place = SheetCell::Place;
+using Unit = ListedField::Unit;
+
+Form form_of(Unit unit) {
+  switch (unit) {
+    case Unit::kText:
+    case Unit::kProse:
+      return Form::kText;
+    case Unit::kDecimal:
+      return Form::kDecimal;
+    case Unit::kMoney:
+      return Form::kMoney;
+    case Unit::kChange:
+      return Form::kChange;
+    default:
+      return Form::kWhole;
+  }
+}
+
+std::string header_of(const ListedField& field, const std::string& currency) {
+  const bool is_money = field.unit == Unit::kMoney || field.unit == Unit::kChange;
+  const std::string unit = is_money                          ? currency
+                           : field.unit == Unit::kMillicores ? "millicores"
+                           : field.unit == Unit::kBytes      ? "MiB"
+                           : field.unit == Unit::kPercent    ? "%"
+                                                             : "";
+  return unit.empty() ? field.header : fmt::format("{} ({})", field.header, unit);
+}
+
+SheetCell cell_of(const Doc& value, Unit unit) {
+  SheetCell cell{.form = form_of(unit)};
+  if (value.type() == Doc::Type::kNumber) {
+    cell.number = value.number().value_or(0) / (unit == Unit::kBytes ? kMi : 1);
+    // A small amount must not look like none.
+    const bool is_small = cell.number > 0 && cell.number < 1 && cell.form == Form::kWhole;
+    if (is_small) cell.form = Form::kDecimal;
+    if (unit == Unit::kChange && cell.number < 0) cell.tone = Tone::kGood;
+  } else if (value.type() == Doc::Type::kBool) {
+    cell.text = value.is_true() ? "yes" : "no";
+  } else {
+    cell.text =
+        value.is_list() ? join(value.texts(), unit == Unit::kProse ? " " : ", ") : value.text();
+  }
+  return cell;
+}
+
+bool is_filled(const SheetCell& cell) { return cell.number || !cell.text.empty(); }
+
+// Wide enough for any number, and for the header on three lines. Long text wraps.
+double width_of(const SheetRow& column, Unit unit, std::size_t widest_prose) {
+  constexpr std::size_t kWidestName = 46;
+  const std::string& header = column.front().text;
+  std::size_t width = header.size() / 3 + 2;
+  for (const std::string_view word : split(header, ' ')) width = std::max(width, word.size() - 1);
+  double sum = 0;
+  for (auto cell = column.begin() + 1; cell != column.end(); ++cell) {
+    sum += std::abs(cell->number.value_or(0));
+    width = std::max(width, std::min(cell->text.size() * 9 / 10,
+                                     unit == Unit::kProse ? widest_prose : kWidestName));
+  }
+  const Form form = form_of(unit);
+  if (form == Form::kText) return static_cast<double>(width) + 3.5;
+  // A total counts replicas too, which the spare digit is for.
+  const std::size_t digits = fmt::formatted_size("{:.0f}", sum) * 4 / 3;
+  return static_cast<double>(std::max(width, digits + (form == Form::kWhole ? 2 : 4))) + 2.5;
+}
+
+}  // namespace
+
+SheetListing::SheetListing(ListingPlan plan, const Doc& entries, const Doc& document)
+    : sheet{.name = plan.name, .listed_rows = entries.children().size()} {
+  sheet.rows.resize(*sheet.listed_rows + 1);
+  const auto prose_columns = std::ranges::count(plan.fields, Unit::kProse, &ListedField::unit);
+  for (ListedField& field : plan.fields) {
+    SheetRow column{{.form = form_of(field.unit),
+                     .text = header_of(field, plan.currency),
+                     .place = Place::kHeader}};
+    for (const Doc& entry : entries) {
+      column.push_back(field.derive != nullptr ? cell_of(field.derive(entry), field.unit)
+                                               : cell_of(entry.at_path(field.path), field.unit));
+      if (fields_.empty() && plan.tone_of != nullptr) column.back().tone = plan.tone_of(entry);
+    }
+    const bool is_last_printed = field.header == plan.last_printed;
+    if (fields_.size() < plan.always_shown ||
+        std::any_of(column.begin() + 1, column.end(), is_filled)) {
+      sheet.widths.push_back(width_of(column, field.unit, prose_columns > 1 ? 55 : 100));
+      for (std::size_t row = 0; row < column.size(); ++row) {
+        sheet.rows[row].push_back(std::move(column[row]));
+      }
+      fields_.push_back(std::move(field));
+    }
+    if (is_last_printed) sheet.printed_columns = fields_.size();
+  }
+  add_totals(document);
+}
+
+std::optional<std::size_t> SheetListing::column_of(std::string_view header) const {
+  const auto found = std::ranges::find(fields_, header, &ListedField::header);
+  return found == fields_.end() ? std::nullopt : std::optional(found - fields_.begin());
+}
+
+std::string SheetListing::range_of(std::size_t column) const {
+  return fmt::format("${0}$2:${0}${1}", column_letters(column), *sheet.listed_rows + 1);
+}
+
+SheetCell SheetListing::sum_cell(std::size_t column, const Doc& document) const {
+  SheetCell cell{.form = form_of(fields_[column].unit), .place = Place::kTotal};
+  const auto& sum = fields_[column].sum;
+  if (!sum) return cell;
+  const bool has_totals = document.find(split(sum->path, '.').front()) != nullptr;
+  if (has_totals && document.at_path(sum->path).is_null()) return cell;
+
+  const auto times = column_of(sum->times);
+  const auto or_else = column_of(sum->or_else);
+  bool has_own = has_totals;
+  for (std::size_t index = 1; index <= *sheet.listed_rows; ++index) {
+    const SheetRow& row = sheet.rows[index];
+    has_own = has_own || row[column].number;
+    const auto amount = row[column].number || !or_else ? row[column].number : row[*or_else].number;
+    if (!amount) continue;
+    cell.number = cell.number.value_or(0) + *amount * (times ? row[*times].number.value_or(0) : 1);
+  }
+  if (!has_own) cell.number.reset();
+  const std::string weights = times ? "," + range_of(*times) : "";
+  cell.formula = fmt::format("{}({}{})", times ? "SUMPRODUCT" : "SUM", range_of(column), weights);
+  if (or_else) {
+    cell.formula += fmt::format("+SUMPRODUCT(--ISBLANK({}),{}{})", range_of(column),
+                                range_of(*or_else), weights);
+  }
+  return cell;
+}
+
+void SheetListing::add_totals(const Doc& document) {
+  SheetRow all;
+  SheetRow shown;
+  for (std::size_t column = 0; column < fields_.size(); ++column) {
+    all.push_back(sum_cell(column, document));
+    SheetCell& cell = shown.emplace_back(all.back());
+    const auto& sum = fields_[column].sum;
+    if (sum && sum->times.empty() && sum->or_else.empty()) {
+      cell.formula = fmt::format("SUBTOTAL(109,{})", range_of(column));
+    } else {
+      cell.number.reset();
+    }
+    cell.place = Place::kBody;
+  }
+  if (std::ranges::none_of(all, is_filled)) return;
+  const bool is_weighted = std::ranges::any_of(
+      fields_, [](const ListedField& field) { return field.sum && !field.sum->times.empty(); });
+  all.front().text = is_weighted ? "Total, over all replicas" : "Total";
+  sheet.rows.emplace_back();
+  sheet.rows.push_back(std::move(all));
+  if (std::ranges::none_of(shown, is_filled)) return;
+  shown.front().text = "Of the filtered rows";
+  sheet.widths.front() = std::max(sheet.widths.front(), 22.0);
+  for (SheetCell& cell : shown) cell.tone = Tone::kDim;
+  sheet.rows.push_back(std::move(shown));
+}
+
+SheetCell SheetListing::total_of(std::string_view header) const {
+  const std::size_t row = *sheet.listed_rows + 2;
+  const auto column = column_of(header);
+  if (!column || row >= sheet.rows.size()) return {.form = Form::kWhole};
+  const SheetCell& total = sheet.rows[row][*column];
+  return {.form = total.form,
+          .number = total.number,
+          .formula = fmt::format("'{}'!${}${}", sheet.name, column_letters(*column), row + 1)};
+}
+
+SheetCell SheetListing::count_of(std::string_view header, const std::string& text) const {
+  SheetCell cell{.form = Form::kWhole, .number = 0};
+  const auto column = column_of(header);
+  if (!column || sheet.listed_rows == 0) return cell;
+  for (std::size_t row = 1; row <= *sheet.listed_rows; ++row) {
+    if (sheet.rows[row][*column].text == text) ++*cell.number;
+  }
+  cell.formula = fmt::format("COUNTIF('{}'!{},\"{}\")", sheet.name, range_of(*column), text);
+  return cell;
+}
+
+}  // namespace snug
