@@ -220,6 +220,7 @@ spec: {template: {spec: {containers: [{name: main, resources: {requests: {cpu: 1
 }
 
 TEST_F(GitopsTest, AChartAtHandIsRenderedWithEachLayerAndNotAlone) {
+  SKIP_WITHOUT("helm");
   add_chart();
   EXPECT_THAT(read(helm_release(R"(  targetNamespace: eu
   valuesFrom: [{kind: ConfigMap, name: sizes}, {kind: Secret, name: keys}]
@@ -235,6 +236,7 @@ data: {values.yaml: "resources: {requests: {cpu: 30m}, limits: {cpu: 1}}"}
 }
 
 TEST_F(GitopsTest, AChartInTheCheckoutIsEditedThroughTheInlineValues) {
+  SKIP_WITHOUT("helm");
   add_chart();
   folder.write("shop/prod.yaml", "replicas: 3\n");
   const std::string text =
