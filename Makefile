@@ -11,10 +11,9 @@ FUZZ_TARGETS ?=
 
 BUILD_PACKAGES = g++ cmake ninja-build pkg-config libcurl4-openssl-dev libsimdjson-dev \
   nlohmann-json3-dev libyaml-dev libprotozero-dev libsnappy-dev libzstd-dev zlib1g-dev \
-  libcli11-dev libfmt-dev libdtl-dev libxlsxwriter-dev
+  libcli11-dev libfmt-dev libdtl-dev libxlsxwriter-dev ca-certificates
 TEST_PACKAGES = libgtest-dev libgmock-dev librapidcheck-dev libcpp-httplib-dev libssl-dev \
   libbrotli-dev openssl time git libreoffice-calc
-
 PACKAGING_PACKAGES = dpkg-dev patchelf
 SHELL_PACKAGES = zsh fish man-db bsdutils
 
@@ -35,6 +34,8 @@ all:
 
 demo: all
 	$(BUILD)/snug demo
+	@$(BUILD)/snug demo report --out $(BUILD)/demo.html
+	@printf '\nThe same as a page, for a browser: %s\n' "$(abspath $(BUILD))/demo.html"
 
 install: $(if $(BUILT_BY_ANOTHER),,all)
 	scripts/install $(BUILD)/snug "$(DESTDIR)$(PREFIX)"
