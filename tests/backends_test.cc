@@ -224,29 +224,48 @@ TEST_F(BackendTest, AListThatIsQuietlyCutToRecentSeriesLosesNoDeletedPod) {
   expect_as_prometheus(cutting, "by streamed remote read");
 }
 
-TEST_F(BackendTest, ThanosIsAskedForRawWholeAnswersAndItsDownsampledPastIsNamed) {
-  for (const bool has_older_data : {false, true}) {
-    const StandIn thanos =
-        imitate("", [&](const SeenRequest& request) -> std::optional<StandInReply> {
-          if (contains(request.path, "/status/")) return build_information("0.37.2");
-          if (request.parameter("partial_response") != "false") return refusal(400, "partial");
-          if (number_in(request, "end") - number_in(request, "start") > kDay) {
-            return refusal(500, "exceeded series limit: limit 100 violated (got 101)");
-          }
-          if (!request.path.starts_with("/api/v1/query")) return std::nullopt;
-          if (request.parameter("max_source_resolution") == "0s") return std::nullopt;
-          if (!request.parameter("query").starts_with("count(")) return refusal(400, "downsampled");
-          if (!has_older_data) return std::nullopt;
-          return StandInReply{200, R"({"status":"success","data":{"result":[{"value":[0,"1"]}]}})"};
-        });
-    const Doc result = expect_as_prometheus(thanos, "(Thanos), by the query API");
-    EXPECT_EQ(
-        contains(to_json(result["warnings"]), "only downsampled data before about 2024-10-02"),
-        has_older_data)
-        << to_json(result["warnings"]);
-    EXPECT_EQ(count_requests(thanos, kRead), 0);
-    EXPECT_GT(count_requests(thanos, "/query_range"), 0);
-  }
+TEST_F(BackendTest, ThanosIsAskedForRawWholeAnswers) {
+  const StandIn thanos =
+      imitate("", [&](const SeenRequest& request) -> std::optional<StandInReply> {
+        if (contains(request.path, "/status/")) return build_information("0.37.2");
+        if (request.parameter("partial_response") != "false") return refusal(400, "partial");
+        if (number_in(request, "end") - number_in(request, "start") > kDay) {
+          return refusal(500, "exceeded series limit: limit 100 violated (got 101)");
+        }
+        const bool is_raw = request.parameter("max_source_resolution") == "0s";
+        if (is_raw || !request.path.starts_with("/api/v1/query")) return std::nullopt;
+        if (request.parameter("query").starts_with("count(")) return std::nullopt;
+        return refusal(400, "downsampled");
+      });
+  const Doc result = expect_as_prometheus(thanos, "(Thanos), by the query API");
+  EXPECT_THAT(to_json(result["warnings"]), Not(HasSubstr("downsampled")));
+  EXPECT_EQ(count_requests(thanos, kRead), 0);
+  EXPECT_GT(count_requests(thanos, "/query_range"), 0);
+}
+
+TEST_F(BackendTest, APeakInThanosDownsampledPastCounts) {
+  // Raw queries go to a server that lacks the deleted pod, whose peak is the highest.
+  const History all = varied_history();
+  prometheus.emplace(all);
+  History recent = all;
+  std::erase_if(recent, [](const auto& series) {
+    return series.labels.contains("pod") && series.labels.at("pod") == "odd";
+  });
+  const Prometheus raw(recent);
+  const StandIn thanos =
+      imitate("", [&](const SeenRequest& request) -> std::optional<StandInReply> {
+        if (contains(request.path, "/status/")) return build_information("0.37.2");
+        if (request.parameter("max_source_resolution") != "0s") return std::nullopt;
+        return forward(request, raw.url());
+      });
+  const SnugResult result = recommend({"--prometheus", thanos.url(), "--history", "2d"});
+  ASSERT_EQ(result.status, 0) << result.errors;
+  const Doc json = result.json();
+  EXPECT_THAT(result.errors, HasSubstr("only downsampled data before about 2024-10-03"));
+  EXPECT_EQ(number_at(row(json, "api/app"), "usage.memory_max_bytes"), kPeak);
+  EXPECT_GT(number_at(row(json, "api/app"), "suggested.memory_limit_bytes"), kPeak);
+  EXPECT_EQ(number_at(row(json, "worker/app"), "usage.memory_max_bytes"), 500 * kMi);
+  EXPECT_NEAR(number_at(row(json, "api/app"), "usage.days"), 1, 0.05);
 }
 
 TEST_F(BackendTest, AzureMonitorIsNotTrustedToListSeries) {

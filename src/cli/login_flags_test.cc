@@ -47,6 +47,8 @@ TEST(LoginFlags, MistakesAreNamedAndSecretsAreNot) {
     EXPECT_THAT(error_of([&] { sources_for("https://store.invalid", one.first); }),
                 AllOf(HasSubstr(one.second), Not(HasSubstr("s3cret"))));
   }
+  EXPECT_THAT(error_of([&] { sources_for("https://store.invalid/?extra_label=s3cret"); }),
+              AllOf(HasSubstr("--prometheus-selector"), Not(HasSubstr("s3cret"))));
 }
 
 TEST(LoginFlags, PlainHttpBringsAWarningUnlessItIsLoopback) {

@@ -42,6 +42,11 @@ Endpoint prometheus_at(const std::string& address, Seconds timeout) {
     throw Error("--prometheus is not an http or https URL",
                 "Write it like http://localhost:9090, and percent-encode any password in it");
   }
+  if (const auto query = address.find('?'); query != address.npos && query + 1 < address.size()) {
+    throw Error("--prometheus has parameters after a '?', which snug would not send",
+                "Give the server's address alone. For one cluster of a store, add "
+                "--prometheus-selector");
+  }
   Endpoint endpoint{
       .name = "Prometheus",
       .url = *url,

@@ -97,16 +97,21 @@ void PodUsage::add_memory(Timestamp at, double bytes, Minute until) {
   const Minute minute = at / kMinute;
   memory.raise(minute, value);
   if (until > minute + 1) memory.raise(minute + 1, until, value);
-  if (bytes >= static_cast<double>(memory_peak) - 1) {
-    const auto whole = static_cast<Bytes>(std::ceil(bytes));
-    if (std::tie(whole, at) > std::tie(memory_peak, memory_peak_at)) {
-      memory_peak = whole;
-      memory_peak_at = at;
-    }
-  }
+  if (bytes >= static_cast<double>(memory_peak) - 1) raise_peak(at, bytes);
+}
+
+void PodUsage::raise_peak(Timestamp at, double bytes) {
+  const auto whole = static_cast<Bytes>(std::ceil(std::min<double>(bytes, kMaxAmount)));
+  // The later of two equal peaks is the one worth naming.
+  std::tie(memory_peak, memory_peak_at) =
+      std::max(std::pair(memory_peak, memory_peak_at), std::pair(whole, at));
 }
 
 void Fold::add(const PodUsage& pod) {
+  if (std::tie(pod.memory_peak, pod.memory_peak_at) > std::tie(memory_peak_, memory_peak_at_)) {
+    memory_peak_ = pod.memory_peak;
+    memory_peak_at_ = pod.memory_peak_at;
+  }
   const Minute first_cpu = first_with_data(pod.cpu);
   const Minute first = std::min(first_cpu, first_with_data(pod.memory));
   if (first == kNever) return;
@@ -181,10 +186,6 @@ void Fold::add_memory(const PodUsage& pod, const std::vector<Minute>& starts) {
   accumulate(memory_total_, pod.memory);
   accumulate(replicas_, pod.memory, [](float) { return 1.0F; });
 
-  if (std::tie(pod.memory_peak, pod.memory_peak_at) > std::tie(memory_peak_, memory_peak_at_)) {
-    memory_peak_ = pod.memory_peak;
-    memory_peak_at_ = pod.memory_peak_at;
-  }
   if (values.size() >= kHour / kMinute) note_spread(Resource::kMemory, pod.memory_peak);
   for (const Minute start : starts) {
     const float peak = tally(pod.memory.within(start, start + kStartupMinutes)).peak;
@@ -245,6 +246,16 @@ Period Fold::period_at(Minute from, Minute to) const {
           .cfs_throttled = mean(cfs_throttled_, 1)};
 }
 
+// A peak from a time with no minutes of history goes to the first day that has some.
+void Fold::keep_earlier_peak(Summary& summary) const {
+  const auto first =
+      std::ranges::find_if(summary.days, [](auto& day) { return day.memory.count > 0; });
+  const auto holds_it = [&](const Day& day) { return day.memory_peak == memory_peak_; };
+  if (first == summary.days.end() || std::ranges::any_of(summary.days, holds_it)) return;
+  first->memory_peak = memory_peak_;
+  first->memory_peak_at = memory_peak_at_;
+}
+
 // The pods of a parallel Job overlap, and are one run.
 void Fold::count_runs(Summary& summary) const {
   Minute next_from = 0;
@@ -269,6 +280,7 @@ Summary Fold::finish() const {
     Day day = day_at(index, origin);
     if (day.has_data()) summary.days.push_back(std::move(day));
   }
+  keep_earlier_peak(summary);
   count_runs(summary);
   summary.last_pods_since = end * kMinute;
   for (const auto& [begin, runs] : runs_) {

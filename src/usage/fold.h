@@ -21,6 +21,8 @@ struct PodUsage {
 
   // Takes a raw sample of the working set, which then stands until the minute `until`.
   void add_memory(Timestamp at, double bytes, Minute until);
+  // Takes one that counts for the peak alone, and adds no minute of history.
+  void raise_peak(Timestamp at, double bytes);
 };
 
 // Folds the pods of one workload's container into its Summary. It holds one value
@@ -49,6 +51,7 @@ class Fold {
   void note_spread(Resource which, float value);
   Day day_at(int index, Minute origin) const;
   Period period_at(Minute from, Minute to) const;
+  void keep_earlier_peak(Summary& summary) const;
   void count_runs(Summary& summary) const;
 
   Window window_;

@@ -40,6 +40,19 @@ TEST(Fold, KeepsThePeakToTheByteAndTheSecond) {
   EXPECT_EQ(day.memory_peak_at, kScenarioEnd - kDay - 17);
 }
 
+TEST(Fold, APeakWithNoMinutesCountsAndAddsNoHistory) {
+  PodUsage gone;
+  gone.raise_peak(kScenarioWindow.start + kHour, 40'000'000'001);
+  Fold fold(kScenarioWindow);
+  fold.add(gone);
+  EXPECT_TRUE(fold.finish().days.empty());
+  fold.add(usage_of({}));
+  const Summary summary = fold.finish();
+  EXPECT_EQ(Stretch(summary.days).memory_peak, 40'000'000'001);
+  EXPECT_EQ(summary.days.front().memory_peak_at, kScenarioWindow.start + kHour);
+  EXPECT_EQ(Stretch(summary.days).minutes.memory, Stretch(summary_of({{}}).days).minutes.memory);
+}
+
 TEST(Fold, StartUpStandsApartUnlessTheWindowCutTheSeries) {
   const Shape burst = [](int minute) { return minute < 3 ? 2000 : 50; };
   const Summary started = summary_of({{burst}});

@@ -8,7 +8,7 @@
 #include "base/json.h"
 #include "base/text.h"
 #include "usage/prometheus/clusters.h"
-#include "usage/prometheus/raw_retention.h"
+#include "usage/prometheus/downsampled.h"
 
 namespace snug {
 namespace {
@@ -99,7 +99,7 @@ void cover_blind_spots(MetricsServer& server, const PrometheusOptions& options,
     choose_cluster(api, options.selector, kMemoryMetric, options.window);
   }
   warn_of_unselected_state(api, options, warnings);
-  warn_of_downsampling(api, kMemoryMetric, options.window, warnings);
+  server.downsampled_past = find_downsampled_past(api, kMemoryMetric, options.window, warnings);
 }
 
 }  // namespace snug

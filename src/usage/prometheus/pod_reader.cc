@@ -1,8 +1,11 @@
 #include "usage/prometheus/pod_reader.h"
 
+#include <array>
+#include <optional>
 #include <variant>
 
 #include "base/text.h"
+#include "usage/prometheus/downsampled.h"
 #include "usage/prometheus/slots.h"
 
 namespace snug {
@@ -11,6 +14,41 @@ namespace {
 constexpr const char* kUsageMetrics[] = {kCpuMetric, kMemoryMetric, kCfsPeriodsMetric,
                                          kCfsThrottledMetric};
 
+// Nothing for a series that is not a member's.
+std::optional<PodContainer> member_of(const MetricsServer& server, const PodsToRead& group,
+                                      const Labels& labels) {
+  const Scheme scheme = server.schemes.usage_scheme(labels);
+  const PodContainer what{labels[scheme.pod], labels[scheme.container]};
+  const bool belongs = labels[scheme.ns] == group.ns && group.members.contains(what) &&
+                       group.schemes.contains(scheme);
+  return belongs ? std::optional(what) : std::nullopt;
+}
+
+class PeakSink : public SeriesSink {
+ public:
+  PeakSink(const MetricsServer& server, const PodsToRead& group,
+           std::map<PodContainer, PodUsage>& pods)
+      : server_(server), group_(group), pods_(pods) {}
+
+  bool begin_series(std::size_t /*selector*/, const Labels& labels) override {
+    const auto what = member_of(server_, group_, labels);
+    if (what) current_ = &pods_[*what];
+    return what.has_value();
+  }
+
+  void add(std::span<const Sample> samples) override {
+    for (const Sample& sample : samples) {
+      if (is_real(sample.value)) current_->raise_peak(sample.ms / 1000, sample.value);
+    }
+  }
+
+ private:
+  const MetricsServer& server_;
+  const PodsToRead& group_;
+  std::map<PodContainer, PodUsage>& pods_;
+  PodUsage* current_ = nullptr;
+};
+
 class UsageSink : public SeriesSink {
  public:
   UsageSink(const MetricsServer& server, const PodsToRead& group,
@@ -18,12 +56,8 @@ class UsageSink : public SeriesSink {
       : server_(server), group_(group), selectors_(selectors) {}
 
   bool begin_series(std::size_t selector, const Labels& labels) override {
-    const Scheme scheme = server_.schemes.usage_scheme(labels);
-    const PodContainer what{labels[scheme.pod], labels[scheme.container]};
-    if (labels[scheme.ns] != group_.ns || !group_.members.contains(what) ||
-        !group_.schemes.contains(scheme)) {
-      return false;
-    }
+    const auto what = member_of(server_, group_, labels);
+    if (!what) return false;
     // Old cAdvisors count each core apart, and the highest core is not the container's usage.
     if (!is_one_of(labels["cpu"], {"", "total"})) return false;
 
@@ -32,7 +66,7 @@ class UsageSink : public SeriesSink {
     std::ranges::sort(key.second);
     auto track = tracks_.find(key);
     if (track == tracks_.end()) {
-      track = tracks_.emplace(std::move(key), slots_for(metric, pods_[what])).first;
+      track = tracks_.emplace(std::move(key), slots_for(metric, pods_[*what])).first;
     }
     current_ = &track->second;
     return true;
@@ -103,7 +137,13 @@ std::map<PodContainer, PodUsage> read_pod_usage(MetricsServer& server, const Pod
                   server.window, group.running_at_once};
   UsageSink sink(server, group, read.selectors);
   server.reader.read(read, sink);
-  return sink.finish();
+  std::map<PodContainer, PodUsage> pods = sink.finish();
+  if (server.downsampled_past) {
+    PeakSink peaks(server, group, pods);
+    read_hourly_peaks(server.api, group.selectors(std::array{kMemoryMetric}),
+                      *server.downsampled_past, peaks);
+  }
+  return pods;
 }
 
 }  // namespace snug

@@ -6,7 +6,7 @@
 
 #include <algorithm>
 
-#include "usage/prometheus/matrix_reply.h"
+#include "usage/prometheus/matrix_query.h"
 #include "usage/prometheus/server.h"
 
 namespace snug {
@@ -68,29 +68,18 @@ class SliceQueries {
 
   void ask(const std::string& path, QueryParameters parameters, std::size_t index,
            const std::function<void(std::span<Sample>)>& prepare) {
-    // For Thanos: nothing downsampled, and both of an HA pair, as either may have seen the peak.
-    parameters.emplace_back("max_source_resolution", "0s");
-    parameters.emplace_back("dedup", "false");
-    api_.fetch(path, parameters, reply_);
-    api_.require_whole(reply_.envelope());
-    const Doc& data = reply_.envelope()["data"];
-    const bool is_empty = data["result"].is_list() && data["result"].children().empty();
-    if (data["resultType"].text() != "matrix" && !is_empty) {
-      throw Error(api_.describe() + " answered a query with something other than samples",
-                  "Check the server and any proxy in front of it, and try again");
-    }
-    for (const Doc& series : data["result"]) {
-      const std::span<Sample> samples = reply_.samples_of(series);
-      prepare(samples);
-      const Labels labels = named_labels(series["metric"], slice_.selectors[index].metric);
-      if (!samples.empty() && sink_.begin_series(index, labels)) sink_.add(samples);
-    }
+    parameters.emplace_back("max_source_resolution", "0s");  // For Thanos: nothing downsampled.
+    ask_for_samples(api_, path, std::move(parameters),
+                    [&](const Doc& metric, std::span<Sample> samples) {
+                      prepare(samples);
+                      const Labels labels = named_labels(metric, slice_.selectors[index].metric);
+                      if (sink_.begin_series(index, labels)) sink_.add(samples);
+                    });
   }
 
   const PrometheusApi& api_;
   const Read& slice_;
   SeriesSink& sink_;
-  MatrixReply reply_;
   bool dense_ = false;  // Going by the CPU counters, which are read first.
 };
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -26,6 +27,7 @@ struct MetricsServer {
   SampleReader reader;
   std::vector<std::string> namespace_labels;
   bool has_throttling = false;
+  std::optional<Window> downsampled_past;
 };
 
 }  // namespace snug

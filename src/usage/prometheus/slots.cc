@@ -8,9 +8,6 @@ namespace {
 
 constexpr std::int64_t kMinuteMs = kMinute * 1000;
 
-// False for stale markers and other NaNs, and for what no counter or size can be.
-bool is_real(double value) { return value >= 0 && value < 1e18; }
-
 }  // namespace
 
 void CounterSlots::add(std::span<const Sample> samples) {

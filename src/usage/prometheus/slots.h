@@ -7,6 +7,9 @@
 
 namespace snug {
 
+// False for stale markers and other NaNs, and for what no counter or size can be.
+inline bool is_real(double value) { return value >= 0 && value < 1e18; }
+
 // Tells a gap in a series from its ordinary spacing.
 class Cadence {
  public:
