@@ -56,7 +56,7 @@ class InstallTest : public testing::Test {
                       platform["bin"].text()));
     EXPECT_EQ(shell("find store ! -type f ! -type d"), "");
     expect_demo_from("./kubectl-snug");
-    for (const std::string name : {"libsimdjson", "libfmt", "libyaml"}) {
+    for (const std::string name : {"libsimdjson", "libfmt", "libxlsxwriter", "libminizip"}) {
       EXPECT_THAT(shell("ldd store/snug"), HasSubstr("/store/lib/" + name));
       EXPECT_THAT(shell("grep ======== store/NOTICES"), HasSubstr(name));
     }
