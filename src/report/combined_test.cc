@@ -30,6 +30,15 @@ TEST(Combined, RatesAreNotSummedAndAClusterWithoutFargateCostsNothing) {
   EXPECT_TRUE(all.at_path("fargate.prices.vcpu_hour").is_null());
 }
 
+TEST(Combined, APartThatOneClusterLacksIsKeptFromTheOther) {
+  const Doc all = combined(
+      R"({"summary": {}, "left_out": [{"part": "fit", "because": "no nodes were read"}]})",
+      R"({"summary": {}, "left_out": [], "pools": [{"name": "p"}], "pool_totals": {"nodes": 3}})");
+  EXPECT_EQ(all["pools"].children().at(0)["cluster"].text(), "b");
+  EXPECT_EQ(all.at_path("pool_totals.nodes").integer(), 3);
+  EXPECT_EQ(all["left_out"].children().at(0)["cluster"].text(), "a");
+}
+
 TEST(Combined, RulesAreListedOnceAndFindingsOnceForEachCluster) {
   const std::string check = R"({"rules": [{"id": "r"}], "findings": [{"rule": "r"}]})";
   const Doc all = combined(check, check);

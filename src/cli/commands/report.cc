@@ -18,7 +18,7 @@ namespace {
 struct Reading {
   Session& session;
   const Estate& estate;
-  bool lacks_objects = false;  // Some could not be read.
+  bool lacks_objects = false;  // Some may not have been read.
   PricedAdvice advice;
 };
 
@@ -46,7 +46,7 @@ ReportPart fit(const Reading& read) {
                     excerpt(join(estate.scope().namespaces, ", ")) + ". Use -A, or run 'snug fit'");
   }
   if (read.lacks_objects) {
-    return left_out("a pool is sized on all its pods, and some objects could not be read");
+    return left_out("a pool is sized on all its pods, and a read failed");
   }
   std::optional<std::span<const Advice>> advice;
   if (!estate.history.is_absent()) advice = read.advice.rows;
@@ -70,7 +70,8 @@ ReportPart fargate(const Reading& read) {
   scan.elsewhere += static_cast<int>(
       std::erase_if(scan.bills, [&](const Bill& one) { return one.what_if && is_elsewhere(one); }) +
       std::erase_if(scan.cannot_run, is_elsewhere));
-  if (scan.bills.empty() && scan.cannot_run.empty()) return left_out("nothing in scope runs there");
+  if (scan.bills.empty() && scan.cannot_run.empty())
+    return left_out("no workload in scope runs there");
   return {.report = fargate_part(read.session, read.estate, std::move(scan))};
 }
 
@@ -105,10 +106,12 @@ constexpr PartMaker kParts[] = {{"recommend", recommend, false},
 Report run(Session& session) {
   session.also_read({.dns = true, .volumes = true, .managers = true});
   session.allow_failed_prometheus();
-  // Files wait for the next line, which reads them as `check` does.
-  if (!session.flags().has(flag::kFilename)) session.objects();
-  const bool lacks_objects = session.warnings().incomplete;
+  // Files are read with their history, as `check` reads them, so there any failure counts.
+  const bool from_files = session.flags().has(flag::kFilename);
+  if (!from_files) session.objects();
+  const bool failed_before_history = session.warnings().incomplete;
   const Estate& estate = session.objects_with_optional_history();
+  const bool lacks_objects = from_files ? session.warnings().incomplete : failed_before_history;
   const Reading read{session, estate, lacks_objects, priced_advice(session, estate)};
 
   std::vector<ReportPart> parts;

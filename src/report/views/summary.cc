@@ -175,13 +175,21 @@ std::string workload_named(const Doc& entry) {
 }
 
 std::vector<std::string> parts_left_out(const Doc& document) {
+  const std::vector<Doc>& parts = document["left_out"].children();
+  const auto cause_of = [](const Doc& part) {
+    return std::pair(part["cluster"].text(), part["because"].text());
+  };
   std::vector<std::string> sentences;
-  for (const Doc& part : document["left_out"]) {
-    const std::string& cluster = part["cluster"].text();
-    sentences.push_back(fmt::format(
-        "Left out{1}: {0}, since {2}.",
-        part["part"].text() == "recommend" ? "Suggestions" : chapter_of(part["part"].text()),
-        cluster.empty() ? "" : " for " + cluster, part["because"].text()));
+  std::vector<std::string> names;
+  for (auto part = parts.begin(); part != parts.end(); ++part) {
+    const std::string& command = (*part)["part"].text();
+    names.push_back(command == "recommend" ? "Suggestions" : chapter_of(command));
+    if (part + 1 != parts.end() && cause_of(*part) == cause_of(*(part + 1))) continue;
+    const auto [cluster, because] = cause_of(*part);
+    sentences.push_back(fmt::format("Left out{}: {}, since {}.",
+                                    cluster.empty() ? "" : " for " + cluster, join(names, ", "),
+                                    because));
+    names.clear();
   }
   return sentences;
 }

@@ -24,7 +24,7 @@ void add_summary(Report& report);
 // "shop/api", after its cluster if it has one, for an entry of a document.
 std::string workload_named(const Doc& entry);
 
-// A sentence for each of the document's `left_out[]`.
+// A sentence for each cause in the document's `left_out[]`.
 std::vector<std::string> parts_left_out(const Doc& document);
 
 }  // namespace snug

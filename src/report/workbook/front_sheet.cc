@@ -53,7 +53,7 @@ class FrontSheet {
     add_dangers(document_["summary"]["in_danger"].children());
     add_top_changes(document_["summary"]["top_changes"].children());
     add_notes();
-    add_lines("Left out", parts_left_out(document_), Tone::kPlain);
+    add_lines("Not in this report", parts_left_out(document_), Tone::kPlain);
     add_lines("Warnings", report_.warnings, Tone::kCaution);
     return std::move(sheet_);
   }
@@ -157,7 +157,7 @@ class FrontSheet {
     if (!before.number && !after.number) return;
     if (!std::exchange(has_totals_, true)) {
       add_heading("Totals");
-      add_header({"Over all replicas", "Current", "Suggested", "Change", "Change (%)"});
+      add_header({"All replicas and pools", "Current", "Suggested", "Change", "Change (%)"});
     }
     const std::size_t at = sheet_.rows.size() + 1;
     SheetCell change{.form = before.form == Form::kWhole ? Form::kWhole : Form::kChange};
@@ -193,10 +193,13 @@ class FrontSheet {
                  pools->total_of("Nodes to buy"));
       add_change(in_money("What those nodes cost a month"), pools->total_of("Cost a month today"),
                  pools->total_of("Cost a month"));
-      add_line(std::string("The nodes are the fewest that hold the ") +
-                   (document_["use"].text() == "current" ? "current" : "suggested") +
-                   " requests, with none to spare: the sheet Pools has the counts with a margin. A "
-                   "saving on nodes is how lower requests turn into money, so do not add the two.",
+      add_line(fmt::format("The nodes are the fewest that hold the {} requests, with none to "
+                           "spare: the sheet Pools has the counts with a margin.{}",
+                           document_["use"].text() == "current" ? "current" : "suggested",
+                           resources != nullptr && resources->total_of("Change a month").number
+                               ? " A saving on nodes is how lower requests turn into money, so do "
+                                 "not add the two."
+                               : ""),
                Tone::kDim);
     }
   }
