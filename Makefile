@@ -13,7 +13,9 @@ BUILD_PACKAGES = g++ cmake ninja-build pkg-config libcurl4-openssl-dev libsimdjs
   nlohmann-json3-dev libyaml-dev libprotozero-dev libsnappy-dev libzstd-dev zlib1g-dev \
   libcli11-dev libfmt-dev libdtl-dev libxlsxwriter-dev ca-certificates
 TEST_PACKAGES = libgtest-dev libgmock-dev librapidcheck-dev libcpp-httplib-dev libssl-dev \
-  libbrotli-dev openssl time git libreoffice-calc
+  libbrotli-dev openssl time git libreoffice-calc $(BROWSER_PACKAGES)
+# Ubuntu has these only as snaps, so the tests of the page are skipped there.
+BROWSER_PACKAGES = $(if $(shell grep -sx ID=debian /etc/os-release),chromium chromium-driver)
 PACKAGING_PACKAGES = dpkg-dev patchelf
 SHELL_PACKAGES = zsh fish man-db bsdutils
 

@@ -34,7 +34,7 @@ std::string money_tile(const Doc& cost, bool has_history) {
         cost["changes_without_price"].integer() > 0 || cost["suggested_monthly"].is_null();
     return tile(
         kLabel, "Unknown", "", Tone::kDim,
-        note(!has_history ? "No history was read, so there are no changes to price."
+        note(!has_history ? "There is no history, so there are no changes to price."
              : lacks_price
                  ? "No price is known for these containers. Prices can be set in the policy file."
                  : "There are not both current and suggested requests to compare."));
@@ -63,7 +63,7 @@ std::string money_tile(const Doc& cost, bool has_history) {
 std::string danger_tile(const Doc& document, const Doc& summary, bool has_history) {
   constexpr std::string_view kLabel = "In danger";
   const std::int64_t count = summary["containers_in_danger"].integer().value_or(0);
-  const std::string caveat = "No history was read, so kills and peaks may go unseen.";
+  const std::string caveat = "There is no history, so kills and peaks may go unseen.";
   if (count == 0 && !has_history) return tile(kLabel, "Unknown", "", Tone::kDim, note(caveat));
   std::string text = count > 0 ? "They are being hurt, or are about to be."
                                : "None was seen to be hurt, or about to be.";
@@ -168,9 +168,14 @@ std::string answer_tiles(const Doc& document, const Doc& summary, bool has_histo
 }
 
 std::string chapter_tiles(const Doc& document, const Doc& summary) {
-  const std::string tiles =
-      pools_tile(document) + fargate_tile(document["fargate"]) + findings_tile(summary["findings"]);
-  return tiles.empty() ? "" : element("div", "tiles", tiles);
+  const std::string savings = pools_tile(document) + fargate_tile(document["fargate"]);
+  const std::string tiles = savings + findings_tile(summary["findings"]);
+  if (tiles.empty()) return "";
+  const bool overlaps = !savings.empty() && !summary["monthly_change_within_reach"].is_null();
+  return element("div", "tiles", tiles) +
+         (overlaps ? note("Savings on nodes and on Fargate overlap with the money within reach, so "
+                          "do not add them to it.")
+                   : "");
 }
 
 }  // namespace snug::html
