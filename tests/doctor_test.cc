@@ -69,7 +69,8 @@ TEST_F(DoctorTest, WhatIsOptionalAndAbsentIsOnlyAWarning) {
   EXPECT_EQ(found.at_path("prometheus.read_path").text(), "streamed remote read");
   EXPECT_EQ(found.at_path("prometheus.labels").text(), "namespace,pod,container");
 
-  for (const char* format : {"table", "wide", "yaml", "csv", "markdown", "sarif", "junit"}) {
+  for (const char* format :
+       {"table", "wide", "yaml", "csv", "markdown", "sarif", "junit", "html"}) {
     const SnugResult other = doctor(flags + Arguments{"-o", format});
     EXPECT_EQ(other.status, 0) << format << ": " << other.errors;
     EXPECT_THAT(other.output, HasSubstr("kube-state-metrics")) << format;

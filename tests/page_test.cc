@@ -85,7 +85,8 @@ class PageTest : public testing::Test {
 };
 
 TEST_F(PageTest, OpensOnTheFiguresOfTheJsonEvenWithNoScript) {
-  const Doc summary = run_snug({"demo", "report", "-o", "json"}).json()["summary"];
+  const Doc document = run_snug({"demo", "report", "-o", "json"}).json();
+  const Doc& summary = document["summary"];
   const StandIn server(
       [page = run_snug({"demo", "report", "-o", "html"}).output](const SeenRequest&) {
         // As a mail program shows it.
@@ -108,6 +109,12 @@ TEST_F(PageTest, OpensOnTheFiguresOfTheJsonEvenWithNoScript) {
   EXPECT_THAT(browser().texts(kNames), SizeIs(*summary["containers"].integer()));
   EXPECT_THAT(browser().texts("#fit section:first-of-type .nodes:is(figure:first-child *) i"),
               SizeIs(7));
+  const auto cpu = [&](const std::string& path) {
+    return *document["pools"].children().at(0).at_path(path + ".cpu_millicores").number();
+  };
+  const double requested = cpu("workloads.requested") + cpu("daemonsets.requested");
+  EXPECT_EQ(browser().texts(".key.cpu").at(0),
+            fmt::format("CPU {:.0f}% requested", 100 * requested / cpu("allocatable")));
   EXPECT_THAT(server.requests(), SizeIs(1));
 }
 
@@ -207,8 +214,9 @@ TEST_F(PageTest, NamesStayTextAndWhatIsUnknownIsSaid) {
   browser().evaluate("document.querySelectorAll('.opener').forEach(one => one.click())");
   browser().wait_for(".detail:last-child .area");
   sort_by(1);
-  EXPECT_THAT(browser().texts(kNames),
-              testing::UnorderedElementsAre(names[0], names[1], names[2], "bell??[2J", names[4]));
+  EXPECT_THAT(
+      browser().texts(kNames),
+      testing::UnorderedElementsAre(names[0], names[1], "a'b&amp;???c", "bell??[2J", names[4]));
   EXPECT_EQ(browser().evaluate("document.querySelectorAll('img, [onerror]').length").integer(), 0);
   // Two outlines, with the gap between them.
   EXPECT_EQ(browser()

@@ -69,7 +69,7 @@ std::string headline_of(const Doc& document, std::span<const Entry> entries) {
 
   const std::size_t in_danger = summary["in_danger"].children().size();
   const std::string lists =
-      list_of("Change these first", summary["in_danger"],
+      list_of("In danger: change these first", summary["in_danger"],
               in_danger > kMostListed
                   ? fmt::format("And {} more.", fmt::group_digits(in_danger - kMostListed))
                   : "",
