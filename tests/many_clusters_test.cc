@@ -119,6 +119,9 @@ TEST_F(ContextsTest, WorkloadsOfOneNameStayApartAndTotalsCoverAll) {
   EXPECT_EQ(number_at(report["totals"], cpu), number_at(json["totals"], cpu));
   EXPECT_EQ(number_at(report, "owners.totals.workloads"), 2);
   EXPECT_EQ(report["summary"]["top_changes"].children().at(1)["cluster"].text(), "prod");
+  EXPECT_THAT(
+      run("report", both).output,
+      testing::AllOf(HasSubstr("data-opens='1'><b>prod/" + space), HasSubstr("All clusters")));
 
   expect_refusal(run("recommend", shared), {"2 clusters", "--prometheus-selector"});
   expect_refusal(run("recommend", shared + selecting("cluster=dev")), {"the same history"});

@@ -172,7 +172,7 @@ Section overall_section(const ClusterValues& documents, const Doc& all) {
     }
     table.rows.back().push_back(toned(cell_of(figure, all), Tone::kStrong));
   }
-  Section section{.title = "All clusters"};
+  Section section{.title = kAllClustersTitle};
   if (table.columns.size() > 1) section.blocks.emplace_back(std::move(table));
   return section;
 }

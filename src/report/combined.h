@@ -8,6 +8,9 @@
 
 namespace snug {
 
+// Of the section that sets the clusters side by side, and names those that are left out.
+constexpr const char* kAllClustersTitle = "All clusters";
+
 struct ClusterReport {
   std::string cluster;
   std::optional<Report> report;

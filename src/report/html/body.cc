@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <map>
 
+#include "report/combined.h"
 #include "report/html/containers.h"
 #include "report/html/headline.h"
 #include "report/html/markup.h"
@@ -102,15 +103,16 @@ class Outline {
 
  private:
   void add(const Section& section) {
-    const bool is_repeat =
-        section.chapter == kSummaryChapter || (section.is_listed && !entries_.empty());
+    const bool is_summary = section.chapter == kSummaryChapter;
+    const bool is_repeat = (is_summary && section.title != kAllClustersTitle) ||
+                           (section.is_listed && !entries_.empty());
     if (!section.is_shown(true) || is_repeat) return;
     leads_ = leads_ && !has_clusters_ && is_only_prose(section) &&
              is_one_of(section.chapter, {"", advice_chapter_});
     if (leads_) {
       const bool says_generated = lead_.empty() && report_.document["generated"].is_true();
       lead_ += element("div", says_generated ? "notice caution" : "lead", section_of(section, 2));
-    } else if (!section.chapter.empty()) {
+    } else if (!section.chapter.empty() && !is_summary) {
       chapters_[section.chapter] += section_of(section, 3);
     } else if (!is_overview_ && !entries_.empty()) {
       chapters_[advice_chapter_] += section_of(section, 3);
