@@ -5,10 +5,10 @@
 #include <gtest/gtest.h>
 #include <unistd.h>
 
+#include "base/doc/json_size.h"
 #include "base/files.h"
 #include "base/http.h"
 #include "base/json.h"
-#include "base/json_size.h"
 #include "base/process.h"
 #include "base/yaml.h"
 #include "support/error_of.h"

@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <array>
 #include <atomic>
 #include <chrono>
 #include <mutex>
@@ -11,10 +10,11 @@
 #include <thread>
 #include <utility>
 
-#include "base/http_transfer.h"
-#include "base/in_flight_limit.h"
-#include "base/json.h"
-#include "base/patience.h"
+#include "base/http/faults.h"
+#include "base/http/in_flight_limit.h"
+#include "base/http/json_body.h"
+#include "base/http/patience.h"
+#include "base/http/transfer.h"
 #include "base/shared_patience.h"
 #include "base/text.h"
 
@@ -33,82 +33,6 @@ constexpr Clock::duration kFirstPause = 100ms;
 constexpr Clock::duration kLongestPause = 1s;
 constexpr int kMaxAttempts = 5;
 constexpr int kMaxInvitedAttempts = 10;  // For a server that says when to come back.
-constexpr std::size_t kMaxJsonBytes = std::size_t{1} << 30;
-
-bool may_pass(const Outcome& outcome) {
-  if (outcome.kind != Kind::kRefused) return outcome.kind != Kind::kUntrusted;
-  // Thanos and Cortex may report a limit on a query's size as a fault of their own.
-  const auto says = [&](std::string_view words) { return contains(outcome.detail, words); };
-  if (outcome.status == 500 && (says("series limit") || says("chunks limit"))) return false;
-  return outcome.status == 429 || (outcome.status >= 500 && outcome.status != 501);
-}
-
-bool tells_of_overload(const Outcome& outcome) {
-  return outcome.kind == Kind::kStalled || has(std::array{429, 503, 504}, outcome.status);
-}
-
-// The server's own words, from a Kubernetes Status, a Prometheus error or plain text.
-std::string explanation_in(const std::string& body, const Credentials& credentials) {
-  std::string text(trim(body));
-  if (text.starts_with('<')) return "";
-  try {
-    const Doc doc = parse_json(text, "");
-    text = doc[doc.find("message") != nullptr ? "message" : "error"].text();
-  } catch (const Error&) {
-    // Plain text stands as it is.
-  }
-  // Some proxies echo the request, or the start of each header.
-  const auto reveals = [&](const std::string& secret) {
-    return !secret.empty() && contains(text, secret.substr(0, 12));
-  };
-  if (reveals(credentials.bearer_token) || reveals(credentials.password) ||
-      (!credentials.password.empty() &&
-       reveals(encode_base64(credentials.username + ":" + credentials.password))) ||
-      contains(text, "Basic ")) {
-    return "";
-  }
-  while (text.ends_with('.')) text.pop_back();
-  // Some servers repeat the whole request before they give the cause.
-  if (text.size() > 400) text.replace(100, text.size() - 380, " ... ");
-  return text.empty() ? "" : ": " + excerpt(text, 400);
-}
-
-// A cut may fall just after an inner object, so the last byte alone does not tell.
-bool is_cut_short(std::string_view json) {
-  if (!json.ends_with('}')) return true;
-  // Counting is much faster than following the strings, and settles nearly every reply.
-  if (std::ranges::count(json, '{') == std::ranges::count(json, '}')) return false;
-  std::int64_t depth = 0;
-  bool in_string = false;
-  for (std::size_t i = 0; i < json.size(); ++i) {
-    if (json[i] == '\\') {
-      ++i;
-    } else if (json[i] == '"') {
-      in_string = !in_string;
-    } else if (!in_string && (json[i] == '{' || json[i] == '}')) {
-      depth += json[i] == '{' ? 1 : -1;
-    }
-  }
-  return depth > 0;
-}
-
-class JsonBody : public Receiver {
- public:
-  void begin(std::string_view /*content_type*/) override { text.clear(); }
-  void receive(std::string_view bytes) override {
-    if (text.size() + bytes.size() > kMaxJsonBytes) {
-      throw Error("a server sent a reply of over 1 GiB", "Read fewer namespaces at a time with -n");
-    }
-    text += bytes;
-  }
-  void finish() override {
-    const std::string_view body = trim(text);
-    if (body.empty()) throw DamagedReply("it is empty");
-    if (body.starts_with('{') && is_cut_short(body)) throw DamagedReply("the JSON is cut short");
-  }
-
-  std::string text;
-};
 
 // Notes when a reply began. A web page may be a proxy's passing mistake, so it can be turned away.
 class WatchedReceiver : public Receiver {
@@ -156,8 +80,6 @@ struct HttpClient::State {
   std::atomic<std::size_t> successes = 0;
   std::mutex mutex;
   std::vector<Transfer> idle;
-
-  std::string describe() const { return endpoint.name + " at " + endpoint.url.text(); }
 
   Clock::duration patience_left(Clock::time_point since, Clock::time_point now) const {
     const Clock::duration own = patience.left(since, now);
@@ -219,7 +141,7 @@ struct HttpClient::State {
     }
     if (tells_of_overload(outcome)) place.overloaded();
     if (outcome.status == 401 && renew_login(retries)) return 0s;
-    if (!may_pass(outcome)) throw error_for(outcome, retries.credentials);
+    if (!may_pass(outcome)) throw error_for(outcome, endpoint, retries.credentials);
     return pause_after(outcome, retries);
   }
 
@@ -235,7 +157,7 @@ struct HttpClient::State {
     const auto now = Clock::now();
     // A retry is allowed less silence, so its stall says less than the fault before it.
     if (!retries.error || outcome.kind != Kind::kStalled) {
-      retries.error = error_for(outcome, retries.credentials);
+      retries.error = error_for(outcome, endpoint, retries.credentials);
     }
     // A long reply that breaks off near its end deserves a retry as much as a short one.
     if (++retries.failures == 1 && outcome.kind == Kind::kBroken) {
@@ -252,43 +174,6 @@ struct HttpClient::State {
     limit.pause_until(now + asked);
     return wait;
   }
-
-  HttpError refusal(const Outcome& outcome, const Credentials& credentials) const {
-    const std::string said = explanation_in(outcome.detail, credentials);
-    if (outcome.status == 401) {
-      return {401, describe() + " refused the login (HTTP 401)", endpoint.login_hint};
-    }
-    if (const auto target = parse_url(outcome.redirect, "https")) {
-      return {outcome.status, describe() + " redirects to " + excerpt(target->text()),
-              "snug follows no redirect. Use that address, or if it is a login page, one that "
-              "takes a token"};
-    }
-    return {outcome.status, fmt::format("{} answered HTTP {}{}", describe(), outcome.status, said),
-            outcome.status == 403 ? "Ask for that permission, or use another login"
-            : may_pass(outcome)   ? "Check the server's health and try again"
-                                  : endpoint.reach_hint};
-  }
-
-  HttpError error_for(const Outcome& outcome, const Credentials& credentials) const {
-    const std::string detail = excerpt(outcome.detail);
-    switch (outcome.kind) {
-      case Kind::kRefused:
-        return refusal(outcome, credentials);
-      case Kind::kUntrusted:
-        return {0, fmt::format("TLS with {} failed: {}", describe(), detail),
-                "Check the certificate authority, client certificate and server name set for it"};
-      case Kind::kStalled:
-        return {0,
-                fmt::format("{} sent nothing, or next to nothing, for {} s", describe(),
-                            endpoint.stall_timeout),
-                "Try again, or allow it longer with --request-timeout"};
-      case Kind::kBroken:
-        return {0, fmt::format("the reply from {} was damaged: {}", describe(), detail),
-                "Check the server and any proxy in front of it, and try again"};
-      default:
-        return {0, fmt::format("cannot reach {}: {}", describe(), detail), endpoint.reach_hint};
-    }
-  }
 };
 
 HttpClient::HttpClient(Endpoint endpoint) {
@@ -298,7 +183,7 @@ HttpClient::HttpClient(Endpoint endpoint) {
 
 HttpClient::~HttpClient() = default;
 
-std::string HttpClient::describe() const { return state_->describe(); }
+std::string HttpClient::describe() const { return snug::describe(state_->endpoint); }
 
 void HttpClient::stream(const Request& request, Receiver& receiver) {
   Retries retries{.credentials = state_->endpoint.login(nullptr)};

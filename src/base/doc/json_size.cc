@@ -1,4 +1,4 @@
-#include "base/json_size.h"
+#include "base/doc/json_size.h"
 
 #include "base/limits.h"
 

@@ -1,4 +1,4 @@
-#include "base/map_builder.h"
+#include "base/doc/map_builder.h"
 
 #include <algorithm>
 

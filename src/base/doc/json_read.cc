@@ -1,11 +1,11 @@
 #include <fmt/format.h>
 #include <simdjson.h>
 
+#include "base/doc/json_size.h"
+#include "base/doc/map_builder.h"
 #include "base/error.h"
 #include "base/json.h"
-#include "base/json_size.h"
 #include "base/limits.h"
-#include "base/map_builder.h"
 #include "base/text.h"
 
 namespace snug {

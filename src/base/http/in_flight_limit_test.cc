@@ -1,4 +1,4 @@
-#include "base/in_flight_limit.h"
+#include "base/http/in_flight_limit.h"
 
 #include <gtest/gtest.h>
 
@@ -8,8 +8,8 @@
 
 #include "base/error.h"
 #include "base/http.h"
+#include "base/http/patience.h"
 #include "base/parallel.h"
-#include "base/patience.h"
 #include "support/error_of.h"
 #include "support/stand_in.h"
 

@@ -1,4 +1,4 @@
-#include "base/in_flight_limit.h"
+#include "base/http/in_flight_limit.h"
 
 #include <algorithm>
 

@@ -1,15 +1,14 @@
 #include <fmt/format.h>
 #include <yaml.h>
 
-#include <charconv>
 #include <map>
 #include <utility>
 
+#include "base/doc/json_size.h"
+#include "base/doc/map_builder.h"
 #include "base/error.h"
 #include "base/json.h"
-#include "base/json_size.h"
 #include "base/limits.h"
-#include "base/map_builder.h"
 #include "base/text.h"
 #include "base/yaml.h"
 
@@ -41,19 +40,6 @@ Extent measure(const Doc& doc) {
     extent.depth = std::max(extent.depth, inner.depth + 1);
   }
   return extent;
-}
-
-// 0x1F, 0o17, 017 and 0b11, with or without a sign.
-std::optional<std::int64_t> parse_prefixed_integer(std::string_view text) {
-  const bool negative = text.starts_with('-');
-  if (negative || text.starts_with('+')) text.remove_prefix(1);
-  if (text.size() < 2 || text[0] != '0') return std::nullopt;
-  const int base = text[1] == 'x' ? 16 : text[1] == 'b' ? 2 : 8;
-  text.remove_prefix(base != 8 || text[1] == 'o' ? 2 : 1);
-  std::int64_t value = 0;
-  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value, base);
-  if (error != std::errc{} || end != text.data() + text.size() || value < 0) return std::nullopt;
-  return negative ? -value : value;
 }
 
 class YamlReader {
@@ -277,25 +263,6 @@ std::optional<Doc> parse_if_json(std::string_view text, const std::string& sourc
 }
 
 }  // namespace
-
-Doc resolve_plain_scalar(std::string_view text) {
-  if (is_one_of(text, {"", "~", "null", "Null", "NULL"})) return {};
-  if (text.size() <= 5) {
-    if (is_one_of(text,
-                  {"true", "True", "TRUE", "yes", "Yes", "YES", "on", "On", "ON", "y", "Y"})) {
-      return true;
-    }
-    if (is_one_of(text,
-                  {"false", "False", "FALSE", "no", "No", "NO", "off", "Off", "OFF", "n", "N"})) {
-      return false;
-    }
-  }
-  if (!contains("+-.0123456789", text.substr(0, 1))) return text;
-  std::string digits(text);
-  std::erase(digits, '_');
-  if (const auto integer = parse_prefixed_integer(digits)) return *integer;
-  return parse_number(digits) ? Doc(Doc::Type::kNumber, digits) : Doc(text);
-}
 
 bool merge_into(Doc& map, const Doc& source) { return MapBuilder(map).merge(source); }
 

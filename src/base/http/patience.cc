@@ -1,4 +1,4 @@
-#include "base/patience.h"
+#include "base/http/patience.h"
 
 #include <algorithm>
 #include <utility>
