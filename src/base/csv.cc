@@ -104,10 +104,6 @@ std::size_t closing_quote(std::string_view row, std::size_t opening) {
 
 }  // namespace
 
-std::string name_of_file(std::string_view path) {
-  return path == "-" ? "standard input" : printable(path);
-}
-
 std::string Place::text() const { return fmt::format("{}:{}", name_of_file(path), line); }
 
 Error Place::error(const std::string& cause, const std::string& next_step) const {

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "base/error.h"
+#include "base/files.h"
 
 namespace snug {
 
@@ -20,9 +21,6 @@ struct Place {
   std::string text() const;
   Error error(const std::string& cause, const std::string& next_step) const;
 };
-
-// "standard input" for "-".
-std::string name_of_file(std::string_view path);
 
 struct Line {
   std::string_view text;  // UTF-8, without its line break.

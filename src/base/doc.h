@@ -78,6 +78,8 @@ class Doc {
   void set_patch(std::uint16_t patch) { patch_ = patch; }
 
  private:
+  friend class MapBuilder;
+
   std::string key_;
   std::string text_;
   std::vector<Doc> children_;

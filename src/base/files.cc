@@ -11,6 +11,7 @@
 #include "base/encoding.h"
 #include "base/error.h"
 #include "base/limits.h"
+#include "base/text.h"
 
 namespace snug {
 namespace {
@@ -66,6 +67,10 @@ class Utf16Decoder {
 };
 
 }  // namespace
+
+std::string name_of_file(std::string_view path) {
+  return path == "-" ? "standard input" : printable(path);
+}
 
 std::string read_file(const std::string& path) {
   const File file(std::fopen(path.c_str(), "rb"));

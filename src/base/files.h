@@ -13,7 +13,10 @@ struct FileCloser {
 };
 using File = std::unique_ptr<std::FILE, FileCloser>;
 
-// A file's bytes. Like every function here, it throws Error.
+// For messages: "standard input" for "-".
+std::string name_of_file(std::string_view path);
+
+// A file's bytes. Like every function below, it throws Error.
 std::string read_file(const std::string& path);
 
 // Hands over a text file in pieces, as UTF-8 with no byte-order mark. The file may be gzipped and

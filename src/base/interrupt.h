@@ -13,7 +13,7 @@ class SignalsHeld {
   SignalsHeld(const SignalsHeld&) = delete;
   SignalsHeld& operator=(const SignalsHeld&) = delete;
 
-  // Has a signal remove the folder, with all it holds, or no longer.
+  // From the first call until the second, a signal removes the folder with all it holds.
   void remove_on_signal(const std::string& folder) const;
   void forget(const std::string& folder) const;
 };

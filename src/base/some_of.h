@@ -4,17 +4,17 @@
 #include <string>
 #include <vector>
 
+#include <iterator>
 #include "base/text.h"
 
 namespace snug {
 
 // "a, b, c, d, e and 3 more".
-inline std::string some_of(const std::set<std::string>& names) {
-  constexpr std::size_t kMostNamed = 5;
-  std::vector<std::string> named(names.begin(), names.end());
-  if (names.size() <= kMostNamed) return join(named, ", ");
-  named.resize(kMostNamed);
-  return join(named, ", ") + " and " + std::to_string(names.size() - kMostNamed) + " more";
+template <typename Range = std::set<std::string>>
+std::string some_of(const Range& names, std::size_t most = 5) {
+  if (names.size() <= most) return join(names, ", ");
+  const std::vector<std::string> named(names.begin(), std::next(names.begin(), most));
+  return join(named, ", ") + " and " + std::to_string(names.size() - most) + " more";
 }
 
 }  // namespace snug

@@ -5,6 +5,7 @@
 #include <cmath>
 #include <cstdlib>
 #include <numeric>
+#include "base/some_of.h"
 
 namespace snug {
 namespace {
@@ -131,11 +132,8 @@ std::optional<std::string> closest(std::string_view typed, const std::vector<std
 std::string choose_from(std::string_view typed, const std::vector<std::string>& names) {
   constexpr std::size_t kMostListed = 12;
   const auto guess = closest(typed, names);
-  const std::vector listed(names.begin(), names.begin() + std::min(names.size(), kMostListed));
-  return (guess ? "Did you mean '" + *guess + "'? " : "") + "Choose from " + join(listed, ", ") +
-         (names.size() > kMostListed
-              ? " and " + std::to_string(names.size() - kMostListed) + " more"
-              : "");
+  return (guess ? "Did you mean '" + *guess + "'? " : "") + "Choose from " +
+         some_of(names, kMostListed);
 }
 
 std::string count_of(std::int64_t count, std::string_view noun) {

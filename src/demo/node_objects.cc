@@ -2,11 +2,10 @@
 
 #include "base/yaml.h"
 #include "demo/objects.h"
+#include "kube/node.h"
 
 namespace snug::demo {
 namespace {
-
-constexpr std::string_view kComputeType = "eks.amazonaws.com/compute-type";
 
 struct Shape {
   Total capacity;

@@ -45,6 +45,9 @@ struct Vpa {
   bool updates_pods = true;
   std::vector<VpaContainerPolicy> policies;
 
+  bool is_hvpa() const { return meta.kind == "Hvpa"; }
+  // Of the map that holds `resourcePolicy`.
+  std::string_view spec_path() const { return is_hvpa() ? "spec.vpa.template.spec" : "spec"; }
   // Whether it rewrites this request when pods start.
   bool controls(std::string_view container, Resource which) const;
 };

@@ -9,14 +9,6 @@
 
 namespace snug {
 
-// One of a container's four values.
-struct ValueName {
-  Resource resource = Resource::kCpu;
-  bool is_limit = false;
-
-  bool operator==(const ValueName&) const = default;
-};
-
 // Something mistyped in or around a `resources` block.
 struct Flaw {
   enum class Kind : std::uint8_t {

@@ -40,6 +40,9 @@ struct Meta {
   // The absolute path of the chart, kustomization or file that it is deployed with.
   std::string bundle;
   std::string rendered_as;  // The release's name, if snug rendered it from a chart.
+
+  // Whether an API server has taken it, and so admission has done its work.
+  bool is_stored() const { return created != 0; }
 };
 
 // Reads `metadata`. The caller sets the kind and the origin.

@@ -32,9 +32,7 @@ const std::string& Node::region() const {
       {"topology.kubernetes.io/region", "failure-domain.beta.kubernetes.io/region"});
 }
 
-bool Node::is_fargate() const {
-  return lower(meta.labels["eks.amazonaws.com/compute-type"]) == "fargate";
-}
+bool Node::is_fargate() const { return lower(meta.labels[kComputeType]) == "fargate"; }
 
 Node read_node(Meta meta, const Doc& object) {
   const Doc& status = object["status"];

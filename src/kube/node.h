@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include <string_view>
 #include "kube/meta.h"
 #include "kube/resources.h"
 
@@ -11,6 +12,12 @@ namespace snug {
 
 // Resources other than CPU and memory, such as `nvidia.com/gpu`, in whole units.
 using OtherResources = std::map<std::string, std::int64_t>;
+
+// The kubelet's default.
+constexpr int kUsualMaxPods = 110;
+
+// A label of EKS nodes, and an annotation of pods: "fargate" or "ec2".
+constexpr std::string_view kComputeType = "eks.amazonaws.com/compute-type";
 
 struct Taint {
   std::string key;

@@ -70,6 +70,25 @@ Total effective_request(const PodSpec& spec) {
   return total;
 }
 
+Resources pod_totals(const PodSpec& spec) {
+  Resources totals;
+  for (const auto side : {&Resources::requests, &Resources::limits}) {
+    PodSpec one_side{.pod_level = {.requests = spec.pod_level.*side}};
+    for (const Container& own : spec.containers) {
+      one_side.containers.push_back({.role = own.role, .resources = {own.resources.*side}});
+    }
+    for (const Resource which : kResources) {
+      const bool any = std::ranges::any_of(spec.containers, [&](const Container& own) {
+        return (own.resources.*side)[which].has_value();
+      });
+      if (any || (spec.pod_level.*side)[which]) {
+        (totals.*side)[which] = effective_request(one_side)[which];
+      }
+    }
+  }
+  return totals;
+}
+
 Qos qos_of(const PodSpec& admitted_spec) {
   bool any = false;
   bool guaranteed = true;

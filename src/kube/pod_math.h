@@ -19,6 +19,10 @@ PodSpec admitted(PodSpec written, LimitRanges ranges);
 // most demanding init step, or the pod-level request, plus overhead.
 Total effective_request(const PodSpec& spec);
 
+// As a LimitRange for pods adds them up, which is without overhead. A value is unset if no
+// container has it.
+Resources pod_totals(const PodSpec& spec);
+
 enum class Qos : std::uint8_t { kBestEffort, kBurstable, kGuaranteed };
 Qos qos_of(const PodSpec& admitted_spec);
 std::string_view name_of(Qos qos);

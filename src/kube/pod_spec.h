@@ -42,6 +42,9 @@ struct Container {
   Origin origin_of(ValueName value) const;
   // Whether the value is unset only because what is written is not a quantity.
   bool is_invalid(ValueName value) const;
+  bool has_invalid(Resource which) const {
+    return is_invalid({which, false}) || is_invalid({which, true});
+  }
   bool operator==(const Container&) const = default;
 };
 

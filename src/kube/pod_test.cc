@@ -91,5 +91,12 @@ TEST(Jvm, ExpandsTheContainersOwnVariables) {
   EXPECT_EQ(heap("-Xmx$(OTHER)m"), std::nullopt);
 }
 
+TEST(PodTotals, LeaveOutOverheadAndWhatNoContainerSets) {
+  const PodSpec spec{.containers = {{.resources = {.requests = {100, kMi}, .limits = {.cpu = 200}}},
+                                    {.resources = {.requests = {.cpu = 50}}}},
+                     .overhead = {250, kGi}};
+  EXPECT_EQ(pod_totals(spec), (Resources{.requests = {150, kMi}, .limits = {.cpu = 200}}));
+}
+
 }  // namespace
 }  // namespace snug

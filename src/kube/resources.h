@@ -28,11 +28,31 @@ struct PerResource {
 using Amounts = PerResource<Amount>;
 using Total = PerResource<std::int64_t>;
 
+// One of a container's four values.
+struct ValueName {
+  Resource resource = Resource::kCpu;
+  bool is_limit = false;
+
+  std::string_view noun() const { return is_limit ? "limit" : "request"; }
+  bool operator==(const ValueName&) const = default;
+};
+
+inline constexpr std::array<ValueName, 4> kValueNames{{{Resource::kCpu, false},
+                                                       {Resource::kMemory, false},
+                                                       {Resource::kCpu, true},
+                                                       {Resource::kMemory, true}}};
+
 // A container's `resources` block.
 struct Resources {
   Amounts requests;
   Amounts limits;
 
+  Amount& operator[](ValueName value) {
+    return (value.is_limit ? limits : requests)[value.resource];
+  }
+  const Amount& operator[](ValueName value) const {
+    return (value.is_limit ? limits : requests)[value.resource];
+  }
   bool operator==(const Resources&) const = default;
 };
 

@@ -21,8 +21,6 @@ ByNamespace<Object> by_namespace(const std::vector<Object>& objects) {
   return groups;
 }
 
-WorkloadKey key_of(const Meta& meta) { return {meta.ns, meta.name, meta.kind}; }
-
 WorkloadKey key_of(const Meta& from, const Reference& to) { return {from.ns, to.name, to.kind}; }
 
 bool runs_to_completion(std::string_view kind) {
@@ -212,7 +210,7 @@ class Finder {
                        : written == nullptr ? workload.pods.front()
                                             : nullptr;
     // A pod that the server stored has been through admission; one in a manifest has not.
-    const bool stored = model != nullptr && model->meta.created != 0;
+    const bool stored = model != nullptr && model->meta.is_stored();
     workload.spec = admitted(model != nullptr ? *model->spec : written->spec,
                              stored ? LimitRanges{} : workload.limit_ranges);
 

@@ -18,6 +18,8 @@ struct WorkloadKey {
   auto operator<=>(const WorkloadKey&) const = default;
 };
 
+inline WorkloadKey key_of(const Meta& meta) { return {meta.ns, meta.name, meta.kind}; }
+
 struct WorkloadContainer {
   Container container;    // As the pod really gets it.
   bool injected = false;  // It is in the pods but not in their template.

@@ -117,6 +117,8 @@ struct Advice {
   std::optional<FargateAdvice> fargate;  // Nothing on nodes.
 
   bool in_danger() const { return !reasons.empty() && reasons[0].kind == Reason::Kind::kDanger; }
+  // Whether history or a kill gave its numbers, and not the policy's defaults.
+  bool is_measured() const { return suggested && basis != Basis::kDefault; }
   bool changes() const { return suggested && *suggested != current; }
 };
 

@@ -12,10 +12,8 @@
 namespace snug {
 namespace {
 
-bool is_into_list(const Step& step) { return step.item || step.index; }
-
 const Doc* child_at(const Doc& doc, const Step& step) {
-  if (!is_into_list(step)) return doc.find(step.key);
+  if (!is_list_step(step)) return doc.find(step.key);
   if (!doc.is_list()) return nullptr;
   const std::vector<Doc>& items = doc.children();
   if (step.index) return *step.index < items.size() ? &items[*step.index] : nullptr;
@@ -25,7 +23,7 @@ const Doc* child_at(const Doc& doc, const Step& step) {
 }
 
 Doc with_child(const Doc& parent, const Step& step, const Doc* old, std::optional<Doc> child) {
-  Doc made = is_into_list(step) ? Doc::list() : Doc::map();
+  Doc made = is_list_step(step) ? Doc::list() : Doc::map();
   const auto add = [&](const std::string& key, Doc value) {
     return made.is_map() ? made.set(key, std::move(value)) : made.push(std::move(value));
   };
@@ -44,7 +42,7 @@ std::optional<Doc> edited_below(const Doc& doc, std::span<const Step> rest, cons
   if (rest.empty()) return edit.value;
   const Step& step = rest.front();
   const Doc* old = child_at(doc, step);
-  const bool fits = doc.is_null() || (is_into_list(step) ? doc.is_list() : doc.is_map());
+  const bool fits = doc.is_null() || (is_list_step(step) ? doc.is_list() : doc.is_map());
   if (!fits || (step.index && old == nullptr)) {
     throw Error(printable(text_of(edit.path)) + " runs through a value of another kind",
                 "Mend that value");
@@ -113,6 +111,10 @@ Path path_of(std::string_view dotted) {
   if (dotted.empty()) return path;
   for (const std::string_view key : split(dotted, '.')) path.push_back({std::string(key)});
   return path;
+}
+
+Path path_of(ValueName value) {
+  return {{value.is_limit ? "limits" : "requests"}, {std::string(key_of(value.resource))}};
 }
 
 Path operator+(Path front, const Path& back) {

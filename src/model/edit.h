@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "base/doc.h"
+#include "kube/resources.h"
 
 namespace snug {
 
@@ -16,10 +17,14 @@ struct Step {
 
   bool operator==(const Step&) const = default;
 };
+inline bool is_list_step(const Step& step) { return step.item || step.index; }
+
 using Path = std::vector<Step>;
 
 // From "spec.template". A key that holds a dot needs a Step of its own.
 Path path_of(std::string_view dotted);
+// In a `resources` block: "limits.cpu".
+Path path_of(ValueName value);
 Path operator+(Path front, const Path& back);
 // "spec.containers[name=app].image", for people.
 std::string text_of(const Path& path);

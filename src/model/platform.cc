@@ -8,7 +8,7 @@ namespace snug {
 namespace {
 
 std::optional<Platform> by_markers(const Labels& labels, const Labels& annotations) {
-  const std::string type = lower(annotations["eks.amazonaws.com/compute-type"]);
+  const std::string type = lower(annotations[kComputeType]);
   if (type == "ec2") return Platform::kNodes;
   if (type == "fargate" || labels.find("eks.amazonaws.com/fargate-profile") != nullptr ||
       annotations.find("CapacityProvisioned") != nullptr) {

@@ -51,7 +51,7 @@ struct Demand {
 
 // The nodes to buy, all alike but for their names and zones.
 struct NodeShape {
-  // Its allocatable (`pods` too, or 110 is assumed), labels and taints. The packer sets the
+  // Its allocatable (`pods` too, or the usual number), labels and taints. The packer sets the
   // hostname and zone labels.
   Node node;
   std::vector<std::string> zones;  // Node i is in zone i modulo their number. May be empty.

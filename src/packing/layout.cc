@@ -11,7 +11,6 @@ namespace {
 
 using Kind = PlacementRule::Kind;
 
-constexpr std::int64_t kUsualPodLimit = 110;
 constexpr std::int64_t kAmpleDisk = std::int64_t{1} << 56;
 constexpr std::size_t kMostZones = 64;
 
@@ -37,7 +36,7 @@ Node new_node(Node node, const std::string& zone) {
 std::int64_t other_allocatable(const Node& node, const std::string& name) {
   const auto found = node.other_allocatable.find(name);
   if (found != node.other_allocatable.end()) return found->second;
-  if (name == "pods") return kUsualPodLimit;
+  if (name == "pods") return kUsualMaxPods;
   return name == "ephemeral-storage" ? kAmpleDisk : 0;
 }
 

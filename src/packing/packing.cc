@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <map>
 
+#include "base/some_of.h"
 #include "base/text.h"
 #include "packing/bounds.h"
 #include "packing/pod_index.h"
@@ -77,11 +78,9 @@ std::vector<std::string> Packer::not_modelled() const {
     }
   }
   std::vector<std::string> sentences;
-  for (auto& [gap, names] : names_by_gap) {
-    const std::size_t more = names.size() - std::min(names.size(), kMostNamed);
-    names.resize(names.size() - more);
-    sentences.push_back(fmt::format("{}: {}{}.", gap, join(names, ", "),
-                                    more == 0 ? "" : fmt::format(" and {} more", more)));
+  sentences.reserve(names_by_gap.size());
+  for (const auto& [gap, names] : names_by_gap) {
+    sentences.push_back(fmt::format("{}: {}.", gap, some_of(names, kMostNamed)));
   }
   return sentences;
 }

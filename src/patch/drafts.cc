@@ -2,7 +2,6 @@
 
 #include <filesystem>
 
-#include "base/csv.h"
 #include "base/encoding.h"
 #include "base/error.h"
 #include "base/files.h"

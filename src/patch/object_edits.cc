@@ -89,7 +89,7 @@ std::vector<Edit> annotation_edits(const Doc& object, const Path& annotations,
   for (const bool is_limit : {false, true}) {
     for (const Resource which : kResources) {
       const std::string key((is_limit ? injector.limits : injector.requests)[which]);
-      const Amount amount = (is_limit ? change.after.limits : change.after.requests)[which];
+      const Amount amount = change.after[{which, is_limit}];
       Edit edit{annotations + Path{{key}}};
       const Doc* old = find_at(object, edit.path);
       if (amount && old != nullptr && parse_amount(which, old->text()) == amount) continue;
@@ -158,16 +158,12 @@ Path pod_spec_path(const WorkloadKind& kind) {
 std::vector<Edit> resource_edits(const Doc& doc, const Path& block, const Resources& written,
                                  const Resources& wanted) {
   std::vector<Edit> edits;
-  for (const auto& [key, amounts] :
-       {std::pair{"requests", &Resources::requests}, std::pair{"limits", &Resources::limits}}) {
-    for (const Resource which : kResources) {
-      const Amount amount = (wanted.*amounts)[which];
-      if (amount == (written.*amounts)[which]) continue;
-      Edit edit{block + Path{{key}, {std::string(key_of(which))}}};
-      if (amount) edit.value = quantity_like(find_at(doc, edit.path), which, *amount);
-      edit.drops_empty_parent = !amount;
-      edits.push_back(std::move(edit));
-    }
+  for (const ValueName value : kValueNames) {
+    const Amount amount = wanted[value];
+    if (amount == written[value]) continue;
+    Edit edit{.path = block + path_of(value), .drops_empty_parent = !amount};
+    if (amount) edit.value = quantity_like(find_at(doc, edit.path), value.resource, *amount);
+    edits.push_back(std::move(edit));
   }
   // Removals go last, so that a map that gains a value is not dropped on the way.
   std::ranges::stable_partition(edits, [](const Edit& edit) { return edit.value.has_value(); });

@@ -6,7 +6,6 @@
 // Arithmetic on the paths into a document.
 namespace snug {
 
-inline bool is_list_step(const Step& step) { return step.item || step.index; }
 Path first_steps(const Path& path, std::size_t count);
 bool starts_with(const Path& path, const Path& front);
 // How many of the path's steps lead to something.

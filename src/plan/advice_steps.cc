@@ -28,8 +28,7 @@ std::string_view rule_for_missing(const ContainerPlan& own, ValueName value) {
 // The name under which a value of the advice is taken, or nothing.
 std::string_view rule_that_asks(const PodPlan& pod, const ContainerPlan& own, ValueName value) {
   const Resource which = value.resource;
-  const auto side = value.is_limit ? &Resources::limits : &Resources::requests;
-  const Amount& today = (own.today.*side)[which];
+  const Amount& today = own.today[value];
   if (const auto rule = rule_for_missing(own, value); !(today > 0) && !rule.empty()) {
     if (pod.is_muted(rule, &own)) return "";
     if (pod.must_fix(rule, &own)) return rule;
@@ -38,8 +37,7 @@ std::string_view rule_that_asks(const PodPlan& pod, const ContainerPlan& own, Va
   if (!own.is_measured(which)) return pod.choice.wants(kDefaultsFix) ? kDefaultsFix : "";
   // Fargate goes by the request.
   if (which == Resource::kMemory && (value.is_limit || pod.on_fargate()) &&
-      ((*own.advice().suggested).*side).memory > today &&
-      pod.must_fix("memory-limit-tight", &own)) {
+      (*own.advice().suggested)[value] > today && pod.must_fix("memory-limit-tight", &own)) {
     return "memory-limit-tight";
   }
   if (pod.choice.wants(kAdviceFix)) return kAdviceFix;
@@ -55,8 +53,8 @@ FixMotive motive_of(const ContainerPlan& own, ValueName value, std::string_view 
   const std::string& set_by =
       (value.is_limit ? evidence.limit_set_by : evidence.request_set_by)[value.resource];
   if (set_by.empty()) return {std::string(rule)};
-  return {std::string(rule), fmt::format("Its {} {} is set by {}.", name_of(value.resource),
-                                         value.is_limit ? "limit" : "request", set_by)};
+  return {std::string(rule),
+          fmt::format("Its {} {} is set by {}.", name_of(value.resource), value.noun(), set_by)};
 }
 
 void take_resource(const PodPlan& pod, ContainerPlan& own, Resource which) {

@@ -99,16 +99,12 @@ std::optional<double> monthly_change_of(const PodPlan& pod, const ContainerPlan&
 
 std::vector<Edit> addon_resource_edits(const ResourcesChange& change) {
   std::vector<Edit> edits;
-  for (const auto& [key, side] :
-       {std::pair{"requests", &Resources::requests}, std::pair{"limits", &Resources::limits}}) {
-    for (const Resource which : kResources) {
-      const Amount& amount = (change.after.*side)[which];
-      if (amount == (change.written.*side)[which]) continue;
-      Edit edit{.path = path_of(fmt::format("resources.{}.{}", key, key_of(which))),
-                .drops_empty_parent = !amount};
-      if (amount) edit.value = quantity_of(which, *amount);
-      edits.push_back(std::move(edit));
-    }
+  for (const ValueName value : kValueNames) {
+    const Amount& amount = change.after[value];
+    if (amount == change.written[value]) continue;
+    Edit edit{.path = path_of("resources") + path_of(value), .drops_empty_parent = !amount};
+    if (amount) edit.value = quantity_of(value.resource, *amount);
+    edits.push_back(std::move(edit));
   }
   return edits;
 }

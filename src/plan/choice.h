@@ -33,8 +33,6 @@ inline bool is_from_file(const Meta& meta) { return !meta.origin.file.empty(); }
 // It runs only in `helm test`, often under a new name each time, so it never has a history.
 bool is_chart_test(const Meta& meta);
 
-inline WorkloadKey key_of_object(const Meta& meta) { return {meta.ns, meta.name, meta.kind}; }
-
 // Why an autoscaler cannot be edited along with its workload, as the end of a sentence about it.
 std::optional<std::string> why_out_of_reach(const Meta& autoscaler, const Workload* target);
 

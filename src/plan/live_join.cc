@@ -22,13 +22,12 @@ WorkloadKey maker_of(const Workload& live) {
 
 template <typename Object>
 bool has_key(const std::vector<Object>& objects, const WorkloadKey& key) {
-  return std::ranges::any_of(objects,
-                             [&](const Object& one) { return key_of_object(one.meta) == key; });
+  return std::ranges::any_of(objects, [&](const Object& one) { return key_of(one.meta) == key; });
 }
 
 template <typename Object>
 void add_if_new(std::vector<Object>& objects, const Object& live) {
-  if (!has_key(objects, key_of_object(live.meta))) objects.push_back(live);
+  if (!has_key(objects, key_of(live.meta))) objects.push_back(live);
 }
 
 bool is_release(const Meta& meta) { return stands_for_inline_values(meta.kind); }
@@ -101,14 +100,14 @@ class Joiner {
     const Inventory& live = live_.inventory();
     const auto add_new = [&](auto member) {
       for (const auto& one : live.*member) {
-        if (!has_key(files_.inventory().*member, key_of_object(one.meta))) {
+        if (!has_key(files_.inventory().*member, key_of(one.meta))) {
           (all.*member).push_back(one);
         }
       }
     };
     for (Quota& quota : all.quotas) {
       for (const Quota& running : live.quotas) {
-        if (key_of_object(running.meta) == key_of_object(quota.meta)) quota.used = running.used;
+        if (key_of(running.meta) == key_of(quota.meta)) quota.used = running.used;
       }
     }
     add_new(&Inventory::nodes);

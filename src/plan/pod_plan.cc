@@ -47,7 +47,7 @@ std::string name_or_pod(const ContainerPlan* own) { return own != nullptr ? own-
 
 bool ContainerPlan::is_measured(Resource which) const {
   const Advice& row = advice();
-  if (!row.suggested || row.basis == Basis::kDefault) return false;
+  if (!row.is_measured()) return false;
   const std::string& set_by = row.evidence.request_set_by[which];
   return set_by != kUnmeasured && set_by != kSetByDefault;
 }

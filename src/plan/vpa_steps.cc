@@ -14,8 +14,7 @@ constexpr const char* kLimitsRule = "vpa-controls-limits";
 constexpr const char* kCapRule = "vpa-max-allowed";
 
 Path policies_of(const Vpa& vpa) {
-  return path_of(vpa.meta.kind == "Hvpa" ? "spec.vpa.template.spec" : "spec") +
-         path_of("resourcePolicy.containerPolicies");
+  return path_of(vpa.spec_path()) + path_of("resourcePolicy.containerPolicies");
 }
 
 const VpaContainerPolicy* policy_named(const Vpa& vpa, std::string_view name) {
@@ -38,8 +37,8 @@ bool scales_memory_limit(const Vpa& vpa, const ContainerPlan& own) {
 bool may_fix(const char* rule, const Vpa& vpa, const VpaContainerPolicy* policy,
              const FixChoice& choice) {
   const bool is_named = policy != nullptr && policy->container != "*";
-  return choice.wants(rule) && !choice.is_muted(rule, key_of_object(vpa.meta), vpa.meta,
-                                                is_named ? policy->container : "");
+  return choice.wants(rule) &&
+         !choice.is_muted(rule, key_of(vpa.meta), vpa.meta, is_named ? policy->container : "");
 }
 
 std::vector<Edit> requests_only_edits(const Vpa& vpa, const FixChoice& choice) {
@@ -142,9 +141,8 @@ void leave_to_vpas(PodPlan& pod) {
 std::optional<TiedChange> fix_vpa(const Vpa& vpa, const PodPlan* pod, const FixChoice& choice,
                                   std::vector<HeldBack>& held_back) {
   // A policy would wake an Hvpa that has no VPA, and a live one that only advises harms nothing.
-  const bool is_hvpa = vpa.meta.kind == "Hvpa";
   const bool is_idle =
-      !vpa.updates_pods && (!is_from_file(vpa.meta) || (is_hvpa && vpa.policies.empty()));
+      !vpa.updates_pods && (!is_from_file(vpa.meta) || (vpa.is_hvpa() && vpa.policies.empty()));
   if (is_idle || vpa.meta.owner.kind == "Hvpa") return std::nullopt;
   const Workload* target = pod != nullptr ? &pod->workload : nullptr;
   const auto obstacle = why_out_of_reach(vpa.meta, target);
@@ -154,7 +152,7 @@ std::optional<TiedChange> fix_vpa(const Vpa& vpa, const PodPlan* pod, const FixC
     if (edits.empty()) return false;
     if (obstacle) harm = fmt::format("{} {} {}.", vpa.meta.kind, vpa.meta.name, *obstacle);
     if (harm) {
-      held_back.push_back({key_of_object(vpa.meta), "", rule, *harm});
+      held_back.push_back({key_of(vpa.meta), "", rule, *harm});
       return false;
     }
     std::ranges::move(edits, std::back_inserter(tied.change.edits));

@@ -5,11 +5,11 @@
 #include <cctype>
 
 #include "base/text.h"
+#include "kube/node.h"
 
 namespace snug {
 namespace {
 
-constexpr int kUsualMaxPods = 110;
 constexpr Bytes kUsualEviction = 100 * kMi;
 
 // A share of the part of an amount that lies between the bracket before and `up_to`.

@@ -98,7 +98,7 @@ Bill bill_of(const Workload& workload, const std::vector<const Pod*>& pods,
   }
   // A pod in a manifest can name a profile, and has still never run.
   bill.what_if = std::ranges::none_of(
-      pods, [](const Pod* pod) { return has_fargate_machine(*pod) || pod->meta.created != 0; });
+      pods, [](const Pod* pod) { return has_fargate_machine(*pod) || pod->meta.is_stored(); });
   if (!bill.what_if) {
     charge_pods(bill, pods);
   } else if (bill.size) {

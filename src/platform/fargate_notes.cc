@@ -112,8 +112,7 @@ void note_what_if(const Bill& bill, Reasons& notes) {
                      "and no EBS."});
   }
   const PodTemplate* written = bill.workload != nullptr ? bill.workload->pod_template : nullptr;
-  if (written != nullptr &&
-      lower(written->annotations["eks.amazonaws.com/compute-type"]) == "ec2") {
+  if (written != nullptr && lower(written->annotations[kComputeType]) == "ec2") {
     notes.push_back({kCaution, "kept on EC2",
                      "The annotation eks.amazonaws.com/compute-type: ec2 keeps it off Fargate."});
   }

@@ -68,7 +68,7 @@ std::pair<const Labels&, const Labels&> labels_and_annotations(const Workload& w
 
 bool is_selected(const Workload& workload, std::span<const ProfileSelector> profiles) {
   const auto marks = labels_and_annotations(workload);
-  if (lower(marks.second["eks.amazonaws.com/compute-type"]) == "ec2") return false;
+  if (lower(marks.second[kComputeType]) == "ec2") return false;
   return std::ranges::any_of(profiles, [&](const ProfileSelector& selector) {
     return selector.selects(workload.key.ns, marks.first) ||
            (!workload.pods.empty() &&

@@ -2,7 +2,6 @@
 
 #include <fmt/format.h>
 
-#include "base/csv.h"
 #include "base/files.h"
 #include "base/text.h"
 #include "base/yaml.h"

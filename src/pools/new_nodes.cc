@@ -33,7 +33,7 @@ bool is_arch_taint(const Taint& taint) { return taint.key == "kubernetes.io/arch
 
 int pod_limit_of(const Node& node) {
   const auto found = node.other_allocatable.find(kPods);
-  return found != node.other_allocatable.end() ? to_count(found->second) : 110;
+  return found != node.other_allocatable.end() ? to_count(found->second) : kUsualMaxPods;
 }
 
 bool has_size(const NodeType* type) {

@@ -28,7 +28,7 @@ bool is_in_a_pool(const Node& node) {
 // What a server stored has its pods beside it, so there a Job with none is not running.
 int pods_to_come(const Workload& workload) {
   if (workload.pod_template == nullptr) return 0;
-  if (workload.is_batch && (workload.meta->created != 0 || !workload.pods.empty())) return 0;
+  if (workload.is_batch && (workload.meta->is_stored() || !workload.pods.empty())) return 0;
   int count = workload.replicas;
   for (const Hpa* hpa : workload.hpas) {
     if (count > 0) count = std::max(count, hpa->min_replicas);

@@ -57,7 +57,7 @@ Requests::Requests(std::span<const Advice> advice) {
 PodSpec Requests::current(const Member& member) {
   if (member.pod == nullptr) return member.workload->spec;
   // A pod that the server stored has been through admission; one in a manifest has not.
-  const bool stored = member.pod->meta.created != 0;
+  const bool stored = member.pod->meta.is_stored();
   return admitted(*member.pod->spec, stored ? LimitRanges{} : member.workload->limit_ranges);
 }
 

@@ -74,20 +74,16 @@ void flag_changed(std::span<Draft> drafts, const std::string& label, const std::
 }
 
 void check_pod_ranges(std::span<Draft> drafts, const PodSpec& pod) {
-  PodSpec as_limits = pod;
-  as_limits.pod_level.requests = pod.pod_level.limits;
-  for (Container& container : as_limits.containers)
-    container.resources.requests = container.resources.limits;
-  const Total requests = effective_request(pod);
-  const Total limits = effective_request(as_limits);
+  const Resources totals = pod_totals(pod);
   for (const LimitRange* range : drafts.front().workload.limit_ranges) {
     for (const LimitRangeItem& item : range->items) {
       for (const Resource which : kResources) {
         const auto& ratio = item.max_ratio[which];
-        const bool refused =
-            requests[which] < item.min[which] ||
-            (item.max[which] && std::max(requests[which], limits[which]) > item.max[which]) ||
-            (ratio && limits[which] > *ratio * requests[which]);
+        const std::int64_t request = totals.requests[which].value_or(0);
+        const std::int64_t limit = totals.limits[which].value_or(0);
+        const bool refused = request < item.min[which] ||
+                             (item.max[which] && std::max(request, limit) > item.max[which]) ||
+                             (ratio && limit > *ratio * request);
         if (!item.per_pod || !refused) continue;
         flag_changed(drafts, "LimitRange refuses",
                      fmt::format("With these numbers the pod's total {} breaks LimitRange {}.",

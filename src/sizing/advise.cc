@@ -28,7 +28,7 @@ void size_container(Draft& draft, const Defaults& defaults, std::optional<int> n
   offer_default(draft, defaults, nodes);
   if (!draft.advice.suggested) return;
   obey_namespace_limits(draft);
-  if (draft.advice.basis != Basis::kDefault && !draft.on_fargate()) hold_out(draft);
+  if (draft.advice.is_measured() && !draft.on_fargate()) hold_out(draft);
 }
 
 int count_reserving(const Estate& estate, const Workload& workload, const WorkloadContainer& own) {

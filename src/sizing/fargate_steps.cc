@@ -143,7 +143,7 @@ void hold_out_pod(std::span<Draft> drafts) {
   std::vector<Draft> trial(drafts.begin(), drafts.end());
   std::vector<std::optional<Split>> splits;
   for (Draft& draft : trial) {
-    const bool measured = draft.advice.suggested && draft.advice.basis != Basis::kDefault;
+    const bool measured = draft.advice.is_measured();
     const auto& split = splits.emplace_back(measured ? own_split(draft.summary) : std::nullopt);
     if (!split) continue;
     const Stretch past(split->learn);

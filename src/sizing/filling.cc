@@ -67,7 +67,7 @@ Total size_to_fill(const PodSpec& pod, const Workload& workload, Resource which,
 
 bool is_sized(const Draft& draft, Resource which) {
   const Evidence& evidence = draft.advice.evidence;
-  return draft.is_in_pod() && draft.advice.suggested && draft.advice.basis != Basis::kDefault &&
+  return draft.is_in_pod() && draft.advice.is_measured() &&
          evidence.request_set_by[which] != kUnmeasured &&
          evidence.limit_set_by[which] != kUnmeasured && draft.next().requests[which] &&
          draft.next().requests[which] == draft.next().limits[which];

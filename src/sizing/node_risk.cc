@@ -3,12 +3,10 @@
 #include <algorithm>
 #include <map>
 #include <random>
+#include "kube/node.h"
 
 namespace snug {
 namespace {
-
-// The kubelet's default for pods. It is what spreads out containers that request nothing.
-constexpr std::size_t kMostOnANode = 110;
 
 using Packed = std::vector<const Tenant*>;
 
@@ -32,7 +30,8 @@ std::vector<Packed> pack(const Packed& copies, Bytes node_memory) {
     const auto [room, node] = *fullest;
     by_room.erase(fullest);
     nodes[node].push_back(copy);
-    if (nodes[node].size() < kMostOnANode) by_room.emplace(room - copy->request, node);
+    // The pod limit is what spreads out containers that request nothing.
+    if (std::ssize(nodes[node]) < kUsualMaxPods) by_room.emplace(room - copy->request, node);
   }
   return nodes;
 }

@@ -37,7 +37,7 @@ void weigh_drop(Bill& bill, Drop& drop, const AdviceByKey& rows) {
   for (Container& container : need.containers) {
     if (has(bill.injected, container.name)) continue;
     const Advice* advice = advice_for(bill, container, rows);
-    if (advice != nullptr && advice->suggested && advice->basis != Basis::kDefault) {
+    if (advice != nullptr && advice->is_measured()) {
       container.resources = *advice->suggested;
     } else if (advice != nullptr && advice->fargate && advice->fargate->too_large &&
                advice->usage) {

@@ -7,8 +7,6 @@ namespace {
 
 constexpr std::size_t kMostSearched = 64;
 
-Doc& child_of(Doc& map, std::size_t position) { return const_cast<Doc&>(map.children()[position]); }
-
 }  // namespace
 
 void MapBuilder::set(std::string_view key, Doc value) {
@@ -17,11 +15,11 @@ void MapBuilder::set(std::string_view key, Doc value) {
   for (std::size_t at = positions_.size(); at < size; ++at)
     positions_[map_.children()[at].key()] = at;
 
-  Doc keyed = Doc::map({{key, std::move(value)}});
-  if (const auto known = positions_.find(std::string(key)); known != positions_.end()) {
-    child_of(map_, known->second) = std::move(child_of(keyed, 0));
+  value.key_ = key;
+  if (const auto known = positions_.find(value.key_); known != positions_.end()) {
+    map_.children_[known->second] = std::move(value);
   } else {
-    map_.push(std::move(child_of(keyed, 0)));
+    map_.push(std::move(value));
   }
 }
 

@@ -17,8 +17,8 @@ void add_once(std::vector<std::string>& all, const std::string& text) {
   if (!has(all, text)) all.push_back(text);
 }
 
-std::string name_of(const BlockSlot& slot) {
-  return fmt::format("{} {}", name_of(slot.resource), slot.is_limit ? "limit" : "request");
+std::string name_of(const ValueName& slot) {
+  return fmt::format("{} {}", name_of(slot.resource), slot.noun());
 }
 
 // `from` is what the values give the container.
@@ -45,9 +45,9 @@ std::string note_of_patch(const ProbedChart& chart, const ChartWish& wish, const
 }
 
 bool share_a_value(const ContainerSite& one, const ContainerSite& other) {
-  return std::ranges::any_of(kBlockSlots, [&](const BlockSlot& slot) {
-    const auto& own = one.routes[slot.index()];
-    const auto& theirs = other.routes[slot.index()];
+  return std::ranges::any_of(kValueNames, [&](const ValueName& slot) {
+    const auto& own = one.routes[index_of(slot)];
+    const auto& theirs = other.routes[index_of(slot)];
     return own && theirs && own->value == theirs->value;
   });
 }
@@ -87,10 +87,10 @@ void note_shortfalls(const ProbedChart& chart, const ValuesTrial& trial, const C
                      std::size_t at, const Resources& after, std::vector<std::string>& notes) {
   const Resources& reached = trial.reached[at];
   bool needs_patch = false;
-  for (const BlockSlot& slot : kBlockSlots) {
-    const Amount amount = slot.in(reached);
-    if (amount == slot.in(after)) continue;
-    const std::optional<SlotRoute>& route = chart.sites[at].routes[slot.index()];
+  for (const ValueName& slot : kValueNames) {
+    const Amount amount = reached[slot];
+    if (amount == after[slot]) continue;
+    const std::optional<SlotRoute>& route = chart.sites[at].routes[index_of(slot)];
     const std::string value = route ? text_of(route->value) : "";
     needs_patch = needs_patch || !route || trial.unremovable.contains(value);
     if (!route) {

@@ -28,7 +28,8 @@ class Markers {
   // Each adds nothing if the values were marked before, or cannot hold a quantity.
   void add_block(const Path& block, std::vector<ValuesProbe>& probes) {
     ValuesProbe probe;
-    for (const BlockSlot& slot : kBlockSlots) mark(block + slot.path(), slot.resource, true, probe);
+    for (const ValueName& slot : kValueNames)
+      mark(block + path_of(slot), slot.resource, true, probe);
     if (!probe.empty()) probes.push_back(std::move(probe));
   }
   void add_value(const Path& path, Resource which, std::vector<ValuesProbe>& probes) {
@@ -158,11 +159,11 @@ class RouteFinder {
       std::set<std::string> seen;
       for (ContainerSite& site : sites_) {
         const Doc& block = value_at(object_in(objects, site.object), site.block);
-        for (const BlockSlot& slot : kBlockSlots) {
-          const Doc& rendered = value_at(block, slot.path());
+        for (const ValueName& slot : kValueNames) {
+          const Doc& rendered = value_at(block, path_of(slot));
           const auto route = markers_.route_of(rendered, slot.resource);
-          if (!route || same_value(rendered, value_at(site.written, slot.path()))) continue;
-          site.routes[slot.index()] = route;
+          if (!route || same_value(rendered, value_at(site.written, path_of(slot)))) continue;
+          site.routes[index_of(slot)] = route;
           seen.insert(text_of(route->value));
         }
       }

@@ -10,7 +10,7 @@ namespace {
 
 struct FedSlot {
   std::size_t site = 0;
-  BlockSlot slot;
+  ValueName slot;
 };
 
 // One value, and all that it fills.
@@ -19,7 +19,7 @@ struct Feed {
   std::vector<FedSlot> slots;
 };
 
-std::int64_t rank_of(const Amount& amount, const BlockSlot& slot) {
+std::int64_t rank_of(const Amount& amount, const ValueName& slot) {
   return amount.value_or(slot.is_limit ? std::numeric_limits<std::int64_t>::max() : -1);
 }
 
@@ -30,8 +30,8 @@ class ResourceWriter {
       : sites_(sites), needs_(needs), layer_(layer), touched_(needs.pinned) {
     for (std::size_t at = 0; at < sites.size(); ++at) {
       planned_.push_back(sites[at].today);
-      for (const BlockSlot& slot : kBlockSlots) {
-        const std::optional<SlotRoute>& route = sites[at].routes[slot.index()];
+      for (const ValueName& slot : kValueNames) {
+        const std::optional<SlotRoute>& route = sites[at].routes[index_of(slot)];
         if (!route) continue;
         const auto is_same = [&](const Feed& feed) { return feed.route.value == route->value; };
         auto feed = std::ranges::find_if(feeds_, is_same);
@@ -63,7 +63,7 @@ class ResourceWriter {
 
  private:
   const Doc& effective(const Path& path) const { return value_at(layer_.effective(), path); }
-  Amount today_of(const FedSlot& fed) const { return fed.slot.in(sites_[fed.site].today); }
+  Amount today_of(const FedSlot& fed) const { return sites_[fed.site].today[fed.slot]; }
 
   const Resources& need_of(std::size_t site) const {
     const auto wanted = needs_.wanted.find(site);
@@ -86,7 +86,7 @@ class ResourceWriter {
     Amount implied;  // With no request beside it, a limit is the request.
     for (const FedSlot& fed : feed.slots) {
       if (follows(fed, feed)) continue;
-      Amount need = fed.slot.in(need_of(fed.site));
+      Amount need = need_of(fed.site)[fed.slot];
       if (!need && fed.slot.is_limit && must_stay) need = today_of(fed);
       if (!need && fed.slot.is_limit) return std::nullopt;
       if (!need) implied = std::max(implied, need_of(fed.site).limits[fed.slot.resource]);
@@ -102,7 +102,7 @@ class ResourceWriter {
     const Amount largest = largest_need(feed);
     return std::ranges::any_of(feed.slots, [&](const FedSlot& fed) {
       const std::int64_t today = rank_of(today_of(fed), fed.slot);
-      const std::int64_t need = rank_of(fed.slot.in(need_of(fed.site)), fed.slot);
+      const std::int64_t need = rank_of(need_of(fed.site)[fed.slot], fed.slot);
       const std::int64_t then = rank_of(largest, fed.slot);
       return (need < today && then < today) || (need > today && then > today);
     });
@@ -115,7 +115,7 @@ class ResourceWriter {
       return old.type() == Doc::Type::kString ? Doc(count.text()) : count;
     }
     const FedSlot& first = feed.slots.front();
-    if (today_of(first) == amount) return value_at(sites_[first.site].written, first.slot.path());
+    if (today_of(first) == amount) return value_at(sites_[first.site].written, path_of(first.slot));
     const std::string text = quantity_of(first.slot.resource, amount);
     return {old.type() == Doc::Type::kNumber && is_digits(text) ? old.type() : Doc::Type::kString,
             text};
@@ -123,7 +123,7 @@ class ResourceWriter {
 
   void settle(const Feed& feed) {
     const Amount amount = largest_need(feed);
-    for (const FedSlot& fed : feed.slots) fed.slot.in(planned_[fed.site]) = amount;
+    for (const FedSlot& fed : feed.slots) planned_[fed.site][fed.slot] = amount;
     if (amount) {
       sets_.push_back({feed.route.value, spelled(feed, *amount)});
     } else {

@@ -37,8 +37,8 @@ std::optional<Path> block_of(const Doc& object, const Container& container,
 std::optional<Path> ContainerSite::values_block() const {
   if (!routes[0] || routes[0]->value.size() < 2) return std::nullopt;
   const Path holder(routes[0]->value.begin(), routes[0]->value.end() - 2);
-  const bool holds_all = std::ranges::all_of(kBlockSlots, [&](const BlockSlot& slot) {
-    return !routes[slot.index()] || routes[slot.index()]->value == holder + slot.path();
+  const bool holds_all = std::ranges::all_of(kValueNames, [&](const ValueName& slot) {
+    return !routes[index_of(slot)] || routes[index_of(slot)]->value == holder + path_of(slot);
   });
   return holds_all ? std::optional(holder) : std::nullopt;
 }
@@ -70,8 +70,8 @@ std::string title_of(const Doc& object) {
 std::vector<Edit> rest_of_block(const Doc& block) {
   std::vector<Edit> rest;
   for_each_value(block, [&](const Path& path, const Doc& value) {
-    const auto is_here = [&](const BlockSlot& slot) { return slot.path() == path; };
-    if (value.is_map() || is_blank(value) || std::ranges::any_of(kBlockSlots, is_here)) {
+    const auto is_here = [&](const ValueName& slot) { return path_of(slot) == path; };
+    if (value.is_map() || is_blank(value) || std::ranges::any_of(kValueNames, is_here)) {
       return value.is_map();
     }
     rest.push_back({path, value});

@@ -9,22 +9,10 @@
 
 namespace snug {
 
-// One of the four numbers of a `resources` block.
-struct BlockSlot {
-  bool is_limit = false;
-  Resource resource = Resource::kCpu;
-
-  Path path() const {
-    return {{is_limit ? "limits" : "requests"}, {std::string(key_of(resource))}};
-  }
-  Amount& in(Resources& all) const { return (is_limit ? all.limits : all.requests)[resource]; }
-  Amount in(const Resources& all) const { return (is_limit ? all.limits : all.requests)[resource]; }
-  std::size_t index() const { return (is_limit ? 2 : 0) + (resource == Resource::kCpu ? 0 : 1); }
-};
-inline constexpr std::array<BlockSlot, 4> kBlockSlots{{{false, Resource::kCpu},
-                                                       {false, Resource::kMemory},
-                                                       {true, Resource::kCpu},
-                                                       {true, Resource::kMemory}}};
+// A slot is one of the four numbers of a `resources` block.
+inline std::size_t index_of(ValueName slot) {
+  return (slot.is_limit ? 2 : 0) + (slot.resource == Resource::kCpu ? 0 : 1);
+}
 
 // The value that fills a slot.
 struct SlotRoute {
@@ -41,7 +29,7 @@ struct ContainerSite {
   Path block;  // Of its resources, in the object.
   Doc written;
   Resources today;
-  std::array<std::optional<SlotRoute>, kBlockSlots.size()> routes;
+  std::array<std::optional<SlotRoute>, kValueNames.size()> routes;
 
   // The value that holds its whole block, if one does.
   std::optional<Path> values_block() const;

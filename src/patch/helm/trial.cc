@@ -92,27 +92,27 @@ class Trial {
   }
 
   // The API server reads a limit of null as a limit of zero, so a new one is no removal.
-  bool is_as_planned(const RenderedObjects& actual, std::size_t at, const BlockSlot& slot) const {
+  bool is_as_planned(const RenderedObjects& actual, std::size_t at, const ValueName& slot) const {
     const Doc& block = block_in(actual, at);
-    if (const Amount planned = slot.in(made_.reached[at])) {
-      return slot.in(read_resources(block)) == planned;
+    if (const Amount planned = made_.reached[at][slot]) {
+      return read_resources(block)[slot] == planned;
     }
-    const Doc* left = find_at(block, slot.path());
-    const Doc* was = find_at(chart_.sites[at].written, slot.path());
+    const Doc* left = find_at(block, path_of(slot));
+    const Doc* was = find_at(chart_.sites[at].written, path_of(slot));
     return left == nullptr ||
-           (was != nullptr && !slot.in(chart_.sites[at].today) && same_value(*was, *left));
+           (was != nullptr && !chart_.sites[at].today[slot] && same_value(*was, *left));
   }
 
   bool learn_from(const RenderedObjects& actual) {
     bool has_learnt = false;
     for (std::size_t at = 0; at < chart_.sites.size(); ++at) {
       const ContainerSite& site = chart_.sites[at];
-      for (const BlockSlot& slot : kBlockSlots) {
-        const std::optional<SlotRoute>& route = site.routes[slot.index()];
+      for (const ValueName& slot : kValueNames) {
+        const std::optional<SlotRoute>& route = site.routes[index_of(slot)];
         if (!route || is_as_planned(actual, at, slot)) continue;
         if (made_.reached[at] == site.today) {
           has_learnt |= needs_.pinned.insert(at).second;
-        } else if (slot.is_limit && !slot.in(made_.reached[at])) {
+        } else if (slot.is_limit && !made_.reached[at][slot]) {
           has_learnt |= needs_.unremovable.insert(text_of(route->value)).second;
         }
       }
@@ -122,8 +122,8 @@ class Trial {
 
   void check_render(const RenderedObjects& actual) {
     for (std::size_t at = 0; at < chart_.sites.size(); ++at) {
-      const auto is_right = [&](const BlockSlot& slot) { return is_as_planned(actual, at, slot); };
-      if (std::ranges::all_of(kBlockSlots, is_right)) continue;
+      const auto is_right = [&](const ValueName& slot) { return is_as_planned(actual, at, slot); };
+      if (std::ranges::all_of(kValueNames, is_right)) continue;
       fail(fmt::format("With the edit, the chart renders other resources for {} than were meant.",
                        chart_.sites[at].title));
     }

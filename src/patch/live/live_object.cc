@@ -37,7 +37,7 @@ Doc with_pod_spec(Doc outline, const Path& place, const PodSpec& spec) {
 }
 
 Doc with_policies(Doc outline, const Vpa& vpa) {
-  const Path spec = path_of(vpa.meta.kind == "Hvpa" ? "spec.vpa.template.spec" : "spec");
+  const Path spec = path_of(vpa.spec_path());
   outline = edited(outline, {spec, Doc::map()});
   for (const VpaContainerPolicy& policy : vpa.policies) {
     outline = edited(outline, {spec + path_of("resourcePolicy.containerPolicies") +

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include "patch/json_patch.h"
-#include "patch/paths.h"
 
 namespace snug {
 namespace {

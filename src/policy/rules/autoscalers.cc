@@ -126,7 +126,7 @@ void find_conflicts(const RuleInput& input, Reporter& reporter) {
         for (const WorkloadContainer& own : workload->containers) {
           const Hpa* hpa = follower_of(*workload, own.container, which);
           if (hpa == nullptr || own.container.role != Role::kApp ||
-              (vpa->meta.kind == "Hvpa" && is_made_by_hvpa(hpa->meta)) ||
+              (vpa->is_hvpa() && is_made_by_hvpa(hpa->meta)) ||
               !vpa->controls(own.container.name, which)) {
             continue;
           }
@@ -148,8 +148,7 @@ void find_blind_hpa(const ContainerInput& at, Reporter& reporter) {
   std::vector<std::string_view> lacking;
   const Hpa* blind = nullptr;
   for (const Resource which : kResources) {
-    if (container.resources.requests[which] || at.own.written->is_invalid({which, false}) ||
-        at.own.written->is_invalid({which, true})) {
+    if (container.resources.requests[which] || at.own.written->has_invalid(which)) {
       continue;
     }
     if (const Hpa* hpa = follower_of(*at.pod.workload, container, which)) {

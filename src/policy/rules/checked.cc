@@ -12,7 +12,7 @@ bool filled_by_limit_range(const Pod& pod, const Container& container, ValueName
   const std::string& note = pod.meta.annotations["kubernetes.io/limit-ranger"];
   if (note.empty()) return false;
   const std::string ending =
-      fmt::format(" {} for {}container {}", value.is_limit ? "limit" : "request",
+      fmt::format(" {} for {}container {}", value.noun(),
                   container.role == Role::kApp ? "" : "init ", container.name);
   return std::ranges::any_of(split(note, ';'), [&](std::string_view part) {
     return part.ends_with(ending) &&
@@ -33,18 +33,15 @@ const Pod* pod_with(const Workload& workload, const std::string& container, bool
 
 ValueSource source_of(const Workload& workload, const CheckedContainer& own, const Pod* pod,
                       ValueName value) {
-  const auto in = [&](const Resources& resources) {
-    return (value.is_limit ? resources.limits : resources.requests)[value.resource].has_value();
-  };
-  if (!in(own.effective->resources)) {
-    return in(workload.spec.pod_level) ? ValueSource::kPodLevel : ValueSource::kUnset;
+  if (!own.effective->resources[value]) {
+    return workload.spec.pod_level[value] ? ValueSource::kPodLevel : ValueSource::kUnset;
   }
   if (pod != nullptr && filled_by_limit_range(*pod, *own.effective, value)) {
     return ValueSource::kLimitRange;
   }
-  if (in(own.written->resources)) return ValueSource::kWritten;
+  if (own.written->resources[value]) return ValueSource::kWritten;
   if (own.written->resources.limits[value.resource]) return ValueSource::kLimit;
-  const bool stored = pod != nullptr && pod->meta.created != 0;
+  const bool stored = pod != nullptr && pod->meta.is_stored();
   return stored ? ValueSource::kAdmission : ValueSource::kLimitRange;
 }
 
@@ -95,7 +92,7 @@ Finding finding_on(const Workload& workload, const std::string& container, const
 
 Finding finding_on(const Meta& object, int line, std::string message, std::string fix) {
   // Where the object's own line is unknown, its lines are not those of its file.
-  return {.workload = {object.ns, object.name, object.kind},
+  return {.workload = key_of(object),
           .origin = {object.origin.file,
                      object.origin.line > 0 && line > 0 ? line : object.origin.line},
           .message = std::move(message),

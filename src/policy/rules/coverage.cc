@@ -15,14 +15,12 @@ bool is_init(const ContainerInput& at) { return at.own.effective->role == Role::
 
 // With a LimitRange that is newer than the pods, only the pods lack the value.
 std::string fix_for_missing(const ContainerInput& at, ValueName value) {
-  const auto side = value.is_limit ? &Resources::limits : &Resources::requests;
-  const char* noun = value.is_limit ? "limit" : "request";
-  if ((admitted(at.own.written->resources, at.pod.workload->limit_ranges).*side)[value.resource] >
-      0) {
-    return fmt::format("Its pods are older than the {} that new ones get. Replace them.", noun);
+  if (admitted(at.own.written->resources, at.pod.workload->limit_ranges)[value] > 0) {
+    return fmt::format("Its pods are older than the {} that new ones get. Replace them.",
+                       value.noun());
   }
   const auto& suggested = at.own.advice->suggested;
-  const Amount amount = suggested ? ((*suggested).*side)[value.resource] : std::nullopt;
+  const Amount amount = suggested ? (*suggested)[value] : std::nullopt;
   if (on_fargate(at) && value.is_limit &&
       at.own.effective->resources.requests[value.resource] > 0 && !(amount > 0)) {
     return "On Fargate, set the limit equal to the request, and both above its peak.";
@@ -33,7 +31,7 @@ std::string fix_for_missing(const ContainerInput& at, ValueName value) {
         "Set its {} request and limit to {}, with the rest of what 'snug recommend' gives its pod.",
         name_of(value.resource), quantity_of(value.resource, *amount));
   }
-  return fmt::format("Set resources.{}s.{} to {}.", noun, key_of(value.resource),
+  return fmt::format("Set resources.{}s.{} to {}.", value.noun(), key_of(value.resource),
                      quantity_of(value.resource, *amount));
 }
 
@@ -41,7 +39,7 @@ void find_missing_request(const ContainerInput& at, Resource which, Reporter& re
   const ValueName request{which, false};
   const Amount& amount = at.own.effective->resources.requests[which];
   if (is_init(at) || amount > 0 || at.pod.workload->spec.pod_level.requests[which] > 0) return;
-  if (at.own.written->is_invalid(request) || at.own.written->is_invalid({which, true})) return;
+  if (at.own.written->has_invalid(which)) return;
   if (amount) {
     // Somebody chose it.
     reporter.add(

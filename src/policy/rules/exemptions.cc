@@ -10,8 +10,6 @@ namespace {
 
 constexpr std::string_view kPrefix = "snug/exempt.";
 
-WorkloadKey own_key(const Meta& meta) { return {meta.ns, meta.name, meta.kind}; }
-
 std::string place_of(const Meta& meta) {
   std::string object = fmt::format("{} {}/{}", meta.kind, meta.ns, meta.name);
   if (meta.origin.file.empty()) return object;
@@ -28,7 +26,7 @@ Exemptions::Exemptions(const Estate& estate, const Policy& policy, Warnings& war
     Covered covered{{workload->key, &meta}};
     for (const Hpa* hpa : workload->hpas) read(hpa->meta, hpa->meta.annotations, covered, warnings);
     for (const Vpa* vpa : workload->vpas) read(vpa->meta, vpa->meta.annotations, covered, warnings);
-    for (const Vpa* vpa : workload->vpas) covered.emplace_back(own_key(vpa->meta), &vpa->meta);
+    for (const Vpa* vpa : workload->vpas) covered.emplace_back(key_of(vpa->meta), &vpa->meta);
     read(meta, meta.annotations, covered, warnings);
     if (workload->pod_template != nullptr) {
       read(meta, workload->pod_template->annotations, covered, warnings);
@@ -38,7 +36,7 @@ Exemptions::Exemptions(const Estate& estate, const Policy& policy, Warnings& war
     for (const auto& object : objects) {
       const Meta& meta = object.meta;
       if (!estate.scope().has_namespace(meta.ns)) continue;
-      read(meta, meta.annotations, {{own_key(meta), &meta}}, warnings);
+      read(meta, meta.annotations, {{key_of(meta), &meta}}, warnings);
     }
   };
   read_all(estate.inventory().vpas);

@@ -27,7 +27,7 @@ struct FargatePod {
   std::optional<Total> advised() const {
     for (const CheckedContainer& own : checked.containers) {
       const Advice& advice = *own.advice;
-      if (advice.fargate && advice.suggested && advice.basis != Basis::kDefault) {
+      if (advice.fargate && advice.is_measured()) {
         return advice.fargate->suggested;
       }
     }
@@ -38,9 +38,8 @@ struct FargatePod {
 // A value that is mistyped has a finding of its own, and leaves the size unknown.
 bool has_mistyped_value(const CheckedWorkload& pod) {
   return std::ranges::any_of(pod.containers, [](const CheckedContainer& own) {
-    return std::ranges::any_of(kResources, [&](Resource which) {
-      return own.written->is_invalid({which, false}) || own.written->is_invalid({which, true});
-    });
+    return std::ranges::any_of(kResources,
+                               [&](Resource which) { return own.written->has_invalid(which); });
   });
 }
 

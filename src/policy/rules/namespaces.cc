@@ -8,6 +8,7 @@
 
 #include "base/text.h"
 #include "kube/pod_math.h"
+#include "model/edit.h"
 #include "policy/rules/checked.h"
 
 namespace snug {
@@ -17,32 +18,8 @@ namespace {
 std::optional<PodSpec> next_pod(const CheckedWorkload& pod) {
   const Workload& workload = *pod.workload;
   if (workload.key.kind == kStaticPod) return std::nullopt;
-  if (workload.key.kind == "Pod" && workload.meta->created != 0) return std::nullopt;
+  if (workload.key.kind == "Pod" && workload.meta->is_stored()) return std::nullopt;
   return admitted(*pod.written, workload.limit_ranges);
-}
-
-bool is_mistyped(const Container& container, Resource which) {
-  return container.is_invalid({which, false}) || container.is_invalid({which, true});
-}
-
-// As the LimitRanger adds them up. A value is unset if no container has it.
-Resources totals_of(const PodSpec& spec) {
-  Resources totals;
-  for (const auto side : {&Resources::requests, &Resources::limits}) {
-    PodSpec one_side{.pod_level = {.requests = spec.pod_level.*side}};
-    for (const Container& own : spec.containers) {
-      one_side.containers.push_back({.role = own.role, .resources = {own.resources.*side}});
-    }
-    for (const Resource which : kResources) {
-      const bool any = std::ranges::any_of(spec.containers, [&](const Container& own) {
-        return (own.resources.*side)[which].has_value();
-      });
-      if (any || (spec.pod_level.*side)[which]) {
-        (totals.*side)[which] = effective_request(one_side)[which];
-      }
-    }
-  }
-  return totals;
 }
 
 struct Breach {
@@ -93,14 +70,14 @@ void find_breaches(const Workload& workload, const Container* container, const R
 }
 
 void find_refused_by_ranges(const CheckedWorkload& pod, const PodSpec& spec, Reporter& reporter) {
-  const Resources totals = totals_of(spec);
+  const Resources totals = pod_totals(spec);
   for (const Resource which : kResources) {
     bool any_mistyped = false;
     for (std::size_t index = 0; index < spec.containers.size(); ++index) {
       const Container& own = spec.containers[index];
       const Amount& request = own.resources.requests[which];
       const Amount& limit = own.resources.limits[which];
-      if (is_mistyped(own, which)) {
+      if (own.has_invalid(which)) {
         any_mistyped = true;
       } else if (limit && request > limit &&
                  !pod.written->containers[index].resources.limits[which]) {
@@ -151,26 +128,12 @@ void find_limit_range_conflicts(const RuleInput& input, Reporter& reporter) {
   }
 }
 
-constexpr ValueName kValues[] = {{Resource::kCpu, false},
-                                 {Resource::kMemory, false},
-                                 {Resource::kCpu, true},
-                                 {Resource::kMemory, true}};
-
-const Amount& amount_in(const Resources& resources, ValueName value) {
-  return (value.is_limit ? resources.limits : resources.requests)[value.resource];
-}
-
-std::string quota_key(ValueName value) {
-  return fmt::format("{}.{}", value.is_limit ? "limits" : "requests", key_of(value.resource));
-}
-
 void find_unset_under_quota(const Workload& workload, const Container& own, Reporter& reporter) {
   for (const Quota* quota : workload.quotas) {
     std::vector<std::string> unset;
-    for (const ValueName value : kValues) {
-      if (quota->scoped || !amount_in(quota->hard, value) || amount_in(own.resources, value))
-        continue;
-      if (!is_mistyped(own, value.resource)) unset.push_back(quota_key(value));
+    for (const ValueName value : kValueNames) {
+      if (quota->scoped || !quota->hard[value] || own.resources[value]) continue;
+      if (!own.has_invalid(value.resource)) unset.push_back(text_of(path_of(value)));
     }
     if (unset.empty()) continue;
     reporter.add(finding_on(workload, own.name, own.origin(),
@@ -183,23 +146,23 @@ void find_unset_under_quota(const Workload& workload, const Container& own, Repo
 // What the workloads under one quota need for all their replicas.
 struct Demand {
   std::set<WorkloadKey> counted;  // Files may define a workload twice, and it runs once.
-  std::array<double, std::size(kValues)> amounts{};
+  std::array<double, kValueNames.size()> amounts{};
 };
 
 void add_demand(const Workload& workload, const PodSpec& spec, const Quota& quota, Demand& demand,
                 Reporter& reporter) {
-  const Resources totals = totals_of(spec);
+  const Resources totals = pod_totals(spec);
   const bool counts = !workload.is_batch && demand.counted.insert(workload.key).second;
-  for (std::size_t index = 0; index < std::size(kValues); ++index) {
-    const ValueName value = kValues[index];
-    const Amount& hard = amount_in(quota.hard, value);
-    const std::int64_t one_pod = amount_in(totals, value).value_or(0);
+  for (std::size_t index = 0; index < kValueNames.size(); ++index) {
+    const ValueName value = kValueNames[index];
+    const Amount& hard = quota.hard[value];
+    const std::int64_t one_pod = totals[value].value_or(0);
     if (!hard) continue;
     if (one_pod > *hard) {
       reporter.add(
           finding_on(workload, "", {},
                      fmt::format("One pod needs {} of {}, and ResourceQuota {} allows {} in all.",
-                                 quantity_of(value.resource, one_pod), quota_key(value),
+                                 quantity_of(value.resource, one_pod), text_of(path_of(value)),
                                  quota.meta.name, quantity_of(value.resource, *hard))));
     } else if (counts) {
       demand.amounts[index] += static_cast<double>(one_pod) * workload.replicas;
@@ -221,14 +184,14 @@ void find_quota_conflicts(const RuleInput& input, Reporter& reporter) {
     }
   }
   for (const auto& [quota, demand] : demands) {
-    for (std::size_t index = 0; index < std::size(kValues); ++index) {
-      const ValueName value = kValues[index];
-      const Amount& hard = amount_in(quota->hard, value);
+    for (std::size_t index = 0; index < kValueNames.size(); ++index) {
+      const ValueName value = kValueNames[index];
+      const Amount& hard = quota->hard[value];
       if (!hard || demand.amounts[index] <= static_cast<double>(*hard)) continue;
       reporter.add(
           finding_on(quota->meta, 0,
                      fmt::format("It allows {} of {}, and the workloads' replicas need {}.",
-                                 quantity_of(value.resource, *hard), quota_key(value),
+                                 quantity_of(value.resource, *hard), text_of(path_of(value)),
                                  format_amount(value.resource, demand.amounts[index]))));
     }
   }

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <iterator>
 
-#include "base/csv.h"
+#include "base/files.h"
 #include "base/text.h"
 #include "source/files/paths.h"
 #include "source/files/refusals.h"
