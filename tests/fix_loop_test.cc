@@ -57,12 +57,7 @@ class FixLoopTest : public LiveTest {
     ASSERT_TRUE(reports_cpu_limit());
     fix();
     cluster->run_pods(space, 2);
-    wait_until("the old pod to go", [&] {
-      return !cluster->get({"pod", old_pod, "-n", space})
-                  .at_path("metadata.deletionTimestamp")
-                  .is_null();
-    });
-    cluster->kubectl({"delete", "pod", old_pod, "-n", space, "--force"});
+    cluster->finish_deleting(space, old_pod);
 
     const Doc after = snug({"recommend"});
     for (const Doc& value : advice["suggested"]) {

@@ -23,12 +23,7 @@ class RolloutTest : public LiveTest {
 
     create_deployment("api", 1, limited_to("400Mi"));
     cluster->run_pods(space, 2);
-    wait_until("the old pod to go", [&] {
-      return !cluster->get({"pod", old_pod, "-n", space})
-                  .at_path("metadata.deletionTimestamp")
-                  .is_null();
-    });
-    cluster->kubectl({"delete", "pod", old_pod, "-n", space, "--force"});
+    cluster->finish_deleting(space, old_pod);
     new_pod = cluster->wait_for_pods(space, 1).at(0);
     prometheus->load(steady_usage(new_pod, millicores, 300, {kChange, kEnd}));
   }

@@ -151,6 +151,13 @@ std::vector<std::string> Cluster::wait_for_pods(const std::string& space, std::s
   return bound;
 }
 
+void Cluster::finish_deleting(const std::string& space, const std::string& pod) const {
+  wait_until("the old pod to go", [&] {
+    return !get({"pod", pod, "-n", space}).at_path("metadata.deletionTimestamp").is_null();
+  });
+  kubectl({"delete", "pod", pod, "-n", space, "--force"});
+}
+
 std::vector<std::string> Cluster::run_pods(const std::string& space, std::size_t count) {
   std::vector<std::string> pods = wait_for_pods(space, count);
   Doc items = Doc::list();

@@ -61,6 +61,8 @@ class Cluster {
   std::vector<std::string> wait_for_pods(const std::string& space, std::size_t count) const;
   // As wait_for_pods, and reports them Running and Ready, as a kubelet would.
   std::vector<std::string> run_pods(const std::string& space, std::size_t count);
+  // Waits until the pod is being deleted, and then removes it, as its kubelet would.
+  void finish_deleting(const std::string& space, const std::string& pod) const;
   // `status` is JSON or YAML, merged into the pod's.
   void patch_pod_status(const std::string& space, const std::string& pod,
                         const std::string& status) const;
