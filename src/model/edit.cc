@@ -145,6 +145,11 @@ Doc edited(const Doc& doc, const Edit& edit) {
   return edited_below(doc, edit.path, edit).value_or(Doc());
 }
 
+Doc with_edits(Doc doc, std::span<const Edit> edits) {
+  for (const Edit& edit : edits) doc = edited(doc, edit);
+  return doc;
+}
+
 bool same_value(const Doc& left, const Doc& right) {
   if (left.type() != right.type() || left.children().size() != right.children().size())
     return false;

@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include <span>
 #include "base/doc.h"
 #include "kube/resources.h"
 
@@ -40,6 +41,7 @@ struct Edit {
 // Maps and named items on the way are made where they are missing or null. Throws Error if the path
 // runs through a value of another kind.
 Doc edited(const Doc& doc, const Edit& edit);
+Doc with_edits(Doc doc, std::span<const Edit> edits);
 
 // The order of a map's keys does not count.
 bool same_value(const Doc& left, const Doc& right);

@@ -72,7 +72,7 @@ std::vector<ChangeOutcome> apply(std::span<const Change* const> changes, const P
   for (const Change* change : changes) {
     try {
       Addon next = addon;
-      for (const Edit& edit : change->addon_edits) next.values = edited(*next.values, edit);
+      next.values = with_edits(*next.values, change->addon_edits);
       require_no_new_problem(addon, next);
       write_values(next, drafts);
       addon = std::move(next);

@@ -105,9 +105,7 @@ class BlockEditor {
       return {.notes = outcome.notes};
     }
     if (!is_known && wanted != own.after) outcome.reached = wanted;
-    for (const Edit& one : resource_edits(values, block.path, written, wanted)) {
-      values = edited(values, one);
-    }
+    values = with_edits(values, resource_edits(values, block.path, written, wanted));
     // A null would remove a chart's default, but in a chart with none it renders as a limit of 0.
     outcome.notes.push_back(fmt::format("The chart was not rendered{}. {}.",
                                         written.limits.cpu && !wanted.limits.cpu

@@ -11,11 +11,6 @@
 namespace snug {
 namespace {
 
-Doc with_edits(Doc doc, const std::vector<Edit>& edits) {
-  for (const Edit& edit : edits) doc = edited(doc, edit);
-  return doc;
-}
-
 // Whether `object` declares this release, with these values.
 bool has_values(const Doc& object, const InlineRelease& release, const Doc& values) {
   return std::ranges::any_of(

@@ -182,8 +182,7 @@ std::optional<std::vector<Edit>> field_edits(const std::vector<FieldRoute>& rout
 }
 
 Path outside_lists(const Path& path) {
-  return {path.begin(),
-          std::ranges::find_if(path, [](const Step& step) { return step.index || step.item; })};
+  return {path.begin(), std::ranges::find_if(path, is_list_step)};
 }
 
 }  // namespace snug

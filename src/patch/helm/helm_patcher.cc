@@ -17,7 +17,7 @@ namespace {
 bool claims(const Change& change, const PatchInput& /*input*/) {
   if (change.object == nullptr || change.object->bundle.empty()) return false;
   const std::string& bundle = change.object->bundle;
-  return bundle.ends_with(".tgz") || is_file(path_in(bundle, "Chart.yaml"));
+  return bundle.ends_with(".tgz") || is_chart_folder(bundle);
 }
 
 // Each document of a values file lies over the one before.

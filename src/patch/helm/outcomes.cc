@@ -29,16 +29,12 @@ std::string note_of_patch(const ProbedChart& chart, const ChartWish& wish, const
     return "Its name is new at each render, so no post-render patch can name it.";
   }
   Doc base = today;
-  Doc wanted = has_edits ? wish.with_edits(today) : today;
+  Doc wanted = has_edits ? with_edits(today, wish.edits) : today;
   if (wish.site && wish.change->resources) {
     const ContainerSite& site = chart.sites[*wish.site];
-    for (const Edit& edit : resource_edits(today, site.block, site.today, from)) {
-      base = edited(base, edit);
-    }
+    base = with_edits(base, resource_edits(today, site.block, site.today, from));
     const Resources& after = wish.change->resources->after;
-    for (const Edit& edit : resource_edits(today, site.block, site.today, after)) {
-      wanted = edited(wanted, edit);
-    }
+    wanted = with_edits(wanted, resource_edits(today, site.block, site.today, after));
   }
   return "Give this patch to a kustomize post-renderer: " +
          printable(to_json(post_render_patch(base, wanted), JsonStyle::kCompact));
@@ -140,7 +136,7 @@ ChangeOutcome outcome_of(const ProbedChart& chart, const ValuesTrial& trial,
     note_shortfalls(chart, trial, wish, *wish.site, after, outcome.notes);
   }
   const Doc& today = object_in(chart.renderer.unchanged(), wish.object);
-  const auto edits = field_edits(chart.fields, today, {wish.object, wish.with_edits(today)});
+  const auto edits = field_edits(chart.fields, today, {wish.object, with_edits(today, wish.edits)});
   for (const Edit& edit : edits.value_or(std::vector<Edit>{})) {
     add_once(places, printable(text_of(edit.path)));
   }

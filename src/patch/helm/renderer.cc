@@ -13,6 +13,7 @@
 #include "base/yaml.h"
 #include "patch/paths.h"
 #include "source/files/documents.h"
+#include "source/files/kustomization.h"
 #include "source/files/paths.h"
 #include "source/files/render.h"
 
@@ -23,8 +24,6 @@ namespace {
 constexpr int kMostRendersOfAProbe = 40;
 
 std::string yaml_of(const Doc& values) { return to_yaml(values.is_null() ? Doc::map() : values); }
-
-const std::string& name_of(const Doc& object) { return object["metadata"]["name"].text(); }
 
 // A chart of links to the real one's files, but for its values.
 std::string with_defaults(const std::string& chart, const Doc& values,
@@ -79,11 +78,11 @@ void ChartRenderer::start(const std::string& chart, RenderedObjects& again) {
   const auto ones = objects_in(first);
   const auto others = objects_in(second);
   for (std::size_t at = 0; at < std::min(ones.size(), others.size()); ++at) {
-    const std::string& name = name_of(*ones[at]);
-    if (name == name_of(*others[at])) {
+    const std::string& name = name_of_object(*ones[at]);
+    if (name == name_of_object(*others[at])) {
       steady_names_.insert(name);
     } else {
-      random_stems_.insert(stem_of(name, name_of(*others[at])));
+      random_stems_.insert(stem_of(name, name_of_object(*others[at])));
     }
   }
   add(chart, first, unchanged_);
@@ -101,7 +100,6 @@ std::string ChartRenderer::output_of(const std::string& chart, const Doc& values
   const bool is_defaults = release_.edits_defaults && chart == release_.chart;
   std::ranges::for_each(release_.lower_values, give);
   if (!is_defaults || !release_.lower_values.empty()) give(values);
-  std::ranges::for_each(release_.higher_values, give);
   if (!is_defaults) return render_chart(chart, options, flags);
   return render_chart(with_defaults(chart, values, folder), options, flags);
 }
@@ -144,7 +142,7 @@ void ChartRenderer::add(const std::string& chart, const std::string& output,
                         RenderedObjects& objects) {
   for (const auto& object : objects_in(output)) {
     std::string id = id_in(chart, (*object)["kind"].text(),
-                           (*object)["metadata"]["namespace"].text(), name_of(*object));
+                           (*object)["metadata"]["namespace"].text(), name_of_object(*object));
     while (!objects.emplace(id, object).second) id += '+';
   }
 }

@@ -20,7 +20,7 @@ class Trial {
       }
       if (wish->edits.empty()) continue;
       auto& object = expected_.at(wish->object);
-      object = std::make_shared<const Doc>(wish->with_edits(*object));
+      object = std::make_shared<const Doc>(with_edits(*object, wish->edits));
     }
   }
 
@@ -152,11 +152,6 @@ class Trial {
 };
 
 }  // namespace
-
-Doc ChartWish::with_edits(Doc rendered) const {
-  for (const Edit& edit : edits) rendered = edited(rendered, edit);
-  return rendered;
-}
 
 ValuesTrial try_wishes(ProbedChart& chart, const std::vector<const ChartWish*>& wishes) {
   try {

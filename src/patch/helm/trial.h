@@ -16,8 +16,6 @@ struct ChartWish {
   std::string object;               // Its id.
   std::optional<std::size_t> site;  // If it changes the resources of a rendered container.
   std::vector<Edit> edits;          // Of other fields.
-
-  Doc with_edits(Doc rendered) const;
 };
 
 // All that is known of a release once it has been probed.

@@ -61,7 +61,7 @@ class ValuesEditor {
     wish.edits = wish.site
                      ? change.edits
                      : object_edits(today(wish), change, chart_.renderer.release().declared_kinds);
-    wish.with_edits(today(wish));  // Throws now if they do not fit.
+    with_edits(today(wish), wish.edits);  // Throws now if they do not fit.
   }
 
   void find_routes() {
@@ -69,7 +69,8 @@ class ValuesEditor {
     std::vector<WantedObject> objects;
     for (const ChartWish& wish : wishes_) {
       if (wish.site) sites.insert(*wish.site);
-      if (!wish.edits.empty()) objects.push_back({wish.object, wish.with_edits(today(wish))});
+      if (!wish.edits.empty())
+        objects.push_back({wish.object, with_edits(today(wish), wish.edits)});
     }
     find_resource_routes(chart_.renderer, chart_.contents, sites, chart_.sites);
     chart_.fields = find_field_routes(chart_.renderer, chart_.contents, objects);
@@ -78,7 +79,8 @@ class ValuesEditor {
   bool is_reached(const ChartWish& wish) const {
     const auto is_found = [](const auto& route) { return route.has_value(); };
     if (wish.site && std::ranges::none_of(chart_.sites[*wish.site].routes, is_found)) return false;
-    return field_edits(chart_.fields, today(wish), {wish.object, wish.with_edits(today(wish))})
+    return field_edits(chart_.fields, today(wish),
+                       {wish.object, with_edits(today(wish), wish.edits)})
         .has_value();
   }
 

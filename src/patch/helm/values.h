@@ -13,8 +13,7 @@ struct ChartRelease {
   std::string chart;  // A folder or an archive.
   std::string name;   // Empty for Helm's default.
   std::string ns = "default";
-  std::vector<Doc> lower_values;   // The layers under the one to edit, lowest first.
-  std::vector<Doc> higher_values;  // Those over it.
+  std::vector<Doc> lower_values;  // The layers under the one to edit, lowest first.
   std::vector<WorkloadKind> declared_kinds;
   // Others that get the same values. A change's `bundle` then says which chart it is in.
   std::vector<std::string> other_charts;

@@ -65,8 +65,7 @@ Share add_to_goal(const BuiltEdit& edit, KustomizeOverlay& overlay, const std::s
   const auto goal = overlay.goals.find(share.identity);
   const Doc& before =
       goal != overlay.goals.end() ? goal->second.wanted : built.at(share.identity).doc;
-  Doc after = before;
-  for (const Edit& one : edit.edits(before)) after = edited(after, one);
+  Doc after = with_edits(before, edit.edits(before));
   for (const Edit& field : field_edits(before, after)) share.paths.push_back(field.path);
   overlay.goals[share.identity].wanted = std::move(after);
   return share;
@@ -113,7 +112,7 @@ ChangeOutcome outcome_of(const Meta& object, const Share& share, const Kustomize
 
 bool is_kustomized(const Meta& object) {
   return is_folder(object.bundle) && !kustomization_file_in(object.bundle).empty() &&
-         !is_file(path_in(object.bundle, "Chart.yaml"));
+         !is_chart_folder(object.bundle);
 }
 
 std::vector<ChangeOutcome> edit_kustomized(std::span<const BuiltEdit> wanted,

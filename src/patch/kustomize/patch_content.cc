@@ -59,8 +59,7 @@ Doc merge_patch_with(Doc patch, const std::string& name, const Doc& built,
 
 Doc json_patch_with(Doc patch, const Doc& built, const std::vector<Edit>& edits) {
   if (patch.is_null()) patch = Doc::list();
-  Doc wanted = built;
-  for (const Edit& edit : edits) wanted = edited(wanted, edit);
+  const Doc wanted = with_edits(built, edits);
   Doc object = built;
   for (const Edit& edit : edits) {
     // An operation makes no parents, so it adds the first that is missing, with all it will hold.

@@ -28,10 +28,8 @@ Doc with_pod_spec(Doc outline, const Path& place, const PodSpec& spec) {
         place + Path{{container.role == Role::kApp ? "containers" : "initContainers"},
                      {.key = "name", .item = container.name}};
     outline = edited(outline, {entry, Doc::map({{"name", container.name}})});
-    for (const Edit& edit :
-         resource_edits(outline, entry + path_of("resources"), {}, container.resources)) {
-      outline = edited(outline, edit);
-    }
+    outline = with_edits(
+        outline, resource_edits(outline, entry + path_of("resources"), {}, container.resources));
   }
   return outline;
 }

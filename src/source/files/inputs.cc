@@ -17,8 +17,6 @@ namespace {
 
 using Kind = Input::Kind;
 
-bool is_chart(const std::string& folder) { return is_file(path_in(folder, "Chart.yaml")); }
-
 bool has_manifest_extension(const std::string& path) {
   const std::string name = lower(path);
   return name.ends_with(".yaml") || name.ends_with(".yml") || name.ends_with(".json");
@@ -31,7 +29,7 @@ std::optional<std::string> enclosing_chart(const std::string& path) {
   for (const std::string& folder : folders_above(path)) {
     if (is_one_of(last_name_of(real_path(below)),
                   {"templates", "charts", "Chart.yaml", "values.yaml"}) &&
-        is_chart(folder)) {
+        is_chart_folder(folder)) {
       chart = folder;
     }
     below = folder;
@@ -45,7 +43,7 @@ class InputFinder {
 
   void add_named(const std::string& path) {
     if (!is_folder(path) && !is_file(path)) return add({Kind::kFile, path, true});
-    if (path.ends_with(".tgz") || is_chart(path)) return add({Kind::kChart, path, true});
+    if (path.ends_with(".tgz") || is_chart_folder(path)) return add({Kind::kChart, path, true});
     if (const auto chart = enclosing_chart(path)) return add({Kind::kChart, *chart, true});
     if (is_file(path)) return add_named_file(path);
     if (kustomization_file_in(path).empty()) return walk(path, false);
@@ -131,7 +129,7 @@ class InputFinder {
 
   void walk(const std::string& folder, bool beside_kustomization) {
     if (!walked_.insert(real_path(folder)).second) return;
-    if (is_chart(folder)) return add({Kind::kChart, folder});
+    if (is_chart_folder(folder)) return add({Kind::kChart, folder});
     if (!kustomization_file_in(folder).empty()) {
       add({Kind::kKustomization, folder});
       beside_kustomization = true;
@@ -161,6 +159,8 @@ class InputFinder {
 };
 
 }  // namespace
+
+bool is_chart_folder(const std::string& folder) { return is_file(path_in(folder, "Chart.yaml")); }
 
 std::vector<Input> find_inputs(const std::vector<std::string>& paths, Warnings& warnings) {
   InputFinder finder(warnings);

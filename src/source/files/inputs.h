@@ -18,6 +18,8 @@ struct Input {
   bool beside_kustomization = false;
 };
 
+bool is_chart_folder(const std::string& folder);
+
 // What the paths hold, each thing once. A chart stands for its templates, and a kustomization for
 // its bases and patches.
 std::vector<Input> find_inputs(const std::vector<std::string>& paths, Warnings& warnings);
