@@ -1,10 +1,10 @@
 #pragma once
 
+#include <iterator>
 #include <set>
 #include <string>
 #include <vector>
 
-#include <iterator>
 #include "base/text.h"
 
 namespace snug {

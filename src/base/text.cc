@@ -67,6 +67,12 @@ std::string lower(std::string_view text) {
   return lowered;
 }
 
+std::string letters_of(std::string_view name) {
+  std::string letters = lower(name);
+  std::erase_if(letters, [](unsigned char letter) { return std::isalnum(letter) == 0; });
+  return letters;
+}
+
 std::vector<std::string_view> split(std::string_view text, char separator) {
   std::vector<std::string_view> parts;
   for (auto at = text.find(separator); at != std::string_view::npos; at = text.find(separator)) {

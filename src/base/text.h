@@ -11,6 +11,8 @@ namespace snug {
 
 std::string_view trim(std::string_view text);
 std::string lower(std::string_view text);
+// Its letters and digits in lower case, by which "cpu_cores" and "CPU cores" are one name.
+std::string letters_of(std::string_view name);
 std::vector<std::string_view> split(std::string_view text, char separator);
 
 template <typename Range>

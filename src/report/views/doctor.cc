@@ -113,7 +113,7 @@ std::string roles_for(const std::vector<PermissionCheck>& checks) {
     std::string& role = roles.emplace_back(fmt::format(
         "apiVersion: rbac.authorization.k8s.io/v1\nkind: {}\nmetadata: {{name: snug{}}}\nrules:\n",
         ns.empty() ? "ClusterRole" : "Role",
-        ns.empty() ? "" : ", namespace: " + std::string(trim(to_json(ns, JsonStyle::kCompact)))));
+        ns.empty() ? "" : ", namespace: " + to_json(ns, JsonStyle::kCompact)));
     for (const auto& [rule, resources] : own) {
       role += fmt::format("  - apiGroups: [\"{}\"]\n    resources: [{}]\n    verbs: [{}]\n",
                           rule.first, join(resources, ", "), rule.second);

@@ -66,7 +66,7 @@ Doc flat_change(const Change& change, const ChangeOutcome& outcome) {
 WorkloadKey subject_of(const Change& change) {
   if (change.workload != nullptr) return change.workload->key;
   if (change.object == nullptr) return {};
-  return {change.object->ns, change.object->name, change.object->kind};
+  return key_of(*change.object);
 }
 
 void add_fix_data(Report& report, const FixResult& result) {

@@ -1,18 +1,10 @@
 #include <algorithm>
-#include <cctype>
 
 #include "base/text.h"
 #include "source/releases/blocks.h"
 
 namespace snug {
 namespace {
-
-// So that `repoServer` is `repo-server`.
-std::string letters_of(std::string_view name) {
-  std::string letters = lower(name);
-  std::erase_if(letters, [](unsigned char letter) { return std::isalnum(letter) == 0; });
-  return letters;
-}
 
 // Whether `name` is the workload's last words.
 bool ends_in(std::string_view workload, const std::string& name) {

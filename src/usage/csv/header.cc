@@ -2,21 +2,9 @@
 
 #include <fmt/format.h>
 
-#include <cctype>
-
 #include "base/text.h"
 
 namespace snug {
-namespace {
-
-// "CPU (cores)" and "cpuCores" are both cpu_cores.
-std::string letters_of(std::string_view name) {
-  std::string letters = lower(name);
-  std::erase_if(letters, [](unsigned char c) { return std::isalnum(c) == 0; });
-  return letters;
-}
-
-}  // namespace
 
 std::optional<Header> HeaderSearch::read(std::string_view row, const Place& place) {
   if (row.size() == 5 && lower(row).starts_with("sep="))

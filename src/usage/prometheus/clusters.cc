@@ -39,8 +39,7 @@ struct ClusterNames {
   std::string matcher() const {
     const std::string& value = values.front();
     const bool is_plain = value.find_first_of(",\"' ") == std::string::npos && !value.empty();
-    return label + "=" +
-           (is_plain ? value : std::string(trim(to_json(value, JsonStyle::kCompact))));
+    return label + "=" + (is_plain ? value : to_json(value, JsonStyle::kCompact));
   }
 };
 

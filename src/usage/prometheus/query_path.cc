@@ -17,7 +17,6 @@ constexpr Seconds kDenseSpacing = 20;
 // VictoriaMetrics hides or repeats a function's newest points, so the end is always read raw.
 constexpr Seconds kRawEnd = 10 * kMinute;
 constexpr Seconds kShortestPeakQuery = 30 * kMinute;
-constexpr std::int64_t kMinuteMs = kMinute * 1000;
 
 Timestamp minute_of(Timestamp time) { return time / kMinute * kMinute; }
 

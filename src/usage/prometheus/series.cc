@@ -23,7 +23,7 @@ std::string SeriesSelector::promql() const {
   parts.reserve(matchers.size());
   for (const Matcher& matcher : matchers) {
     // A JSON string is a valid PromQL string.
-    const std::string quoted(trim(to_json(matcher.operand(), JsonStyle::kCompact)));
+    const std::string quoted = to_json(matcher.operand(), JsonStyle::kCompact);
     const char* equals = matcher.negated ? "!=" : "=";
     const char* matches = matcher.negated ? "!~" : "=~";
     parts.push_back(matcher.label + (matcher.is_pattern() ? matches : equals) + quoted);

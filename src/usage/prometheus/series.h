@@ -6,9 +6,12 @@
 #include <string_view>
 #include <vector>
 
+#include "base/time.h"
 #include "kube/labels.h"
 
 namespace snug {
+
+constexpr std::int64_t kMinuteMs = kMinute * 1000;
 
 struct Sample {
   std::int64_t ms;

@@ -4,11 +4,6 @@
 #include <utility>
 
 namespace snug {
-namespace {
-
-constexpr std::int64_t kMinuteMs = kMinute * 1000;
-
-}  // namespace
 
 void CounterSlots::add(std::span<const Sample> samples) {
   if (samples.empty()) return;
