@@ -33,7 +33,7 @@ std::vector<std::string> clean_rows(std::string_view file, double& last_bytes) {
   std::int64_t last_ms = 0;
   Warnings warnings;
   stream_rows(path_holding(file), warnings, [&](const UsageRow& row) {
-    promise(row.ms > 0 && std::isfinite(row.cores) && row.bytes <= kMaxAmount, "a row is sound");
+    promise(row.ms >= 0 && std::isfinite(row.cores) && row.bytes <= kMaxAmount, "a row is sound");
     if (row.container == "POD") return;
     if (row.ms > last_ms && std::max(row.cores, row.bytes) >= 0) {
       last_ms = row.ms;

@@ -35,6 +35,18 @@ Seconds request_timeout_from(const Flags& flags) {
   return duration_of(flags, flag::kRequestTimeout).value_or(0);
 }
 
+// An address copied from a browser carries the page's own query, which is harmless to drop. Other
+// parameters, such as extra_label, can choose the series.
+bool may_select_data(std::string_view address) {
+  address = address.substr(0, address.find('#'));
+  if (!contains(address, "?")) return false;
+  return std::ranges::any_of(split(address.substr(address.find('?') + 1), '&'), [](auto parameter) {
+    const std::string_view name = parameter.substr(0, parameter.find('='));
+    const bool is_of_a_graph = name.starts_with('g') && contains(name, ".");
+    return !is_of_a_graph && !is_one_of(name, {"", "query", "time", "start", "end", "step"});
+  });
+}
+
 Endpoint prometheus_at(const std::string& address, Seconds timeout) {
   const auto url = parse_url(address, "http");
   if (!url) {
@@ -42,7 +54,7 @@ Endpoint prometheus_at(const std::string& address, Seconds timeout) {
     throw Error("--prometheus is not an http or https URL",
                 "Write it like http://localhost:9090, and percent-encode any password in it");
   }
-  if (const auto query = address.find('?'); query != address.npos && query + 1 < address.size()) {
+  if (may_select_data(address)) {
     throw Error("--prometheus has parameters after a '?', which snug would not send",
                 "Give the server's address alone. For one cluster of a store, add "
                 "--prometheus-selector");
