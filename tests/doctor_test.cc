@@ -65,6 +65,8 @@ TEST_F(DoctorTest, WhatIsOptionalAndAbsentIsOnlyAWarning) {
     EXPECT_EQ(status(found, name), "absent") << name;
     EXPECT_THAT(result.errors, HasSubstr(name));
   }
+  EXPECT_EQ(status(found, "rollouts.argoproj.io"), "absent");
+  EXPECT_THAT(result.errors, testing::Not(HasSubstr("argoproj"))) << "nothing is lost without it";
   EXPECT_THAT(entry(found, "kube_pod_owner")["next_step"].text(), HasSubstr("kube-state-metrics"));
   EXPECT_EQ(found.at_path("prometheus.read_path").text(), "streamed remote read");
   EXPECT_EQ(found.at_path("prometheus.labels").text(), "namespace,pod,container");

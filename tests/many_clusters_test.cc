@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "base/json.h"
 #include "store_fixture.h"
 
 namespace snug::testbed {
@@ -122,6 +123,11 @@ TEST_F(ContextsTest, WorkloadsOfOneNameStayApartAndTotalsCoverAll) {
   EXPECT_THAT(
       run("report", both).output,
       testing::AllOf(HasSubstr("data-opens='1'><b>prod/" + space), HasSubstr("All clusters")));
+
+  const Arguments one_fails = both + Arguments{"--prometheus", store.url() + "/nowhere"};
+  const Doc partial = run("report", one_fails + Arguments{"-o", "json"}).json();
+  EXPECT_EQ(to_json(partial["totals"]["current"]), to_json(json["totals"]["current"]));
+  EXPECT_EQ(number_at(partial, "summary.containers_not_judged"), 1);
 
   expect_refusal(run("recommend", shared), {"2 clusters", "--prometheus-selector"});
   expect_refusal(run("recommend", shared + selecting("cluster=dev")), {"the same history"});

@@ -210,7 +210,7 @@ TEST_F(PageTest, NamesStayTextAndWhatIsUnknownIsSaid) {
   open({"report", "--usage", folder_.write("<img src=x>\xff.csv", csv)});
   EXPECT_THAT(browser().texts(".tile .figure"), Contains("Unknown"));
   EXPECT_THAT(text("#summary"), AllOf(HasSubstr("<img src=x>?.csv"), HasSubstr("1 warning"),
-                                      HasSubstr("Left out: Node pools")));
+                                      HasSubstr("Left out: Owners, Node pools")));
   browser().evaluate("document.querySelectorAll('.opener').forEach(one => one.click())");
   browser().wait_for(".detail:last-child .area");
   sort_by(1);

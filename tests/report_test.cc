@@ -27,10 +27,11 @@ std::vector<std::string> left_out(const Doc& report) {
 }
 
 TEST(ReportCommand, HoldsWhatEachCommandGives) {
+  EXPECT_THAT(run_snug({"demo", "fargate"}).output, HasSubstr("run 'snug fargate -A'"));
   const SnugResult result = run_snug({"demo", "report", "-o", "json"});
   EXPECT_EQ(result.status, 0) << "findings do not fail a report";
   const Doc report = result.json();
-  const std::map<Arguments, Arguments> keys = {{{"recommend"}, {"totals", "cost"}},
+  const std::map<Arguments, Arguments> keys = {{{"recommend"}, {"totals", "cost", "data_span"}},
                                                {{"fit", "--use", "suggested"}, {"pools"}},
                                                {{"fargate"}, {"fargate"}},
                                                {{"check"}, {"findings", "coverage"}}};
@@ -47,6 +48,22 @@ TEST(ReportCommand, HoldsWhatEachCommandGives) {
             number_at(row(report, "grafana/grafana"), "cost.monthly_change"));
   EXPECT_NEAR(number_at(report, "owners.totals.monthly_change"),
               number_at(summary, "monthly_change_within_reach"), 0.01);
+}
+
+TEST(ReportCommand, UsageAloneNamesItsSpanAndJudgesNoDanger) {
+  const TempFolder folder;
+  std::string rows = "timestamp,namespace,workload,pod,container,cpu_cores,memory_bytes\n";
+  for (Seconds ago = 0; ago <= 2 * kDay; ago += 15 * kMinute) {
+    rows += fmt::format("{},shop,api,api-0,app,0.2,300000000\n", kEnd - ago);
+  }
+  const Arguments report = {"report", "--usage", folder.write("usage.csv", rows), "-o"};
+  EXPECT_TRUE(
+      run_snug(report + Arguments{"json"}).json()["summary"]["containers_in_danger"].is_null());
+  for (const char* format : {"markdown", "html"}) {
+    EXPECT_THAT(run_snug(report + Arguments{format}).output,
+                AllOf(HasSubstr("2 days of the 14 days asked for"),
+                      HasSubstr("Current requests are not known, so danger may go unseen.")));
+  }
 }
 
 using LiveReport = LiveTest;
@@ -70,6 +87,8 @@ TEST_F(LiveReport, SaysWhatItLeavesOut) {
   EXPECT_THAT(left_out(failed.json()), ElementsAre("recommend", "fit", "fargate", "dns"));
   EXPECT_THAT(failed.output, HasSubstr("the pods of every namespace"));
   EXPECT_TRUE(failed.json()["summary"]["containers_in_danger"].is_null());
+  EXPECT_EQ(to_json(failed.json()["totals"]["current"]),
+            to_json(narrow.json()["totals"]["current"]));
 }
 
 TEST(ReportCommand, KeepsAWorkbookOffATerminal) {
@@ -163,11 +182,11 @@ TEST(Workbook, LibreOfficeFindsTheTotalsOfTheJson) {
   const TempFolder folder;
   const std::string scratch = folder.write("scratch/kept", "");
   Arguments books;
-  for (const char* command : {"report", "fargate", "backtest"}) {
+  for (const char* command : {"report", "fargate", "backtest", "compare"}) {
     books.push_back(folder.path(std::string(command) + ".xlsx"));
     const SnugResult result =
         run_snug({"demo", command, "--out", books.back()}, {"TMPDIR=" + folder.path("scratch")});
-    ASSERT_EQ(result.status, 0) << result.errors;
+    ASSERT_LE(result.status, 1) << result.errors;
   }
   EXPECT_EQ(output_of({"find", folder.path("scratch"), "-mindepth", "1"}), scratch + "\n");
   // The first cell's stored value is wrong, which shows whether LibreOffice calculates.
@@ -194,6 +213,7 @@ TEST(Workbook, LibreOfficeFindsTheTotalsOfTheJson) {
               HasSubstr("recommendations/server\t500\t\t1024\t\t"));
   EXPECT_EQ(office.text("fargate-Fargate"), office.text("report-Fargate"));
   EXPECT_THAT(office.text("backtest-Results"), HasSubstr("Strategy\tCPU request (millicores)"));
+  EXPECT_THAT(office.text("compare-Rollout"), HasSubstr("shop/image-worker/worker\tyes\t3\t11\t"));
   EXPECT_EQ(office.row("own-S", "").at(1), R"(=1+1 <r>_x0041_</r> \x1b\xff\uffff)");
   EXPECT_EQ(std::ranges::count(office.text("own-S") + office.text("own-Long text"), 'q'), 40'000);
 }

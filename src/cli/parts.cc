@@ -9,6 +9,7 @@
 #include "pools/fit.h"
 #include "report/views/dns.h"
 #include "report/views/fargate.h"
+#include "report/views/provenance.h"
 #include "report/views/recommend.h"
 #include "sizing/advise.h"
 #include "sizing/offer_usage.h"
@@ -18,7 +19,8 @@ namespace snug {
 PricedAdvice priced_advice(Session& session, const Estate& estate) {
   std::vector<Advice> rows = advise(estate, session.settings(), session.policy().platform);
   Pricing pricing = price_rows(rows, estate, session.policy().prices);
-  return {std::move(rows), std::move(pricing)};
+  const std::optional<Window> span = data_span(estate.history, rows);
+  return {std::move(rows), std::move(pricing), span};
 }
 
 bool makes_page(const Session& session) { return chosen_format(session.flags()).name == "html"; }
@@ -27,7 +29,7 @@ Report recommend_part(Session& session, const Estate& estate, PricedAdvice advic
   warn_of_misread_patterns(session.policy(), estate, session.warnings());
   for (const Advice& row : advice.rows) warn_if_too_large(row, session.warnings());
   return recommend_report(std::move(advice.rows), estate.history, advice.pricing,
-                          makes_page(session));
+                          makes_page(session), advice.data_span);
 }
 
 FargateScan fargate_bills(Session& session, const Estate& estate, const Addon& addon,

@@ -16,6 +16,7 @@ namespace snug {
 struct PricedAdvice {
   std::vector<Advice> rows;
   Pricing pricing;
+  std::optional<Window> data_span;  // Taken now, since the summaries may be released.
 };
 
 PricedAdvice priced_advice(Session& session, const Estate& estate);

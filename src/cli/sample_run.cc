@@ -1,15 +1,21 @@
 #include "cli/sample_run.h"
 
+#include <fmt/format.h>
+
 #include "base/yaml_comment.h"
 #include "cli/output.h"
 #include "cli/shared_flags.h"
 #include "demo/sample.h"
+#include "report/views/provenance.h"
 
 namespace snug {
 namespace {
 
-constexpr const char* kNotice =
-    "A sample cluster with generated data. For your own, run 'snug recommend -A'.";
+std::string notice_for(const Command& command) {
+  const bool needs_operands = !command.operands.empty() && !command.operands_are_files;
+  return fmt::format("{} For your own, run 'snug {} {}'.", kSampleNotice, command.name,
+                     needs_operands ? "--help" : "-A");
+}
 
 void refuse_other_sources(const Command& command, const Flags& flags) {
   for (const FlagGroup& group : {object_flags(), history_flags()}) {
@@ -27,11 +33,12 @@ Report run_on_sample(const Command& command, Session& session) {
   refuse_other_sources(command, session.flags());
   session.use(sample_estate(session.scope()));
   Report report = command.run(session);
-  report.sections.insert(report.sections.begin(), {.blocks = {Paragraph{kNotice, Tone::kCaution}}});
-  if (!report.yaml_file.empty()) report.yaml_file.insert(0, yaml_comment(kNotice));
+  const std::string notice = notice_for(command);
+  report.sections.insert(report.sections.begin(), {.blocks = {Paragraph{notice, Tone::kCaution}}});
+  if (!report.yaml_file.empty()) report.yaml_file.insert(0, yaml_comment(notice));
   report.document.set("generated", true);
   // A CSV file has no place for it.
-  if (chosen_format(session.flags()).name == "csv") print_message("note", Tone::kCaution, kNotice);
+  if (chosen_format(session.flags()).name == "csv") print_message("note", Tone::kCaution, notice);
   return report;
 }
 

@@ -55,10 +55,10 @@ Report overview_report(std::vector<ReportPart> parts, const Estate& estate) {
   whole.document.set("scope", scope_document(estate));
   Doc left_out = Doc::list();
   for (ReportPart& part : parts) {
-    if (!part.report) {
+    if (!part.absent_because.empty()) {
       left_out.push(Doc::map({{"part", part.command}, {"because", part.absent_because}}));
-      continue;
     }
+    if (!part.report) continue;
     add_keys(whole.document, part);
     for (Section& section : part.report->sections) {
       if (part.command == "owners" && section.title == "Money") continue;

@@ -12,7 +12,7 @@ namespace snug {
 struct ReportPart {
   std::string command;
   std::optional<Report> report;
-  std::string absent_because;
+  std::string absent_because;  // A part that is left out may still give keys.
 };
 
 // Several commands' reports on one Estate as one: their sections, in a chapter each, all

@@ -46,8 +46,8 @@ struct Section {
   // In a report of several commands, the heading that it goes under: "Node pools". A page makes its
   // navigation from these.
   std::string chapter;
-  bool is_listed =
-      false;  // A page leaves it out if it has `Report::containers`, which say the same.
+  // A page leaves it out if it has `Report::containers`, which say the same.
+  bool is_listed = false;
   std::vector<std::shared_ptr<const NodePicture>> pictures;  // A page draws them before the blocks.
 
   bool is_shown(bool detailed) const {

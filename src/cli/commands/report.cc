@@ -10,6 +10,7 @@
 #include "report/views/check.h"
 #include "report/views/fit.h"
 #include "report/views/owners.h"
+#include "report/views/recommend.h"
 
 namespace snug {
 namespace {
@@ -26,11 +27,16 @@ ReportPart left_out(std::string why) { return {.absent_because = std::move(why)}
 
 ReportPart recommend(const Reading& read) {
   const History& history = read.estate.history;
-  if (history.is_absent()) {
-    return left_out("there is no history (" + history.absent_because +
-                    "). Add --prometheus URL or --usage FILE");
-  }
-  return {.report = recommend_part(read.session, read.estate, read.advice)};
+  if (!history.is_absent())
+    return {.report = recommend_part(read.session, read.estate, read.advice)};
+  ReportPart part = left_out("there is no history (" + history.absent_because +
+                             "). Add --prometheus URL or --usage FILE");
+  // What the containers request and cost today is known, and counts in a total over clusters.
+  const Doc today = recommend_report(read.advice.rows, history, read.advice.pricing).document;
+  part.report = Report{.document = Doc::map({{"containers", today["containers"]},
+                                             {"totals", today["totals"]},
+                                             {"cost", today["cost"]}})};
+  return part;
 }
 
 ReportPart owners(const Reading& read) {

@@ -10,6 +10,7 @@
 #include "report/html/headline.h"
 #include "report/html/markup.h"
 #include "report/html/sections.h"
+#include "report/views/provenance.h"
 #include "report/views/summary.h"
 
 namespace snug::html {
@@ -17,23 +18,6 @@ namespace {
 
 // In the page's order. Each is the id of its chapter.
 constexpr const char* kCommands[] = {"recommend", "fit", "fargate", "check", "dns", "owners"};
-
-// What the report is of: "prod · shop, data · read 2026-03-09 14:00 UTC".
-std::string scope_of(const Doc& document) {
-  std::vector<std::string> clusters;
-  for (const Doc& cluster : document["clusters"]) clusters.push_back(cluster["cluster"].text());
-  const Doc& scope = document["scope"];
-  const auto read_at = parse_time(scope["read_at"].text());
-  const std::string namespaces = join(scope["namespaces"].texts(), ", ");
-  std::vector<std::string> facts = {
-      clusters.empty() ? scope["context"].text() : join(clusters, ", "),
-      namespaces.empty() ? "" : "only in " + namespaces,
-      scope["pool"].text().empty() ? "" : "only the pool " + scope["pool"].text(),
-      scope["by_labels"].is_true() ? "selected by labels" : "",
-      read_at ? "read " + format_time(*read_at) : ""};
-  std::erase(facts, "");
-  return facts.empty() ? "" : text_element("p", "scope dim", join(facts, " · "));
-}
 
 // A page is passed on without standard error or an exit code, so it carries both.
 std::string warnings_of(const Report& report) {
@@ -91,13 +75,15 @@ class Outline {
         links.empty()
             ? ""
             : "<nav aria-label='Sections'><a href='#summary'>Summary</a>" + links + "</nav>";
+    const std::string scope = scope_in_words(report_.document);
     const std::string headline =
         is_overview_ || !entries_.empty() ? headline_of(report_.document, entries_) : "";
     return fmt::format(
         "<header><div><span class='brand'>snug</span>{}</div></header>\n"
         "<main><section id='summary'><div "
         "class='title'><h1>{}</h1>{}</div>{}{}\n{}{}</section>\n{}</main>\n",
-        navigation, escaped(report_.title), scope_of(report_.document), lead_, warnings_of(report_),
+        navigation, escaped(report_.title),
+        scope.empty() ? "" : text_element("p", "scope dim", scope), lead_, warnings_of(report_),
         headline, rest_, chapters);
   }
 

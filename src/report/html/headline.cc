@@ -62,11 +62,7 @@ std::string list_of(std::string_view title, const Doc& containers, std::string_v
 }  // namespace
 
 std::string headline_of(const Doc& document, std::span<const Entry> entries) {
-  const Doc made = document.find("summary") == nullptr ? summary_document(document) : Doc();
-  const Doc& summary = made.is_null() ? document["summary"] : made;
-  const bool has_history = std::ranges::any_of(
-      entries, [](const Entry& entry) { return entry.advice().usage.has_value(); });
-
+  const Doc summary = summary_of(document);
   const std::size_t in_danger = summary["in_danger"].children().size();
   const std::string lists =
       list_of("In danger: change these first", summary["in_danger"],
@@ -79,9 +75,9 @@ std::string headline_of(const Doc& document, std::span<const Entry> entries) {
           summary["top_changes"], "",
           [&](const Doc& one) { return saving_item(one, summary, entries); });
 
-  std::string markup = answer_tiles(document, summary, has_history);
+  std::string markup = answer_tiles(document, summary);
   if (!lists.empty()) markup += element("div", "pair", lists);
-  if (made.is_null()) markup += chapter_tiles(document, summary);
+  if (document.find("summary") != nullptr) markup += chapter_tiles(document, summary);
   for (const std::string& sentence : parts_left_out(document))
     markup += text_element("p", "dim", sentence);
   return markup;

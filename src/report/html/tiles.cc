@@ -6,6 +6,7 @@
 #include <cmath>
 
 #include "report/html/markup.h"
+#include "report/views/summary.h"
 #include "report/views/totals.h"
 
 namespace snug::html {
@@ -25,20 +26,12 @@ std::string tile(std::string_view label, std::string_view figure, std::string_vi
 
 std::string note(std::string_view text) { return text_element("p", "dim", text); }
 
-std::string money_tile(const Doc& cost, bool has_history) {
+std::string money_tile(const Doc& document) {
+  const Doc& cost = document["cost"];
   constexpr std::string_view kLabel = "Money within reach";
   const auto words = [&](Money amount) { return money_cell(amount, cost["currency"].text()).text; };
   const Money within = cost["monthly_change_within_reach"].number();
-  if (!within) {
-    const bool lacks_price =
-        cost["changes_without_price"].integer() > 0 || cost["suggested_monthly"].is_null();
-    return tile(
-        kLabel, "Unknown", "", Tone::kDim,
-        note(!has_history ? "There is no history, so there are no changes to price."
-             : lacks_price
-                 ? "No price is known for these containers. Prices can be set in the policy file."
-                 : "There are not both current and suggested requests to compare."));
-  }
+  if (!within) return tile(kLabel, "Unknown", "", Tone::kDim, note(why_money_is_unknown(document)));
   std::string text = fmt::format("With every change, requests go from {} to {} a month.",
                                  words(cost["current_monthly"].number()),
                                  words(cost["suggested_monthly"].number()));
@@ -60,30 +53,24 @@ std::string money_tile(const Doc& cost, bool has_history) {
               note(text));
 }
 
-std::string danger_tile(const Doc& document, const Doc& summary, bool has_history) {
+std::string danger_tile(const Doc& document, const Doc& summary) {
   constexpr std::string_view kLabel = "In danger";
-  const std::int64_t count = summary["containers_in_danger"].integer().value_or(0);
-  const std::string caveat = "There is no history, so kills and peaks may go unseen.";
-  if (count == 0 && !has_history) return tile(kLabel, "Unknown", "", Tone::kDim, note(caveat));
-  std::string text = count > 0 ? "They are being hurt, or are about to be."
-                               : "None was seen to be hurt, or about to be.";
-  const auto unjudged = document.at_path("totals.without_suggestion").integer();
-  if (!has_history) {
-    text += " " + caveat;
-  } else if (unjudged > 0) {
-    text += fmt::format(" {} no suggestion.",
-                        counted(*unjudged, "container") + (unjudged == 1 ? " has" : " have"));
-  }
-  return tile(kLabel, fmt::to_string(fmt::group_digits(count)),
+  const auto count = summary["containers_in_danger"].integer();
+  if (!count) return tile(kLabel, "Unknown", "", Tone::kDim, note(why_danger_is_unknown(document)));
+  const std::string unjudged = containers_not_judged(summary);
+  const std::string text = count > 0 ? "They are being hurt, or are about to be."
+                                     : "None was seen to be hurt, or about to be.";
+  return tile(kLabel, fmt::to_string(fmt::group_digits(*count)),
               "of " + counted(summary["containers"].integer().value_or(0), "container"),
-              count > 0      ? Tone::kDanger
-              : unjudged > 0 ? Tone::kPlain
-                             : Tone::kGood,
-              note(text));
+              count > 0          ? Tone::kDanger
+              : unjudged.empty() ? Tone::kGood
+                                 : Tone::kPlain,
+              note(unjudged.empty() ? text : text + " " + unjudged));
 }
 
 std::string requests_tile(const Doc& totals) {
   if (totals["suggested"].is_null()) return "";
+  const bool suggests = totals["without_suggestion"].integer() != totals["containers"].integer();
   std::string rows;
   for (const Resource which : kResources) {
     const char* key = which == Resource::kCpu ? "cpu_request_millicores" : "memory_request_bytes";
@@ -94,15 +81,16 @@ std::string requests_tile(const Doc& totals) {
     rows += element("p", "spread",
                     text_element("span", "", which == Resource::kCpu ? "CPU" : "Memory") + " " +
                         element("span", "", value_of(cell)));
-    if (const double most = std::max(before.value_or(0), after); before && most > 0) {
+    if (const double most = std::max(before.value_or(0), after); suggests && before && most > 0) {
       rows += fmt::format("<div class='bar {}' style='--before:{:.0f}%;--after:{:.0f}%'></div>",
                           key_of(which), 100 * *before / most, 100 * after / most);
     }
   }
   return element("div", "card tile",
                  text_element("h2", "label",
-                              totals["current"].is_null() ? "Suggested requests"
-                                                          : "Requests, now and suggested") +
+                              !suggests                     ? "Requests now"
+                              : totals["current"].is_null() ? "Suggested requests"
+                                                            : "Requests, now and suggested") +
                      rows);
 }
 
@@ -160,11 +148,10 @@ std::string findings_tile(const Doc& findings) {
 
 }  // namespace
 
-std::string answer_tiles(const Doc& document, const Doc& summary, bool has_history) {
-  return element("div", "tiles",
-                 money_tile(document["cost"], has_history) +
-                     danger_tile(document, summary, has_history) +
-                     requests_tile(document["totals"]));
+std::string answer_tiles(const Doc& document, const Doc& summary) {
+  return element(
+      "div", "tiles",
+      money_tile(document) + danger_tile(document, summary) + requests_tile(document["totals"]));
 }
 
 std::string chapter_tiles(const Doc& document, const Doc& summary) {

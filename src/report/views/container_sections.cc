@@ -27,6 +27,20 @@ std::string yaml_of(const Resources& resources) {
   return to_yaml(Doc::map({{"resources", block}}));
 }
 
+// The block holds neither other resources nor the limits that go.
+void add_what_stays_and_goes(Section& section, const Advice& advice) {
+  section.blocks.emplace(
+      section.blocks.begin(),
+      Paragraph{"Keep any other resources that it has, such as a GPU.", Tone::kDim});
+  for (const Resource which : kResources) {
+    if (!advice.current.limits[which] || advice.suggested->limits[which]) continue;
+    section.blocks.emplace_back(Paragraph{
+        fmt::format("Remove its {} limit. In Helm values or a patch, that takes '{}: null'.",
+                    name_of(which), key_of(which)),
+        Tone::kCaution});
+  }
+}
+
 }  // namespace
 
 Paragraph owner_paragraph(const Owner& owner) {
@@ -105,8 +119,9 @@ Section backtest_section(const Score& holdout) {
 }
 
 Section yaml_section(const Advice& advice) {
-  Section section{.title = "To copy, in place of the container's resources",
+  Section section{.title = "To copy, in place of the container's CPU and memory",
                   .blocks = {Code{"yaml", yaml_of(*advice.suggested)}}};
+  if (!advice.injected) add_what_stays_and_goes(section, advice);
   if (advice.fargate && advice.changes() && advice.fargate->share < 1) {
     section.blocks.emplace_back(Paragraph{
         "Change the pod's containers together: Fargate bills their sum.", Tone::kCaution});

@@ -24,6 +24,10 @@ bool is_lacking(const Availability& found) {
   return found.presence != Presence::kThere && (found.required || !found.next_step.empty());
 }
 
+bool is_unused(const Availability& found) {
+  return found.presence == Presence::kAbsent && !is_lacking(found);
+}
+
 bool spoils_result(const Availability& found) {
   return found.presence == Presence::kFailed || (found.required && is_lacking(found));
 }
@@ -51,12 +55,11 @@ Section permissions_section(const Checkup& checkup) {
       .columns = {
           {"Permission", kName}, {"Namespace", kText}, {"Status", kText}, {"Without it", kNote}}};
   for (const PermissionCheck& check : checkup.permissions) {
-    const bool unused = check.found.presence == Presence::kAbsent && !is_lacking(check.found);
-    table.rows.push_back({text_cell(check.verb + " " + check.name()),
-                          text_cell(check.ns.empty() ? "(all)" : check.ns),
-                          status_cell(check.found),
-                          unused ? text_cell("nothing, as the cluster has none", Tone::kDim)
-                                 : loss_cell(check.found)});
+    table.rows.push_back(
+        {text_cell(check.verb + " " + check.name()),
+         text_cell(check.ns.empty() ? "(all)" : check.ns), status_cell(check.found),
+         is_unused(check.found) ? text_cell("nothing, as the cluster has none", Tone::kDim)
+                                : loss_cell(check.found)});
   }
   const std::string context = checkup.context.empty() ? "" : ", context " + checkup.context;
   section.blocks = {Paragraph{"The API server at " + checkup.api_server + context, Tone::kDim},
@@ -90,9 +93,8 @@ Section metrics_section(const Checkup& checkup) {
                           text_cell(span ? format_time(span->start) : ""), loss_cell(check.found)});
   }
   if (!table.rows.empty()) section.blocks.emplace_back(std::move(table));
-  if (std::ranges::any_of(history.metrics, [](const MetricCheck& check) {
-        return check.found.presence == Presence::kAbsent && !is_lacking(check.found);
-      })) {
+  if (std::ranges::any_of(history.metrics,
+                          [](const MetricCheck& check) { return is_unused(check.found); })) {
     section.blocks.emplace_back(Paragraph{
         "kube-state-metrics reports Jobs, ReplicationControllers, init containers and ended "
         "containers only where there are any, so those metrics may be absent at no cost.",
@@ -174,6 +176,7 @@ Doc warn(const Checkup& checkup, Warnings& warnings) {
   Shortfalls shortfalls;
   for (const PermissionCheck& check : checkup.permissions) {
     const Availability& found = check.found;
+    if (is_unused(found)) continue;
     const bool is_forbidden = found.presence == Presence::kForbidden;
     shortfalls.add("doctor-permission",
                    is_forbidden ? fmt::format("{} {} {}", check.verb, check.name(),
@@ -182,7 +185,6 @@ Doc warn(const Checkup& checkup, Warnings& warnings) {
                    found,
                    is_forbidden && found.required ? "Ask for that, or name your namespaces with -n"
                    : is_forbidden                 ? "snug works without, and knows less"
-                   : found.next_step.empty()      ? "The cluster has none, so nothing is lost"
                                                   : found.next_step);
   }
   for (const MetricCheck& check : checkup.history.metrics) {

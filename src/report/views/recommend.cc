@@ -11,6 +11,7 @@
 #include "report/views/advice_table.h"
 #include "report/views/evidence.h"
 #include "report/views/money.h"
+#include "report/views/provenance.h"
 #include "report/views/totals.h"
 #include "report/views/usage_chart.h"
 
@@ -104,19 +105,16 @@ ContainerList list_of(std::vector<Advice> rows, const History& history, const Pr
   return list;
 }
 
-Section opening(std::span<const Advice> rows, const History& history) {
+Section opening(std::span<const Advice> rows, const std::string& history) {
   std::set<std::string> workloads;
   for (const Advice& advice : rows) {
     workloads.insert(advice.key.workload.kind + " " + advice.key.workload.text());
   }
   std::string text = fmt::format("{} in {}. ", count_of(std::ssize(rows), "container"),
                                  count_of(std::ssize(workloads), "workload"));
-  text += history.is_absent() ? "No history was read."
-                              : fmt::format("History from {} to {}, read from {}.",
-                                            format_time(history.window.start),
-                                            format_time(history.window.end), history.source);
+  text += history;
   if (std::ranges::none_of(rows, &Advice::current_known)) {
-    text += " Current values are not known: add --context or --kubeconfig to compare with them.";
+    text += " Current values are not known: add --context, or files with -f, to compare with them.";
   }
   return {.blocks = {Paragraph{text, Tone::kDim}}};
 }
@@ -140,7 +138,7 @@ void add_group(Report& report, std::span<const Advice> rows, const Pricing& pric
 }  // namespace
 
 Report recommend_report(std::vector<Advice> rows, const History& history, const Pricing& pricing,
-                        bool for_page) {
+                        bool for_page, std::optional<Window> data_span) {
   std::ranges::stable_sort(rows, {}, [](const Advice& advice) {
     // A kill has already happened, so it outranks any size of change.
     return std::tuple(group_of(advice), advice.basis != Basis::kOom,
@@ -149,8 +147,10 @@ Report recommend_report(std::vector<Advice> rows, const History& history, const 
   const Totals totals = add_up(rows);
 
   Report report{.title = "Suggested requests and limits",
-                .sections = {opening(rows, history)},
                 .flat = with_flat_money(flat_advice(rows), rows, pricing)};
+  add_history_keys(report.document, history, data_span);
+  report.sections = {opening(
+      rows, history.is_absent() ? "No history was read." : history_in_words(report.document))};
   for (auto first = rows.begin(); first != rows.end();) {
     const auto last = std::find_if(first, rows.end(), [&](const Advice& advice) {
       return group_of(advice) != group_of(*first);
@@ -168,9 +168,6 @@ Report recommend_report(std::vector<Advice> rows, const History& history, const 
 
   Doc containers = Doc::list();
   for (const Advice& advice : rows) containers.push(container_document(advice));
-  report.document.set("source", history.source);
-  report.document.set("window", Doc::map({{"start", format_rfc3339(history.window.start)},
-                                          {"end", format_rfc3339(history.window.end)}}));
   report.document.set("containers", std::move(containers));
   report.document.set("totals", totals_document(totals));
   add_money_total(report, rows, pricing);

@@ -137,9 +137,11 @@ Paragraph opening(const Rollout& rollout) {
   std::string text =
       fmt::format("From {} to {}.", format_time(rollout.at.before), format_time(rollout.at.after));
   if (std::ranges::any_of(rollout.workloads, &WorkloadChange::same_hours)) {
-    text += " Usage is compared with the same hours of earlier days.";
+    text += " Usage is of all pods together, and is compared with the same hours of earlier days.";
   } else if (rollout.verdict != Verdict::kUndecided) {
-    text += " No earlier day covers these hours, so usage is compared with the time just before.";
+    text +=
+        " No earlier day covers these hours, so the usage of all pods is compared with the time "
+        "just before.";
   }
   return {text, Tone::kDim};
 }

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <functional>
 #include <map>
 
 #include "model/money.h"
@@ -84,6 +85,42 @@ Doc finding_counts(const Doc& findings) {
   return counts;
 }
 
+bool has_usage(const Doc& container) { return !container["usage"].is_null(); }
+bool has_current(const Doc& container) { return container["current_known"].is_true(); }
+bool has_suggestion(const Doc& container) { return !container["suggested"].is_null(); }
+
+// Enough of its usage was compared with its requests and limits.
+bool is_judged(const Doc& container) {
+  return has_usage(container) && has_current(container) && has_suggestion(container);
+}
+
+std::string why_none_is_judged(const Doc& containers) {
+  if (std::ranges::none_of(containers, has_usage)) return "There is no history";
+  if (std::ranges::none_of(containers, has_current)) return "Current requests are not known";
+  return "The history gives no suggestion";
+}
+
+Doc summary_document(const Doc& document) {
+  const Doc& containers = document["containers"];
+  Entries in_danger;
+  for (const Doc& container : containers) {
+    if (container["danger"].is_true()) in_danger.push_back(&container);
+  }
+  const bool is_counted = !in_danger.empty() || std::ranges::any_of(containers, is_judged);
+  const bool has_history = document.find("window") != nullptr;
+  const Doc& cost = document["cost"];
+  return Doc::map(
+      {{"currency", cost["currency"]},
+       {"monthly_change_within_reach", cost["monthly_change_within_reach"]},
+       {"monthly_change_out_of_reach", cost["monthly_change_out_of_reach"]},
+       {"containers", containers.children().size()},
+       {"containers_in_danger", is_counted ? Doc(in_danger.size()) : Doc()},
+       {"containers_not_judged", std::ranges::count_if(containers, std::not_fn(is_judged))},
+       {"findings", finding_counts(document["findings"])},
+       {"in_danger", brief_list(in_danger)},
+       {"top_changes", brief_list(has_history ? top_changes(containers) : Entries())}});
+}
+
 Section headline_section(const Doc& document) {
   const Doc& summary = document["summary"];
   Section section;
@@ -95,12 +132,22 @@ Section headline_section(const Doc& document) {
   };
   const Cell within = money("monthly_change_within_reach");
   const Cell beyond = money("monthly_change_out_of_reach");
-  say(fmt::format("Money within reach: {}{}.", within.text, within.number ? " a month" : "") +
-          (beyond.number.value_or(0) != 0 ? " Out of reach: " + beyond.text + "." : ""),
-      within.number < 0 && within.number ? Tone::kGood : Tone::kPlain);
+  if (within.number) {
+    say(fmt::format("Money within reach: {} a month.", within.text) +
+            (beyond.number.value_or(0) != 0 ? " Out of reach: " + beyond.text + "." : ""),
+        within.number < 0 ? Tone::kGood : Tone::kPlain);
+  } else {
+    say("Money within reach: unknown. " + why_money_is_unknown(document), Tone::kPlain);
+  }
   if (const auto count = summary["containers_in_danger"].integer()) {
-    say(fmt::format("Containers in danger: {} of {}.", *count, summary["containers"].text()),
-        count > 0 ? Tone::kDanger : Tone::kGood);
+    const std::string unjudged = containers_not_judged(summary);
+    say(fmt::format("Containers in danger: {} of {}.{}", *count, summary["containers"].text(),
+                    unjudged.empty() ? "" : " " + unjudged),
+        count > 0          ? Tone::kDanger
+        : unjudged.empty() ? Tone::kGood
+                           : Tone::kPlain);
+  } else {
+    say("Containers in danger: unknown. " + why_danger_is_unknown(document), Tone::kPlain);
   }
   if (const Doc& findings = summary["findings"]; !findings.is_null()) {
     const auto count = [&](const char* key, const char* noun) {
@@ -135,24 +182,31 @@ Section top_section(const Doc& summary) {
 
 }  // namespace
 
-Doc summary_document(const Doc& document) {
+Doc summary_of(const Doc& document) {
+  const Doc* own = document.find("summary");
+  return own != nullptr ? *own : summary_document(document);
+}
+
+std::string why_money_is_unknown(const Doc& document) {
   const Doc& containers = document["containers"];
-  Entries in_danger;
-  for (const Doc& container : containers) {
-    if (container["danger"].is_true()) in_danger.push_back(&container);
+  if (std::ranges::none_of(containers, is_judged)) {
+    return why_none_is_judged(containers) + ", so there are no changes to price.";
   }
-  // Without history, finding none says nothing.
-  const bool has_history = document.find("window") != nullptr;
-  const Doc& cost = document["cost"];
-  return Doc::map(
-      {{"currency", cost["currency"]},
-       {"monthly_change_within_reach", cost["monthly_change_within_reach"]},
-       {"monthly_change_out_of_reach", cost["monthly_change_out_of_reach"]},
-       {"containers", containers.children().size()},
-       {"containers_in_danger", has_history || !in_danger.empty() ? Doc(in_danger.size()) : Doc()},
-       {"findings", finding_counts(document["findings"])},
-       {"in_danger", brief_list(in_danger)},
-       {"top_changes", brief_list(has_history ? top_changes(containers) : Entries())}});
+  if (std::ranges::any_of(document["clusters"], [](const Doc& cluster) {
+        return !cluster["cost"]["monthly_change"].is_null();
+      })) {
+    return "It is known for only some of the clusters.";
+  }
+  return "No price is known for the changes. Give --cpu-price and --memory-price.";
+}
+
+std::string why_danger_is_unknown(const Doc& document) {
+  return why_none_is_judged(document["containers"]) + ", so danger may go unseen.";
+}
+
+std::string containers_not_judged(const Doc& summary) {
+  const std::int64_t count = summary["containers_not_judged"].integer().value_or(0);
+  return count == 0 ? "" : count_of(count, "container") + " could not be judged in full.";
 }
 
 Cell request_change(const Doc& entry, Resource which) {

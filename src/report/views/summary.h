@@ -12,8 +12,13 @@ constexpr std::string_view kSummaryChapter = "Summary";
 // The chapter of `report` that holds this command's sections.
 std::string chapter_of(std::string_view command);
 
-// The `summary` of a document of `report` or `recommend`.
-Doc summary_document(const Doc& document);
+// The document's own `summary`, or else one made from its containers and findings.
+Doc summary_of(const Doc& document);
+// A sentence on why the summary has no money within reach, or no count of containers in danger.
+std::string why_money_is_unknown(const Doc& document);
+std::string why_danger_is_unknown(const Doc& document);
+// A sentence, or nothing if all were.
+std::string containers_not_judged(const Doc& summary);
 // "current → suggested", for one of its `top_changes[]`.
 Cell request_change(const Doc& entry, Resource which);
 

@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "base/time.h"
+#include "report/views/provenance.h"
 #include "report/views/summary.h"
 #include "report/workbook/subjects.h"
 
@@ -14,25 +14,6 @@ namespace {
 
 using Form = SheetCell::Form;
 using Place = SheetCell::Place;
-
-std::string time_in_words(const Doc& time) {
-  return format_time(parse_time(time.text()).value_or(0));
-}
-
-std::string scope_in_words(const Doc& document) {
-  const Doc& scope = document["scope"];
-  std::vector<std::string> parts;
-  for (const Doc& cluster : document["clusters"])
-    parts.push_back("context " + cluster["cluster"].text());
-  if (!scope["context"].is_null()) parts.push_back("context " + scope["context"].text());
-  const std::vector<std::string> namespaces = scope["namespaces"].texts();
-  if (!scope.is_null()) {
-    parts.push_back(namespaces.empty() ? "all namespaces" : "namespace " + join(namespaces, ", "));
-  }
-  if (scope["by_labels"].is_true()) parts.emplace_back("workloads picked by their labels");
-  if (!scope["pool"].is_null()) parts.push_back("pool " + scope["pool"].text());
-  return parts.empty() ? "" : "Scope: " + join(parts, "; ") + ".";
-}
 
 SheetCell divided(SheetCell cell, int by) {
   if (cell.number) *cell.number /= by;
@@ -44,14 +25,17 @@ SheetCell divided(SheetCell cell, int by) {
 class FrontSheet {
  public:
   FrontSheet(const Report& report, const std::vector<SheetListing>& listings)
-      : report_(report), document_(report.document), listings_(listings) {}
+      : report_(report),
+        document_(report.document),
+        summary_(summary_of(document_)),
+        listings_(listings) {}
 
   Sheet write() {
     add_opening();
     add_answer();
     add_totals();
-    add_dangers(document_["summary"]["in_danger"].children());
-    add_top_changes(document_["summary"]["top_changes"].children());
+    add_dangers(summary_["in_danger"].children());
+    add_top_changes(summary_["top_changes"].children());
     add_notes();
     add_lines("Not in this report", parts_left_out(document_), Tone::kPlain);
     add_lines("Warnings", report_.warnings, Tone::kCaution);
@@ -96,20 +80,15 @@ class FrontSheet {
 
   void add_opening() {
     sheet_.rows.push_back({{.text = report_.title, .place = Place::kTitle}});
-    if (document_["generated"].is_true())
-      add_line("A sample cluster with generated data.", Tone::kCaution);
+    if (document_["generated"].is_true()) add_line(std::string(kSampleNotice), Tone::kCaution);
     if (document_["complete"].text() == "false") {
       add_line("Incomplete: a read failed. The warnings below say what is missing.", Tone::kDanger);
     }
     add_line(scope_in_words(document_), Tone::kDim);
-    if (const Doc& window = document_["window"]; !window["end"].is_null()) {
-      const Doc& source = document_["source"];
-      add_line(
-          fmt::format(
-              "History {}to {}{}.",
-              window["start"].is_null() ? "" : "from " + time_in_words(window["start"]) + " ",
-              time_in_words(window["end"]), source.is_null() ? "" : ", read from " + source.text()),
-          Tone::kDim);
+    if (document_["clusters"].is_null()) add_line(history_in_words(document_), Tone::kDim);
+    for (const Doc& cluster : document_["clusters"]) {
+      const std::string history = history_in_words(cluster);
+      if (!history.empty()) add_line(cluster["cluster"].text() + ": " + history, Tone::kDim);
     }
   }
 
@@ -119,6 +98,10 @@ class FrontSheet {
       if (!figure.number) return;
       figure.tone = figure.number == 0 ? Tone::kPlain : unless_zero;
       rows.push_back({{.text = std::move(label)}, std::move(figure)});
+    };
+    const auto add_unknown = [&](std::string label, const std::string& why) {
+      rows.push_back({{.text = std::move(label)},
+                      {.text = "Unknown. " + why, .tone = Tone::kDim, .spans = true}});
     };
     if (const SheetListing* resources = listing("Resources")) {
       SheetCell within = resources->total_of("Within reach a month");
@@ -130,11 +113,15 @@ class FrontSheet {
             within.number < 0 ? Tone::kGood : Tone::kCaution);
         rows.back().front().place = rows.back().back().place = Place::kTotal;
         add(in_money("Out of reach, a month"), beyond, Tone::kPlain);
+      } else if (document_.find("cost") != nullptr) {
+        add_unknown("Money within reach", why_money_is_unknown(document_));
       }
-      const SheetCell in_danger = resources->count_of("In danger", "yes");
-      // Without history, finding none says nothing.
-      if (document_.find("source") != nullptr || in_danger.number > 0) {
-        add("Containers in danger", in_danger, Tone::kDanger);
+      if (summary_["containers_in_danger"].is_null()) {
+        add_unknown("Containers in danger", why_danger_is_unknown(document_));
+      } else {
+        add("Containers in danger", resources->count_of("In danger", "yes"), Tone::kDanger);
+        add("Containers not judged in full",
+            {Form::kWhole, "", summary_["containers_not_judged"].number()}, Tone::kPlain);
       }
       add("Containers", {Form::kWhole, "", *resources->sheet.listed_rows}, Tone::kPlain);
     }
@@ -174,11 +161,16 @@ class FrontSheet {
 
   void add_totals() {
     const SheetListing* resources = listing("Resources");
+    // With no suggestion at all, "no change" would read as advice.
+    const bool suggests =
+        resources == nullptr || std::ranges::any_of(document_["containers"], [](const Doc& one) {
+          return !one["suggested"].is_null();
+        });
     if (const SheetListing* from = resources != nullptr ? resources : listing("Owners")) {
       const auto add = [&](const char* label, const std::string& name, int by) {
         const std::string column = name + (from == resources ? "" : ", all pods");
         add_change(label, divided(from->total_of("Current " + column), by),
-                   divided(from->total_of("Suggested " + column), by));
+                   suggests ? divided(from->total_of("Suggested " + column), by) : SheetCell{});
       };
       add("CPU requests (cores)", "CPU", kCore);
       add("Memory requests (GiB)", "Mem", kGi / kMi);
@@ -186,7 +178,7 @@ class FrontSheet {
     if (resources != nullptr) {
       add_change(in_money("What the requests are worth a month"),
                  resources->total_of("Cost a month"),
-                 resources->total_of("Suggested cost a month"));
+                 suggests ? resources->total_of("Suggested cost a month") : SheetCell{});
     }
     if (const SheetListing* pools = listing("Pools")) {
       add_change("Nodes, at each pool's cheapest option", pools->total_of("Nodes today"),
@@ -245,7 +237,10 @@ class FrontSheet {
     for (const Section& section : report_.sections) {
       for (const Block& block : section.blocks) {
         const auto* paragraph = std::get_if<Paragraph>(&block);
-        if (paragraph != nullptr && section.is_shown(true)) notes.push_back(paragraph->text);
+        if (paragraph == nullptr || !section.is_shown(true) ||
+            paragraph->text.starts_with(kSampleNotice))
+          continue;
+        notes.push_back((section.title.empty() ? "" : section.title + ": ") + paragraph->text);
       }
     }
   }
@@ -277,7 +272,8 @@ class FrontSheet {
         if (!has(notes, note)) notes.push_back(note);
       }
     }
-    if (const auto count = document_["cost"]["changes_without_price"].integer(); count > 0) {
+    if (const auto count = document_["cost"]["changes_without_price"].integer();
+        count > 0 && document_["cost"]["monthly_change"].number()) {
       notes.push_back("The money leaves out " + count_of(*count, "change") +
                       " with no known price.");
     }
@@ -286,6 +282,7 @@ class FrontSheet {
 
   const Report& report_;
   const Doc& document_;
+  Doc summary_;
   const std::vector<SheetListing>& listings_;
   Sheet sheet_{.name = "Summary", .widths = {42, 15, 16, 15, 15, 15}};
   bool has_totals_ = false;

@@ -7,6 +7,7 @@
 #include "report/views/summary.h"
 #include "report/workbook/flat_listing.h"
 #include "report/workbook/pool_listings.h"
+#include "report/workbook/rollout_listing.h"
 
 namespace snug {
 namespace {
@@ -233,6 +234,7 @@ std::vector<SheetListing> subject_listings(const Report& report) {
   if (has_key("owners")) add(owners_plan(), document["owners"]["workloads"]);
   if (has_key("pools")) std::ranges::move(pool_listings(document), std::back_inserter(listings));
   if (has_key("fargate")) add(fargate_plan(), fargate_rows(document["fargate"]), "fargate.prices");
+  if (has_key("rollout")) listings.push_back(rollout_listing(document));
   const auto& columns = report.flat.columns;
   if (listings.empty() && !columns.empty() && columns.front().header != "rule") {
     listings.push_back(flat_listing(report.flat));

@@ -18,7 +18,8 @@ function followReader() {
       const [chapter] = all(document, link.getAttribute('href') ?? '');
       return chapter.getBoundingClientRect().top < innerHeight / 3;
     });
-    for (const link of links) link.setAttribute('aria-current', String(link === passed.at(-1)));
+    const current = scrollY > 0 ? passed.at(-1) : links[0];
+    for (const link of links) link.setAttribute('aria-current', String(link === current));
   };
   addEventListener('scroll', mark, {passive: true});
   mark();
