@@ -47,8 +47,13 @@ TEST(LoginFlags, MistakesAreNamedAndSecretsAreNot) {
     EXPECT_THAT(error_of([&] { sources_for("https://store.invalid", one.first); }),
                 AllOf(HasSubstr(one.second), Not(HasSubstr("s3cret"))));
   }
-  EXPECT_THAT(error_of([&] { sources_for("https://store.invalid/?extra_label=s3cret"); }),
-              AllOf(HasSubstr("--prometheus-selector"), Not(HasSubstr("s3cret"))));
+}
+
+TEST(LoginFlags, ParametersThatCouldChooseSeriesAreNotDroppedInSilence) {
+  EXPECT_THAT(sources_for("https://store.invalid/?extra_label=s3cret").cautions.messages,
+              testing::ElementsAre(AllOf(HasSubstr("are not sent"), Not(HasSubstr("s3cret")))));
+  EXPECT_THAT(sources_for("https://store.invalid/graph?g0.expr=up&g0.tab=1").cautions.messages,
+              testing::IsEmpty());
 }
 
 TEST(LoginFlags, PlainHttpBringsAWarningUnlessItIsLoopback) {

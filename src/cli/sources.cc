@@ -1,5 +1,7 @@
 #include "cli/sources.h"
 
+#include <algorithm>
+
 #include "base/text.h"
 #include "cli/login_flags.h"
 #include "cli/shared_flags.h"
@@ -53,11 +55,6 @@ Endpoint prometheus_at(const std::string& address, Seconds timeout) {
     // Not quoted, because it may hold a password.
     throw Error("--prometheus is not an http or https URL",
                 "Write it like http://localhost:9090, and percent-encode any password in it");
-  }
-  if (may_select_data(address)) {
-    throw Error("--prometheus has parameters after a '?', which snug would not send",
-                "Give the server's address alone. For one cluster of a store, add "
-                "--prometheus-selector");
   }
   Endpoint endpoint{
       .name = "Prometheus",
@@ -176,6 +173,11 @@ Sources sources_from(const Flags& flags) {
   if (flags.has(flag::kPrometheus)) {
     sources.prometheus = prometheus_at(flags.value(flag::kPrometheus), timeout);
     add_login(*sources.prometheus, flags, sources.cautions);
+    if (may_select_data(flags.value(flag::kPrometheus))) {
+      sources.cautions.add(
+          "the parameters after the '?' in --prometheus are not sent. For one cluster of a store, "
+          "use --prometheus-selector.");
+    }
   }
   return sources;
 }

@@ -23,7 +23,7 @@ struct Sources {
   Seconds history = 0;
   std::optional<Timestamp> end;
 
-  Warnings cautions;  // About an unsafe login.
+  Warnings cautions;  // About --prometheus and its login.
 
   bool names_history() const { return prometheus || !usage_files.empty(); }
   bool may_have_history() const { return names_history() || cluster || !snapshot.empty(); }

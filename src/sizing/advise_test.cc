@@ -97,6 +97,17 @@ TEST(Advise, AnHpaKeepsItsTriggerPoint) {
   EXPECT_EQ(second.hpa->suggested_target_percent.cpu, target);
 }
 
+TEST(Advise, ATargetThatFallsVeryLowIsExplained) {
+  const auto says_it = [](const std::string& resources) {
+    const Advice advice = advice_for(deployment_yaml(resources) + hpa(70));
+    return std::ranges::any_of(advice.reasons, [](const Reason& reason) {
+      return reason.text.ends_with("would let it scale in.");
+    });
+  };
+  EXPECT_TRUE(says_it("{requests: {cpu: 10m, memory: 1Gi}}"));
+  EXPECT_FALSE(says_it(kRoomy));
+}
+
 TEST(Advise, AnHpaScalesOutBeforeALoweredLimitIsReached) {
   const auto on_memory = [](int percent) {
     return fmt::format(

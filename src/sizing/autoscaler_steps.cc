@@ -14,6 +14,7 @@ namespace {
 
 // The default memory limit is over 1.25 times the peak, so no load that was seen passes this share.
 constexpr double kScaleOutShareOfLimit = 0.8;
+constexpr int kOddlyLowTarget = 25;
 
 int moved_target(std::span<Draft> drafts, const ResourceMetric& metric) {
   if (metric.container.empty() &&
@@ -133,9 +134,14 @@ std::string why_target_moves(std::span<Draft> drafts, const ResourceMetric& metr
   if (target < moved_target(drafts, metric)) {
     return "so that it scales out before pods reach their new limit. That is sooner than today.";
   }
-  return fmt::format(
-      "so that the same load brings the same replicas.{}",
-      target > 100 ? " Pods then use more than they request before it scales out." : "");
+  std::string why = "so that the same load brings the same replicas.";
+  if (target > 100) why += " Pods then use more than they request before it scales out.";
+  if (target < kOddlyLowTarget && target < metric.percent) {
+    why +=
+        " Usage is far above today's target, which can hold it at its most replicas. A higher "
+        "target would let it scale in.";
+  }
+  return why;
 }
 
 void move_autoscaler_targets(std::span<Draft> drafts) {
