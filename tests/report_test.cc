@@ -112,11 +112,10 @@ class Office {
 <value>{}</value></prop></item></oor:items>)",
                               recalculates ? 0 : 1));
     // A file for each sheet, with tabs, in UTF-8, and numbers as they are stored.
+    const std::string filter =
+        "csv:Text - txt - csv (StarCalc):9,34,76,1,,1033,false,true,false,false,false,-1";
     output_of(Arguments{"soffice", "-env:UserInstallation=file://" + folder_.path("profile"),
-                        "--headless", "--convert-to",
-                        "csv:Text - txt - csv (StarCalc):9,34,76,1,,1033,false,true,false,false,"
-                        "false,-1",
-                        "--outdir", folder_.path()} +
+                        "--headless", "--convert-to", filter, "--outdir", folder_.path()} +
               workbooks);
   }
 

@@ -117,8 +117,7 @@ Rollout compare(const Estate& before, const Estate& after) {
   require_order(before, after);
   const Sides<const Estate*> estates{&before, &after};
   const Scope& scope = after.scope();
-  Rollout result{.at = {end_of(before), end_of(after)},
-                 .whole_cluster = !scope.splits_pools()};
+  Rollout result{.at = {end_of(before), end_of(after)}, .whole_cluster = !scope.splits_pools()};
   rollout::PoolTotals pools(estates);
   for (const auto& [key, workloads] : match_workloads(estates)) {
     result.workloads.push_back(measure(Pair(estates, workloads, result.at), estates, pools));
