@@ -31,6 +31,10 @@ if(SNUG_SANITIZE)
   set(CMAKE_CXX_FLAGS_RELEASE "-Og -g1 -D_GLIBCXX_ASSERTIONS")
   add_compile_options(-fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all)
   add_link_options(-fsanitize=address,undefined)
+  if(NOT SNUG_FUZZ)
+    # ASan catches the accesses that these guard, and they are slow to compile.
+    add_compile_options(-fno-sanitize=null,object-size)
+  endif()
 endif()
 
 find_package(Threads REQUIRED)

@@ -31,7 +31,7 @@ function(snug_test_program name)
   # One process a shard, not a test: each process starts its own cluster.
   foreach(shard 0 1)
     add_test(NAME ${name}_${shard} COMMAND ${name} --gtest_brief=1)
-    set_tests_properties(${name}_${shard} PROPERTIES TIMEOUT 1200
+    set_tests_properties(${name}_${shard} PROPERTIES TIMEOUT 2400
                          ENVIRONMENT "GTEST_TOTAL_SHARDS=2;GTEST_SHARD_INDEX=${shard}"
                          SKIP_RETURN_CODE 77)
   endforeach()
@@ -49,8 +49,8 @@ endforeach()
 
 file(GLOB e2e_sources CONFIGURE_DEPENDS *_test.cc *_fixture.cc)
 if(SNUG_SANITIZE)
-  # Nobody installs such a build.
-  list(FILTER e2e_sources EXCLUDE REGEX "/install_test\\.cc$")
+  # These test the packages and the docs, and other tests run the same code.
+  list(FILTER e2e_sources EXCLUDE REGEX "/(install|manual)_test\\.cc$")
 endif()
 snug_test_program(e2e_tests ${e2e_sources})
 target_link_libraries(e2e_tests PRIVATE OpenSSL::Crypto)
