@@ -49,7 +49,7 @@ std::vector<Workloads> census_groups(Workloads sorted) {
 }
 
 // Prometheus serves ten remote reads at once, and other people use it too.
-std::size_t thread_count() { return std::clamp<std::size_t>(core_count() + 1, 3, 6); }
+std::size_t thread_count() { return std::clamp<std::size_t>(core_count() + 2, 4, 6); }
 
 std::unique_ptr<MetricsServer> first_with_usage(const std::vector<Endpoint>& candidates,
                                                 const PrometheusOptions& options) {

@@ -1,8 +1,11 @@
 #include "usage/prometheus/matrix_reply.h"
 
+#include <bit>
 #include <charconv>
 #include <cmath>
+#include <cstring>
 #include <limits>
+#include <optional>
 
 #include "base/json.h"
 
@@ -20,6 +23,30 @@ constexpr std::string_view kPairsKey = R"("values":)";
 bool is_space(char c) { return c == ' ' || c == '\n' || c == '\r' || c == '\t'; }
 
 [[noreturn]] void refuse_pair() { throw DamagedReply("a sample is not a time and a value"); }
+
+// Their value, if all eight bytes are digits. Pairs, then fours, are joined in one word.
+inline std::optional<std::uint64_t> eight_digits(const char* text) {
+  if constexpr (std::endian::native != std::endian::little) return std::nullopt;
+  constexpr std::uint64_t kEachByte = 0x0101010101010101;
+  std::uint64_t word = 0;
+  std::memcpy(&word, text, sizeof word);
+  word ^= '0' * kEachByte;
+  if (((word | (word + 6 * kEachByte)) & 0xF0 * kEachByte) != 0) return std::nullopt;
+  word = (word * 10 + (word >> 8)) & 0x00FF00FF00FF00FF;
+  word = (word * 100 + (word >> 16)) & 0x0000FFFF0000FFFF;
+  return (word * 10'000 + (word >> 32)) & 0xFFFFFFFF;
+}
+
+// A counter has up to 17 digits, which a double cannot hold and x86's long double can. Rounding
+// twice goes wrong only where the first result lies halfway between two doubles.
+inline std::optional<double> wide_quotient(std::uint64_t digits, double power) {
+  if constexpr (std::numeric_limits<long double>::digits != 64) return std::nullopt;
+  const long double wide = static_cast<long double>(digits) / power;
+  const auto nearest = static_cast<double>(wide);
+  const long double mirrored = wide + (wide - nearest);
+  if (wide != nearest && static_cast<double>(mirrored) == mirrored) return std::nullopt;
+  return nearest;
+}
 
 // Reads text that ends in ']', at which every step stops, so none needs to look for the end.
 struct PairReader {
@@ -39,6 +66,10 @@ struct PairReader {
   }
 
   void read_digits(std::uint64_t& number) {
+    if (const auto eight = end - at > 8 ? eight_digits(at) : std::nullopt) {
+      number = number * 100'000'000 + *eight;
+      at += 8;
+    }
     for (unsigned digit = 0; (digit = static_cast<unsigned>(*at - '0')) < 10; ++at) {
       number = number * 10 + digit;
     }
@@ -46,8 +77,8 @@ struct PairReader {
 
   // Up to 15 digits and their power of ten are exact as doubles, so one division rounds rightly.
   double read_number() {
-    static constexpr double kPowers[] = {1,   1e1, 1e2,  1e3,  1e4,  1e5,  1e6,  1e7,
-                                         1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15};
+    static constexpr double kPowers[] = {1,    1e1,  1e2,  1e3,  1e4,  1e5,  1e6,  1e7,  1e8, 1e9,
+                                         1e10, 1e11, 1e12, 1e13, 1e14, 1e15, 1e16, 1e17, 1e18};
     const char* const start = at;
     std::uint64_t digits = 0;
     read_digits(digits);
@@ -57,9 +88,13 @@ struct PairReader {
       read_digits(digits);
       decimals = at - point;
     }
-    if (at != start && at - start <= 15 && (*at == '"' || *at == ',')) [[likely]] {
+    const bool is_plain = at != start && (*at == '"' || *at == ',');
+    if (is_plain && at - start <= 15) [[likely]] {
       const auto whole = static_cast<double>(static_cast<std::int64_t>(digits));
       return decimals == 0 ? whole : whole / kPowers[decimals];
+    }
+    if (is_plain && at - start <= 19) {
+      if (const auto number = wide_quotient(digits, kPowers[decimals])) return *number;
     }
     double number = std::numeric_limits<double>::quiet_NaN();
     const auto result = std::from_chars(start + (*start == '+' ? 1 : 0), end, number);

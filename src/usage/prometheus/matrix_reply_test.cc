@@ -49,6 +49,15 @@ RC_GTEST_PROP(MatrixReply, GivesEachValueExactly, (std::uint32_t digits, std::ui
             fmt::format(": 1000={};", value));
 }
 
+// About one in 4,000 of these would come out wrong if it were rounded twice.
+TEST(MatrixReply, GivesValuesOfSeventeenDigitsExactly) {
+  double value = 1;
+  for (int i = 0; i < 30'000; ++i, value *= 1.0011) {
+    ASSERT_EQ(decoded(reply_with(fmt::format(R"([1,"{}"])", value)), 999),
+              fmt::format(": 1000={};", value));
+  }
+}
+
 TEST(MatrixReply, RefusesWhatIsCutOrIsNoSample) {
   const std::string whole = reply_with(R"([1,"2"],[3,"4"])");
   for (std::size_t size = 0; size < whole.size(); ++size) {
