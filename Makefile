@@ -56,6 +56,7 @@ test: test-packages
 	@$(CONFIGURE) -DSNUG_TESTS=ON
 	@$(COMPILE)
 	ctest --test-dir $(BUILD) -j $(CORES) --verbose --no-tests=error
+	@scripts/count-tests $(BUILD)/Testing/Temporary/LastTest.log
 
 bench: test-packages
 	@scripts/install-servers

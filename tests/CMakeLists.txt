@@ -32,8 +32,7 @@ function(snug_test_program name)
   foreach(shard 0 1)
     add_test(NAME ${name}_${shard} COMMAND ${name} --gtest_brief=1)
     set_tests_properties(${name}_${shard} PROPERTIES TIMEOUT 2400
-                         ENVIRONMENT "GTEST_TOTAL_SHARDS=2;GTEST_SHARD_INDEX=${shard}"
-                         SKIP_RETURN_CODE 77)
+                         ENVIRONMENT "GTEST_TOTAL_SHARDS=2;GTEST_SHARD_INDEX=${shard}")
   endforeach()
 endfunction()
 

@@ -9,8 +9,6 @@
 
 namespace {
 
-constexpr int kSkippedStatus = 77;  // ctest's SKIP_RETURN_CODE.
-
 // No test may find the developer's own cluster, proxy or terminal settings.
 void isolate_environment(const std::string& home) {
   setenv("HOME", home.c_str(), 1);
@@ -35,5 +33,5 @@ int main(int argc, char** argv) {
   if (status != 0 || skipped == 0) return status;
   std::fprintf(stderr, "\nSKIPPED %d tests whose programs are missing: see docs/testing.md\n",
                skipped);
-  return snug::environment("CI").empty() ? kSkippedStatus : EXIT_FAILURE;
+  return snug::environment("CI").empty() ? EXIT_SUCCESS : EXIT_FAILURE;
 }
