@@ -73,7 +73,7 @@ std::string requests_tile(const Doc& totals) {
   const bool suggests = totals["without_suggestion"].integer() != totals["containers"].integer();
   std::string rows;
   for (const Resource which : kResources) {
-    const char* key = which == Resource::kCpu ? "cpu_request_millicores" : "memory_request_bytes";
+    const char* key = request_key(which);
     const auto before = totals["current"][key].number();
     const double after = totals["suggested"][key].number().value_or(0);
     Cell cell = toned(total_cell(which, after), Tone::kStrong);

@@ -26,10 +26,6 @@ constexpr Chapter kChapters[] = {{"", kSummaryChapter},  {"recommend", "Containe
                                  {"fargate", "Fargate"}, {"check", "Findings"},
                                  {"dns", "DNS"}};
 
-const char* request_key(Resource which) {
-  return which == Resource::kCpu ? "cpu_request_millicores" : "memory_request_bytes";
-}
-
 // What the team can free of all replicas' requests, in GiB or their worth of CPU.
 double room_freed(const Doc& container) {
   if (container["suggested"].is_null() || !container["owner"]["changeable"].is_true()) return 0;
@@ -207,6 +203,10 @@ std::string why_danger_is_unknown(const Doc& document) {
 std::string containers_not_judged(const Doc& summary) {
   const std::int64_t count = summary["containers_not_judged"].integer().value_or(0);
   return count == 0 ? "" : count_of(count, "container") + " could not be judged in full.";
+}
+
+const char* request_key(Resource which) {
+  return which == Resource::kCpu ? "cpu_request_millicores" : "memory_request_bytes";
 }
 
 Cell request_change(const Doc& entry, Resource which) {

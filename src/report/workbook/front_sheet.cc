@@ -219,10 +219,10 @@ class FrontSheet {
                 "Current Mem (MiB)", "Suggested Mem (MiB)", in_money("Within reach a month")});
     for (const Doc& one : containers) {
       SheetRow& row = sheet_.rows.emplace_back(SheetRow{{.text = resource_named(one)}});
-      for (const auto& [key, unit] : {std::pair("cpu_request_millicores", Bytes{1}),
-                                      std::pair("memory_request_bytes", kMi)}) {
+      for (const Resource which : kResources) {
+        const Bytes unit = which == Resource::kCpu ? 1 : kMi;
         for (const char* side : {"current", "suggested"}) {
-          row.push_back({Form::kWhole, "", one[side][key].number()});
+          row.push_back({Form::kWhole, "", one[side][request_key(which)].number()});
           if (row.back().number) *row.back().number /= static_cast<double>(unit);
         }
       }

@@ -48,7 +48,7 @@ Labels with_case_restored(Labels labels) {
 }
 
 // A gateway may echo the request's Authorization header.
-std::string without_login(std::string_view said) {
+std::string up_to_login(std::string_view said) {
   return excerpt(said.substr(0, std::min(said.find("Bearer "), said.find("Basic "))));
 }
 
@@ -131,12 +131,18 @@ void PrometheusApi::stream(Request request, Receiver& receiver) const {
   http_->stream(request, receiver);
 }
 
+Doc PrometheusApi::fetch_whole(const std::string& path, const QueryParameters& parameters) const {
+  Doc reply = parse_json(fetch(path, parameters), describe());
+  require_whole(reply);
+  return reply;
+}
+
 void PrometheusApi::require_whole(const Doc& reply) const {
   if (reply["status"].text() != "success") {
     const std::string& said = reply["error"].text();
     throw HttpError(200,
                     said.empty() ? describe() + " did not answer as Prometheus does"
-                                 : fmt::format("{} answered: {}", describe(), without_login(said)),
+                                 : fmt::format("{} answered: {}", describe(), up_to_login(said)),
                     "Check that --prometheus names a working Prometheus API");
   }
   const std::vector<std::string> warnings = reply["warnings"].texts();
@@ -144,7 +150,7 @@ void PrometheusApi::require_whole(const Doc& reply) const {
     // It is an HttpError so that one that a limit cut short is halved.
     throw HttpError(200,
                     fmt::format("{} gave only part of an answer{}{}", describe(),
-                                warnings.empty() ? "" : ": ", without_login(join(warnings, "; "))),
+                                warnings.empty() ? "" : ": ", up_to_login(join(warnings, "; "))),
                     "Try again when all its stores are up");
   }
 }
@@ -153,8 +159,7 @@ std::vector<std::string> PrometheusApi::list_texts(const std::string& path, std:
                                                    Window window) const {
   std::set<std::string> names;
   const AskForPart ask = [&](const std::vector<SeriesSelector>& selectors, Window part) {
-    const Doc reply = parse_json(fetch(path, matching(selectors, part)), describe());
-    require_whole(reply);
+    const Doc reply = fetch_whole(path, matching(selectors, part));
     for (std::string& name : reply["data"].texts()) names.insert(std::move(name));
   };
   ask_in_parts({narrowed({std::string(metric)})}, window, window.end - window.start,
@@ -181,13 +186,11 @@ std::vector<std::string> PrometheusApi::label_values(const std::string& label,
   const AskForPart ask = [&](const std::vector<SeriesSelector>& one, Window part) {
     const Timestamp first = part.end - (part.end - part.start) / kHour * kHour;
     const Doc reply =
-        parse_json(fetch("/api/v1/query_range",
-                         {{"query", fmt::format("count by ({}) ({})", label, one.front().promql())},
-                          {"start", std::to_string(first)},
-                          {"end", std::to_string(part.end)},
-                          {"step", std::to_string(kHour)}}),
-                   describe());
-    require_whole(reply);
+        fetch_whole("/api/v1/query_range",
+                    {{"query", fmt::format("count by ({}) ({})", label, one.front().promql())},
+                     {"start", std::to_string(first)},
+                     {"end", std::to_string(part.end)},
+                     {"step", std::to_string(kHour)}});
     for (const Doc& series : reply["data"]["result"]) values.insert(series["metric"][label].text());
   };
   ask_in_parts({narrowed({std::string(metric)})}, window, backend_.longest_read, HalveFirst::kTime,
@@ -223,9 +226,8 @@ void PrometheusApi::list_by_query(const SeriesSelector& selector, Window window,
   const AskForPart ask = [&](const std::vector<SeriesSelector>& one, Window part) {
     const std::string query =
         fmt::format("last_over_time({}[{}s])", one.front().promql(), part.end - part.start + 1);
-    const Doc reply = parse_json(
-        fetch("/api/v1/query", {{"query", query}, {"time", std::to_string(part.end)}}), describe());
-    require_whole(reply);
+    const Doc reply =
+        fetch_whole("/api/v1/query", {{"query", query}, {"time", std::to_string(part.end)}});
     for (const Doc& series : reply["data"]["result"]) {
       on_series(with_case_restored(named_labels(series["metric"], selector.metric)));
     }

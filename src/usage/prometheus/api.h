@@ -47,6 +47,8 @@ class PrometheusApi {
                    const std::function<void(const Labels&)>& on_series,
                    std::optional<std::size_t> max_bytes = {}) const;
 
+  // Throws Error for a failure or a partial answer.
+  Doc fetch_whole(const std::string& path, const QueryParameters& parameters) const;
   // The JSON reply, unchecked; pass its top-level keys to `require_whole`.
   std::string fetch(const std::string& path, const QueryParameters& parameters) const;
   void fetch(const std::string& path, const QueryParameters& parameters, Receiver& receiver) const;

@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <optional>
 
-#include "base/json.h"
 #include "base/text.h"
 #include "usage/prometheus/clusters.h"
 #include "usage/prometheus/downsampled.h"
@@ -17,13 +16,6 @@ constexpr int kMostProbes = 14;
 constexpr const char* kStateMetrics[] = {"kube_pod_owner",
                                          "kube_pod_container_status_last_terminated_reason"};
 
-Doc whole_reply(const PrometheusApi& api, const std::string& path,
-                const QueryParameters& parameters) {
-  Doc reply = parse_json(api.fetch(path, parameters), api.describe());
-  api.require_whole(reply);
-  return reply;
-}
-
 // One of the series that ended earliest in the window.
 std::optional<SeriesSelector> ended_series(const PrometheusApi& api, Window window) {
   const Seconds step = std::max(kHour, (window.end - window.start) / kMostProbes);
@@ -32,7 +24,7 @@ std::optional<SeriesSelector> ended_series(const PrometheusApi& api, Window wind
   // A query looks back five minutes, and must not find a series that ended before the window.
   for (Timestamp at = window.start + 10 * kMinute + step; at <= window.end; at += step) {
     const Doc reply =
-        whole_reply(api, "/api/v1/query", {{"query", query}, {"time", std::to_string(at)}});
+        api.fetch_whole("/api/v1/query", {{"query", query}, {"time", std::to_string(at)}});
     for (const Doc& series : reply.at_path("data.result")) {
       SeriesSelector found{kMemoryMetric};
       for (const Doc& label : series["metric"]) {
@@ -67,8 +59,8 @@ void warn_of_unselected_state(const PrometheusApi& api, const PrometheusOptions&
   if (options.selector.empty()) return;
   const auto any_has_series = [&](bool narrowed) {
     return std::ranges::any_of(kStateMetrics, [&](const char* metric) {
-      const Doc reply = whole_reply(
-          api, "/api/v1/labels",
+      const Doc reply = api.fetch_whole(
+          "/api/v1/labels",
           {{"match[]", narrowed ? api.narrowed({metric}).promql() : metric},
            {"start", std::to_string(std::max(options.window.start, options.window.end - kDay))},
            {"end", std::to_string(options.window.end)}});

@@ -2,7 +2,6 @@
 
 #include <fmt/format.h>
 
-#include "base/json.h"
 #include "usage/prometheus/halving.h"
 #include "usage/prometheus/matrix_query.h"
 
@@ -13,12 +12,9 @@ std::optional<Window> find_downsampled_past(const PrometheusApi& api, std::strin
   if (!api.backend().downsamples) return std::nullopt;
   const std::string count = "count(" + api.narrowed({std::string(metric)}).promql() + ")";
   const auto has_data = [&](Timestamp time, const char* resolution) {
-    const Doc reply =
-        parse_json(api.fetch("/api/v1/query", {{"query", count},
-                                               {"time", std::to_string(time)},
-                                               {"max_source_resolution", resolution}}),
-                   api.describe());
-    api.require_whole(reply);
+    const Doc reply = api.fetch_whole(
+        "/api/v1/query",
+        {{"query", count}, {"time", std::to_string(time)}, {"max_source_resolution", resolution}});
     return !reply["data"]["result"].children().empty();
   };
   try {

@@ -6,7 +6,6 @@
 #include <algorithm>
 #include <cmath>
 
-#include "base/json.h"
 #include "base/text.h"
 #include "usage/prometheus/end_marker.h"
 #include "usage/prometheus/export_reply.h"
@@ -44,11 +43,8 @@ std::int64_t count_samples(const PrometheusApi& api, const SeriesSelector& selec
   if (window.end <= window.start) return 0;
   const std::string query =
       fmt::format("sum(count_over_time({}[{}s]))", selector.promql(), window.end - window.start);
-  const Doc reply = parse_json(
-      api.fetch("/api/v1/query",
-                {{"query", query}, {"time", std::to_string(window.end)}, {"nocache", "1"}}),
-      api.describe());
-  api.require_whole(reply);
+  const Doc reply = api.fetch_whole(
+      "/api/v1/query", {{"query", query}, {"time", std::to_string(window.end)}, {"nocache", "1"}});
   for (const Doc& series : reply.at_path("data.result")) {
     const std::vector<std::string> value = series["value"].texts();
     if (!value.empty()) return std::llround(parse_number(value.back()).value_or(0));

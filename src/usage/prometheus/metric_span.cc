@@ -4,7 +4,6 @@
 #include <cstdlib>
 #include <vector>
 
-#include "base/json.h"
 #include "base/text.h"
 
 namespace snug {
@@ -31,8 +30,7 @@ class SpanSearch {
  private:
   Doc series_of(const std::string& path, QueryParameters parameters) const {
     parameters.emplace_back("query", query_);
-    const Doc reply = parse_json(api_.fetch(path, parameters), api_.describe());
-    api_.require_whole(reply);
+    const Doc reply = api_.fetch_whole(path, parameters);
     const Doc& result = reply.at_path("data.result");
     return result.children().empty() ? Doc() : result.children().front();
   }
