@@ -4,6 +4,7 @@ project(snug VERSION 0.1.0 LANGUAGES CXX)
 option(SNUG_TESTS "Build the tests and the benchmark" OFF)
 option(SNUG_WERROR "Treat warnings as errors" OFF)
 option(SNUG_SANITIZE "Build with ASan and UBSan" OFF)
+option(SNUG_UNITY "Compile each folder as one unit, which is quicker from scratch" ON)
 option(SNUG_FUZZ "Build the fuzz targets with libFuzzer, which needs Clang" OFF)
 
 set(CMAKE_CXX_STANDARD 20)
@@ -31,7 +32,9 @@ if(SNUG_SANITIZE)
   set(CMAKE_CXX_FLAGS_RELEASE "-Og -g1 -D_GLIBCXX_ASSERTIONS")
   add_compile_options(-fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all)
   add_link_options(-fsanitize=address,undefined)
-  if(NOT SNUG_FUZZ)
+  if(SNUG_FUZZ)
+    add_compile_options(-fsanitize=fuzzer-no-link)
+  else()
     # ASan catches the accesses that these guard, and they are slow to compile.
     add_compile_options(-fno-sanitize=null,object-size)
   endif()
@@ -53,52 +56,55 @@ pkg_check_modules(zstd REQUIRED IMPORTED_TARGET libzstd)
 pkg_check_modules(xlsxwriter REQUIRED IMPORTED_TARGET xlsxwriter)
 
 include(cmake/rooms.cmake)
+
 snug_room(base LIBRARIES CURL::libcurl simdjson::simdjson nlohmann_json::nlohmann_json
                          PkgConfig::yaml ZLIB::ZLIB Threads::Threads)
-target_link_libraries(snug_base PUBLIC fmt::fmt)
 snug_room(kube BUILDS_ON base)
-snug_room(model BUILDS_ON kube)
-snug_room(source BUILDS_ON model LIBRARIES PkgConfig::zstd)
-target_include_directories(snug_source SYSTEM PRIVATE ${PROTOZERO_INCLUDE_DIR})
-snug_room(usage BUILDS_ON model LIBRARIES simdjson::simdjson Snappy::snappy)
-target_include_directories(snug_usage SYSTEM PRIVATE ${PROTOZERO_INCLUDE_DIR})
-# Every sample passes through these files, and their loops vectorize.
-set_source_files_properties(
-  src/model/histogram.cc src/usage/fold.cc src/usage/minutes.cc src/usage/prometheus/slots.cc
-  src/usage/prometheus/xor_chunk.cc
-  PROPERTIES COMPILE_OPTIONS "-O3;-fopenmp-simd;-fno-trapping-math" SKIP_PRECOMPILE_HEADERS ON)
-snug_room(patch BUILDS_ON source dns LIBRARIES PkgConfig::yaml)
-target_include_directories(snug_patch SYSTEM PRIVATE ${DTL_INCLUDE_DIR})
-snug_room(record BUILDS_ON source usage)
-snug_room(demo BUILDS_ON usage)
-snug_room(cost BUILDS_ON model)
-snug_room(report BUILDS_ON cost LIBRARIES ZLIB::ZLIB PkgConfig::xlsxwriter)
+snug_embed(kube coredns_addon.yaml)
+
+snug_room(readers/history BUILDS_ON kube LIBRARIES simdjson::simdjson Snappy::snappy)
+target_include_directories(snug_history SYSTEM PRIVATE ${PROTOZERO_INCLUDE_DIR})
+snug_room(readers/cluster BUILDS_ON history LIBRARIES PkgConfig::zstd)
+target_include_directories(snug_cluster SYSTEM PRIVATE ${PROTOZERO_INCLUDE_DIR})
+snug_room(readers/sources BUILDS_ON cluster LIBRARIES PkgConfig::yaml)
+target_include_directories(snug_sources SYSTEM PRIVATE ${DTL_INCLUDE_DIR})
+snug_room(readers/config BUILDS_ON cluster)
+snug_embed(config node_types.csv)
+snug_embed(config fargate_prices.csv)
+snug_room(readers/demo BUILDS_ON cluster)
+
+snug_room(jobs/sizing BUILDS_ON config)
+snug_room(jobs/cost BUILDS_ON sizing)
+snug_room(jobs/defaults BUILDS_ON sizing)
+snug_room(jobs/nodes BUILDS_ON cost)
+snug_room(jobs/fargate BUILDS_ON cost)
+snug_room(jobs/dns BUILDS_ON fargate)
+snug_room(jobs/check BUILDS_ON dns)
+snug_room(jobs/compare BUILDS_ON check)
+snug_room(jobs/fix BUILDS_ON check sources)
+
+snug_room(engine BUILDS_ON compare defaults demo fix nodes)
+
+snug_room(report BUILDS_ON engine LIBRARIES ZLIB::ZLIB PkgConfig::xlsxwriter)
 set(assets src/report/html/assets)
 snug_embed_joined(report page.css ${assets} base.css headline.css tables.css figures.css print.css)
 snug_embed_joined(report page.js ${assets} dom.js axes.js chart.js table.js containers.js copy.js
                   main.js)
-snug_room(platform BUILDS_ON cost)
-snug_embed(platform node_types.csv)
-snug_embed(platform fargate_prices.csv)
-snug_room(sizing BUILDS_ON platform dns)
-snug_room(admission BUILDS_ON sizing)
-snug_room(dns BUILDS_ON platform)
-snug_embed(dns coredns_addon.yaml)
-snug_room(policy BUILDS_ON dns sizing)
-snug_room(plan BUILDS_ON policy)
-snug_room(rollout BUILDS_ON model)
-snug_room(packing BUILDS_ON model)
-# Every simulated pod passes through these.
-set_source_files_properties(
-  src/packing/scheduler.cc src/packing/simulated_pool.cc src/packing/tally.cc
-  PROPERTIES COMPILE_OPTIONS "-O3;-fopenmp-simd;-fno-trapping-math" SKIP_PRECOMPILE_HEADERS ON)
-snug_room(pools BUILDS_ON packing platform)
-snug_room(cli BUILDS_ON source usage admission plan patch pools rollout record report demo
-              LIBRARIES CLI11::CLI11)
+snug_room(cli BUILDS_ON report LIBRARIES CLI11::CLI11)
 target_compile_definitions(snug_cli PRIVATE SNUG_VERSION="${PROJECT_VERSION}")
 
+# Every sample, or every simulated pod, passes through these files, and their loops vectorize.
+set(vectorized
+    readers/history/histogram readers/history/fold readers/history/minutes
+    readers/history/prometheus/slots readers/history/prometheus/xor_chunk
+    jobs/nodes/packing/scheduler jobs/nodes/packing/simulated_pool jobs/nodes/packing/tally)
+list(TRANSFORM vectorized REPLACE ".+" "src/\\0.cc")
+set_source_files_properties(
+  ${vectorized} PROPERTIES COMPILE_OPTIONS "-O3;-fopenmp-simd;-fno-trapping-math"
+                           SKIP_PRECOMPILE_HEADERS ON)
+
 add_executable(snug src/cli/main.cc)
-target_link_libraries(snug PRIVATE snug_cli)
+target_link_libraries(snug PRIVATE snug_rooms)
 # kubectl finds a plugin, and its completion, on the PATH by these names.
 file(CREATE_LINK snug ${PROJECT_BINARY_DIR}/kubectl-snug SYMBOLIC)
 file(CREATE_LINK snug ${PROJECT_BINARY_DIR}/kubectl_complete-snug SYMBOLIC)
@@ -115,6 +121,6 @@ endif()
 # Newer releases of Clang refuse a function of dtl's that nothing calls.
 if(CMAKE_CXX_COMPILER_ID MATCHES Clang)
   set_source_files_properties(
-    src/patch/text/lines.cc DIRECTORY . ${users_of_dtl}
+    src/readers/sources/text/lines.cc DIRECTORY . ${users_of_dtl}
     PROPERTIES COMPILE_OPTIONS "-fdelayed-template-parsing;-w" SKIP_PRECOMPILE_HEADERS ON)
 endif()

@@ -7,7 +7,7 @@
 #include <algorithm>
 
 #include "base/json.h"
-#include "usage/prometheus/crc32c.h"
+#include "history/prometheus/crc32c.h"
 
 namespace snug::testbed {
 namespace {

@@ -6,7 +6,8 @@
 #include <utility>
 
 #include "base/json.h"
-#include "base/progress.h"
+#include "base/os/clock.h"
+#include "base/os/progress.h"
 #include "block.h"
 #include "usage.h"
 

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "base/os/clock.h"
 #include "chunks.h"
 #include "usage.h"
 

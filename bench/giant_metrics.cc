@@ -11,8 +11,8 @@
 #include "base/text.h"
 #include "chunks.h"
 #include "giant.h"
+#include "history/prometheus/crc32c.h"
 #include "usage.h"
-#include "usage/prometheus/crc32c.h"
 
 namespace snug::testbed {
 namespace {

@@ -6,8 +6,8 @@
 #include <array>
 #include <csignal>
 
-#include "base/files.h"
 #include "base/json.h"
+#include "base/os/files.h"
 #include "base/parallel.h"
 #include "base/text.h"
 #include "fleet.h"

@@ -7,7 +7,7 @@
 #include <cmath>
 #include <thread>
 
-#include "base/files.h"
+#include "base/os/files.h"
 #include "base/text.h"
 
 namespace snug::testbed {

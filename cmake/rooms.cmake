@@ -1,5 +1,6 @@
-# Parsing the standard library is over a third of each file's compile time, so it is done once.
-# The linter's build goes without, which catches a missing include.
+# Each folder of src/ is a room: one library, which may include only the rooms that it builds on.
+
+# Parsing the standard library is done once.
 file(CONFIGURE OUTPUT common_headers.cc CONTENT "")
 add_library(common_headers OBJECT ${PROJECT_BINARY_DIR}/common_headers.cc)
 target_link_libraries(common_headers PRIVATE fmt::fmt)
@@ -7,23 +8,72 @@ target_precompile_headers(
   common_headers PRIVATE <algorithm> <cmath> <functional> <map> <memory> <optional> <set> <span>
   <string> <variant> <vector> <fmt/format.h>)
 
-# Builds src/NAME as one library. A room's headers are reached through a link in a folder of its
-# own, so a file that includes a room it does not build on fails to compile.
-function(snug_room name)
+# All rooms, for programs.
+add_library(snug_rooms INTERFACE)
+target_link_libraries(snug_rooms INTERFACE fmt::fmt)
+
+# The files of one folder are compiled as one unit, so that they share their templates. Private
+# names must therefore differ within a folder.
+function(snug_compile_by_folder target)
+  get_target_property(sources ${target} SOURCES)
+  foreach(source ${sources})
+    cmake_path(GET source PARENT_PATH folder)
+    cmake_path(RELATIVE_PATH folder BASE_DIRECTORY ${PROJECT_SOURCE_DIR})
+    string(MAKE_C_IDENTIFIER "${folder}" group)
+    set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${group})
+  endforeach()
+  set_target_properties(${target} PROPERTIES UNITY_BUILD ${SNUG_UNITY} UNITY_BUILD_MODE GROUP)
+endfunction()
+
+# A room's headers are reached through links in a folder of their own, its door. A reader and base
+# have a second door, to their top level alone, which holds values and no input or output.
+function(snug_make_doors name folder has_io)
+  file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/rooms/${name})
+  file(CREATE_LINK ${folder} ${PROJECT_BINARY_DIR}/rooms/${name}/${name} SYMBOLIC)
+  set(values ${PROJECT_BINARY_DIR}/rooms/${name}-values)
+  file(REMOVE_RECURSE ${values})
+  if(NOT has_io)
+    file(CREATE_LINK ${name} ${values} SYMBOLIC)
+    return()
+  endif()
+  file(MAKE_DIRECTORY ${values}/${name})
+  file(GLOB headers CONFIGURE_DEPENDS RELATIVE ${folder} ${folder}/*.h)
+  foreach(header ${headers})
+    file(CREATE_LINK ${folder}/${header} ${values}/${name}/${header} SYMBOLIC)
+  endforeach()
+endfunction()
+
+# Builds src/PATH as the library snug_NAME. Kubernetes's rules and the jobs get only the doors to
+# values, so one that opens a file, a socket or the clock fails to compile.
+function(snug_room path)
   cmake_parse_arguments(ARG "" "" "BUILDS_ON;LIBRARIES" ${ARGN})
-  set(folder ${PROJECT_SOURCE_DIR}/src/${name})
+  cmake_path(GET path FILENAME name)
+  set(folder ${PROJECT_SOURCE_DIR}/src/${path})
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${folder}/*.cc)
   list(FILTER sources EXCLUDE REGEX "(_test|/main)\\.cc$")
   add_library(snug_${name} STATIC ${sources})
   target_precompile_headers(snug_${name} REUSE_FROM common_headers)
+  snug_compile_by_folder(snug_${name})
 
-  set(door ${PROJECT_BINARY_DIR}/rooms/${name})
-  file(MAKE_DIRECTORY ${door})
-  file(CREATE_LINK ${folder} ${door}/${name} SYMBOLIC)
-  target_include_directories(snug_${name} PUBLIC ${door})
+  string(REGEX MATCH "^(base|readers/)" has_io ${path})
+  snug_make_doors(${name} ${folder} "${has_io}")
+  set(doors ${name})
+  foreach(room ${ARG_BUILDS_ON})
+    get_target_property(its_doors snug_${room} SNUG_DOORS)
+    list(APPEND doors ${its_doors})
+    target_link_libraries(snug_${name} INTERFACE snug_${room})
+  endforeach()
+  list(REMOVE_DUPLICATES doors)
+  set_target_properties(snug_${name} PROPERTIES SNUG_DOORS "${doors}")
+  list(TRANSFORM doors PREPEND ${PROJECT_BINARY_DIR}/rooms/)
+  if(path MATCHES "^(kube|jobs/)")
+    list(TRANSFORM doors APPEND -values)
+  endif()
+  target_include_directories(snug_${name} PRIVATE ${doors})
+  target_link_libraries(snug_${name} PRIVATE fmt::fmt ${ARG_LIBRARIES})
 
-  list(TRANSFORM ARG_BUILDS_ON PREPEND snug_)
-  target_link_libraries(snug_${name} PUBLIC ${ARG_BUILDS_ON} PRIVATE ${ARG_LIBRARIES})
+  target_include_directories(snug_rooms INTERFACE ${PROJECT_BINARY_DIR}/rooms/${name})
+  target_link_libraries(snug_rooms INTERFACE snug_${name})
 endfunction()
 
 # Lets a room take these files of a folder, joined, as a string literal, with

@@ -6,9 +6,9 @@
 #include <bit>
 #include <cmath>
 
+#include "history/prometheus/slots.h"
+#include "history/prometheus/xor_chunk.h"
 #include "targets.h"
-#include "usage/prometheus/slots.h"
-#include "usage/prometheus/xor_chunk.h"
 
 namespace snug::fuzz {
 namespace {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "usage/prometheus/series.h"
+#include "history/prometheus/series.h"
 
 namespace snug::fuzz {
 

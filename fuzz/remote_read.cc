@@ -9,13 +9,13 @@
 
 #include "base/json.h"
 #include "chunk.h"
+#include "history/prometheus/crc32c.h"
+#include "history/prometheus/export_reply.h"
+#include "history/prometheus/frames.h"
+#include "history/prometheus/matrix_reply.h"
+#include "history/prometheus/read_path.h"
+#include "history/prometheus/samples_reply.h"
 #include "targets.h"
-#include "usage/prometheus/crc32c.h"
-#include "usage/prometheus/export_reply.h"
-#include "usage/prometheus/frames.h"
-#include "usage/prometheus/matrix_reply.h"
-#include "usage/prometheus/read_path.h"
-#include "usage/prometheus/samples_reply.h"
 
 namespace snug::fuzz {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <filesystem>
 
-#include "base/files.h"
+#include "base/os/files.h"
 #include "support/programs.h"
 #include "targets.h"
 

@@ -1,6 +1,6 @@
 // The input is what a snapshot holds. It is packed here, so that it gets past the checksum.
 
-#include "source/snapshot/snapshot.h"
+#include "cluster/snapshot/snapshot.h"
 
 #include <zstd.h>
 

@@ -7,11 +7,11 @@
 #include <cmath>
 
 #include "base/error.h"
-#include "base/files.h"
+#include "base/os/files.h"
 #include "base/text.h"
+#include "history/csv/rows.h"
+#include "history/csv/usage_file.h"
 #include "targets.h"
-#include "usage/csv/rows.h"
-#include "usage/csv/usage_file.h"
 
 namespace snug::fuzz {
 namespace {

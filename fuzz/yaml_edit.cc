@@ -8,8 +8,8 @@
 #include "base/error.h"
 #include "base/text.h"
 #include "base/yaml.h"
-#include "model/edit.h"
-#include "patch/text/rewrite.h"
+#include "kube/edit.h"
+#include "sources/text/rewrite.h"
 #include "targets.h"
 
 namespace snug::fuzz {

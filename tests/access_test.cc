@@ -7,8 +7,7 @@
 #include "live_fixture.h"
 #include "support/stand_in.h"
 
-namespace snug::testbed {
-namespace {
+namespace snug::testbed::access_test {
 
 using testing::HasSubstr;
 using testing::Not;
@@ -131,5 +130,4 @@ TEST_F(AccessTest, WithNoPrometheusInTheClusterItAsksForOne) {
   expect_refusal(recommend({}), {"--prometheus"});
 }
 
-}  // namespace
-}  // namespace snug::testbed
+}  // namespace snug::testbed::access_test

@@ -11,20 +11,19 @@
 #include <set>
 #include <utility>
 
-#include "base/files.h"
 #include "base/json.h"
+#include "base/os/files.h"
 #include "base/text.h"
+#include "cluster/cluster_state.h"
 #include "kube/admission.h"
 #include "kube/admitted_pod.h"
+#include "kube/edit.h"
 #include "mixed_cluster_fixture.h"
-#include "model/edit.h"
-#include "model/estate.h"
 #include "support/objects.h"
 #include "support/programs.h"
 #include "support/temp_folder.h"
 
-namespace snug::testbed {
-namespace {
+namespace snug::testbed::agreement_test {
 
 constexpr double kCent = 0.01;
 
@@ -91,7 +90,7 @@ class Agreement : public testing::TestWithParam<int> {
   }
 
   // Gives the sources their pods.
-  Estate roll_out(bool resized) const {
+  ClusterState roll_out(bool resized) const {
     const std::string sources = read_file(folder_.path("k8s/sources.yaml"));
     const std::string running = running_objects(sources, resized);
     folder_.write("k8s/running.yaml", running);
@@ -293,7 +292,7 @@ class Agreement : public testing::TestWithParam<int> {
   }
 
   TempFolder folder_;
-  std::optional<Estate> before_;
+  std::optional<ClusterState> before_;
   Doc advice_;
 };
 
@@ -324,7 +323,7 @@ TEST_P(Agreement, HoldsOnAGeneratedCluster) {
   EXPECT_NEAR(parts, fix.at_path("cost.monthly_change_within_reach").number().value(), kCent);
   expect_dns_patch_written(dns);
 
-  const Estate after = roll_out(false);
+  const ClusterState after = roll_out(false);
   for (std::size_t at = 0; at < after.workloads().size(); ++at) {
     SCOPED_TRACE(after.workloads()[at]->key.text());
     expect_suggestions_written(*before_->workloads().at(at), *after.workloads()[at], fix);
@@ -351,5 +350,4 @@ INSTANTIATE_TEST_SUITE_P(Seed, Agreement, testing::Range(0, seed_count()));
 // Each of these once showed a disagreement of its own.
 INSTANTIATE_TEST_SUITE_P(Known, Agreement, testing::Values(7, 8, 19, 24, 31, 44));
 
-}  // namespace
-}  // namespace snug::testbed
+}  // namespace snug::testbed::agreement_test

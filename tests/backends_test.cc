@@ -7,13 +7,12 @@
 
 #include "base/json.h"
 #include "base/text.h"
+#include "history/prometheus/crc32c.h"
 #include "live_fixture.h"
 #include "support/stand_in.h"
 #include "support/victoria_metrics.h"
-#include "usage/prometheus/crc32c.h"
 
-namespace snug::testbed {
-namespace {
+namespace snug::testbed::backends_test {
 
 using testing::HasSubstr;
 using testing::Not;
@@ -412,5 +411,4 @@ TEST_F(BackendTest, ASampleReadOverTheServersLimitIsHalved) {
   read_from(strict.url(), "by sample remote read", {"--read-path", "samples"});
 }
 
-}  // namespace
-}  // namespace snug::testbed
+}  // namespace snug::testbed::backends_test

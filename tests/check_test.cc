@@ -2,8 +2,7 @@
 
 #include "live_fixture.h"
 
-namespace snug::testbed {
-namespace {
+namespace snug::testbed::check_test {
 
 using testing::ElementsAre;
 using testing::HasSubstr;
@@ -81,5 +80,4 @@ TEST_F(CheckCluster, KnowsWhereEachValueCameFrom) {
   EXPECT_EQ(cluster->get({"pods", "-n", space})["items"].children().size(), 2);
 }
 
-}  // namespace
-}  // namespace snug::testbed
+}  // namespace snug::testbed::check_test

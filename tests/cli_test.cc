@@ -1,15 +1,14 @@
 #include <fmt/format.h>
 #include <gmock/gmock.h>
 
-#include "base/files.h"
 #include "base/json.h"
+#include "base/os/files.h"
 #include "base/text.h"
 #include "base/time.h"
 #include "support/programs.h"
 #include "support/temp_folder.h"
 
-namespace snug {
-namespace {
+namespace snug::cli_test {
 
 using ::testing::HasSubstr;
 using ::testing::Not;
@@ -156,5 +155,4 @@ TEST(Cli, DemoFitsTheTerminalAndSaysThatItIsGenerated) {
   EXPECT_THAT(run_snug({"demo", "-l", "app=absent"}).errors, HasSubstr("matches -l"));
 }
 
-}  // namespace
-}  // namespace snug
+}  // namespace snug::cli_test

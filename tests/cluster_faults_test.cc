@@ -7,13 +7,12 @@
 #include <map>
 #include <mutex>
 
-#include "base/files.h"
 #include "base/json.h"
+#include "base/os/files.h"
 #include "base/text.h"
 #include "fault_fixture.h"
 
-namespace snug::testbed {
-namespace {
+namespace snug::testbed::cluster_faults_test {
 
 using testing::HasSubstr;
 
@@ -169,5 +168,4 @@ TEST_F(ClusterFaultsTest, ALoginThatExpiresIsRenewedOrNamedAndNeverRedirected) {
   EXPECT_THAT(elsewhere.requests(), testing::IsEmpty());
 }
 
-}  // namespace
-}  // namespace snug::testbed
+}  // namespace snug::testbed::cluster_faults_test

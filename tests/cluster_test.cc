@@ -1,4 +1,4 @@
-#include "source/cluster.h"
+#include "cluster/api/cluster.h"
 
 #include <fmt/format.h>
 #include <gmock/gmock.h>
@@ -9,8 +9,7 @@
 #include "support/cluster.h"
 #include "support/error_of.h"
 
-namespace snug {
-namespace {
+namespace snug::cluster_test {
 
 using testing::AllOf;
 using testing::Contains;
@@ -213,5 +212,4 @@ TEST_F(LiveCluster, FindsPrometheusBehindTheServiceProxy) {
   real->kubectl({"delete", "service/prometheus-server", "-n", space});
 }
 
-}  // namespace
-}  // namespace snug
+}  // namespace snug::cluster_test

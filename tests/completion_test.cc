@@ -3,13 +3,12 @@
 #include <fmt/format.h>
 #include <gmock/gmock.h>
 
-#include "base/files.h"
+#include "base/os/files.h"
 #include "base/text.h"
 #include "result_fixture.h"
 #include "support/temp_folder.h"
 
-namespace snug {
-namespace {
+namespace snug::completion_test {
 
 using testing::HasSubstr;
 using testing::StartsWith;
@@ -107,5 +106,4 @@ TEST(ManPage, IsCleanAndHasEachCommandWithItsFlags) {
   }
 }
 
-}  // namespace
-}  // namespace snug
+}  // namespace snug::completion_test

@@ -2,14 +2,13 @@
 #include <gmock/gmock.h>
 
 #include "admission_fixture.h"
-#include "base/files.h"
 #include "base/json.h"
+#include "base/os/files.h"
 #include "base/text.h"
 #include "support/objects.h"
 #include "support/stand_in.h"
 
-namespace snug {
-namespace {
+namespace snug::defaults_test {
 
 using ::testing::HasSubstr;
 using ::testing::Not;
@@ -189,5 +188,4 @@ TEST(Init, WorksWithNoClusterAndReplacesNothingUnasked) {
   EXPECT_THAT(read_file(path), HasSubstr("version: 1"));
 }
 
-}  // namespace
-}  // namespace snug
+}  // namespace snug::defaults_test

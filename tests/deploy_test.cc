@@ -5,17 +5,16 @@
 
 #include <set>
 
-#include "base/files.h"
 #include "base/json.h"
+#include "base/os/files.h"
 #include "base/text.h"
 #include "base/yaml.h"
+#include "cluster/api/extra_kinds.h"
+#include "cluster/api/kinds.h"
 #include "live_fixture.h"
-#include "source/extra_kinds.h"
-#include "source/kinds.h"
 #include "support/stand_in.h"
 
-namespace snug::testbed {
-namespace {
+namespace snug::testbed::deploy_test {
 
 using testing::HasSubstr;
 using Grants = std::set<std::string>;
@@ -259,5 +258,4 @@ TEST(Deploy, PassesCheck) {
               testing::UnorderedElementsAre("snug-report/snug", "snug-reader/reader"));
 }
 
-}  // namespace
-}  // namespace snug::testbed
+}  // namespace snug::testbed::deploy_test

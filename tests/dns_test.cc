@@ -7,8 +7,7 @@
 #include "support/cluster.h"
 #include "support/programs.h"
 
-namespace snug::testbed {
-namespace {
+namespace snug::testbed::dns_test {
 
 using testing::ElementsAre;
 
@@ -115,5 +114,4 @@ TEST_F(DnsTest, ThePrintedFixSpreadsTheReplicasAndStillRolls) {
   EXPECT_THAT(rules_in(snug({"dns"})), testing::Contains("dns-rollout-stuck"));
 }
 
-}  // namespace
-}  // namespace snug::testbed
+}  // namespace snug::testbed::dns_test

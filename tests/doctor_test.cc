@@ -8,8 +8,7 @@
 #include "live_fixture.h"
 #include "support/stand_in.h"
 
-namespace snug::testbed {
-namespace {
+namespace snug::testbed::doctor_test {
 
 using testing::HasSubstr;
 using testing::Not;
@@ -211,5 +210,4 @@ TEST_F(DoctorTest, ListsEveryMetricThatRecommendAsksFor) {
   EXPECT_THAT(asked, testing::IsSubsetOf(listed));
 }
 
-}  // namespace
-}  // namespace snug::testbed
+}  // namespace snug::testbed::doctor_test

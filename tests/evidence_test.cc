@@ -6,8 +6,7 @@
 #include "result_fixture.h"
 #include "support/temp_folder.h"
 
-namespace snug::testbed {
-namespace {
+namespace snug::testbed::evidence_test {
 
 using ::testing::AllOf;
 using ::testing::ContainsRegex;
@@ -76,5 +75,4 @@ TEST(ExplainCommand, DrawsKillsAndFitsAnAsciiTerminal) {
   EXPECT_THAT(run_snug(arguments, {"LC_ALL=C.UTF-8"}).output, HasSubstr("─▲"));
 }
 
-}  // namespace
-}  // namespace snug::testbed
+}  // namespace snug::testbed::evidence_test

@@ -9,8 +9,7 @@
 #include "live_fixture.h"
 #include "support/stand_in.h"
 
-namespace snug::testbed {
-namespace {
+namespace snug::testbed::failed_read_test {
 
 using testing::HasSubstr;
 
@@ -116,5 +115,4 @@ TEST_F(FailedReadTest, RequestsAreFewAtOnceAndDoNotGrowWithTheWorkloads) {
   EXPECT_FALSE(crowded);
 }
 
-}  // namespace
-}  // namespace snug::testbed
+}  // namespace snug::testbed::failed_read_test

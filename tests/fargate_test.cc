@@ -7,8 +7,7 @@
 #include "live_fixture.h"
 #include "support/temp_folder.h"
 
-namespace snug::testbed {
-namespace {
+namespace snug::testbed::fargate_test {
 
 using testing::ElementsAre;
 using testing::HasSubstr;
@@ -176,5 +175,4 @@ TEST_F(LiveFargate, FindsItsPodsAndTrustsTheirAnnotation) {
                   .is_true());
 }
 
-}  // namespace
-}  // namespace snug::testbed
+}  // namespace snug::testbed::fargate_test

@@ -5,8 +5,7 @@
 #include "support/programs.h"
 #include "support/temp_folder.h"
 
-namespace snug {
-namespace {
+namespace snug::files_test {
 
 using testing::HasSubstr;
 
@@ -98,5 +97,4 @@ TEST_F(Files, ACpuWithAUnitOfMemoryIsNotTakenForMillicores) {
               testing::AllOf(HasSubstr("`1Gi` has a unit of memory"), HasSubstr("`2000m`")));
 }
 
-}  // namespace
-}  // namespace snug
+}  // namespace snug::files_test

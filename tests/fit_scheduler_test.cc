@@ -6,8 +6,7 @@
 #include "support/pool_objects.h"
 #include "support/pool_replay.h"
 
-namespace snug::testbed {
-namespace {
+namespace snug::testbed::fit_scheduler_test {
 
 using testing::Contains;
 using testing::HasSubstr;
@@ -42,5 +41,4 @@ TEST(FitSchedulerTest, TheGeneratedPoolsHoldEveryKindOfRule) {
   }
 }
 
-}  // namespace
-}  // namespace snug::testbed
+}  // namespace snug::testbed::fit_scheduler_test

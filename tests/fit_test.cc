@@ -5,8 +5,7 @@
 #include "result_fixture.h"
 #include "support/temp_folder.h"
 
-namespace snug::testbed {
-namespace {
+namespace snug::testbed::fit_test {
 
 using testing::HasSubstr;
 
@@ -73,5 +72,4 @@ TEST(FitDemo, SuggestedRequestsCostLessThanCurrentOnes) {
   EXPECT_LT(cheapest("suggested"), cheapest("current"));
 }
 
-}  // namespace
-}  // namespace snug::testbed
+}  // namespace snug::testbed::fit_test

@@ -8,8 +8,7 @@
 #include "kube/quantity.h"
 #include "shop_fixture.h"
 
-namespace snug::testbed {
-namespace {
+namespace snug::testbed::fix_environments_test {
 
 using testing::HasSubstr;
 using testing::Not;
@@ -248,5 +247,4 @@ TEST_F(Environments, NoCommandSuggestsACutThatFixRefuses) {
   expect_held("base/api.yaml", "-f staging");
 }
 
-}  // namespace
-}  // namespace snug::testbed
+}  // namespace snug::testbed::fix_environments_test

@@ -4,7 +4,7 @@
 
 #include <string>
 
-#include "base/files.h"
+#include "base/os/files.h"
 #include "result_fixture.h"
 #include "support/temp_folder.h"
 

@@ -4,11 +4,11 @@
 #include <gmock/gmock.h>
 
 #include "base/json.h"
+#include "base/os/clock.h"
 #include "base/time.h"
 #include "fix_fixture.h"
 
-namespace snug::testbed {
-namespace {
+namespace snug::testbed::fix_kinds_test {
 
 using testing::HasSubstr;
 using testing::Not;
@@ -163,5 +163,4 @@ TEST_F(FixKinds, MoneyIsThatOfWhatWasMade) {
               testing::StartsWith("-18.02"));
 }
 
-}  // namespace
-}  // namespace snug::testbed
+}  // namespace snug::testbed::fix_kinds_test

@@ -6,8 +6,7 @@
 #include "live_fixture.h"
 #include "support/temp_folder.h"
 
-namespace snug::testbed {
-namespace {
+namespace snug::testbed::fix_loop_test {
 
 class FixLoopTest : public LiveTest {
  protected:
@@ -99,5 +98,4 @@ TEST_F(FixLoopTest, TheKubectlLinesWork) {
   EXPECT_THAT(snug(fix)["changes"].children(), testing::IsEmpty());
 }
 
-}  // namespace
-}  // namespace snug::testbed
+}  // namespace snug::testbed::fix_loop_test

@@ -8,8 +8,7 @@
 #include "kube/quantity.h"
 #include "shop_fixture.h"
 
-namespace snug::testbed {
-namespace {
+namespace snug::testbed::fix_reach_test {
 
 using testing::HasSubstr;
 using testing::Not;
@@ -309,5 +308,4 @@ TEST_F(Reach, ASnapshotsOwnFilesAreNeverEdited) {
               testing::AllOf(HasSubstr("b/new/api.yaml"), Not(HasSubstr("b/old/"))));
 }
 
-}  // namespace
-}  // namespace snug::testbed
+}  // namespace snug::testbed::fix_reach_test

@@ -1,12 +1,11 @@
 #include <fmt/format.h>
 #include <gmock/gmock.h>
 
-#include "base/files.h"
+#include "base/os/files.h"
 #include "live_fixture.h"
 #include "support/temp_folder.h"
 
-namespace snug::testbed {
-namespace {
+namespace snug::testbed::fix_sources_test {
 
 using testing::HasSubstr;
 using testing::Not;
@@ -67,5 +66,4 @@ TEST_F(FixSources, AFolderForProductionTakesNoHistoryFromAContextForStaging) {
   EXPECT_THAT(fix_in("eu-prod").output, HasSubstr("+++ b/prod/api.yaml"));
 }
 
-}  // namespace
-}  // namespace snug::testbed
+}  // namespace snug::testbed::fix_sources_test

@@ -6,13 +6,12 @@
 
 #include <filesystem>
 
-#include "base/files.h"
+#include "base/os/files.h"
 #include "base/yaml.h"
 #include "fix_fixture.h"
-#include "model/edit.h"
+#include "kube/edit.h"
 
-namespace snug::testbed {
-namespace {
+namespace snug::testbed::fix_test {
 
 namespace fs = std::filesystem;
 using testing::HasSubstr;
@@ -165,5 +164,4 @@ RC_GTEST_FIXTURE_PROP(FixTest, ChangesOnlyCpuLimitsInGeneratedManifests, ()) {
   RC_ASSERT(shell("fix a.yaml").output.empty());
 }
 
-}  // namespace
-}  // namespace snug::testbed
+}  // namespace snug::testbed::fix_test

@@ -11,8 +11,7 @@
 #include "fault_fixture.h"
 #include "support/victoria_metrics.h"
 
-namespace snug::testbed {
-namespace {
+namespace snug::testbed::history_faults_test {
 
 constexpr Window kHours = {kEnd - 6 * kHour, kEnd};
 constexpr const char* kKilledPod = "api-7d9f8b6c5d-x2k4p";
@@ -128,7 +127,8 @@ TEST_F(HistoryFaultsTest, EachEndsInTheRightAnswerOrSaysWhatIsMissing) {
       cases = cases + with_faults(aimed(one.origin, one.path, one.endpoint, signal), some);
     }
   }
-  // The first request, the probe for throttling, the census, the owners, and a free choice of path.
+  // The first request, the probe for throttling, the discovery, the owners, and a free choice of
+  // path.
   for (const auto& [endpoint, text] :
        {std::pair("/labels", ""), std::pair("/labels", "throttled"), std::pair("/series", "shop"),
         std::pair("/series", "kube_pod_owner"), std::pair("/read", "shop")}) {
@@ -138,5 +138,4 @@ TEST_F(HistoryFaultsTest, EachEndsInTheRightAnswerOrSaysWhatIsMissing) {
   expect_right_or_loud(cases);
 }
 
-}  // namespace
-}  // namespace snug::testbed
+}  // namespace snug::testbed::history_faults_test

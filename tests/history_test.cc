@@ -5,8 +5,7 @@
 #include "base/json.h"
 #include "live_fixture.h"
 
-namespace snug::testbed {
-namespace {
+namespace snug::testbed::history_test {
 
 using testing::HasSubstr;
 
@@ -230,5 +229,4 @@ TEST_F(HistoryTest, LabelNamesCanBeGiven) {
       200, 300);
 }
 
-}  // namespace
-}  // namespace snug::testbed
+}  // namespace snug::testbed::history_test

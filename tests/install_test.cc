@@ -3,14 +3,13 @@
 #include <fmt/format.h>
 #include <gmock/gmock.h>
 
-#include "base/files.h"
+#include "base/os/files.h"
 #include "base/text.h"
 #include "base/yaml.h"
 #include "support/programs.h"
 #include "support/temp_folder.h"
 
-namespace snug {
-namespace {
+namespace snug::install_test {
 
 using testing::HasSubstr;
 using testing::Not;
@@ -90,5 +89,4 @@ TEST_F(InstallTest, BothPackagesUnpackAndRun) {
   expect_tarball_runs();
 }
 
-}  // namespace
-}  // namespace snug
+}  // namespace snug::install_test

@@ -5,15 +5,14 @@
 #include <csignal>
 #include <filesystem>
 
-#include "base/files.h"
-#include "base/interrupt.h"
-#include "base/staged_file.h"
+#include "base/os/files.h"
+#include "base/os/interrupt.h"
+#include "base/os/staged_file.h"
 #include "base/text.h"
 #include "live_fixture.h"
 #include "support/stand_in.h"
 
-namespace snug::testbed {
-namespace {
+namespace snug::testbed::interrupt_test {
 
 using testing::ElementsAre;
 
@@ -81,5 +80,4 @@ TEST(Interrupt, DuringAWriteWaitsUntilTheFileIsWhole) {
   EXPECT_THAT(names_in(folder), ElementsAre("out"));
 }
 
-}  // namespace
-}  // namespace snug::testbed
+}  // namespace snug::testbed::interrupt_test

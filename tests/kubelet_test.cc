@@ -8,16 +8,16 @@
 #include <string>
 #include <vector>
 
-#include "base/files.h"
 #include "base/json.h"
+#include "base/os/clock.h"
+#include "base/os/files.h"
 #include "base/text.h"
 #include "result_fixture.h"
 #include "support/prometheus.h"
 #include "support/real_node.h"
 #include "support/skips.h"
 
-namespace snug::testbed {
-namespace {
+namespace snug::testbed::kubelet_test {
 
 using testing::ElementsAre;
 using testing::HasSubstr;
@@ -37,7 +37,7 @@ constexpr Load kLoads[] = {
     {"dying", "spike", 70, 64, true}, {"losing-children", "fork", 70, 64, true},
 };
 
-constexpr int kPatienceSeconds = 300;
+constexpr int kRetryBudgetSeconds = 300;
 constexpr int kLaps = 5;
 
 std::string deployment(const Load& load) {
@@ -100,7 +100,7 @@ class KubeletTest : public testing::Test {
                    status["replicas"].integer() == 1 && status["updatedReplicas"].integer() == 1;
           });
         },
-        kPatienceSeconds);
+        kRetryBudgetSeconds);
   }
 
   Doc status_of(const std::string& name) {
@@ -131,7 +131,7 @@ class KubeletTest : public testing::Test {
           log = kubectl({"logs", "--ignore-errors", "deployment/" + name});
           return std::ranges::count(log, '\n') >= kLaps;
         },
-        kPatienceSeconds);
+        kRetryBudgetSeconds);
     return log;
   }
 
@@ -149,7 +149,7 @@ class KubeletTest : public testing::Test {
       });
     };
     wait_until(
-        "scrapes", [&] { return std::ranges::all_of(kLoads, is_seen); }, kPatienceSeconds);
+        "scrapes", [&] { return std::ranges::all_of(kLoads, is_seen); }, kRetryBudgetSeconds);
     return {start, now()};
   }
 
@@ -176,7 +176,7 @@ TEST_F(KubeletTest, FixKillsNothingAndEndsTheKills) {
       [&] {
         return status_of("dying").at_path("lastState.terminated.reason").text() == "OOMKilled";
       },
-      kPatienceSeconds);
+      kRetryBudgetSeconds);
 
   const Window watched = watch();
   const History scrapes = node->scraped(
@@ -225,5 +225,4 @@ TEST_F(KubeletTest, FixKillsNothingAndEndsTheKills) {
   EXPECT_THAT(doubted, ElementsAre("forking")) << to_json(compared["findings"]);
 }
 
-}  // namespace
-}  // namespace snug::testbed
+}  // namespace snug::testbed::kubelet_test

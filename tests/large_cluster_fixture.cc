@@ -4,8 +4,8 @@
 
 #include <random>
 
-#include "base/files.h"
-#include "source/snapshot/snapshot.h"
+#include "base/os/files.h"
+#include "cluster/snapshot/snapshot.h"
 #include "support/programs.h"
 
 namespace snug {

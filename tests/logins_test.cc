@@ -8,13 +8,12 @@
 #include <atomic>
 #include <set>
 
-#include "base/files.h"
+#include "base/os/files.h"
 #include "base/text.h"
 #include "store_fixture.h"
 #include "support/stand_in.h"
 
-namespace snug::testbed {
-namespace {
+namespace snug::testbed::logins_test {
 
 using testing::HasSubstr;
 using testing::Not;
@@ -232,5 +231,4 @@ echo '{"Version": 1, "AccessKeyId": "'$id'", "SecretAccessKey": "s3cret", "Sessi
   EXPECT_GE(requests, 3);
 }
 
-}  // namespace
-}  // namespace snug::testbed
+}  // namespace snug::testbed::logins_test

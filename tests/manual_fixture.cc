@@ -4,8 +4,9 @@
 
 #include <filesystem>
 
-#include "base/files.h"
 #include "base/json.h"
+#include "base/os/clock.h"
+#include "base/os/files.h"
 #include "base/text.h"
 
 namespace snug::testbed {

@@ -5,12 +5,11 @@
 
 #include <filesystem>
 
-#include "base/files.h"
+#include "base/os/files.h"
 #include "base/text.h"
 #include "manual_fixture.h"
 
-namespace snug::testbed {
-namespace {
+namespace snug::testbed::manual_test {
 
 namespace fs = std::filesystem;
 
@@ -175,5 +174,4 @@ TEST(Manual, CodeThatNamesItsFileIsInThatFile) {
   EXPECT_GT(quotes, 0);
 }
 
-}  // namespace
-}  // namespace snug::testbed
+}  // namespace snug::testbed::manual_test

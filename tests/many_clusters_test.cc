@@ -6,8 +6,7 @@
 #include "store_fixture.h"
 #include "support/victoria_metrics.h"
 
-namespace snug::testbed {
-namespace {
+namespace snug::testbed::many_clusters_test {
 
 using testing::HasSubstr;
 
@@ -251,5 +250,4 @@ TEST_F(ContextsTest, EachCommandLabelsItsEntries) {
               testing::ContainsRegex("Total +4"));
 }
 
-}  // namespace
-}  // namespace snug::testbed
+}  // namespace snug::testbed::many_clusters_test

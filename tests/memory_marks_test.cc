@@ -16,8 +16,7 @@
 #include "support/temp_folder.h"
 #include "support/victoria_metrics.h"
 
-namespace snug::testbed {
-namespace {
+namespace snug::testbed::memory_marks_test {
 
 using testing::HasSubstr;
 using testing::Not;
@@ -243,5 +242,4 @@ TEST_F(MemoryMarksTest, AnOrdinaryPodCostsTwoMoreReads) {
   EXPECT_EQ(reads_of(Prometheus(apps().front().history())), 4);
 }
 
-}  // namespace
-}  // namespace snug::testbed
+}  // namespace snug::testbed::memory_marks_test

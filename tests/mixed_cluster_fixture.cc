@@ -9,8 +9,8 @@
 
 #include "base/time.h"
 #include "base/yaml.h"
+#include "kube/edit.h"
 #include "kube/pod_math.h"
-#include "model/edit.h"
 #include "support/pool_dice.h"
 
 namespace snug::testbed {

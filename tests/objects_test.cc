@@ -3,14 +3,13 @@
 #include <fmt/format.h>
 #include <gmock/gmock.h>
 
-#include "base/files.h"
 #include "base/json.h"
+#include "base/os/files.h"
 #include "base/yaml.h"
 #include "kube/quantity.h"
 #include "live_fixture.h"
 
-namespace snug::testbed {
-namespace {
+namespace snug::testbed::objects_test {
 
 using testing::HasSubstr;
 using testing::Not;
@@ -170,5 +169,4 @@ TEST(Objects, AnAutoscalerThatIsATemplateHoldsWhatItMayScale) {
   EXPECT_TRUE(is_cut("web", "{{ name }}"));
 }
 
-}  // namespace
-}  // namespace snug::testbed
+}  // namespace snug::testbed::objects_test

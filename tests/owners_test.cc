@@ -6,8 +6,7 @@
 #include "live_fixture.h"
 #include "support/programs.h"
 
-namespace snug::testbed {
-namespace {
+namespace snug::testbed::owners_test {
 
 using testing::Contains;
 using testing::HasSubstr;
@@ -142,5 +141,4 @@ TEST(Owners, TheSampleHasASidecarWithItsInjectorsSetting) {
               Contains("sidecar.istio.io/proxyCPU"));
 }
 
-}  // namespace
-}  // namespace snug::testbed
+}  // namespace snug::testbed::owners_test

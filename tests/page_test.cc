@@ -5,15 +5,14 @@
 
 #include <cmath>
 
-#include "base/files.h"
 #include "base/json.h"
+#include "base/os/files.h"
 #include "base/text.h"
 #include "large_cluster_fixture.h"
 #include "support/browser.h"
 #include "support/stand_in.h"
 
-namespace snug {
-namespace {
+namespace snug::page_test {
 
 using testing::AllOf;
 using testing::Contains;
@@ -282,5 +281,4 @@ TEST_F(PageTest, ThePolicyStopsWhatTheChecksWouldNotice) {
   EXPECT_THAT(server.requests(), SizeIs(1));
 }
 
-}  // namespace
-}  // namespace snug
+}  // namespace snug::page_test

@@ -3,8 +3,7 @@
 
 #include "live_fixture.h"
 
-namespace snug::testbed {
-namespace {
+namespace snug::testbed::platform_test {
 
 class OnFargateFiles : public testing::Test {
  protected:
@@ -48,5 +47,4 @@ TEST_F(OnFargateFiles, AdviceIsPricedBySizeAndPassesCheckOnceApplied) {
   EXPECT_THAT(huge.json()["warnings"].texts(), testing::Contains(testing::HasSubstr("too large")));
 }
 
-}  // namespace
-}  // namespace snug::testbed
+}  // namespace snug::testbed::platform_test

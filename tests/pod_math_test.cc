@@ -14,8 +14,7 @@
 #include "kube/workload.h"
 #include "support/objects.h"
 
-namespace snug {
-namespace {
+namespace snug::pod_math_test {
 
 constexpr int kNamespaces = 12;
 constexpr int kPodsEach = 30;
@@ -175,5 +174,4 @@ TEST(RealPodMath, EqualsTheControlPlanesOnGeneratedPods) {
   RecordProperty("pods", static_cast<int>(admitted_pods.size()));
 }
 
-}  // namespace
-}  // namespace snug
+}  // namespace snug::pod_math_test

@@ -1,13 +1,12 @@
 #include <fmt/format.h>
 #include <gmock/gmock.h>
 
-#include "base/files.h"
+#include "base/os/files.h"
 #include "base/time.h"
 #include "result_fixture.h"
 #include "support/temp_folder.h"
 
-namespace snug::testbed {
-namespace {
+namespace snug::testbed::policy_test {
 
 class PolicyAndPrices : public testing::Test {
  protected:
@@ -92,5 +91,4 @@ TEST(DemoMoney, RowsAddUpToTheTotalWithFargate) {
   EXPECT_LT(number_at(result, "cost.current_monthly") - fargate_cost, 2.04 * 730);
 }
 
-}  // namespace
-}  // namespace snug::testbed
+}  // namespace snug::testbed::policy_test

@@ -10,14 +10,13 @@
 #include <future>
 #include <mutex>
 
-#include "base/files.h"
 #include "base/json.h"
+#include "base/os/files.h"
 #include "base/text.h"
 #include "live_fixture.h"
 #include "support/stand_in.h"
 
-namespace snug::testbed {
-namespace {
+namespace snug::testbed::record_test {
 
 using testing::HasSubstr;
 
@@ -219,5 +218,4 @@ TEST_F(RecordTest, AFaultAtTheStartEndsItAndLeavesNoFile) {
   EXPECT_NE(access(file.c_str(), F_OK), 0);
 }
 
-}  // namespace
-}  // namespace snug::testbed
+}  // namespace snug::testbed::record_test

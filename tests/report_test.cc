@@ -5,15 +5,14 @@
 
 #include <map>
 
-#include "base/files.h"
 #include "base/json.h"
+#include "base/os/files.h"
 #include "base/text.h"
 #include "live_fixture.h"
 #include "report/workbook/sheet.h"
 #include "support/temp_folder.h"
 
-namespace snug::testbed {
-namespace {
+namespace snug::testbed::report_test {
 
 using testing::AllOf;
 using testing::ElementsAre;
@@ -261,5 +260,4 @@ TEST(HostileNames, StayTextInEveryFormat) {
               AllOf(HasSubstr("'=A1"), Not(testing::ContainsRegex("[\n,]\"?="))));
 }
 
-}  // namespace
-}  // namespace snug::testbed
+}  // namespace snug::testbed::report_test

@@ -5,8 +5,7 @@
 #include "base/text.h"
 #include "live_fixture.h"
 
-namespace snug::testbed {
-namespace {
+namespace snug::testbed::rollout_test {
 
 using testing::ElementsAre;
 
@@ -87,5 +86,4 @@ TEST_F(RolloutTest, HigherNodeUsageFailsIt) {
   EXPECT_THAT(compare(1), ElementsAre("rollout-node-usage"));
 }
 
-}  // namespace
-}  // namespace snug::testbed
+}  // namespace snug::testbed::rollout_test

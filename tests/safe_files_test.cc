@@ -7,8 +7,7 @@
 
 #include "shop_fixture.h"
 
-namespace snug::testbed {
-namespace {
+namespace snug::testbed::safe_files_test {
 
 namespace fs = std::filesystem;
 using namespace std::string_literals;
@@ -223,5 +222,4 @@ TEST_F(SafeFiles, APriceMayHaveItsDollarSign) {
   }
 }
 
-}  // namespace
-}  // namespace snug::testbed
+}  // namespace snug::testbed::safe_files_test

@@ -4,6 +4,7 @@
 
 #include <string>
 
+#include "base/os/clock.h"
 #include "base/time.h"
 #include "fix_fixture.h"
 

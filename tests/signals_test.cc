@@ -4,10 +4,10 @@
 #include <gmock/gmock.h>
 
 #include "base/json.h"
+#include "base/os/clock.h"
 #include "live_fixture.h"
 
-namespace snug::testbed {
-namespace {
+namespace snug::testbed::signals_test {
 
 using testing::HasSubstr;
 
@@ -197,5 +197,4 @@ TEST_F(SignalsTest, UnderAnHpaASecondRunChangesNothing) {
   EXPECT_EQ(again.at_path("hpa.suggested_cpu_target_percent").text(), target.text());
 }
 
-}  // namespace
-}  // namespace snug::testbed
+}  // namespace snug::testbed::signals_test

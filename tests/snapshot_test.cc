@@ -4,13 +4,12 @@
 #include <gmock/gmock.h>
 #include <zstd.h>
 
-#include "base/files.h"
+#include "base/os/files.h"
 #include "base/text.h"
 #include "live_fixture.h"
 #include "support/stand_in.h"
 
-namespace snug::testbed {
-namespace {
+namespace snug::testbed::snapshot_test {
 
 using testing::HasSubstr;
 
@@ -152,5 +151,4 @@ TEST(SnapshotFile, OfAUsageFileGivesTheSameAdvice) {
   expect_refusal(run_snug({"compare", file, "--fail-on", "eror"}), {"Did you mean 'error'"});
 }
 
-}  // namespace
-}  // namespace snug::testbed
+}  // namespace snug::testbed::snapshot_test

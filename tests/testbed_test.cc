@@ -5,8 +5,7 @@
 #include "support/cluster.h"
 #include "support/prometheus.h"
 
-namespace snug::testbed {
-namespace {
+namespace snug::testbed::testbed_test {
 
 using testing::ElementsAre;
 using testing::HasSubstr;
@@ -45,5 +44,4 @@ TEST(Testbed, ClusterSchedulesPodsAndEnforcesRoles) {
   EXPECT_FALSE(succeeds({"kubectl", "--kubeconfig", confined, "get", "pods", "-A"}));
 }
 
-}  // namespace
-}  // namespace snug::testbed
+}  // namespace snug::testbed::testbed_test

@@ -4,11 +4,10 @@
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
-#include "base/files.h"
+#include "base/os/files.h"
 #include "live_fixture.h"
 
-namespace snug::testbed {
-namespace {
+namespace snug::testbed::usage_file_test {
 
 constexpr const char* kHeader =
     "timestamp,namespace,workload,pod,container,cpu_cores,memory_bytes\n";
@@ -164,5 +163,4 @@ TEST_F(UsageFileOnAClusterTest, JoinsObjectsAndAgreesWithPrometheus) {
   expect_same_advice(result, advice_for(steady_usage(pod, 200, 300)));
 }
 
-}  // namespace
-}  // namespace snug::testbed
+}  // namespace snug::testbed::usage_file_test

@@ -3,13 +3,13 @@
 #include <fmt/format.h>
 #include <gmock/gmock.h>
 
-#include "base/files.h"
+#include "base/os/clock.h"
+#include "base/os/files.h"
 #include "base/text.h"
 #include "base/yaml.h"
 #include "live_fixture.h"
 
-namespace snug::testbed {
-namespace {
+namespace snug::testbed::workflows_test {
 
 using testing::HasSubstr;
 
@@ -74,5 +74,4 @@ TEST_F(WorkflowsTest, FixPushesABranchAndAsksForAPullRequest) {
   EXPECT_THAT(read_file(folder.path("body.md")), HasSubstr("shop/api"));
 }
 
-}  // namespace
-}  // namespace snug::testbed
+}  // namespace snug::testbed::workflows_test

@@ -5,8 +5,7 @@
 
 #include "live_fixture.h"
 
-namespace snug::testbed {
-namespace {
+namespace snug::testbed::workloads_test {
 
 using testing::ElementsAre;
 
@@ -206,5 +205,4 @@ TEST_F(WorkloadsTest, ReadsOneNamespaceOrSeveralOrAll) {
   EXPECT_THAT(sized, testing::UnorderedElementsAre(first, space));
 }
 
-}  // namespace
-}  // namespace snug::testbed
+}  // namespace snug::testbed::workloads_test

@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "base/error.h"
-#include "base/files.h"
+#include "base/text.h"
 
 namespace snug {
 
@@ -27,10 +27,6 @@ struct Line {
   Place place;
   bool has_break = true;  // Only a file's last line can lack one.
 };
-
-// Hands over each line, whether LF, CRLF or CR ends it. A line that is not UTF-8 is read as
-// Windows-1252. Throws Error for a file that is not text, or a line over kMaxRowBytes.
-void stream_lines(const std::string& path, const std::function<void(const Line&)>& on_line);
 
 // Splits a row into cells, without their quotes and the space around them. A doubled quote stays
 // doubled, since no cell that snug reads has one. False if the row ends inside quotes.

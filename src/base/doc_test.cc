@@ -12,14 +12,12 @@
 #include "base/yaml.h"
 #include "support/error_of.h"
 
-namespace snug {
-namespace {
+namespace snug::base_doc_test {
 
 using testing::ElementsAre;
 using testing::HasSubstr;
 using testing::StartsWith;
 
-std::string compact(const Doc& doc) { return to_json(doc, JsonStyle::kCompact); }
 std::string yaml_as_json(const std::string& text) { return compact(parse_yaml(text, "a.yaml")); }
 
 std::string json_error(const std::string& text) {
@@ -121,5 +119,4 @@ RC_GTEST_PROP(Doc, BothFormatsReadWhatTheyWrite, ()) {
   RC_ASSERT(yaml_as_json(to_yaml(doc)) == compact(doc));
 }
 
-}  // namespace
-}  // namespace snug
+}  // namespace snug::base_doc_test

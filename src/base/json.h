@@ -20,4 +20,6 @@ std::string to_json(const Doc& doc, JsonStyle style = JsonStyle::kIndented);
 // The entries of these maps as one indented object, without copying them.
 std::string joined_to_json(std::initializer_list<const Doc*> maps);
 
+inline std::string compact(const Doc& doc) { return to_json(doc, JsonStyle::kCompact); }
+
 }  // namespace snug

@@ -6,17 +6,16 @@
 #include <unistd.h>
 
 #include "base/doc/json_size.h"
-#include "base/files.h"
-#include "base/http.h"
+#include "base/http/http.h"
 #include "base/json.h"
-#include "base/process.h"
+#include "base/os/files.h"
+#include "base/os/process.h"
 #include "base/yaml.h"
 #include "support/error_of.h"
 #include "support/stand_in.h"
 #include "support/temp_folder.h"
 
-namespace snug {
-namespace {
+namespace snug::base_limits_test {
 
 using testing::HasSubstr;
 
@@ -130,5 +129,4 @@ TEST(Limits, AProgramThatWritesWithoutEndIsStopped) {
   EXPECT_THAT(error_of([] { run_program({{"yes"}}); }), HasSubstr("yes wrote over 256 MiB"));
 }
 
-}  // namespace
-}  // namespace snug
+}  // namespace snug::base_limits_test

@@ -180,4 +180,8 @@ std::string environment(const char* name) {
   return value == nullptr ? "" : value;
 }
 
+std::string name_of_file(std::string_view path) {
+  return path == "-" ? "standard input" : printable(path);
+}
+
 }  // namespace snug

@@ -72,4 +72,7 @@ std::string excerpt(std::string_view text, std::size_t max_length = 200);
 // An environment variable, empty when unset.
 std::string environment(const char* name);
 
+// For messages: "standard input" for "-".
+std::string name_of_file(std::string_view path);
+
 }  // namespace snug

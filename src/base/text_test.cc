@@ -7,8 +7,7 @@
 #include "base/time.h"
 #include "base/url.h"
 
-namespace snug {
-namespace {
+namespace snug::base_text_test {
 
 using testing::ElementsAre;
 
@@ -125,5 +124,4 @@ TEST(Url, EncodesAQuery) {
             "match%5B%5D=a%3D%22b%20c%22%26&empty=");
 }
 
-}  // namespace
-}  // namespace snug
+}  // namespace snug::base_text_test

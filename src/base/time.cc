@@ -70,8 +70,6 @@ std::string format_utc(Timestamp time, const char* pattern) {
 
 }  // namespace
 
-Timestamp now() { return std::time(nullptr); }
-
 std::optional<std::int64_t> parse_time_ms(std::string_view text) {
   auto seconds = parse_number(text);
   // As seconds this is past the year 5000, and as milliseconds past 1973.

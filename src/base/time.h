@@ -20,8 +20,6 @@ struct Window {
   Timestamp end = 0;
 };
 
-Timestamp now();
-
 // Unix milliseconds from RFC 3339 (UTC when it has no zone), Unix seconds or Unix milliseconds.
 // Times outside 1970 to 2200 are refused.
 std::optional<std::int64_t> parse_time_ms(std::string_view text);

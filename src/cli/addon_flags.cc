@@ -5,7 +5,7 @@
 #include <algorithm>
 
 #include "base/csv.h"
-#include "base/files.h"
+#include "base/os/files.h"
 #include "cli/shared_flags.h"
 
 namespace snug {

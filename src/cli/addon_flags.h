@@ -2,7 +2,7 @@
 
 #include "base/warnings.h"
 #include "cli/flags.h"
-#include "dns/addon.h"
+#include "kube/eks/addon.h"
 
 namespace snug {
 

@@ -5,14 +5,13 @@
 
 #include <set>
 
-#include "base/files.h"
+#include "base/os/files.h"
 #include "cli/parse.h"
 #include "cli/sources.h"
 #include "support/error_of.h"
 #include "support/programs.h"
 
-namespace snug {
-namespace {
+namespace snug::cli_command_test {
 
 std::string command_table() {
   std::string text = "| Command | What it does | Flags |\n| --- | --- | --- |\n";
@@ -94,5 +93,4 @@ TEST(Commands, AgreeOnEachFlagsSpelling) {
   }
 }
 
-}  // namespace
-}  // namespace snug
+}  // namespace snug::cli_command_test

@@ -4,13 +4,14 @@
 
 #include <algorithm>
 
+#include "base/os/clock.h"
 #include "base/text.h"
 #include "cli/login_flags.h"
 #include "cli/session.h"
 #include "cli/shared_flags.h"
+#include "cluster/login/kubeconfig.h"
+#include "history/prometheus/server.h"
 #include "report/combined.h"
-#include "source/kubeconfig.h"
-#include "usage/prometheus/server.h"
 
 namespace snug {
 namespace {

@@ -1,5 +1,6 @@
 #include "cli/fix_flags.h"
 
+#include "base/os/clock.h"
 #include "base/text.h"
 #include "cli/addon_flags.h"
 #include "cli/shared_flags.h"

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "cli/flags.h"
-#include "plan/plan.h"
+#include "fix/plan.h"
 
 namespace snug {
 

@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "report/terminal/pen.h"
+#include "report/terminal/writer.h"
 
 namespace snug {
 namespace {
@@ -52,7 +52,7 @@ class HelpPage {
     return terminal;
   }
 
-  Pen pen_;
+  TerminalWriter pen_;
 };
 
 }  // namespace

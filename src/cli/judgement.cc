@@ -5,8 +5,9 @@
 #include "base/text.h"
 #include "cli/output.h"
 #include "cli/shared_flags.h"
-#include "platform/fargate_prices.h"
-#include "platform/price_text.h"
+#include "config/fargate_prices.h"
+#include "config/price_text.h"
+#include "engine/policy_terms.h"
 #include "sizing/strategy.h"
 
 namespace snug {
@@ -46,7 +47,7 @@ Policy read_chosen_policy(const Flags& flags) {
   // A link that leads nowhere is there, and fails.
   struct stat ignored {};
   if (!flags.has(kPolicy) && lstat(path.c_str(), &ignored) != 0) return {};
-  Policy policy = read_policy(path);
+  Policy policy = read_policy(path, policy_terms());
   protect_input(flags, path, "snug");
   protect_input(flags, policy.prices.node_file, "the policy");
   return policy;

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "cli/parse.h"
-#include "policy/policy.h"
+#include "config/policy.h"
 
 namespace snug {
 

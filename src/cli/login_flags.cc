@@ -4,13 +4,13 @@
 
 #include <algorithm>
 
-#include "base/files.h"
-#include "base/login_program.h"
+#include "base/http/login_program.h"
+#include "base/os/files.h"
 #include "base/text.h"
 #include "cli/shared_flags.h"
-#include "usage/login/aws.h"
-#include "usage/login/secrets.h"
-#include "usage/login/tokens.h"
+#include "history/login/aws.h"
+#include "history/login/secrets.h"
+#include "history/login/tokens.h"
 
 namespace snug {
 

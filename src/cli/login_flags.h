@@ -1,6 +1,6 @@
 #pragma once
 
-#include "base/http.h"
+#include "base/http/http.h"
 #include "base/warnings.h"
 #include "cli/flags.h"
 

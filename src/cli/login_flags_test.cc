@@ -1,18 +1,17 @@
 #include <gmock/gmock.h>
 
-#include "base/files.h"
+#include "base/os/files.h"
 #include "cli/parse.h"
 #include "cli/sources.h"
+#include "history/login/aws.h"
+#include "history/login/tokens.h"
+#include "history/prometheus/matchers.h"
 #include "support/error_of.h"
 #include "support/programs.h"
 #include "support/temp_folder.h"
-#include "usage/login/aws.h"
-#include "usage/login/tokens.h"
-#include "usage/prometheus/matchers.h"
 
 // Nothing here contacts a server.
-namespace snug {
-namespace {
+namespace snug::cli_login_flags_test {
 
 using testing::AllOf;
 using testing::ElementsAre;
@@ -123,5 +122,4 @@ TEST(Selector, IsPromqlWithOrWithoutQuotes) {
   }
 }
 
-}  // namespace
-}  // namespace snug
+}  // namespace snug::cli_login_flags_test

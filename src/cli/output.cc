@@ -8,10 +8,10 @@
 #include <cstring>
 #include <filesystem>
 
-#include "base/files.h"
-#include "base/input_guard.h"
+#include "base/os/files.h"
+#include "base/os/input_guard.h"
 #include "cli/shared_flags.h"
-#include "report/terminal/pen.h"
+#include "report/terminal/writer.h"
 
 namespace snug {
 namespace {
@@ -51,16 +51,16 @@ std::string usual_format(const Command& command) {
 // A file's bytes could steer a terminal, so they are made printable there and nowhere else.
 std::string diff_for_people(const std::string& diff, const Terminal& terminal) {
   if (diff.empty()) return diff;
-  Pen pen(terminal);
+  TerminalWriter writer(terminal);
   for (std::string_view line : split(diff, '\n')) {
     if (line.ends_with('\r')) line.remove_suffix(1);
-    pen.put(line, line.starts_with('+')   ? Tone::kGood
-                  : line.starts_with('-') ? Tone::kDanger
-                  : line.starts_with(' ') ? Tone::kPlain
-                                          : Tone::kDim);
-    pen.end_line();
+    writer.put(line, line.starts_with('+')   ? Tone::kGood
+                     : line.starts_with('-') ? Tone::kDanger
+                     : line.starts_with(' ') ? Tone::kPlain
+                                             : Tone::kDim);
+    writer.end_line();
   }
-  return pen.text();
+  return writer.text();
 }
 
 }  // namespace
@@ -159,12 +159,12 @@ void print_result(std::string_view text) {
 }
 
 void print_message(std::string_view label, Tone tone, std::string_view text) {
-  Pen pen({.colour = terminal_at(STDERR_FILENO).colour});
-  pen.put(fmt::format("{}:", label), tone);
-  pen.skip(1);
-  pen.put(text);
-  pen.end_line();
-  std::fputs(pen.text().c_str(), stderr);
+  TerminalWriter writer({.colour = terminal_at(STDERR_FILENO).colour});
+  writer.put(fmt::format("{}:", label), tone);
+  writer.skip(1);
+  writer.put(text);
+  writer.end_line();
+  std::fputs(writer.text().c_str(), stderr);
 }
 
 }  // namespace snug

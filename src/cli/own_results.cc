@@ -4,7 +4,7 @@
 #include <cstdio>
 #include <string_view>
 
-#include "base/files.h"
+#include "base/os/files.h"
 #include "base/text.h"
 
 namespace snug {

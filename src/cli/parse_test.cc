@@ -2,14 +2,13 @@
 
 #include <gmock/gmock.h>
 
-#include "base/files.h"
+#include "base/os/files.h"
 #include "cli/shared_flags.h"
 #include "cli/sources.h"
 #include "support/error_of.h"
 #include "support/programs.h"
 
-namespace snug {
-namespace {
+namespace snug::cli_parse_test {
 
 using ::testing::ElementsAre;
 using ::testing::HasSubstr;
@@ -156,5 +155,4 @@ TEST(Sources, ReadTimeoutsAsKubectlDoes) {
   }
 }
 
-}  // namespace
-}  // namespace snug
+}  // namespace snug::cli_parse_test

@@ -5,9 +5,9 @@
 
 #include "cli/session.h"
 #include "dns/setup.h"
-#include "model/bill.h"
-#include "model/fit.h"
-#include "platform/fargate_profiles.h"
+#include "fargate/bill.h"
+#include "fargate/profiles.h"
+#include "nodes/pool_fit.h"
 #include "report/views/findings.h"
 
 // The work of the commands that `report` and `demo` run too. None of it reads anything.
@@ -19,23 +19,24 @@ struct PricedAdvice {
   std::optional<Window> data_span;  // Taken now, since the summaries may be released.
 };
 
-PricedAdvice priced_advice(Session& session, const Estate& estate);
+PricedAdvice priced_advice(Session& session, const ClusterState& state);
 
 // The advice then comes with charts, so the summaries must still be there.
 bool makes_page(const Session& session);
-Report recommend_part(Session& session, const Estate& estate, PricedAdvice advice);
+Report recommend_part(Session& session, const ClusterState& state, PricedAdvice advice);
 
 // The bills, without the weighing of their offers by history.
-FargateScan fargate_bills(Session& session, const Estate& estate, const Addon& addon = {},
+FargateScan fargate_bills(Session& session, const ClusterState& state, const Addon& addon = {},
                           const std::vector<ProfileSelector>& profiles = {});
-Report fargate_part(Session& session, const Estate& estate, FargateScan scan);
+Report fargate_part(Session& session, const ClusterState& state, FargateScan scan);
 
-// The Estate holds every namespace, and `scope` picks the pools. Throws Error if there is none.
-Fit fitted_pools(Session& session, const Estate& estate, const Scope& scope,
+// The ClusterState holds every namespace, and `scope` picks the pools. Throws Error if there is
+// none.
+Fit fitted_pools(Session& session, const ClusterState& state, const Scope& scope,
                  std::optional<std::span<const Advice>> advice = {},
                  std::vector<std::string> instances = {});
 
-Report dns_part(Session& session, const Estate& estate, const std::vector<DnsSetup>& setups,
+Report dns_part(Session& session, const ClusterState& state, const std::vector<DnsSetup>& setups,
                 std::optional<Severity> fail_on);
 
 }  // namespace snug

@@ -6,8 +6,9 @@
 #include <optional>
 #include <span>
 
-#include "base/input_guard.h"
-#include "base/shared_patience.h"
+#include "base/http/shared_retry_budget.h"
+#include "base/os/input_guard.h"
+#include "base/os/paths.h"
 #include "cli/completion/candidates.h"
 #include "cli/contexts.h"
 #include "cli/help.h"
@@ -15,7 +16,6 @@
 #include "cli/own_results.h"
 #include "cli/sample_run.h"
 #include "cli/shared_flags.h"
-#include "source/files/paths.h"
 
 namespace snug {
 namespace {
@@ -25,7 +25,7 @@ enum ExitCode : std::uint8_t { kDone = 0, kFindings = 1, kNoResult = 2, kIncompl
 // A process runs one command. Its Session and Report are never freed, because taking a large result
 // apart just before exit costs a tenth of the run.
 Report report_of(const Invocation& invocation, Warnings& warnings) {
-  const SharedPatience patience;
+  const SharedRetryBudget retry_budget;
   if (!invocation.on_sample && names_several_contexts(invocation.flags)) {
     return run_on_each_context(invocation, warnings);
   }

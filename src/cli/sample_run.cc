@@ -31,7 +31,7 @@ void refuse_other_sources(const Command& command, const Flags& flags) {
 
 Report run_on_sample(const Command& command, Session& session) {
   refuse_other_sources(command, session.flags());
-  session.use(sample_estate(session.scope()));
+  session.use(sample_state(session.scope()));
   Report report = command.run(session);
   const std::string notice = notice_for(command);
   report.sections.insert(report.sections.begin(), {.blocks = {Paragraph{notice, Tone::kCaution}}});

@@ -9,13 +9,14 @@
 #include <set>
 
 #include "base/csv.h"
+#include "base/os/clock.h"
 #include "base/text.h"
-#include "cli/fix_reach.h"
 #include "cli/judgement.h"
 #include "cli/shared_flags.h"
-#include "model/served_history.h"
-#include "plan/live_join.h"
-#include "usage/csv/usage_file.h"
+#include "cluster/served_history.h"
+#include "engine/fix_reach.h"
+#include "engine/live_join.h"
+#include "history/csv/usage_file.h"
 
 namespace snug {
 namespace {
@@ -29,12 +30,12 @@ std::string namespaces_of(const Scope& scope) {
 }
 
 // `place` is " of the context 'x'", or empty.
-void require_workloads(const Estate& estate, const std::string& place) {
-  if (!estate.workloads().empty()) return;
-  const Scope& scope = estate.scope();
+void require_workloads(const ClusterState& state, const std::string& place) {
+  if (!state.workloads().empty()) return;
+  const Scope& scope = state.scope();
   const std::string where = namespaces_of(scope) + place;
   const auto in_namespaces = std::ranges::count_if(
-      estate.all_workloads(), [&](const Workload& one) { return scope.has_namespace(one.key.ns); });
+      state.all_workloads(), [&](const Workload& one) { return scope.has_namespace(one.key.ns); });
   if (in_namespaces > 0) {
     std::vector<std::string> filters;
     if (scope.has_labels()) filters.emplace_back("-l");
@@ -50,17 +51,17 @@ void require_workloads(const Estate& estate, const std::string& place) {
                         : "Name another with -n, or use -A for all namespaces");
 }
 
-bool has_autoscalers(const Estate& estate) {
-  const auto in_scope = [&](const auto& one) { return estate.scope().has_namespace(one.meta.ns); };
-  return std::ranges::any_of(estate.inventory().vpas, in_scope) ||
-         std::ranges::any_of(estate.inventory().hpas, in_scope);
+bool has_autoscalers(const ClusterState& state) {
+  const auto in_scope = [&](const auto& one) { return state.scope().has_namespace(one.meta.ns); };
+  return std::ranges::any_of(state.inventory().vpas, in_scope) ||
+         std::ranges::any_of(state.inventory().hpas, in_scope);
 }
 
 // For a usage file alone, whose containers are the rows.
-void require_containers(const Estate& estate, Warnings& warnings) {
+void require_containers(const ClusterState& state, Warnings& warnings) {
   std::set<std::string> filled;
-  for (const auto& [key, summary] : estate.history.summaries) filled.insert(key.workload.ns);
-  const Scope& scope = estate.scope();
+  for (const auto& [key, summary] : state.history.summaries) filled.insert(key.workload.ns);
+  const Scope& scope = state.scope();
   for (const std::string& ns : scope.namespaces) {
     if (filled.contains(ns)) continue;
     const Error absent("the usage has no containers in the namespace '" + excerpt(ns) + "'",
@@ -96,8 +97,8 @@ ManifestOptions Session::manifests() const {
   return options;
 }
 
-Estate& Session::read_objects() {
-  if (estate_) return *estate_;
+ClusterState& Session::read_objects() {
+  if (state_) return *state_;
   Scope scope = sources_.scope;
   if (!sources_.snapshot.empty()) {
     SnapshotFile& file = snapshot_.emplace(sources_.snapshot);
@@ -111,80 +112,79 @@ Estate& Session::read_objects() {
     }
   }
   if (sources_.manifests || sources_.cluster || snapshot_) {
-    Estate& read = sources_.manifests ? read_files()
-                   : sources_.cluster ? read_cluster(scope)
-                                      : read_snapshot(scope);
+    ClusterState& read = sources_.manifests ? read_files()
+                         : sources_.cluster ? read_cluster(scope)
+                                            : read_snapshot(scope);
     read.claim(policy_.claimed_managers);
     return read;
   }
-  Estate& estate = estate_.emplace(
+  ClusterState& state = state_.emplace(
       read_usage_files(sources_.usage_files, sources_.history, sources_.end, warnings_), scope);
-  estate.read_at = now();
+  state.read_at = now();
   has_history_ = true;
-  require_containers(estate, warnings_);
-  return estate;
+  require_containers(state, warnings_);
+  return state;
 }
 
 void Session::require_something_in_files() const {
-  const Estate& estate = *estate_;
+  const ClusterState& state = *state_;
   const ManifestOptions& options = *sources_.manifests;
-  if (autoscalers_suffice_ && has_autoscalers(estate)) return;
+  if (autoscalers_suffice_ && has_autoscalers(state)) return;
   const std::string paths = options.paths.size() == 1 ? name_of_file(options.paths.front())
                                                       : excerpt(join(options.paths, ", "));
-  if (estate.all_workloads().empty()) {
+  if (state.all_workloads().empty()) {
     throw Error("found no workloads in " + paths,
                 warnings_.incomplete ? "Mend what could not be read"
                                      : "Name manifests, a chart or a kustomization with -f, and "
                                        "declare any custom kind under 'kinds' in the policy");
   }
-  require_workloads(estate, " of " + paths);
+  require_workloads(state, " of " + paths);
 }
 
-Estate& Session::read_cluster(Scope scope) {
+ClusterState& Session::read_cluster(Scope scope) {
   Cluster& cluster = cluster_.emplace(*sources_.cluster);
   if (sources_.in_default_namespace) scope.namespaces = {cluster.default_namespace()};
   Inventory inventory = cluster.read_inventory(scope, warnings_, extras_);
-  Estate& estate = estate_.emplace(std::move(inventory), scope);
-  estate.read_at = now();
-  estate.context = cluster.context();
-  if (!needs_workloads_) return estate;
-  require_workloads(estate,
-                    estate.context.empty() ? "" : " of the context '" + estate.context + "'");
-  return estate;
+  ClusterState& state = state_.emplace(std::move(inventory), scope);
+  state.read_at = now();
+  state.context = cluster.context();
+  if (!needs_workloads_) return state;
+  require_workloads(state, state.context.empty() ? "" : " of the context '" + state.context + "'");
+  return state;
 }
 
-Estate& Session::read_snapshot(const Scope& scope) {
-  Estate& estate = estate_.emplace(snapshot_->take_objects(scope, warnings_));
-  if (estate.has_objects) {
-    require_workloads(estate, " of the snapshot " + sources_.snapshot);
+ClusterState& Session::read_snapshot(const Scope& scope) {
+  ClusterState& state = state_.emplace(snapshot_->take_objects(scope, warnings_));
+  if (state.has_objects) {
+    require_workloads(state, " of the snapshot " + sources_.snapshot);
   } else if (sources_.names_history()) {
     throw Error("the snapshot " + sources_.snapshot + " has no objects to go with other history",
                 "Leave out --snapshot, or --usage and --prometheus");
   } else {
     has_history_ = true;
-    require_containers(estate, warnings_);
+    require_containers(state, warnings_);
   }
-  return estate;
+  return state;
 }
 
-const Estate& Session::objects_with_history() {
+const ClusterState& Session::objects_with_history() {
   if (!has_history_ && !sources_.may_have_history()) return objects_with_any_history();
-  Estate& estate = read_objects();
+  ClusterState& state = read_objects();
   if (!has_history_) {
-    estate.history = read_history(estate);
-    if (!edits_) hold_shared_sources(estate, manifests(), unplaced_);
+    state.history = read_history(state);
+    if (!edits_) hold_shared_sources(state, manifests(), unplaced_);
   }
   has_history_ = true;
-  if (estate.history.is_absent()) {
+  if (state.history.is_absent()) {
     throw Error(fmt::format("{} no history: {}",
                             snapshot_ ? "the snapshot " + sources_.snapshot + " holds" : "there is",
-                            estate.history.absent_because),
+                            state.history.absent_because),
                 "Add --prometheus URL, or a usage file with --usage");
   }
-  return estate;
+  return state;
 }
 
-const Estate& Session::history_of_only(const Workload& workload) {
+const ClusterState& Session::history_of_only(const Workload& workload) {
   read_objects().select_only(workload);
   return objects_with_history();
 }
@@ -202,33 +202,33 @@ void Session::default_to_whole_files() {
   if (!flags().has(flag::kHistory)) sources_.history = 366 * kDay;
 }
 
-const Estate& Session::objects_with_any_history() {
-  Estate& estate = read_objects();
-  if (std::exchange(has_history_, true)) return estate;
+const ClusterState& Session::objects_with_any_history() {
+  ClusterState& state = read_objects();
+  if (std::exchange(has_history_, true)) return state;
   try {
-    estate.history = read_history(estate);
+    state.history = read_history(state);
   } catch (const Error& error) {
     if (sources_.names_history() && !(sources_.prometheus && prometheus_may_fail_)) throw;
-    estate.history.absent_because = error.cause();
-    estate.history.source = "objects alone";
+    state.history.absent_because = error.cause();
+    state.history.source = "objects alone";
     warnings_.add(std::string("only objects were read, and no history: ") + error.what());
     if (sources_.prometheus || dynamic_cast<const NoPrometheus*>(&error) == nullptr) {
       warnings_.incomplete = true;
     }
   }
-  if (!edits_) hold_shared_sources(estate, manifests(), unplaced_);
-  return estate;
+  if (!edits_) hold_shared_sources(state, manifests(), unplaced_);
+  return state;
 }
 
-const Estate& Session::objects_with_optional_history() {
+const ClusterState& Session::objects_with_optional_history() {
   autoscalers_suffice_ = true;
-  Estate& estate = read_objects();
-  if (sources_.may_have_history() && !estate.workloads().empty()) return objects_with_any_history();
-  if (!std::exchange(has_history_, true)) estate.history.absent_because = kNoHistoryGiven;
-  return estate;
+  ClusterState& state = read_objects();
+  if (sources_.may_have_history() && !state.workloads().empty()) return objects_with_any_history();
+  if (!std::exchange(has_history_, true)) state.history.absent_because = kNoHistoryGiven;
+  return state;
 }
 
-const Estate& Session::objects_to_edit() {
+const ClusterState& Session::objects_to_edit() {
   edits_ = true;
   return objects_with_optional_history();
 }
@@ -236,16 +236,16 @@ const Estate& Session::objects_to_edit() {
 Snapshot Session::take_snapshot() {
   also_read({.dns = true, .volumes = true, .managers = true});
   // The two parts' warnings stay apart, for commands that read objects alone.
-  Estate& estate = read_objects();
-  Snapshot snapshot{.taken_at = estate.read_at,
-                    .context = estate.context,
-                    .scope = estate.scope(),
-                    .has_objects = estate.has_objects,
-                    .inventory = estate.inventory(),
+  ClusterState& state = read_objects();
+  Snapshot snapshot{.taken_at = state.read_at,
+                    .context = state.context,
+                    .scope = state.scope(),
+                    .has_objects = state.has_objects,
+                    .inventory = state.inventory(),
                     .object_warnings = warnings_};
   objects_with_any_history();
-  snapshot.history = std::move(estate.history);
-  for (const Workload* workload : estate.workloads()) snapshot.history_of.push_back(workload->key);
+  snapshot.history = std::move(state.history);
+  for (const Workload* workload : state.workloads()) snapshot.history_of.push_back(workload->key);
   snapshot.history_warnings = warnings_;
   return snapshot;
 }
@@ -258,18 +258,18 @@ void Session::release_summaries() {
 #endif
 }
 
-History Session::read_history(const Estate& estate) {
-  History history = fetch_history(estate);
+History Session::read_history(const ClusterState& state) {
+  History history = fetch_history(state);
   rename_history(history, renamed_);
   return history;
 }
 
-History Session::fetch_history(const Estate& estate) {
+History Session::fetch_history(const ClusterState& state) {
   if (!sources_.usage_files.empty()) {
     return read_usage_files(sources_.usage_files, sources_.history, sources_.end, warnings_);
   }
   if (snapshot_ && !sources_.prometheus) {
-    return snapshot_->take_history(live_ && !cluster_ ? *live_ : estate, warnings_);
+    return snapshot_->take_history(live_ && !cluster_ ? *live_ : state, warnings_);
   }
   if (!sources_.may_have_history()) {
     throw NoPrometheus(kNoHistoryGiven, "Add --usage, --prometheus, --snapshot or --context");
@@ -278,16 +278,16 @@ History Session::fetch_history(const Estate& estate) {
   if (sources_.prometheus) {
     candidates = {*sources_.prometheus};
   } else if (cluster_) {
-    candidates = cluster_->find_prometheus(estate.scope().namespaces, warnings_);
+    candidates = cluster_->find_prometheus(state.scope().namespaces, warnings_);
   }
-  const WorkloadsToRead workloads(estate);
+  const WorkloadsToRead workloads(state);
   return read_prometheus(candidates, workloads.wanted(), workloads.all(),
                          sources_.prometheus_options, warnings_);
 }
 
-void Session::use(Estate estate) {
-  estate.claim(policy_.claimed_managers);
-  require_workloads(estate_.emplace(std::move(estate)), "");
+void Session::use(ClusterState state) {
+  state.claim(policy_.claimed_managers);
+  require_workloads(state_.emplace(std::move(state)), "");
   has_history_ = true;
 }
 

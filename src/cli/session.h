@@ -6,9 +6,9 @@
 
 #include "cli/parse.h"
 #include "cli/sources.h"
-#include "model/estate.h"
-#include "policy/policy.h"
-#include "source/snapshot/snapshot_file.h"
+#include "cluster/cluster_state.h"
+#include "cluster/snapshot/snapshot_file.h"
+#include "config/policy.h"
 
 namespace snug {
 
@@ -18,7 +18,7 @@ struct NoWorkloads : Error {
 };
 
 // One run of a command. It reads what the command asks for, once, from wherever the flags say, so
-// that no command knows where its Estate comes from.
+// that no command knows where its ClusterState comes from.
 class Session {
  public:
   // Checks the flags and reads only the policy. Throws Error.
@@ -48,16 +48,16 @@ class Session {
 
   // Each throws Error if nothing is in scope. To files, a cluster or a snapshot adds what only
   // running objects show, and the workloads that they deploy through an operator, Argo CD or Flux.
-  const Estate& objects() { return read_objects(); }
-  const Estate& objects_with_history();
+  const ClusterState& objects() { return read_objects(); }
+  const ClusterState& objects_with_history();
   // Where no flag names the history and none is found, it warns, and the history is absent.
-  const Estate& objects_with_any_history();
+  const ClusterState& objects_with_any_history();
   // For rules, which can do without history. It is read if a flag names a source of it or a cluster
   // is read, and otherwise it is absent with no warning. A Prometheus that is not found in the
   // cluster is only a warning. Files may hold no workload, if they hold an autoscaler.
-  const Estate& objects_with_optional_history();
+  const ClusterState& objects_with_optional_history();
   // The same for editing. Nothing in it has an origin that -f does not name.
-  const Estate& objects_to_edit();
+  const ClusterState& objects_to_edit();
   // Once objects are read: those of the files that name no namespace.
   const std::set<WorkloadKey>& unplaced() const { return unplaced_; }
   // Once history is read: those among them that run elsewhere, and which -n to give.
@@ -68,7 +68,7 @@ class Session {
   void release_summaries();
 
   // The same for one of the workloads of `objects()`, and no other's history is asked for.
-  const Estate& history_of_only(const Workload& workload);
+  const ClusterState& history_of_only(const Workload& workload);
 
   // Both change a default before anything is read, and yield to the flags.
   void default_to_namespace(const std::string& ns);
@@ -83,19 +83,19 @@ class Session {
   // Before anything is read.
   void also_read(Extras extras) { extras_ = extras; }
 
-  // Takes an Estate that is complete, in place of reading one.
-  void use(Estate estate);
+  // Takes a ClusterState that is complete, in place of reading one.
+  void use(ClusterState state);
 
  private:
-  Estate& read_objects();
-  Estate& read_files();
-  Estate& read_cluster(Scope scope);
-  Estate& read_snapshot(const Scope& scope);
+  ClusterState& read_objects();
+  ClusterState& read_files();
+  ClusterState& read_cluster(Scope scope);
+  ClusterState& read_snapshot(const Scope& scope);
   void require_something_in_files() const;
   Inventory join_with_live(Inventory written, std::multimap<WorkloadKey, Hold>& holds);
-  void doubt_namespaces(Estate& estate, const std::set<WorkloadKey>& running);
-  History read_history(const Estate& estate);
-  History fetch_history(const Estate& estate);
+  void doubt_namespaces(ClusterState& state, const std::set<WorkloadKey>& running);
+  History read_history(const ClusterState& state);
+  History fetch_history(const ClusterState& state);
 
   Invocation invocation_;
   Warnings& warnings_;
@@ -104,8 +104,8 @@ class Session {
   Extras extras_;
   std::optional<Cluster> cluster_;
   std::optional<SnapshotFile> snapshot_;
-  std::optional<Estate> estate_;
-  std::optional<Estate> live_;  // What files were joined with.
+  std::optional<ClusterState> state_;
+  std::optional<ClusterState> live_;  // What files were joined with.
   std::map<WorkloadKey, WorkloadKey> renamed_;
   std::set<WorkloadKey> unplaced_;
   std::map<WorkloadKey, std::string> guessed_;

@@ -5,15 +5,16 @@
 
 #include <algorithm>
 
+#include "base/os/clock.h"
 #include "base/text.h"
-#include "cli/fix_reach.h"
 #include "cli/session.h"
+#include "engine/fix_reach.h"
+#include "engine/live_join.h"
+#include "engine/live_join_holds.h"
+#include "history/csv/usage_file.h"
 #include "kube/inline_values.h"
-#include "plan/live_join.h"
-#include "plan/live_join_holds.h"
-#include "source/files/doubts.h"
-#include "source/files/siblings.h"
-#include "usage/csv/usage_file.h"
+#include "sources/reach/siblings.h"
+#include "sources/read/doubts.h"
 
 namespace snug {
 namespace {
@@ -29,7 +30,7 @@ void pass_over_new_values_file(ManifestOptions& options, Warnings& warnings) {
 }
 
 // Empty for all, where the files leave it open.
-std::vector<std::string> namespaces_named(const Estate& files,
+std::vector<std::string> namespaces_named(const ClusterState& files,
                                           const std::set<WorkloadKey>& unplaced) {
   std::vector<std::string> names;
   for (const Workload& workload : files.all_workloads()) {
@@ -61,22 +62,22 @@ std::set<WorkloadKey> keys_in(const History& history) {
   return keys;
 }
 
-void hold_those_defined_twice(Estate& estate) {
+void hold_those_defined_twice(ClusterState& state) {
   std::set<WorkloadKey> seen;
-  for (const Workload* workload : estate.workloads()) {
+  for (const Workload* workload : state.workloads()) {
     if (seen.insert(workload->key).second) continue;
     for (const Resource which : kResources) {
-      estate.hold(workload->key,
-                  {which, "defined twice",
-                   "The sources define it more than once, and its history belongs to only one. "
-                   "Name that one alone with -f."});
+      state.hold(workload->key,
+                 {which, "defined twice",
+                  "The sources define it more than once, and its history belongs to only one. "
+                  "Name that one alone with -f."});
     }
   }
 }
 
 }  // namespace
 
-Estate& Session::read_files() {
+ClusterState& Session::read_files() {
   ManifestOptions options = manifests();
   if (sources_.cluster) cluster_.emplace(*sources_.cluster);
   options.inline_blocks = autoscalers_suffice_;
@@ -103,30 +104,30 @@ Estate& Session::read_files() {
   if (is_joined && !judges_pools_ && scope.namespaces.empty()) {
     scope.namespaces = namespaces_in(inventory);
   }
-  Estate& estate = estate_.emplace(std::move(inventory), scope);
-  estate.read_at = now();
-  if (live_) estate.context = cluster_ ? cluster_->context() : live_->context;
-  for (const auto& [key, hold] : holds) estate.hold(key, hold);
+  ClusterState& state = state_.emplace(std::move(inventory), scope);
+  state.read_at = now();
+  if (live_) state.context = cluster_ ? cluster_->context() : live_->context;
+  for (const auto& [key, hold] : holds) state.hold(key, hold);
 
   if (live_ && !is_joined && !sources_.names_history()) usage = std::move(live_->history);
   std::set<WorkloadKey> running = is_joined ? keys_in_use(*live_) : std::set<WorkloadKey>();
   has_history_ = usage.has_value();
   if (usage) {
     running.merge(keys_in(*usage));
-    estate.history = std::move(*usage);
-    rename_history(estate.history, renamed_);
+    state.history = std::move(*usage);
+    rename_history(state.history, renamed_);
   }
-  doubt_namespaces(estate, running);
-  hold_those_defined_twice(estate);
+  doubt_namespaces(state, running);
+  hold_those_defined_twice(state);
   // `fix` goes further, and takes no raise from such a history either.
-  if (has_history_ && !edits_) hold_shared_sources(estate, manifests(), unplaced_);
+  if (has_history_ && !edits_) hold_shared_sources(state, manifests(), unplaced_);
   if (!files_may_be_empty_) require_something_in_files();
-  return estate;
+  return state;
 }
 
 Inventory Session::join_with_live(Inventory written, std::multimap<WorkloadKey, Hold>& holds) {
   // The scope can name labels and pools that only live objects have.
-  const Estate files(std::move(written), {});
+  const ClusterState files(std::move(written), {});
   if (cluster_) {
     Scope wide{sources_.scope.namespaces};
     if (wide.namespaces.empty()) wide.namespaces = namespaces_named(files, unplaced_);
@@ -142,11 +143,11 @@ Inventory Session::join_with_live(Inventory written, std::multimap<WorkloadKey, 
   return std::move(joined.inventory);
 }
 
-void Session::doubt_namespaces(Estate& estate, const std::set<WorkloadKey>& running) {
+void Session::doubt_namespaces(ClusterState& state, const std::set<WorkloadKey>& running) {
   if (sources_.scope.namespaces.size() == 1) return;
-  guessed_ = snug::guessed_namespaces(estate, sources_.scope, unplaced_, running);
+  guessed_ = snug::guessed_namespaces(state, sources_.scope, unplaced_, running);
   for (const auto& [key, reason] : guessed_) {
-    for (const Resource which : kResources) estate.hold(key, {which, "which namespace?", reason});
+    for (const Resource which : kResources) state.hold(key, {which, "which namespace?", reason});
     // `fix` says so for each workload that it leaves alone.
     if (!edits_) warnings_.add(fmt::format("{} {}: {}", key.kind, excerpt(key.name), reason));
   }

@@ -3,8 +3,8 @@
 #include <fmt/format.h>
 
 #include "base/text.h"
+#include "history/prometheus/history.h"
 #include "report/format.h"
-#include "usage/prometheus/history.h"
 
 namespace snug {
 

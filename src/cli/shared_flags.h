@@ -4,8 +4,8 @@
 
 #include "base/error.h"
 #include "base/time.h"
+#include "check/finding.h"
 #include "cli/flags.h"
-#include "model/finding.h"
 
 namespace snug {
 

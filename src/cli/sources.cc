@@ -2,10 +2,11 @@
 
 #include <algorithm>
 
+#include "base/os/clock.h"
 #include "base/text.h"
 #include "cli/login_flags.h"
 #include "cli/shared_flags.h"
-#include "usage/prometheus/matchers.h"
+#include "history/prometheus/matchers.h"
 
 namespace snug {
 namespace {

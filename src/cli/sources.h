@@ -3,9 +3,9 @@
 #include <optional>
 
 #include "cli/flags.h"
-#include "source/cluster.h"
-#include "source/files/manifests.h"
-#include "usage/prometheus/history.h"
+#include "cluster/api/cluster.h"
+#include "history/prometheus/history.h"
+#include "sources/read/manifests.h"
 
 namespace snug {
 

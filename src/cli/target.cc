@@ -66,10 +66,10 @@ Error ambiguous(const std::string& name, const std::vector<const Workload*>& fit
 }
 
 // Near is a likely typo of a part, or a name that holds one or begins it, as in a pod's name.
-Error unknown(const Estate& estate, const std::string& name, Parts parts) {
+Error unknown(const ClusterState& state, const std::string& name, Parts parts) {
   std::vector<std::string> all;
   std::vector<std::string> near;
-  for (const Workload* workload : estate.workloads()) {
+  for (const Workload* workload : state.workloads()) {
     const WorkloadKey& key = workload->key;
     all.push_back(key.text());
     const auto is_near = [&](std::string_view part) {
@@ -80,7 +80,7 @@ Error unknown(const Estate& estate, const std::string& name, Parts parts) {
     if (near.size() < kMostListed && std::ranges::any_of(parts, is_near))
       near.push_back(key.text());
   }
-  const std::vector<std::string>& namespaces = estate.scope().namespaces;
+  const std::vector<std::string>& namespaces = state.scope().namespaces;
   return {fmt::format("there is no workload '{}'{}", excerpt(name),
                       namespaces.empty() ? "" : " in '" + excerpt(join(namespaces, "', '")) + "'"),
           near.empty() ? choose_from(name, all)
@@ -94,12 +94,12 @@ std::string namespace_in(const std::string& name) {
   return parts.size() > 1 && kind_spelled(parts[0]).empty() ? std::string(parts[0]) : "";
 }
 
-Target find_target(const Estate& estate, const std::string& name) {
+Target find_target(const ClusterState& state, const std::string& name) {
   const auto parts = split(name, '/');
   // The fullest reading first, so that "a/b" is a namespace's workload before it is a container.
   for (const std::string_view prefixes : {"nk", "kn", "n", "k", ""}) {
     std::vector<const Workload*> fitting;
-    for (const Workload* workload : estate.workloads()) {
+    for (const Workload* workload : state.workloads()) {
       if (spells(parts, prefixes, workload->key)) fitting.push_back(workload);
     }
     if (fitting.size() > 1) throw ambiguous(name, fitting);
@@ -107,7 +107,7 @@ Target find_target(const Estate& estate, const std::string& name) {
       return with_container(*fitting[0], Parts(parts).subspan(prefixes.size() + 1));
     }
   }
-  throw unknown(estate, name, parts);
+  throw unknown(state, name, parts);
 }
 
 }  // namespace snug

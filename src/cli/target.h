@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "model/estate.h"
+#include "cluster/cluster_state.h"
 
 // A workload as people name it: [NAMESPACE/][KIND/]WORKLOAD[/CONTAINER].
 namespace snug {
@@ -16,6 +16,6 @@ struct Target {
 std::string namespace_in(const std::string& name);
 
 // Among the workloads in scope. Throws an Error, with the nearest names, unless exactly one fits.
-Target find_target(const Estate& estate, const std::string& name);
+Target find_target(const ClusterState& state, const std::string& name);
 
 }  // namespace snug

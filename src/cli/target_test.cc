@@ -6,8 +6,7 @@
 #include "support/error_of.h"
 #include "unit/scenario.h"
 
-namespace snug {
-namespace {
+namespace snug::cli_target_test {
 
 using ::testing::HasSubstr;
 
@@ -21,10 +20,10 @@ std::string found(const std::string& name) {
         fmt::format("---\nkind: {}\nmetadata: {{namespace: {}, name: {}}}\n", kind, ns, workload) +
         "spec: {template: {spec: {containers: [{name: main}, {name: proxy}]}}}\n";
   }
-  const Estate estate = estate_of(yaml);
+  const ClusterState state = state_of(yaml);
   std::string text;
   const std::string error = error_of([&] {
-    const Target target = find_target(estate, name);
+    const Target target = find_target(state, name);
     text = target.workload->key.kind + " " + target.workload->key.text() + ":" + target.container;
   });
   return text.empty() ? error : text;
@@ -53,5 +52,4 @@ TEST(Target, AWrongNameGetsTheNearest) {
             "shop/statefulset/db.");
 }
 
-}  // namespace
-}  // namespace snug
+}  // namespace snug::cli_target_test

@@ -35,14 +35,14 @@ void hold_for_variable(Hpa& hpa, Resource which, std::string_view what,
        container});
 }
 
-void hold_both(Hpa& hpa, std::string_view what) {
+void hold_all_for_variable(Hpa& hpa, std::string_view what) {
   for (const Resource which : kResources) hold_for_variable(hpa, which, what);
 }
 
 // A variable can stand for the whole list, or for an item.
 void check_list(Hpa& hpa, const Doc& list) {
   if (list.is_scalar() || list.is_map() || std::ranges::any_of(list, &Doc::is_scalar)) {
-    hold_both(hpa, "its metrics");
+    hold_all_for_variable(hpa, "its metrics");
   }
 }
 
@@ -68,7 +68,7 @@ void add_annotated_metrics(Hpa& hpa, const std::string& json) {
   try {
     add_metrics(hpa, parse_json(json, "the annotation"), "");
   } catch (const Error&) {
-    hold_both(hpa, "the metrics in its annotation");
+    hold_all_for_variable(hpa, "the metrics in its annotation");
   }
 }
 

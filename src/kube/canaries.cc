@@ -20,10 +20,6 @@ std::string target_name(const Meta& primary) {
   return primary.name.substr(0, primary.name.size() - kPrimary.size());
 }
 
-void hold_both(Workload& workload, const std::string& label, const std::string& reason) {
-  for (const Resource which : kResources) workload.holds.push_back({which, label, reason});
-}
-
 // Flagger copies the autoscaler that the Canary names, so the primary's own follows that one.
 void join_canary_autoscalers(const Inventory& inventory, const ManagerObject& canary,
                              Workload& target) {
@@ -38,11 +34,10 @@ void join_canary_autoscalers(const Inventory& inventory, const ManagerObject& ca
     if (is_named || (hpa.target == primary && hpa.meta.owner.empty())) target.hpas.push_back(&hpa);
   }
   if (has_named) return;
-  hold_both(
-      target, "autoscaler unknown",
-      fmt::format("Canary {} names {} {}, which snug did not find, so a smaller request could "
-                  "bring more replicas. Name its file with -f.",
-                  canary.meta.name, canary.autoscaler.kind, canary.autoscaler.name));
+  hold_all(target.holds, "autoscaler unknown",
+           fmt::format("Canary {} names {} {}, which snug did not find, so a smaller request could "
+                       "bring more replicas. Name its file with -f.",
+                       canary.meta.name, canary.autoscaler.kind, canary.autoscaler.name));
 }
 
 void mind_kills(const Workload& primary, Workload& target) {

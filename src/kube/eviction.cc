@@ -43,8 +43,6 @@ std::optional<Eviction> explained_by(std::string_view message, Eviction eviction
   return std::nullopt;
 }
 
-Timestamp time_in(const Doc& value) { return parse_time(value.text()).value_or(0); }
-
 // The pod may be gone, so it is known by the names of its siblings and of its owner.
 bool had_pod(const Workload& workload, std::string_view name) {
   const auto is_made_from = [&](std::string_view prefix) {

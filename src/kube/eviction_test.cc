@@ -5,8 +5,7 @@
 
 #include "unit/scenario.h"
 
-namespace snug {
-namespace {
+namespace snug::kube_eviction_test {
 
 using testing::ElementsAre;
 using testing::FieldsAre;
@@ -15,12 +14,12 @@ using testing::IsEmpty;
 constexpr Timestamp kNewYear = 1'767'225'600;
 
 std::vector<Eviction> evictions_in(const std::string& status, const std::string& event = "") {
-  const Estate estate = estate_of(
+  const ClusterState state = state_of(
       deployment_yaml("{}") +
       "---\n{kind: Pod, metadata: {name: app-a, ownerReferences: [{kind: Deployment, name: app}]}, "
       "spec: {containers: [{name: main}]}, status: {" +
       status + "}}\n---\n{kind: Event, metadata: {name: e}, " + event + "}\n");
-  return evictions_of(*estate.workloads().at(0), estate.inventory());
+  return evictions_of(*state.workloads().at(0), state.inventory());
 }
 
 TEST(Eviction, StatusAndEventTellOfOne) {
@@ -52,5 +51,4 @@ TEST(Eviction, AShutdownOrADrainIsNone) {
       IsEmpty());
 }
 
-}  // namespace
-}  // namespace snug
+}  // namespace snug::kube_eviction_test

@@ -5,8 +5,7 @@
 
 #include "support/objects.h"
 
-namespace snug {
-namespace {
+namespace snug::kube_flaws_test {
 
 using testing::HasSubstr;
 using Kind = Flaw::Kind;
@@ -67,5 +66,4 @@ spec:
   EXPECT_THAT(spec.flaws[0].message, HasSubstr("on the Deployment's `spec`"));
 }
 
-}  // namespace
-}  // namespace snug
+}  // namespace snug::kube_flaws_test

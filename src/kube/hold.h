@@ -1,6 +1,7 @@
 #pragma once
 
 #include <string>
+#include <vector>
 
 #include "kube/resources.h"
 
@@ -15,5 +16,11 @@ struct Hold {
 
   bool operator==(const Hold&) const = default;
 };
+
+// The same hold of every resource.
+inline void hold_all(std::vector<Hold>& holds, const std::string& label,
+                     const std::string& reason) {
+  for (const Resource which : kResources) holds.push_back({which, label, reason});
+}
 
 }  // namespace snug

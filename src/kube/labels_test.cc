@@ -6,8 +6,7 @@
 #include "support/error_of.h"
 #include "support/objects.h"
 
-namespace snug {
-namespace {
+namespace snug::kube_labels_test {
 
 Labels web_labels() { return read_labels(yaml("{app: web, a.io/tier: front, size: '5', e: ''}")); }
 
@@ -65,5 +64,4 @@ spec: {taints: [{key: CriticalAddonsOnly, value: "true", effect: NoSchedule},
   EXPECT_TRUE(selects("[{}, {matchFields: [{key: metadata.name, operator: In, values: [n1]}]}]"));
 }
 
-}  // namespace
-}  // namespace snug
+}  // namespace snug::kube_labels_test

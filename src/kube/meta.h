@@ -48,4 +48,7 @@ struct Meta {
 // Reads `metadata`. The caller sets the kind and the origin.
 Meta read_meta(const Doc& metadata);
 
+// 0 if it is unset or no time.
+inline Timestamp time_in(const Doc& value) { return parse_time(value.text()).value_or(0); }
+
 }  // namespace snug

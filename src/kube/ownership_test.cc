@@ -8,8 +8,7 @@
 #include "kube/workload.h"
 #include "support/objects.h"
 
-namespace snug {
-namespace {
+namespace snug::kube_ownership_test {
 
 using testing::Contains;
 using testing::ElementsAre;
@@ -196,5 +195,4 @@ TEST(Ownership, NoFormOfAddressKeepsItsLogin) {
   }
 }
 
-}  // namespace
-}  // namespace snug
+}  // namespace snug::kube_ownership_test

@@ -99,4 +99,6 @@ Placement read_placement(const Doc& pod_spec);
 std::vector<std::string> read_claims(const Doc& pod_spec, const std::string& pod_name);
 std::optional<Volume> read_volume(const Doc& object);
 
+constexpr std::string_view kRequiredKey = "requiredDuringSchedulingIgnoredDuringExecution";
+
 }  // namespace snug

@@ -13,8 +13,6 @@ constexpr std::array<std::string_view, 2> kStatusLists{"initContainerStatuses",
 
 constexpr int kManyRestarts = 5;
 
-Timestamp time_in(const Doc& value) { return parse_time(value.text()).value_or(0); }
-
 ContainerTrouble read_trouble(const Doc& status) {
   ContainerTrouble trouble{.container = status["name"].text(),
                            .restarts = static_cast<int>(std::clamp<std::int64_t>(

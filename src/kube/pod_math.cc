@@ -1,6 +1,7 @@
 #include "kube/pod_math.h"
 
 #include <algorithm>
+#include <cmath>
 
 namespace snug {
 namespace {
@@ -112,6 +113,15 @@ std::string_view name_of(Qos qos) {
   return qos == Qos::kGuaranteed  ? "Guaranteed"
          : qos == Qos::kBurstable ? "Burstable"
                                   : "BestEffort";
+}
+
+void add_copies(Total& sum, const Total& each, int count) {
+  constexpr double kMost = 0x1p61;
+  for (const Resource which : kResources) {
+    const double rough = static_cast<double>(sum[which]) + static_cast<double>(each[which]) * count;
+    sum[which] = std::abs(rough) < kMost ? sum[which] + each[which] * count
+                                         : static_cast<std::int64_t>(std::copysign(kMost, rough));
+  }
 }
 
 }  // namespace snug

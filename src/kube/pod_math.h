@@ -27,4 +27,8 @@ enum class Qos : std::uint8_t { kBestEffort, kBurstable, kGuaranteed };
 Qos qos_of(const PodSpec& admitted_spec);
 std::string_view name_of(Qos qos);
 
+// Adds `count` times `each`, and stops short of overflow: a template can ask for a million pods of
+// 256Ti.
+void add_copies(Total& sum, const Total& each, int count = 1);
+
 }  // namespace snug

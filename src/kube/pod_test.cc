@@ -4,8 +4,7 @@
 #include "kube/pod_math.h"
 #include "support/objects.h"
 
-namespace snug {
-namespace {
+namespace snug::kube_pod_test {
 
 PodSpec spec_of(std::string_view text) { return admitted(read_pod_spec(yaml(text)), {}); }
 
@@ -110,5 +109,4 @@ TEST(PodTotals, LeaveOutOverheadAndWhatNoContainerSets) {
   EXPECT_EQ(pod_totals(spec), (Resources{.requests = {150, kMi}, .limits = {.cpu = 200}}));
 }
 
-}  // namespace
-}  // namespace snug
+}  // namespace snug::kube_pod_test

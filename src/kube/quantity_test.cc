@@ -4,8 +4,7 @@
 #include <gtest/gtest.h>
 #include <rapidcheck/gtest.h>
 
-namespace snug {
-namespace {
+namespace snug::kube_quantity_test {
 
 TEST(Quantity, ReadsEveryFormOfTheGrammar) {
   const std::pair<const char*, Bytes> cases[] = {{"0", 0},
@@ -72,5 +71,4 @@ RC_GTEST_PROP(Quantity, DecimalsAgreeWithIntegerArithmetic, ()) {
   RC_ASSERT(parse_units(text + "Mi") == (thousandths * kMi + 999) / 1000);
 }
 
-}  // namespace
-}  // namespace snug
+}  // namespace snug::kube_quantity_test

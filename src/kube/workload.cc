@@ -282,4 +282,8 @@ std::vector<Workload> find_workloads(const Inventory& inventory) {
   return Finder(inventory).find();
 }
 
+const PodSpec& written_spec(const Workload& workload) {
+  return workload.pod_template != nullptr ? workload.pod_template->spec : workload.spec;
+}
+
 }  // namespace snug

@@ -64,4 +64,7 @@ bool is_intermediate(std::string_view kind);
 // Sorted by key. Files can define a key more than once, and each definition is a workload.
 std::vector<Workload> find_workloads(const Inventory& inventory);
 
+// Its template's, or else its pods'.
+const PodSpec& written_spec(const Workload& workload);
+
 }  // namespace snug

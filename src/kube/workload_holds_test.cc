@@ -6,12 +6,11 @@
 
 #include <set>
 
-#include "model/served_history.h"
+#include "cluster/served_history.h"
 #include "sizing/advise.h"
 #include "unit/scenario.h"
 
-namespace snug {
-namespace {
+namespace snug::kube_workload_holds_test {
 
 using testing::_;
 using testing::ElementsAre;
@@ -47,12 +46,12 @@ std::string held(const Workload& workload) {
   for (const Hold& hold : workload.holds) keys.insert(key_of(hold.resource));
   return fmt::format("{}", fmt::join(keys, " "));
 }
-std::string held(const std::string& yaml) { return held(estate_of(yaml).all_workloads().at(0)); }
+std::string held(const std::string& yaml) { return held(state_of(yaml).all_workloads().at(0)); }
 
 std::vector<ResourceMetric> metrics_in(const std::string& yaml) {
-  const Estate estate = estate_of(yaml);
+  const ClusterState state = state_of(yaml);
   std::vector<ResourceMetric> all;
-  for (const Hpa* one : estate.all_workloads().at(0).hpas) {
+  for (const Hpa* one : state.all_workloads().at(0).hpas) {
     all.insert(all.end(), one->metrics.begin(), one->metrics.end());
   }
   return all;
@@ -211,26 +210,26 @@ Summary using_steadily(double millicores, double mebibytes) {
 
 TEST(Canaries, TheTargetIsSizedForThePrimaryWhichIsOutOfReach) {
   for (const std::string& other : {canary(), deployment(owned("app-primary", "Canary"))}) {
-    Estate estate = estate_of(deployment() + other);
-    give_history(estate, "app", "main", using_steadily(20, 100));
-    give_history(estate, "app-primary", "main", using_steadily(900, 1500));
-    const std::vector<Advice> rows = advise(estate, {});
+    ClusterState state = state_of(deployment() + other);
+    give_history(state, "app", "main", using_steadily(20, 100));
+    give_history(state, "app-primary", "main", using_steadily(900, 1500));
+    const std::vector<Advice> rows = advise(state, {});
     const Amounts& next = rows.at(0).suggested->requests;
     EXPECT_TRUE(next.cpu >= 900 && next.cpu < 1200);
     EXPECT_TRUE(next.memory >= 1500 * kMi && next.memory < 2 * kGi);
-    EXPECT_EQ(history_of(estate, rows.at(0).key),
-              estate.history.find({{"default", "app-primary", "Deployment"}, "main"}));
+    EXPECT_EQ(history_of(state, rows.at(0).key),
+              state.history.find({{"default", "app-primary", "Deployment"}, "main"}));
     if (rows.size() == 1) continue;
     EXPECT_FALSE(rows.at(1).owner.changeable);
     EXPECT_THAT(rows.at(1).owner.how, HasSubstr("Flagger copies it from Deployment app"));
-    estate.select_only(estate.all_workloads().at(0));
-    EXPECT_THAT(WorkloadsToRead(estate).wanted(), SizeIs(2));
+    state.select_only(state.all_workloads().at(0));
+    EXPECT_THAT(WorkloadsToRead(state).wanted(), SizeIs(2));
   }
 }
 
 TEST(Canaries, APrimaryThatNoFileDefinesIsReadToo) {
-  const Estate estate = estate_of(deployment() + canary() + deployment("name: web"));
-  const WorkloadsToRead workloads(estate);
+  const ClusterState state = state_of(deployment() + canary() + deployment("name: web"));
+  const WorkloadsToRead workloads(state);
   ASSERT_THAT(workloads.wanted(), SizeIs(3));
   EXPECT_EQ(workloads.wanted()[1]->key.name, "app-primary");
   EXPECT_EQ(workloads.wanted()[1], &workloads.all()[1]);
@@ -238,26 +237,26 @@ TEST(Canaries, APrimaryThatNoFileDefinesIsReadToo) {
 
 TEST(Canaries, ABusierPrimaryInTheHistoryAloneHoldsTheCut) {
   const auto holds_with = [](const std::string& others) {
-    Estate estate = estate_of(deployment() + others);
-    give_history(estate, "app", "main", using_steadily(20, 300));
-    give_history(estate, "app-primary", "main", using_steadily(900, 300));
-    return served_history_holds(estate, estate.all_workloads().at(0), "main");
+    ClusterState state = state_of(deployment() + others);
+    give_history(state, "app", "main", using_steadily(20, 300));
+    give_history(state, "app-primary", "main", using_steadily(900, 300));
+    return served_history_holds(state, state.all_workloads().at(0), "main");
   };
   EXPECT_THAT(holds_with(""), ElementsAre(FieldsAre(Resource::kCpu, "perhaps a canary", _, _)));
   EXPECT_THAT(holds_with(deployment("name: app-primary")), IsEmpty());
 }
 
 TEST(Canaries, WhatThePrimarysHistoryDoesNotCoverIsHeld) {
-  Estate estate = estate_of(deployment() + canary());
-  const Workload& target = estate.all_workloads().at(0);
-  give_history(estate, "app", "main", using_steadily(20, 900));
-  EXPECT_THAT(served_history_holds(estate, target, "main"), SizeIs(2));
-  give_history(estate, "app-primary", "main", using_steadily(500, 300));
-  EXPECT_THAT(served_history_holds(estate, target, "main"),
+  ClusterState state = state_of(deployment() + canary());
+  const Workload& target = state.all_workloads().at(0);
+  give_history(state, "app", "main", using_steadily(20, 900));
+  EXPECT_THAT(served_history_holds(state, target, "main"), SizeIs(2));
+  give_history(state, "app-primary", "main", using_steadily(500, 300));
+  EXPECT_THAT(served_history_holds(state, target, "main"),
               ElementsAre(FieldsAre(Resource::kMemory, "busier as a canary", _, _)));
-  give_history(estate, "app-primary", "main", using_steadily(20, 300));
-  EXPECT_EQ(history_of(estate, target, "main"), estate.history.find({target.key, "main"}));
-  EXPECT_THAT(served_history_holds(estate, target, "main"), IsEmpty());
+  give_history(state, "app-primary", "main", using_steadily(20, 300));
+  EXPECT_EQ(history_of(state, target, "main"), state.history.find({target.key, "main"}));
+  EXPECT_THAT(served_history_holds(state, target, "main"), IsEmpty());
 }
 
 TEST(Canaries, TheirAutoscalersCount) {
@@ -270,5 +269,4 @@ TEST(Canaries, TheirAutoscalersCount) {
   EXPECT_THAT(metrics_in(deployment() + canary() + hpa("name: app-primary")), SizeIs(1));
 }
 
-}  // namespace
-}  // namespace snug
+}  // namespace snug::kube_workload_holds_test

@@ -6,8 +6,7 @@
 
 #include "support/objects.h"
 
-namespace snug {
-namespace {
+namespace snug::kube_workload_test {
 
 using testing::_;
 using testing::ElementsAre;
@@ -145,5 +144,4 @@ TEST(Quota, TheTighterOfBothSpellingsHolds) {
   EXPECT_EQ(inventory.quotas.at(0).hard, (Resources{{4000, std::nullopt}, {std::nullopt, kGi}}));
 }
 
-}  // namespace
-}  // namespace snug
+}  // namespace snug::kube_workload_test

@@ -4,8 +4,7 @@
 
 #include "base/json.h"
 
-namespace snug {
-namespace {
+namespace snug::report_combined_test {
 
 Doc combined(const std::string& first, const std::string& second) {
   return combined_report({{"a", Report{.document = parse_json(first, "")}},
@@ -46,5 +45,4 @@ TEST(Combined, RulesAreListedOnceAndFindingsOnceForEachCluster) {
   EXPECT_EQ(all["findings"].children().at(1)["cluster"].text(), "b");
 }
 
-}  // namespace
-}  // namespace snug
+}  // namespace snug::report_combined_test

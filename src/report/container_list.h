@@ -2,8 +2,8 @@
 
 #include <vector>
 
-#include "model/advice.h"
 #include "report/packed_chart.h"
+#include "sizing/advice.h"
 
 namespace snug {
 

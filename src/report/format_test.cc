@@ -8,12 +8,11 @@
 
 #include "base/json.h"
 #include "base/yaml.h"
-#include "report/terminal/pen.h"
+#include "report/terminal/writer.h"
 #include "support/error_of.h"
 #include "support/scoped_variable.h"
 
-namespace snug {
-namespace {
+namespace snug::report_format_test {
 
 using ::testing::HasSubstr;
 using ::testing::Not;
@@ -189,5 +188,4 @@ TEST(Terminal, FollowsTheTtyAndTheEnvironment) {
   close(file);
 }
 
-}  // namespace
-}  // namespace snug
+}  // namespace snug::report_format_test

@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "model/fit.h"
+#include "nodes/pool_fit.h"
 
 namespace snug {
 

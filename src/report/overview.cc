@@ -40,19 +40,19 @@ void add_keys(Doc& whole, const ReportPart& part) {
   }
 }
 
-Doc scope_document(const Estate& estate) {
-  return Doc::map({{"context", text_or_null(estate.context)},
-                   {"namespaces", Doc::list_of(estate.scope().namespaces)},
-                   {"by_labels", estate.scope().has_labels()},
-                   {"pool", text_or_null(estate.scope().pool)},
-                   {"read_at", estate.read_at > 0 ? Doc(format_rfc3339(estate.read_at)) : Doc()}});
+Doc scope_document(const ClusterState& state) {
+  return Doc::map({{"context", text_or_null(state.context)},
+                   {"namespaces", Doc::list_of(state.scope().namespaces)},
+                   {"by_labels", state.scope().has_labels()},
+                   {"pool", text_or_null(state.scope().pool)},
+                   {"read_at", state.read_at > 0 ? Doc(format_rfc3339(state.read_at)) : Doc()}});
 }
 
 }  // namespace
 
-Report overview_report(std::vector<ReportPart> parts, const Estate& estate) {
+Report overview_report(std::vector<ReportPart> parts, const ClusterState& state) {
   Report whole{.title = "Right-sizing report"};
-  whole.document.set("scope", scope_document(estate));
+  whole.document.set("scope", scope_document(state));
   Doc left_out = Doc::list();
   for (ReportPart& part : parts) {
     if (!part.absent_because.empty()) {

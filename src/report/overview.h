@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "model/estate.h"
+#include "cluster/cluster_state.h"
 #include "report/report.h"
 
 namespace snug {
@@ -15,8 +15,8 @@ struct ReportPart {
   std::string absent_because;  // A part that is left out may still give keys.
 };
 
-// Several commands' reports on one Estate as one: their sections, in a chapter each, all
+// Several commands' reports on one ClusterState as one: their sections, in a chapter each, all
 // their keys, `left_out[]` and a summary.
-Report overview_report(std::vector<ReportPart> parts, const Estate& estate);
+Report overview_report(std::vector<ReportPart> parts, const ClusterState& state);
 
 }  // namespace snug

@@ -3,8 +3,7 @@
 #include <gmock/gmock.h>
 #include <rapidcheck/gtest.h>
 
-namespace snug {
-namespace {
+namespace snug::report_packed_chart_test {
 
 constexpr Timestamp kStart = 1'780'012'800;
 
@@ -47,5 +46,4 @@ TEST(PackedChart, TwoWeeksKeepEveryHour) {
               testing::ElementsAre(50, 255, 50));
 }
 
-}  // namespace
-}  // namespace snug
+}  // namespace snug::report_packed_chart_test

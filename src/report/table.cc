@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "model/money.h"
+#include "config/rates.h"
 
 namespace snug {
 

@@ -1,6 +1,6 @@
 #include "support/certificate.h"
 
-#include "base/files.h"
+#include "base/os/files.h"
 #include "support/programs.h"
 #include "support/temp_folder.h"
 

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "base/json.h"
+#include "base/os/clock.h"
 #include "base/text.h"
 #include "base/time.h"
 #include "base/yaml.h"

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "base/http.h"
+#include "base/http/http.h"
 #include "support/cluster.h"
 #include "support/pool_offer.h"
 

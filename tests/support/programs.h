@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "base/doc.h"
-#include "base/process.h"
+#include "base/os/process.h"
 #include "support/concatenate.h"
 
 namespace snug {

@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "base/http.h"
+#include "base/http/http.h"
 #include "support/history.h"
 #include "support/server_process.h"
 

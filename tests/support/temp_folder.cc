@@ -5,7 +5,7 @@
 #include <filesystem>
 #include <stdexcept>
 
-#include "base/files.h"
+#include "base/os/files.h"
 #include "support/programs.h"
 
 namespace snug {

@@ -2,17 +2,17 @@
 
 #include <gmock/gmock.h>
 
-#include "admission/plan.h"
 #include "base/yaml.h"
-#include "policy/policy.h"
-#include "policy/starter.h"
+#include "config/policy.h"
+#include "defaults/plan.h"
+#include "defaults/starter_policy.h"
+#include "engine/policy_terms.h"
 #include "sizing/advise.h"
 #include "support/error_of.h"
 #include "support/temp_folder.h"
 #include "unit/scenario.h"
 
-namespace snug {
-namespace {
+namespace snug::unit_defaults_test {
 
 using ::testing::HasSubstr;
 using ::testing::Not;
@@ -23,18 +23,17 @@ constexpr const char* kForAll = "{containers: {'*/*': {limits: {memory: 128Mi}}}
 class PolicyDefaults : public testing::Test {
  protected:
   Settings read(const std::string& defaults) const {
-    return read_policy(folder.write("p.yaml", "version: 1\ndefaults: " + defaults)).sizing;
+    return read_policy(folder.write("p.yaml", "version: 1\ndefaults: " + defaults), policy_terms())
+        .sizing;
   }
-  Advice advice(const std::string& defaults) const {
-    return advise(estate, read(defaults)).front();
-  }
+  Advice advice(const std::string& defaults) const { return advise(state, read(defaults)).front(); }
   AdmissionPlan plan(const std::string& defaults) {
-    return plan_admission(estate, read(defaults).defaults, "v1", warnings);
+    return plan_admission(state, read(defaults).defaults, "v1", warnings);
   }
 
   TempFolder folder;
   Warnings warnings;
-  Estate estate = estate_of(deployment_yaml("{}"));
+  ClusterState state = state_of(deployment_yaml("{}"));
 };
 
 std::string reasons_of(const Advice& advice) {
@@ -51,15 +50,15 @@ TEST_F(PolicyDefaults, GiveASmallRequestWithALimitAndNameTheLine) {
 }
 
 TEST_F(PolicyDefaults, YieldToWhatIsSetSeenOrUnread) {
-  give_history(estate, "app", "main", summary_of({{.length = kHour}}));
+  give_history(state, "app", "main", summary_of({{.length = kHour}}));
   EXPECT_EQ(advice(kForAll).suggested->limits.memory, kUnset);
   EXPECT_THAT(reasons_of(advice(kForAll)), HasSubstr("is left out: its memory peaked at 180Mi"));
-  give_history(estate, "app", "main", summary_of({{}}));
+  give_history(state, "app", "main", summary_of({{}}));
   EXPECT_EQ(advice(kForAll).basis, Basis::kHistory);
-  estate.history.failures[estate.workloads()[0]->key] = "timed out";
+  state.history.failures[state.workloads()[0]->key] = "timed out";
   EXPECT_FALSE(advice(kForAll).suggested);
   for (const char* set : {"{requests: {memory: 1Gi}}", "{limits: {memory: 16Mi}}"}) {
-    estate = estate_of(deployment_yaml(set));
+    state = state_of(deployment_yaml(set));
     EXPECT_FALSE(advice(kForAll).suggested) << set;
   }
 }
@@ -84,11 +83,11 @@ TEST_F(PolicyDefaults, ChooseATierByNodesAndNeverGuessOne) {
   EXPECT_FALSE(advice(tiers).suggested);
   EXPECT_THAT(reasons_of(advice(tiers)), HasSubstr("--nodes"));
   EXPECT_THAT(error_of([&] { plan(tiers); }), HasSubstr("--nodes"));
-  estate = estate_of(deployment_yaml("{}") + "---\n{kind: Node, metadata: {name: a}}");
+  state = state_of(deployment_yaml("{}") + "---\n{kind: Node, metadata: {name: a}}");
   EXPECT_EQ(advice(tiers).suggested->requests.cpu, 1000);
   Settings grown = read(tiers);
   grown.defaults.nodes = 2;
-  EXPECT_EQ(advise(estate, grown).front().suggested->requests.cpu, 2000);
+  EXPECT_EQ(advise(state, grown).front().suggested->requests.cpu, 2000);
 }
 
 TEST_F(PolicyDefaults, AreRefusedWhenTheyCannotHold) {
@@ -104,23 +103,23 @@ TEST_F(PolicyDefaults, AreRefusedWhenTheyCannotHold) {
 
 TEST_F(PolicyDefaults, AreWithheldAtAdmissionWhereTheyWouldHarm) {
   EXPECT_EQ(plan(kForAll).objects.children().size(), 1);
-  give_history(estate, "app", "main", summary_of({{}}));
+  give_history(state, "app", "main", summary_of({{}}));
   EXPECT_TRUE(plan(kForAll).objects.children().empty());
   EXPECT_EQ(plan(kForAll).withheld.at(0).text(),
             "LimitRange withheld in default: app/main would get a memory limit of 128Mi, and its "
             "memory peaked at 180Mi.");
   EXPECT_THAT(to_yaml(plan("{containers: {'*/main': {limits: {memory: 128Mi}}}}").objects),
               HasSubstr("\"default/app/main\""));
-  estate = estate_of(deployment_yaml("{requests: {memory: 1Gi}}"));
+  state = state_of(deployment_yaml("{requests: {memory: 1Gi}}"));
   EXPECT_THAT(plan(kForAll).withheld.at(0).reason, HasSubstr("would be refused"));
 }
 
 TEST_F(PolicyDefaults, GiveNoLimitUnderASpikeOrASettingThatIsUnknown) {
   Summary spiking = summary_of({{.mebibytes = level(50)}});
   spiking.marks.high_water = 200 * kMi;
-  give_history(estate, "app", "main", spiking);
+  give_history(state, "app", "main", spiking);
   EXPECT_THAT(plan(kForAll).withheld.at(0).reason, HasSubstr("the kernel saw it reach 200Mi"));
-  estate = estate_of(deployment_yaml(
+  state = state_of(deployment_yaml(
       "{}", "env: [{name: JAVA_OPTS, valueFrom: {secretKeyRef: {name: s, key: k}}}]"));
   EXPECT_THAT(plan(kForAll).withheld.at(0).reason, HasSubstr("settings are not all known"));
   EXPECT_EQ(advice(kForAll).suggested->limits.memory, kUnset);
@@ -131,22 +130,22 @@ TEST_F(PolicyDefaults, GiveNoRequestThatWouldScaleAnAutoscalerOut) {
       "---\n{kind: HorizontalPodAutoscaler, metadata: {name: h}, spec: {scaleTargetRef: {kind: "
       "Deployment, name: app}, maxReplicas: 50, targetCPUUtilizationPercentage: 70}}\n";
   const std::string small = "{containers: {'*/*': {requests: {cpu: 10m}}}}";
-  estate = estate_of(deployment_yaml("{}") + hpa);
+  state = state_of(deployment_yaml("{}") + hpa);
   EXPECT_THAT(plan(small).withheld.at(0).reason,
               HasSubstr("70% of that, and its usage is unknown"));
   EXPECT_FALSE(advice(small).suggested);
-  give_history(estate, "app", "main", summary_of({{}}));
+  give_history(state, "app", "main", summary_of({{}}));
   EXPECT_THAT(plan("{containers: {'*/main': {requests: {cpu: 10m}}}}").withheld.at(0).reason,
               HasSubstr("it uses 100m"));
   EXPECT_TRUE(plan("{containers: {'*/*': {requests: {cpu: 200m}}}}").withheld.empty());
 
   // A sidecar's default is what lets the autoscaler work.
-  estate = estate_of(
+  state = state_of(
       "{kind: Deployment, metadata: {name: app}, spec: {template: {spec: {containers: [{name: "
       "main, resources: {requests: {cpu: 1}}}, {name: proxy}]}}}}\n" +
       hpa);
   EXPECT_TRUE(plan(small).withheld.empty());
-  give_history(estate, "app", "proxy", summary_of({{.millicores = level(30)}}));
+  give_history(state, "app", "proxy", summary_of({{.millicores = level(30)}}));
   EXPECT_TRUE(plan(small).withheld.empty());
 }
 
@@ -157,31 +156,30 @@ TEST_F(PolicyDefaults, InAStarterAreLiveOnlyWhereMeasured) {
         "---\n{kind: Pod, metadata: {name: " + name +
         "}, spec: {initContainers: [{name: setup}], containers: [{name: main}, {name: ship}]}}\n";
   }
-  estate = estate_of(pods);
-  const auto starter = [&] { return starter_policy(advise(estate, {.adds_memory_limits = true})); };
+  state = state_of(pods);
+  const auto starter = [&] { return starter_policy(advise(state, {.adds_memory_limits = true})); };
   const auto loaded = [&] {
-    return read_policy(folder.write("s.yaml", starter())).sizing.defaults;
+    return read_policy(folder.write("s.yaml", starter()), policy_terms()).sizing.defaults;
   };
   EXPECT_THAT(starter(), HasSubstr("# \"*/ship\":"));
   EXPECT_THAT(starter(), Not(HasSubstr("*/main")));
   EXPECT_TRUE(loaded().empty());
-  give_history(estate, "a", "ship", summary_of({{}}));
+  give_history(state, "a", "ship", summary_of({{}}));
   EXPECT_GE(loaded().containers.at(0).second.resources.requests.memory, 180 * kMi);
   EXPECT_EQ(loaded().containers.at(0).second.resources.limits.memory, kUnset);
-  give_history(estate, "b", "ship", summary_of({{.mebibytes = level(400)}}));
+  give_history(state, "b", "ship", summary_of({{.mebibytes = level(400)}}));
   EXPECT_GT(loaded().containers.at(0).second.resources.limits.memory, 400 * kMi);
 }
 
 TEST_F(PolicyDefaults, InAStarterCountAWorkloadThatIsDefinedTwiceOnce) {
-  estate = estate_of(
+  state = state_of(
       "{kind: Pod, metadata: {name: a}, spec: {initContainers: [{name: setup}], containers: "
       "[{name: main}]}}");
-  std::vector<Advice> rows = advise(estate, {});
+  std::vector<Advice> rows = advise(state, {});
   const std::string once = starter_policy(rows);
-  for (Advice& row : advise(estate, {})) rows.push_back(std::move(row));
+  for (Advice& row : advise(state, {})) rows.push_back(std::move(row));
   EXPECT_EQ(starter_policy(rows), once);
   EXPECT_THAT(once, HasSubstr("Found 1 container with"));
 }
 
-}  // namespace
-}  // namespace snug
+}  // namespace snug::unit_defaults_test

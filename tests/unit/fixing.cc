@@ -1,9 +1,9 @@
 #include "unit/fixing.h"
 
 #include "base/yaml.h"
-#include "patch/object_edits.h"
-#include "policy/rules/checked.h"
+#include "check/checked.h"
 #include "sizing/advise.h"
+#include "sources/edit/object_edits.h"
 
 namespace snug {
 
@@ -11,17 +11,17 @@ Fixing::Fixing(const std::string& yaml) {
   parse_yaml_documents(yaml, "test", [&](const Doc& object) { objects.push_back(object); });
 }
 
-Estate Fixing::estate() const {
+ClusterState Fixing::state() const {
   Inventory inventory;
   for (const Doc& object : objects) add_object(inventory, object, {.file = "test.yaml"});
-  Estate made(std::move(inventory), {});
+  ClusterState made(std::move(inventory), {});
   made.history.window = kScenarioWindow;
   for (const auto& [container, summary] : history) give_history(made, "app", container, summary);
   return made;
 }
 
 FixPlan Fixing::run() {
-  FixPlan plan = plan_for(read.emplace(estate()), policy, options);
+  FixPlan plan = plan_for(read.emplace(state()), policy, options);
   for (const Change& change : plan.changes) {
     for (Doc& object : objects) {
       if (object["kind"].text() != change.object->kind ||
@@ -35,7 +35,7 @@ FixPlan Fixing::run() {
 }
 
 std::vector<Finding> Fixing::check() const {
-  const Estate now = estate();
+  const ClusterState now = state();
   const std::vector<Advice> advice = advise(now, policy.sizing, policy.platform);
   Warnings warnings;
   return run_rules({now, policy, checked_workloads(now, policy.platform, advice)}, warnings)
@@ -47,9 +47,9 @@ std::string Fixing::resources(const std::string& container) const {
       read_pod_spec(objects.front().at_path("spec.template.spec")).find(container)->resources);
 }
 
-FixPlan plan_for(const Estate& estate, const Policy& policy, const FixOptions& options) {
+FixPlan plan_for(const ClusterState& state, const Policy& policy, const FixOptions& options) {
   Warnings warnings;
-  return plan_fixes(estate, policy, advise(estate, policy.sizing, policy.platform), options,
+  return plan_fixes(state, policy, advise(state, policy.sizing, policy.platform), options,
                     warnings);
 }
 

@@ -4,7 +4,8 @@
 #include <string>
 #include <vector>
 
-#include "plan/plan.h"
+#include "check/finding.h"
+#include "fix/plan.h"
 #include "unit/scenario.h"
 
 namespace snug {
@@ -18,17 +19,18 @@ struct Fixing {
   Policy policy;
   FixOptions options;
 
-  Estate estate() const;
+  ClusterState state() const;
   // Its changes point into `read`, until the next run.
   FixPlan run();
   std::vector<Finding> check() const;
   // Of a container of the first object, in flow style.
   std::string resources(const std::string& container = "main") const;
 
-  std::optional<Estate> read;
+  std::optional<ClusterState> read;
 };
 
-FixPlan plan_for(const Estate& estate, const Policy& policy = {}, const FixOptions& options = {});
+FixPlan plan_for(const ClusterState& state, const Policy& policy = {},
+                 const FixOptions& options = {});
 // One line for each.
 std::string held_back_in(const FixPlan& plan);
 

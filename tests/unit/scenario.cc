@@ -26,17 +26,17 @@ Summary summary_of(const std::vector<PodRun>& runs) {
   return fold.finish();
 }
 
-Estate estate_of(const std::string& yaml) {
+ClusterState state_of(const std::string& yaml) {
   Inventory inventory;
   parse_yaml_documents(yaml, "test", [&](const Doc& object) { add_object(inventory, object); });
-  Estate estate(std::move(inventory), {});
-  estate.history.window = kScenarioWindow;
-  return estate;
+  ClusterState state(std::move(inventory), {});
+  state.history.window = kScenarioWindow;
+  return state;
 }
 
-void give_history(Estate& estate, const std::string& workload, const std::string& container,
+void give_history(ClusterState& state, const std::string& workload, const std::string& container,
                   Summary summary) {
-  estate.history.summaries[{{"default", workload, ""}, container}] = std::move(summary);
+  state.history.summaries[{{"default", workload, ""}, container}] = std::move(summary);
 }
 
 std::string deployment_yaml(const std::string& resources, const std::string& more_fields) {

@@ -3,11 +3,11 @@
 #include <functional>
 #include <string>
 
-#include "model/advice.h"
-#include "model/estate.h"
-#include "usage/fold.h"
+#include "cluster/cluster_state.h"
+#include "history/fold.h"
+#include "sizing/advice.h"
 
-// Objects and generated usage in memory, for unit tests of what reads an Estate.
+// Objects and generated usage in memory, for unit tests of what reads a ClusterState.
 namespace snug {
 
 constexpr Timestamp kScenarioEnd = 1'780'012'800;  // A midnight.
@@ -31,9 +31,9 @@ PodUsage usage_of(const PodRun& run);
 Summary summary_of(const std::vector<PodRun>& runs);
 
 // From YAML documents, with no history yet. Objects with no namespace are in "default".
-Estate estate_of(const std::string& yaml);
+ClusterState state_of(const std::string& yaml);
 // Gives the container this history, whatever its workload's kind.
-void give_history(Estate& estate, const std::string& workload, const std::string& container,
+void give_history(ClusterState& state, const std::string& workload, const std::string& container,
                   Summary summary);
 
 // A Deployment "app" of one container "main". Both arguments are YAML in flow style.

@@ -1,4 +1,4 @@
-#include "base/http.h"
+#include "base/http/http.h"
 
 #include <fmt/format.h>
 
@@ -13,9 +13,9 @@
 #include "base/http/faults.h"
 #include "base/http/in_flight_limit.h"
 #include "base/http/json_body.h"
-#include "base/http/patience.h"
+#include "base/http/retry_budget.h"
+#include "base/http/shared_retry_budget.h"
 #include "base/http/transfer.h"
-#include "base/shared_patience.h"
 #include "base/text.h"
 
 namespace snug {
@@ -26,9 +26,9 @@ using Kind = Outcome::Kind;
 using namespace std::chrono_literals;
 
 // Lasting faults of one server may cost this much more than one stall.
-constexpr Seconds kPatiencePastStall = 7;
+constexpr Seconds kRetryBudgetPastStall = 7;
 // And those of all servers this much, so that another still gets over a passing fault.
-constexpr Seconds kSharedPatiencePastStall = 10;
+constexpr Seconds kSharedRetryBudgetPastStall = 10;
 constexpr Clock::duration kFirstPause = 100ms;
 constexpr Clock::duration kLongestPause = 1s;
 constexpr int kMaxAttempts = 5;
@@ -72,32 +72,33 @@ struct Retries {
 struct HttpClient::State {
   explicit State(Endpoint given)
       : endpoint(std::move(given)),
-        patience(std::chrono::seconds(endpoint.stall_timeout + kPatiencePastStall)) {}
+        retry_budget(std::chrono::seconds(endpoint.stall_timeout + kRetryBudgetPastStall)) {}
 
   Endpoint endpoint;
-  Patience patience;
+  RetryBudget retry_budget;
   InFlightLimit limit;
   std::atomic<std::size_t> successes = 0;
   std::mutex mutex;
   std::vector<Transfer> idle;
 
-  Clock::duration patience_left(Clock::time_point since, Clock::time_point now) const {
-    const Clock::duration own = patience.left(since, now);
-    const Patience* shared = SharedPatience::current();
+  Clock::duration retry_budget_left(Clock::time_point since, Clock::time_point now) const {
+    const Clock::duration own = retry_budget.left(since, now);
+    const RetryBudget* shared = SharedRetryBudget::current();
     if (shared == nullptr) return own;
-    const std::chrono::seconds whole(endpoint.stall_timeout + kSharedPatiencePastStall);
+    const std::chrono::seconds whole(endpoint.stall_timeout + kSharedRetryBudgetPastStall);
     return std::min(own, whole + shared->left(since, now));
   }
 
   // Each further request to a silent server would cost a whole stall.
-  void spend_patience(const Outcome& outcome, const Retries& retries, Clock::time_point now,
-                      Clock::duration wait) {
+  void spend_retry_budget(const Outcome& outcome, const Retries& retries, Clock::time_point now,
+                          Clock::duration wait) {
     Clock::time_point until = now + wait;
     const bool gives_up =
-        outcome.kind == Kind::kStalled && patience_left(retries.since, until) < 1s;
-    if (Patience* shared = SharedPatience::current()) shared->spend(retries.since, now, nullptr);
-    if (gives_up) until += std::chrono::seconds(endpoint.stall_timeout + kPatiencePastStall);
-    patience.spend(retries.since, until, std::make_exception_ptr(*retries.error));
+        outcome.kind == Kind::kStalled && retry_budget_left(retries.since, until) < 1s;
+    if (RetryBudget* shared = SharedRetryBudget::current())
+      shared->spend(retries.since, now, nullptr);
+    if (gives_up) until += std::chrono::seconds(endpoint.stall_timeout + kRetryBudgetPastStall);
+    retry_budget.spend(retries.since, until, std::make_exception_ptr(*retries.error));
   }
 
   Outcome perform(const Request& request, Receiver& receiver, const Retries& retries) {
@@ -109,7 +110,7 @@ struct HttpClient::State {
     Endpoint hurried = endpoint;
     if (retries.failures > 0) {
       const auto left =
-          std::chrono::floor<std::chrono::seconds>(patience_left(retries.since, Clock::now()));
+          std::chrono::floor<std::chrono::seconds>(retry_budget_left(retries.since, Clock::now()));
       hurried.stall_timeout = std::min(std::max<Seconds>(left.count(), 1), endpoint.stall_timeout);
     }
     Outcome outcome = transfer.perform(hurried, retries.credentials, request, receiver);
@@ -121,11 +122,11 @@ struct HttpClient::State {
   // Gives the pause before the next attempt, or nothing after a success.
   std::optional<Clock::duration> attempt(const Request& request, Receiver& receiver,
                                          Retries& retries) {
-    patience.throw_if_given_up();
+    retry_budget.throw_if_given_up();
     const auto queued = Clock::now();
     const std::size_t successes_before = successes;
     InFlightLimit::Place place(limit);
-    patience.throw_if_given_up();
+    retry_budget.throw_if_given_up();
     const auto started = Clock::now();
     // Waiting behind requests that succeed is no fault.
     if (successes != successes_before) retries.since += started - queued;
@@ -167,8 +168,8 @@ struct HttpClient::State {
     const auto wait = std::max<Clock::duration>(retries.pause, asked);
     retries.pause = std::min(2 * retries.pause, kLongestPause);
     if (retries.failures >= (asked > 0s ? kMaxInvitedAttempts : kMaxAttempts) ||
-        patience_left(retries.since, now + wait) < 1s) {
-      spend_patience(outcome, retries, now, wait);
+        retry_budget_left(retries.since, now + wait) < 1s) {
+      spend_retry_budget(outcome, retries, now, wait);
       throw HttpError(*retries.error);
     }
     limit.pause_until(now + asked);

@@ -1,4 +1,4 @@
-#include "base/http.h"
+#include "base/http/http.h"
 
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
@@ -6,14 +6,13 @@
 #include <atomic>
 #include <future>
 
-#include "base/shared_patience.h"
+#include "base/http/shared_retry_budget.h"
 #include "support/error_of.h"
 #include "support/scoped_variable.h"
 #include "support/server_process.h"
 #include "support/stand_in.h"
 
-namespace snug {
-namespace {
+namespace snug::base_client_test {
 
 using testing::HasSubstr;
 using testing::SizeIs;
@@ -75,10 +74,10 @@ TEST(Http, NoPartOfALoginOrOfAProxysReachesAMessage) {
   EXPECT_THAT(fetch_error(proxied), testing::Not(HasSubstr("secret")));
 }
 
-TEST(Http, ServersShareTheRunsPatienceAndEachStillGetsATry) {
-  const SharedPatience run;
-  const auto now = Patience::Clock::now();
-  SharedPatience::current()->spend(now - std::chrono::seconds(27), now, nullptr);
+TEST(Http, ServersShareTheRunsRetryBudgetAndEachStillGetsATry) {
+  const SharedRetryBudget run;
+  const auto now = RetryBudget::Clock::now();
+  SharedRetryBudget::current()->spend(now - std::chrono::seconds(27), now, nullptr);
   EXPECT_EQ(fetch(endpoint_at(StandIn(once({.status = 503})).url())), R"({"ok":true})");
 
   const StandIn failing(always({.status = 503}));
@@ -234,5 +233,4 @@ TEST(Https, ShowsAClientCertificate) {
   EXPECT_THAT(fetch_error(endpoint), HasSubstr("the server at " + server.url()));
 }
 
-}  // namespace
-}  // namespace snug
+}  // namespace snug::base_client_test

@@ -3,7 +3,7 @@
 #include <curl/curl.h>
 #include <string>
 #include <vector>
-#include "base/http.h"
+#include "base/http/http.h"
 
 // Where a request goes and who sends it, in libcurl's terms.
 namespace snug {

@@ -7,14 +7,13 @@
 #include <mutex>
 
 #include "base/error.h"
-#include "base/http.h"
-#include "base/http/patience.h"
+#include "base/http/http.h"
+#include "base/http/retry_budget.h"
 #include "base/parallel.h"
 #include "support/error_of.h"
 #include "support/stand_in.h"
 
-namespace snug {
-namespace {
+namespace snug::base_in_flight_limit_test {
 
 using namespace std::chrono_literals;
 using Place = InFlightLimit::Place;
@@ -88,17 +87,16 @@ TEST(InFlightLimit, AClientSendsFewerAtOnceAfterA429AndMoreAgainLater) {
   EXPECT_EQ(most_at_once(4, 4), 4);
 }
 
-TEST(Patience, CountsRequestsThatFailSideBySideOnce) {
-  Patience patience(27s);
-  const auto start = Patience::Clock::now();
+TEST(RetryBudget, CountsRequestsThatFailSideBySideOnce) {
+  RetryBudget retry_budget(27s);
+  const auto start = RetryBudget::Clock::now();
   const auto fail = [&](auto from, auto to) {
-    patience.spend(start + from, start + to, std::make_exception_ptr(Error("down", "Wait")));
-    return error_of([&] { patience.throw_if_given_up(); });
+    retry_budget.spend(start + from, start + to, std::make_exception_ptr(Error("down", "Wait")));
+    return error_of([&] { retry_budget.throw_if_given_up(); });
   };
   for (int i = 0; i < 6; ++i) EXPECT_EQ(fail(0s, 10s), "no error");
-  EXPECT_EQ(patience.left(start + 60s, start + 62s), 15s);
+  EXPECT_EQ(retry_budget.left(start + 60s, start + 62s), 15s);
   EXPECT_EQ(fail(60s, 77s), "down. Wait.");
 }
 
-}  // namespace
-}  // namespace snug
+}  // namespace snug::base_in_flight_limit_test

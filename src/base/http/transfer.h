@@ -3,7 +3,7 @@
 #include <memory>
 #include <string>
 
-#include "base/http.h"
+#include "base/http/http.h"
 
 namespace snug {
 

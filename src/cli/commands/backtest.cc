@@ -8,10 +8,10 @@
 namespace snug {
 namespace {
 
-Report run(Session& session) {
+Report run_backtest(Session& session) {
   session.default_to_whole_files();
-  const Estate& estate = session.objects_with_history();
-  return backtest_report(backtest(estate, session.settings()), estate.history);
+  const ClusterState& state = session.objects_with_history();
+  return backtest_report(backtest(state, session.settings()), state.history);
 }
 
 }  // namespace
@@ -28,7 +28,7 @@ Command backtest_command() {
       .examples = {{"Every namespace", "-A"},
                    {"From a file, with each container's result", "--usage usage.csv.gz -o json"}},
       .flags = {scope_flags(), object_flags(), history_flags(), judgement_flags(), output_flags()},
-      .run = run,
+      .run = run_backtest,
   };
 }
 

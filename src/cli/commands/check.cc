@@ -1,12 +1,14 @@
 #include "report/views/check.h"
 
+#include <sys/stat.h>
+#include "base/os/files.h"
+#include "check/baseline.h"
+#include "check/checked.h"
+#include "check/exemptions.h"
 #include "cli/judgement.h"
 #include "cli/output.h"
 #include "cli/session.h"
 #include "cli/shared_flags.h"
-#include "policy/rules/baseline.h"
-#include "policy/rules/checked.h"
-#include "policy/rules/exemptions.h"
 #include "sizing/advise.h"
 
 namespace snug {
@@ -17,13 +19,22 @@ const Flag kWriteBaseline{"write-baseline", 0, "PATH",
                           "Accept today's findings, and list them in this file"};
 const Flag kAllowEmpty{"allow-empty", 0, "", "Pass if the files hold nothing to check"};
 
+void require_replaceable(const std::string& path) {
+  struct stat status {};
+  if (stat(path.c_str(), &status) != 0 || !S_ISREG(status.st_mode) || status.st_size == 0) return;
+  if (looks_like_baseline(read_text(path))) return;
+  throw Error(fmt::format("--write-baseline would replace {}, which is not a baseline", path),
+              "Choose another name");
+}
+
 Baseline accept_findings(Session& session, const Judgement& judgement) {
   const std::string path = session.flags().value(kWriteBaseline);
   if (session.warnings().incomplete) {
     throw Error("a part of the input could not be read, so no baseline was written",
                 "Mend what the warnings name");
   }
-  write_baseline(path, judgement.findings);
+  require_replaceable(path);
+  write_file(path, baseline_text(judgement.findings));
   protect_input(session.flags(), path, kBaseline.spelling());
   return judgement.findings;
 }
@@ -35,25 +46,27 @@ Shapes shapes_for(const Format& format) {
              : Shapes::kAll;
 }
 
-Report run(Session& session) {
+Report run_check(Session& session) {
   const Flags& flags = session.flags();
   const std::optional<Severity> threshold = fail_on(flags);
   const bool accepts = flags.has(kWriteBaseline);
   const Baseline known =
-      flags.has(kBaseline) && !accepts ? read_baseline(flags.value(kBaseline)) : Baseline{};
+      flags.has(kBaseline) && !accepts
+          ? parse_baseline(read_text(flags.value(kBaseline)), flags.value(kBaseline))
+          : Baseline{};
   if (flags.has(kAllowEmpty)) session.allow_empty_files();
   session.also_read({.dns = true});
-  const Estate& estate = session.objects_with_optional_history();
-  if (!estate.has_objects) {
+  const ClusterState& state = session.objects_with_optional_history();
+  if (!state.has_objects) {
     throw Error("check needs objects, and a usage file has none", "Add -f, or --context");
   }
   const Policy& policy = session.policy();
-  warn_of_misread_patterns(policy, estate, session.warnings());
+  warn_of_misread_patterns(policy, state, session.warnings());
 
-  const std::vector<Advice> advice = advise(
-      estate, with_exemptions(session.settings(), estate, session.policy()), policy.platform);
-  const std::vector<CheckedWorkload> workloads = checked_workloads(estate, policy.platform, advice);
-  Judgement judgement = run_rules({estate, policy, workloads}, session.warnings());
+  const std::vector<Advice> advice =
+      advise(state, with_exemptions(session.settings(), state, session.policy()), policy.platform);
+  const std::vector<CheckedWorkload> workloads = checked_workloads(state, policy.platform, advice);
+  Judgement judgement = run_rules({state, policy, workloads}, session.warnings());
   apply_baseline(accepts ? accept_findings(session, judgement) : known, judgement);
   return check_report(std::move(judgement), workloads, threshold, shapes_for(chosen_format(flags)));
 }
@@ -80,7 +93,7 @@ Command check_command() {
                 finding_flags(),
                 {"Checks in CI", {kBaseline, kWriteBaseline, kAllowEmpty}},
                 output_flags()},
-      .run = run,
+      .run = run_check,
       .operands_are_files = true,
   };
 }

@@ -1,4 +1,4 @@
-#include "rollout/compare.h"
+#include "compare/compare.h"
 
 #include <fmt/format.h>
 
@@ -37,11 +37,11 @@ Rollout compare_files(Session& session) {
 
   Session later({&command_named("compare"), flags_for_after(session)}, warnings);
   later.set_scope(file.scope_for(session.scope()));
-  const Estate& after = later.objects_with_any_history();
+  const ClusterState& after = later.objects_with_any_history();
 
   // The after side may hold less, and what it lacks must not look deleted.
   Warnings earlier;
-  Estate before = file.take_objects(after.scope(), earlier);
+  ClusterState before = file.take_objects(after.scope(), earlier);
   if (!before.has_objects || !after.has_objects) {
     throw Error("compare needs the cluster's objects on both sides, and a usage file has none",
                 "Give --context or --kubeconfig with --usage");
@@ -65,7 +65,7 @@ Rollout compare_sample(Session& session) {
   return compare(sample_before_rollout(session.scope()), session.objects_with_history());
 }
 
-Report run(Session& session) {
+Report run_compare(Session& session) {
   const std::optional<Severity> threshold = fail_on(session.flags());
   const Rollout rollout = session.on_sample() ? compare_sample(session) : compare_files(session);
   if (rollout.verdict == Verdict::kUndecided) {
@@ -91,7 +91,7 @@ Command compare_command() {
                    {"Two snapshots; also stop if it is too early to tell",
                     "before.snug after.snug --fail-on warning"}},
       .flags = {scope_flags(), object_flags(), history_flags(), finding_flags(), output_flags()},
-      .run = run,
+      .run = run_compare,
   };
 }
 

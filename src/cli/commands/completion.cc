@@ -62,7 +62,7 @@ end
 complete -c snug -f -a '(__snug_complete)'
 )sh";
 
-Report run(Session& session) {
+Report run_completion(Session& session) {
   const std::string shell = join(session.operands(), " ");
   if (!is_one_of(shell, {"bash", "zsh", "fish"})) {
     throw Error(shell.empty() ? "completion needs the name of a shell"
@@ -86,7 +86,7 @@ Command completion_command() {
       .examples = {{"For bash", "bash > ~/.local/share/bash-completion/completions/snug"},
                    {"For zsh, into a folder on its fpath", "zsh > ~/.zfunc/_snug"},
                    {"For fish", "fish > ~/.config/fish/completions/snug.fish"}},
-      .run = run,
+      .run = run_completion,
   };
 }
 

@@ -1,11 +1,11 @@
 #include <fmt/format.h>
 
-#include "admission/mutating_policy.h"
 #include "base/yaml.h"
 #include "base/yaml_comment.h"
 #include "cli/judgement.h"
 #include "cli/session.h"
 #include "cli/shared_flags.h"
+#include "defaults/mutating_policy.h"
 
 namespace snug {
 namespace {
@@ -82,7 +82,7 @@ Report report_of(const AdmissionPlan& plan, const std::string& policy_file) {
       .yaml_file = text};
 }
 
-Report run(Session& session) {
+Report run_defaults(Session& session) {
   const Flags& flags = session.flags();
   if (const std::string typed = flags.value(kApiVersion);
       flags.has(kApiVersion) && !has(api_versions(), typed)) {
@@ -105,10 +105,10 @@ Report run(Session& session) {
     throw Error("not every object could be read, so defaults might harm containers unseen",
                 "Mend what the warnings name, or narrow the run with -n");
   }
-  const Estate& estate = session.objects_with_optional_history();
-  warn_of_misread_patterns(session.policy(), estate, warnings);
+  const ClusterState& state = session.objects_with_optional_history();
+  warn_of_misread_patterns(session.policy(), state, warnings);
   const std::string version = needs_mutating_policy(defaults) ? choose_version(session) : "";
-  const AdmissionPlan plan = plan_admission(estate, defaults, version, warnings);
+  const AdmissionPlan plan = plan_admission(state, defaults, version, warnings);
   for (const Withheld& one : plan.withheld) warnings.add(one.text());
   if (plan.objects.children().empty()) warnings.add("there is no object to apply.");
   return report_of(plan, defaults.file);
@@ -129,7 +129,7 @@ Command defaults_command() {
                     "--snapshot prod.snug --api-version v1beta1"}},
       .flags = {admission_flags(), object_flags(), history_flags(), judgement_flags(),
                 output_flags()},
-      .run = run,
+      .run = run_defaults,
   };
 }
 

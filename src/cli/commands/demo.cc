@@ -44,15 +44,15 @@ void add_glimpse(Report& report, std::vector<Section> sections, const std::strin
 }
 
 Report advice_and_glimpses(Session& session) {
-  const Estate& estate = session.objects();
-  Report report = recommend_part(session, estate, priced_advice(session, estate));
-  if (estate.scope().is_everything()) {
-    const FargateScan scan = fargate_bills(session, estate);
+  const ClusterState& state = session.objects();
+  Report report = recommend_part(session, state, priced_advice(session, state));
+  if (state.scope().is_everything()) {
+    const FargateScan scan = fargate_bills(session, state);
     if (!scan.bills.empty()) {
       add_glimpse(report, {bills_section(scan)}, "fargate",
-                  fargate_part(session, estate, scan).document["fargate"]);
+                  fargate_part(session, state, scan).document["fargate"]);
     }
-    const Fit fit = fitted_pools(session, estate, {});
+    const Fit fit = fitted_pools(session, state, {});
     add_glimpse(report, pool_sections(fit.pools.front(), fit), "fit",
                 fit_report(fit).document["pools"]);
   }
@@ -60,7 +60,7 @@ Report advice_and_glimpses(Session& session) {
   return report;
 }
 
-Report run(Session& session) {
+Report run_demo(Session& session) {
   return run_on_sample({.name = "recommend", .run = advice_and_glimpses}, session);
 }
 
@@ -78,7 +78,7 @@ Command demo_command() {
       .operands = "[COMMAND]",
       .examples = examples,
       .flags = {scope_flags(), judgement_flags(), price_flags(), output_flags()},
-      .run = run,
+      .run = run_demo,
   };
 }
 

@@ -6,22 +6,22 @@
 namespace snug {
 namespace {
 
-Report run(Session& session) {
+Report run_dns(Session& session) {
   const Flags& flags = session.flags();
   const std::optional<Severity> threshold = fail_on(flags);
   const Addon addon = addon_from(flags, session.warnings());
   if (!flags.has(flag::kAllNamespaces)) session.default_to_namespace("kube-system");
   session.also_read({.dns = true});
-  const Estate nothing(Inventory{}, {});
-  const Estate& estate = stands_alone(addon, flags) ? nothing : session.objects();
+  const ClusterState nothing(Inventory{}, {});
+  const ClusterState& state = stands_alone(addon, flags) ? nothing : session.objects();
 
-  const std::vector<DnsSetup> setups = find_dns_setups(estate, session.policy().platform, addon);
+  const std::vector<DnsSetup> setups = find_dns_setups(state, session.policy().platform, addon);
   if (setups.empty()) {
     throw Error("found no Deployment of CoreDNS or kube-dns",
                 "Name its namespace with -n, its manifest with -f, or the EKS add-on's values "
                 "with --addon-config");
   }
-  return dns_part(session, estate, setups, threshold);
+  return dns_part(session, state, setups, threshold);
 }
 
 }  // namespace
@@ -40,7 +40,7 @@ Command dns_command() {
                    {"A manifest, failing on warnings too", "-f coredns.yaml --fail-on warning"}},
       .flags = {scope_flags(), object_flags(), addon_flags(), judgement_flags(), finding_flags(),
                 output_flags()},
-      .run = run,
+      .run = run_dns,
       .operands_are_files = true,
   };
 }

@@ -3,9 +3,9 @@
 #include "cli/live_flags.h"
 #include "cli/login_flags.h"
 #include "cli/shared_flags.h"
-#include "source/api_server.h"
-#include "source/permissions.h"
-#include "usage/prometheus/metric_checks.h"
+#include "cluster/api/api_server.h"
+#include "cluster/api/permissions.h"
+#include "history/prometheus/metric_checks.h"
 
 namespace snug {
 namespace {
@@ -66,7 +66,7 @@ class Doctor {
   Checkup checkup_;
 };
 
-Report run(Session& session) {
+Report run_doctor(Session& session) {
   const Flags& flags = session.flags();
   Sources sources = live_sources(session, "doctor");
   checked_namespaces(sources.scope.namespaces);
@@ -91,7 +91,7 @@ Command doctor_command() {
       .flags = {flags_without(scope_flags(), "Namespaces", {flag::kSelector, flag::kPool}),
                 cluster_flags(), flags_without(history_flags(), "Metrics", {flag::kUsage}),
                 login_flags(), output_flags()},
-      .run = run,
+      .run = run_doctor,
   };
 }
 

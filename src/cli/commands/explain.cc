@@ -1,17 +1,17 @@
 #include "sizing/explain.h"
 
+#include "check/exemptions.h"
 #include "cli/judgement.h"
 #include "cli/session.h"
 #include "cli/shared_flags.h"
 #include "cli/target.h"
-#include "policy/rules/exemptions.h"
 #include "report/views/explain.h"
 #include "sizing/advise.h"
 
 namespace snug {
 namespace {
 
-Report run(Session& session) {
+Report run_explain(Session& session) {
   if (session.operands().size() != 1 || session.operands()[0].empty()) {
     throw Error("explain takes one workload", "Name it like shop/api, as recommend lists it");
   }
@@ -19,13 +19,13 @@ Report run(Session& session) {
   if (const std::string ns = namespace_in(name); !ns.empty()) session.default_to_namespace(ns);
   session.also_read({.managers = true});
   const Target target = find_target(session.objects(), name);
-  const Estate& estate = session.history_of_only(*target.workload);
+  const ClusterState& state = session.history_of_only(*target.workload);
   const std::vector<Explanation> containers =
-      explain(estate, with_exemptions(session.settings(), estate, session.policy()),
+      explain(state, with_exemptions(session.settings(), state, session.policy()),
               session.policy().platform, target.container);
   for (const Explanation& one : containers)
     warn_if_too_large(one.chosen.advice, session.warnings());
-  return explain_report(target.workload->key, containers, estate.history);
+  return explain_report(target.workload->key, containers, state.history);
 }
 
 }  // namespace
@@ -42,7 +42,7 @@ Command explain_command() {
       .examples = {{"Every container of a workload", "shop/api"},
                    {"One container, named as for kubectl", "-n shop deploy/checkout/istio-proxy"}},
       .flags = {scope_flags(), object_flags(), history_flags(), judgement_flags(), output_flags()},
-      .run = run,
+      .run = run_explain,
   };
 }
 

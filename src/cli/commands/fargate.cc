@@ -1,5 +1,5 @@
 #include "base/csv.h"
-#include "base/files.h"
+#include "base/os/files.h"
 #include "cli/addon_flags.h"
 #include "cli/judgement.h"
 #include "cli/parts.h"
@@ -21,23 +21,23 @@ std::vector<ProfileSelector> profiles_from(const Flags& flags) {
   return selectors;
 }
 
-Report run(Session& session) {
+Report run_fargate(Session& session) {
   const Flags& flags = session.flags();
   const Policy& policy = session.policy();
   const std::vector<ProfileSelector> profiles = profiles_from(flags);
   const Addon addon = addon_from(flags, session.warnings());
   const bool addon_alone = stands_alone(addon, flags);
   session.also_read({.volumes = !profiles.empty() || policy.platform.forced == Platform::kFargate});
-  const Estate nothing(Inventory{}, {});
-  const Estate& estate = addon_alone ? nothing : session.objects();
-  if (!estate.has_objects) {
+  const ClusterState nothing(Inventory{}, {});
+  const ClusterState& state = addon_alone ? nothing : session.objects();
+  if (!state.has_objects) {
     throw Error("usage alone does not say what pods request",
                 "Add the manifests with -f, or a cluster with --context");
   }
 
-  FargateScan scan = fargate_bills(session, estate, addon, profiles);
+  FargateScan scan = fargate_bills(session, state, addon, profiles);
   if (!addon_alone && !scan.bills.empty()) session.objects_with_optional_history();
-  return fargate_part(session, estate, std::move(scan));
+  return fargate_part(session, state, std::move(scan));
 }
 
 }  // namespace
@@ -65,7 +65,7 @@ Command fargate_command() {
                 judgement_flags(),
                 price_flags(),
                 output_flags()},
-      .run = run,
+      .run = run_fargate,
       .operands_are_files = true,
   };
 }

@@ -36,17 +36,17 @@ std::vector<std::string> instances_from(const Flags& flags) {
 }
 
 // A pool with only some of its pods would look emptier than it is.
-const Estate& read_whole(Session& session, bool needs_history) {
+const ClusterState& read_whole(Session& session, bool needs_history) {
   session.set_scope({});
   session.also_read({.volumes = true});
-  const Estate& estate = session.objects();
-  if (!estate.has_objects) {
+  const ClusterState& state = session.objects();
+  if (!state.has_objects) {
     throw Error("fit needs pods and nodes, and usage alone has none",
                 "Add --context, or files with -f");
   }
-  if (!session.on_sample() && !estate.scope().namespaces.empty()) {
+  if (!session.on_sample() && !state.scope().namespaces.empty()) {
     throw Error("fit needs the pods of every namespace, and only those of " +
-                    excerpt(join(estate.scope().namespaces, ", ")) + " could be read",
+                    excerpt(join(state.scope().namespaces, ", ")) + " could be read",
                 "Use a login that may list pods in all namespaces, or a snapshot taken with -A");
   }
   if (!needs_history) return session.objects_with_optional_history();
@@ -55,30 +55,30 @@ const Estate& read_whole(Session& session, bool needs_history) {
     throw Error("there is no history to suggest requests from",
                 "Add --prometheus URL or --usage FILE, or leave out --use suggested");
   }
-  return estate;
+  return state;
 }
 
 // For the workloads that -n and -l select. The others keep their requests.
-std::vector<Advice> advice_in(const Scope& scope, const Estate& estate, Session& session) {
-  warn_of_misread_patterns(session.policy(), estate, session.warnings());
+std::vector<Advice> advice_in(const Scope& scope, const ClusterState& state, Session& session) {
+  warn_of_misread_patterns(session.policy(), state, session.warnings());
   const Scope any_pool{scope.namespaces, scope.labels};
   std::set<WorkloadKey> selected;
-  for (const Workload* workload : estate.workloads()) {
+  for (const Workload* workload : state.workloads()) {
     if (any_pool.selects(*workload)) selected.insert(workload->key);
   }
-  std::vector<Advice> rows = advise(estate, session.settings(), session.policy().platform);
+  std::vector<Advice> rows = advise(state, session.settings(), session.policy().platform);
   std::erase_if(rows, [&](const Advice& row) { return !selected.contains(row.key.workload); });
   return rows;
 }
 
-Report run(Session& session) {
+Report run_fit(Session& session) {
   const Scope scope = session.scope();
   const std::vector<std::string> instances = instances_from(session.flags());
   const bool suggested = uses_suggested(session.flags());
-  const Estate& estate = read_whole(session, suggested);
-  if (!suggested) return fit_report(fitted_pools(session, estate, scope, std::nullopt, instances));
-  const std::vector<Advice> rows = advice_in(scope, estate, session);
-  return fit_report(fitted_pools(session, estate, scope, rows, instances));
+  const ClusterState& state = read_whole(session, suggested);
+  if (!suggested) return fit_report(fitted_pools(session, state, scope, std::nullopt, instances));
+  const std::vector<Advice> rows = advice_in(scope, state, session);
+  return fit_report(fitted_pools(session, state, scope, rows, instances));
 }
 
 }  // namespace
@@ -101,7 +101,7 @@ Command fit_command() {
                 history_flags(),
                 judgement_flags(),
                 output_flags()},
-      .run = run,
+      .run = run_fit,
   };
 }
 

@@ -3,26 +3,26 @@
 #include <optional>
 #include <set>
 
-#include "base/input_guard.h"
+#include "base/os/input_guard.h"
+#include "base/os/paths.h"
 #include "cli/addon_flags.h"
 #include "cli/fix_flags.h"
-#include "cli/fix_reach.h"
 #include "cli/judgement.h"
 #include "cli/output.h"
 #include "cli/session.h"
 #include "cli/shared_flags.h"
-#include "patch/diff.h"
-#include "patch/patcher.h"
-#include "patch/raises_first.h"
-#include "patch/redaction.h"
-#include "patch/save.h"
-#include "patch/shared/shared_sources.h"
-#include "plan/effects.h"
-#include "plan/withholding.h"
-#include "platform/pricing.h"
+#include "cost/pricing.h"
+#include "engine/fix_reach.h"
+#include "fix/effects.h"
+#include "fix/withholding.h"
 #include "report/views/provenance.h"
 #include "sizing/advise.h"
-#include "source/files/paths.h"
+#include "sources/edit/diff.h"
+#include "sources/edit/patcher.h"
+#include "sources/edit/raises_first.h"
+#include "sources/edit/redaction.h"
+#include "sources/edit/save.h"
+#include "sources/reach/shared_sources.h"
 
 namespace snug {
 namespace {
@@ -33,36 +33,36 @@ const Flag kPatchDir{"patch-dir", 0, "FOLDER", "Where the patches of live object
 
 // What is planned, and on what.
 struct Planned {
-  std::optional<Estate> reduced;  // Without the history of those whose sources are shared.
+  std::optional<ClusterState> reduced;  // Without the history of those whose sources are shared.
   std::vector<Advice> advice;
   Pricing pricing;
   FixPlan plan;
 };
 
-void make_plan(Session& session, const Estate& estate, const FixOptions& options,
+void make_plan(Session& session, const ClusterState& state, const FixOptions& options,
                Warnings& warnings, Planned& made) {
   const Settings settings =
       fix_settings(session.settings(), options, session.flags(), session.on_sample());
-  made.advice = advise(estate, settings, session.policy().platform);
-  made.pricing = price_rows(made.advice, estate, session.policy().prices);
-  made.plan = plan_fixes(estate, session.policy(), made.advice, options, warnings);
+  made.advice = advise(state, settings, session.policy().platform);
+  made.pricing = price_rows(made.advice, state, session.policy().prices);
+  made.plan = plan_fixes(state, session.policy(), made.advice, options, warnings);
 }
 
 // No edit rests on the history of an environment that its file may not be for, or not alone.
-Planned plan_within_reach(Session& session, const Estate& estate, const FixOptions& options) {
+Planned plan_within_reach(Session& session, const ClusterState& state, const FixOptions& options) {
   Planned made;
-  make_plan(session, estate, options, session.warnings(), made);
-  const WhyWithheld shared = find_shared_sources(estate, session.manifests(), session.unplaced());
+  make_plan(session, state, options, session.warnings(), made);
+  const WhyWithheld shared = find_shared_sources(state, session.manifests(), session.unplaced());
   if (!shared.empty()) {
     const FixPlan whole = std::move(made.plan);
-    made.reduced.emplace(without_history_of(estate, shared));
+    made.reduced.emplace(without_history_of(state, shared));
     made.reduced->claim(session.policy().claimed_managers);
     Warnings given_before;
     make_plan(session, *made.reduced, options, given_before, made);
     explain_shared_sources(shared, whole, made.plan);
   }
   withdraw_changes(session.guessed_namespaces(), made.plan);
-  spare_other_environments(estate, session.manifests(), session.policy(), made.plan);
+  spare_other_environments(state, session.manifests(), session.policy(), made.plan);
   return made;
 }
 
@@ -84,7 +84,7 @@ void add_diff(FixResult& result, std::span<const FileChange> files, bool is_pass
   result.apply_in = diff.apply_in;
 }
 
-Report run(Session& session) {
+Report run_fix(Session& session) {
   const WallTime started = std::chrono::system_clock::now();
   const Flags& flags = session.flags();
   if (session.on_sample() && flags.has(kWrite)) {
@@ -93,23 +93,24 @@ Report run(Session& session) {
   const FixOptions options = fix_options_from(flags, session.warnings());
   session.also_read({.dns = true});
   session.allow_new_values_file();
-  const Estate nothing(Inventory{}, {});
-  const Estate& estate = stands_alone(options.addon, flags) ? nothing : session.objects_to_edit();
-  if (!estate.has_objects) {
+  const ClusterState nothing(Inventory{}, {});
+  const ClusterState& state =
+      stands_alone(options.addon, flags) ? nothing : session.objects_to_edit();
+  if (!state.has_objects) {
     throw Error("usage alone has nothing to edit",
                 "Name the sources with -f, or the cluster with --context");
   }
-  warn_of_misread_patterns(session.policy(), estate, session.warnings());
-  Planned planned = plan_within_reach(session, estate, options);
+  warn_of_misread_patterns(session.policy(), state, session.warnings());
+  Planned planned = plan_within_reach(session, state, options);
   FixResult result{.plan = std::move(planned.plan),
                    .pricing = std::move(planned.pricing),
-                   .history = estate.history.is_absent()
+                   .history = state.history.is_absent()
                                   ? ""
-                                  : history_in_words(estate.history, data_span(estate.history)),
+                                  : history_in_words(state.history, data_span(state.history)),
                    .is_written = flags.has(kWrite)};
 
   const ManifestOptions sources = session.manifests();
-  const PatchInput input{.estate = planned.reduced ? *planned.reduced : estate,
+  const PatchInput input{.state = planned.reduced ? *planned.reduced : state,
                          .sources = sources,
                          .addon = &options.addon,
                          .patch_folder = flags.value(kPatchDir),
@@ -173,7 +174,7 @@ Command fix_command() {
                 judgement_flags(),
                 price_flags(),
                 output_flags()},
-      .run = run,
+      .run = run_fix,
       .operands_are_files = true,
   };
 }

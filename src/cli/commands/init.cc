@@ -1,10 +1,11 @@
 #include <sys/stat.h>
 
-#include "base/files.h"
 #include "base/json.h"
+#include "base/os/files.h"
 #include "cli/session.h"
 #include "cli/shared_flags.h"
-#include "policy/starter.h"
+#include "defaults/starter_policy.h"
+#include "engine/policy_terms.h"
 #include "sizing/advise.h"
 
 namespace snug {
@@ -49,11 +50,11 @@ std::string write_schema_beside(const std::string& policy, bool force) {
     return "";
   }
   std::string path = policy.substr(0, policy.rfind('/') + 1) + kStarterSchema;
-  if (force || !is_there(path)) write_file(path, to_json(policy_schema()));
+  if (force || !is_there(path)) write_file(path, to_json(policy_schema(policy_terms())));
   return path;
 }
 
-Report run(Session& session) {
+Report run_init(Session& session) {
   const Flags& flags = session.flags();
   const bool prints = flags.has(kPolicyOut) ? flags.value(kPolicyOut) == "-" : session.on_sample();
   const std::string path = prints ? "" : flags.value(kPolicyOut);
@@ -94,7 +95,7 @@ Command init_command() {
                 object_flags(),
                 history_flags(),
                 {"Starter", {output_flags().flags.front(), kPolicyOut, kForce}}},
-      .run = run,
+      .run = run_init,
       .writes_own_file = true,
   };
 }

@@ -78,7 +78,7 @@ std::string man_page() {
          ".SH SEE ALSO\n.BR kubectl (1)\n";
 }
 
-Report run(Session& /*session*/) {
+Report run_man(Session& /*session*/) {
   print_result(man_page());
   return {};
 }
@@ -91,7 +91,7 @@ Command man_command() {
       .summary = "Print the man page",
       .description = "Prints the man page, in roff, with every command and flag.",
       .examples = {{"Read it where it is not installed", "| man -l -"}},
-      .run = run,
+      .run = run_man,
   };
 }
 

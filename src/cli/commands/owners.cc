@@ -7,15 +7,15 @@
 namespace snug {
 namespace {
 
-Report run(Session& session) {
+Report run_owners(Session& session) {
   session.also_read({.managers = true});
   if (!session.objects().has_objects) {
     throw Error("usage alone does not say who manages a workload",
                 "Add a cluster with --context, or files with -f");
   }
-  const Estate& estate = session.objects_with_optional_history();
-  const PricedAdvice advice = priced_advice(session, estate);
-  return owners_report(estate, advice.rows, advice.pricing);
+  const ClusterState& state = session.objects_with_optional_history();
+  const PricedAdvice advice = priced_advice(session, state);
+  return owners_report(state, advice.rows, advice.pricing);
 }
 
 }  // namespace
@@ -33,7 +33,7 @@ Command owners_command() {
                    {"One node pool, with the evidence", "-A --pool system -o wide"}},
       .flags = {scope_flags(), object_flags(), history_flags(), judgement_flags(), price_flags(),
                 output_flags()},
-      .run = run,
+      .run = run_owners,
       .operands_are_files = true,
   };
 }

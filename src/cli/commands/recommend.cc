@@ -5,11 +5,11 @@
 namespace snug {
 namespace {
 
-Report run(Session& session) {
-  const Estate& estate = session.objects_with_history();
-  PricedAdvice advice = priced_advice(session, estate);
+Report run_recommend(Session& session) {
+  const ClusterState& state = session.objects_with_history();
+  PricedAdvice advice = priced_advice(session, state);
   if (!makes_page(session)) session.release_summaries();
-  return recommend_part(session, estate, std::move(advice));
+  return recommend_part(session, state, std::move(advice));
 }
 
 }  // namespace
@@ -28,7 +28,7 @@ Command recommend_command() {
                    {"From a file, with no cluster", "--usage usage.csv.gz --out advice.csv"}},
       .flags = {scope_flags(), object_flags(), history_flags(), judgement_flags(), price_flags(),
                 output_flags()},
-      .run = run,
+      .run = run_recommend,
   };
 }
 

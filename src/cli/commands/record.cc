@@ -1,11 +1,12 @@
 #include <fmt/format.h>
 
+#include "base/os/clock.h"
 #include "base/shell.h"
 #include "cli/live_flags.h"
 #include "cli/output.h"
 #include "cli/shared_flags.h"
-#include "record/pacer.h"
-#include "record/sampler.h"
+#include "cluster/record/pacer.h"
+#include "cluster/record/sampler.h"
 
 namespace snug {
 namespace {
@@ -65,7 +66,7 @@ Report receipt(const std::string& path, const UsageLog& log, const Tally& tally)
           .flat = table_of(facts, Doc::list({facts}))};
 }
 
-Report run(Session& session) {
+Report run_record(Session& session) {
   const Flags& flags = session.flags();
   const Sources sources = live_sources(session, "record");
   const std::string path = flags.value(flag::kOut);
@@ -131,7 +132,7 @@ Command record_command() {
                    {"One application, until Ctrl-C", "-n shop -l app=api --out api.csv"}},
       .flags = {flags_without(scope_flags(), "Pods", {flag::kPool}), cluster_flags(),
                 recording_flags()},
-      .run = run,
+      .run = run_record,
       .writes_own_file = true,
   };
 }

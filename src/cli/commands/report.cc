@@ -1,11 +1,11 @@
 #include <algorithm>
 #include <set>
 
+#include "check/checked.h"
+#include "check/rule.h"
 #include "cli/judgement.h"
 #include "cli/parts.h"
 #include "cli/shared_flags.h"
-#include "policy/rules/checked.h"
-#include "policy/rules/rule.h"
 #include "report/overview.h"
 #include "report/views/check.h"
 #include "report/views/fit.h"
@@ -18,7 +18,7 @@ namespace {
 // What was read, and the advice that every part shares.
 struct Reading {
   Session& session;
-  const Estate& estate;
+  const ClusterState& state;
   bool lacks_objects = false;  // Some may not have been read.
   PricedAdvice advice;
 };
@@ -26,9 +26,9 @@ struct Reading {
 ReportPart left_out(std::string why) { return {.absent_because = std::move(why)}; }
 
 ReportPart recommend(const Reading& read) {
-  const History& history = read.estate.history;
+  const History& history = read.state.history;
   if (!history.is_absent())
-    return {.report = recommend_part(read.session, read.estate, read.advice)};
+    return {.report = recommend_part(read.session, read.state, read.advice)};
   ReportPart part = left_out("there is no history (" + history.absent_because +
                              "). Add --prometheus URL or --usage FILE");
   // What the containers request and cost today is known, and counts in a total over clusters.
@@ -40,35 +40,35 @@ ReportPart recommend(const Reading& read) {
 }
 
 ReportPart owners(const Reading& read) {
-  return {.report = owners_report(read.estate, read.advice.rows, read.advice.pricing)};
+  return {.report = owners_report(read.state, read.advice.rows, read.advice.pricing)};
 }
 
 // A pool with only some of its pods would look emptier than it is.
 ReportPart fit(const Reading& read) {
-  const Estate& estate = read.estate;
-  if (estate.inventory().nodes.empty()) return left_out("no nodes were read");
-  if (!estate.scope().namespaces.empty()) {
+  const ClusterState& state = read.state;
+  if (state.inventory().nodes.empty()) return left_out("no nodes were read");
+  if (!state.scope().namespaces.empty()) {
     return left_out("a pool is sized on the pods of every namespace, and this report is of " +
-                    excerpt(join(estate.scope().namespaces, ", ")) + ". Use -A, or run 'snug fit'");
+                    excerpt(join(state.scope().namespaces, ", ")) + ". Use -A, or run 'snug fit'");
   }
   if (read.lacks_objects) {
     return left_out("a pool is sized on all its pods, and a read failed");
   }
   std::optional<std::span<const Advice>> advice;
-  if (!estate.history.is_absent()) advice = read.advice.rows;
+  if (!state.history.is_absent()) advice = read.advice.rows;
   try {
-    return {.report = fit_report(fitted_pools(read.session, estate, estate.scope(), advice))};
+    return {.report = fit_report(fitted_pools(read.session, state, state.scope(), advice))};
   } catch (const Error& no_pool) {
     return left_out(no_pool.cause());
   }
 }
 
 ReportPart fargate(const Reading& read) {
-  FargateScan scan = fargate_bills(read.session, read.estate);
+  FargateScan scan = fargate_bills(read.session, read.state);
   // The fargate command takes any file to ask what if. A report does not.
   std::set<WorkloadKey> on_fargate;
-  for (const Workload* workload : read.estate.workloads()) {
-    if (platform_of(*workload, read.estate, read.session.policy().platform) == Platform::kFargate) {
+  for (const Workload* workload : read.state.workloads()) {
+    if (platform_of(*workload, read.state, read.session.policy().platform) == Platform::kFargate) {
       on_fargate.insert(workload->key);
     }
   }
@@ -78,22 +78,22 @@ ReportPart fargate(const Reading& read) {
       std::erase_if(scan.cannot_run, is_elsewhere));
   if (scan.bills.empty() && scan.cannot_run.empty())
     return left_out("no workload in scope runs there");
-  return {.report = fargate_part(read.session, read.estate, std::move(scan))};
+  return {.report = fargate_part(read.session, read.state, std::move(scan))};
 }
 
 ReportPart check(const Reading& read) {
   const Policy& policy = read.session.policy();
-  warn_of_misread_patterns(policy, read.estate, read.session.warnings());
-  const auto workloads = checked_workloads(read.estate, policy.platform, read.advice.rows);
+  warn_of_misread_patterns(policy, read.state, read.session.warnings());
+  const auto workloads = checked_workloads(read.state, policy.platform, read.advice.rows);
   return {.report =
-              check_report(run_rules({read.estate, policy, workloads}, read.session.warnings()),
+              check_report(run_rules({read.state, policy, workloads}, read.session.warnings()),
                            workloads, std::nullopt, Shapes::kAll)};
 }
 
 ReportPart dns(const Reading& read) {
-  const auto setups = find_dns_setups(read.estate, read.session.policy().platform, {});
+  const auto setups = find_dns_setups(read.state, read.session.policy().platform, {});
   if (setups.empty()) return left_out("no Deployment of CoreDNS or kube-dns is in scope");
-  return {.report = dns_part(read.session, read.estate, setups, std::nullopt)};
+  return {.report = dns_part(read.session, read.state, setups, std::nullopt)};
 }
 
 struct PartMaker {
@@ -109,25 +109,25 @@ constexpr PartMaker kParts[] = {{"recommend", recommend, false},
                                 {"check", check},
                                 {"dns", dns}};
 
-Report run(Session& session) {
+Report run_report(Session& session) {
   session.also_read({.dns = true, .volumes = true, .managers = true});
   session.allow_failed_prometheus();
   // Files are read with their history, as `check` reads them, so there any failure counts.
   const bool from_files = session.flags().has(flag::kFilename);
   if (!from_files) session.objects();
   const bool failed_before_history = session.warnings().incomplete;
-  const Estate& estate = session.objects_with_optional_history();
+  const ClusterState& state = session.objects_with_optional_history();
   const bool lacks_objects = from_files ? session.warnings().incomplete : failed_before_history;
-  const Reading read{session, estate, lacks_objects, priced_advice(session, estate)};
+  const Reading read{session, state, lacks_objects, priced_advice(session, state)};
 
   std::vector<ReportPart> parts;
   for (const PartMaker& maker : kParts) {
-    parts.push_back(estate.has_objects || !maker.needs_objects
+    parts.push_back(state.has_objects || !maker.needs_objects
                         ? maker.make(read)
                         : left_out("usage alone has no objects. Add --context, or files with -f"));
     parts.back().command = maker.command;
   }
-  return overview_report(std::move(parts), estate);
+  return overview_report(std::move(parts), state);
 }
 
 FlagGroup page_flags() {
@@ -152,7 +152,7 @@ Command report_command() {
                    {"From a snapshot, for a program", "--snapshot prod.snug -o json"}},
       .flags = {scope_flags(), object_flags(), history_flags(), judgement_flags(), price_flags(),
                 page_flags()},
-      .run = run,
+      .run = run_report,
   };
 }
 

@@ -1,6 +1,6 @@
 #include <fmt/format.h>
 
-#include "base/files.h"
+#include "base/os/files.h"
 #include "cli/session.h"
 #include "cli/shared_flags.h"
 #include "report/views/provenance.h"
@@ -42,7 +42,7 @@ Report receipt(const Snapshot& snapshot, const std::string& path, std::size_t si
           .flat = table_of(facts, Doc::list({facts}))};
 }
 
-Report run(Session& session) {
+Report run_snapshot(Session& session) {
   const std::string path = session.flags().value(flag::kOut);
   if (path.empty() || path == "-") {
     throw Error("a snapshot needs a file to go in", "Add --out before.snug");
@@ -65,7 +65,7 @@ Command snapshot_command() {
       .examples = {{"Every namespace, before a rollout", "-A --out before.snug"},
                    {"Four weeks of one namespace", "-n shop --history 4w --out shop.snug"}},
       .flags = {scope_flags(), object_flags(), history_flags(), saving_flags()},
-      .run = run,
+      .run = run_snapshot,
       .writes_own_file = true,
   };
 }

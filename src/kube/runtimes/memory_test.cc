@@ -1,7 +1,7 @@
 #include <fmt/format.h>
 #include <gmock/gmock.h>
 
-#include "base/files.h"
+#include "base/os/files.h"
 #include "base/text.h"
 #include "base/yaml.h"
 #include "kube/runtimes/pod_runtimes.h"
@@ -9,8 +9,7 @@
 #include "support/programs.h"
 #include "unit/scenario.h"
 
-namespace snug {
-namespace {
+namespace snug::kube_memory_test {
 
 using testing::ElementsAre;
 using testing::HasSubstr;
@@ -34,7 +33,7 @@ std::string variable(const std::string& name, const std::string& value) {
 }
 
 RuntimeMemory memory_in(const std::string& yaml, std::size_t index = 0) {
-  return estate_of(yaml).all_workloads().at(0).containers.at(index).container.runtime;
+  return state_of(yaml).all_workloads().at(0).containers.at(index).container.runtime;
 }
 Bytes claim_in(const std::string& yaml, std::size_t index = 0) {
   return memory_in(yaml, index).claim().value_or(MemoryClaim{}).bytes;
@@ -325,5 +324,4 @@ TEST(Runtimes, TheManualNamesEveryRuntimeAndOption) {
   }
 }
 
-}  // namespace
-}  // namespace snug
+}  // namespace snug::kube_memory_test

@@ -11,7 +11,7 @@ namespace {
 constexpr std::string_view kSpecialInText = "%";
 constexpr std::string_view kSpecialInProperty = "%:,";
 
-std::string escaped(std::string_view text, std::string_view special) {
+std::string command_escaped(std::string_view text, std::string_view special) {
   std::string safe;
   for (const char c : printable(text)) {
     if (special.find(c) == std::string_view::npos) {
@@ -31,15 +31,15 @@ std::string render_github(const Report& report, const Terminal& /*terminal*/) {
     const std::string& severity = finding["severity"].text();
     std::string place;
     if (const std::string file = file_of(finding); !file.empty()) {
-      place = "file=" + escaped(file, kSpecialInProperty) + ",";
+      place = "file=" + command_escaped(file, kSpecialInProperty) + ",";
       if (!finding["line"].is_null()) place += "line=" + finding["line"].text() + ",";
     }
     lines += fmt::format("::{} {}title={}::{}\n", severity == "info" ? "notice" : severity, place,
-                         escaped(finding["rule"].text(), kSpecialInProperty),
-                         escaped(whole_text(finding), kSpecialInText));
+                         command_escaped(finding["rule"].text(), kSpecialInProperty),
+                         command_escaped(whole_text(finding), kSpecialInText));
   }
   for (const std::string& warning : report.warnings) {
-    lines += fmt::format("::warning title=snug::{}\n", escaped(warning, kSpecialInText));
+    lines += fmt::format("::warning title=snug::{}\n", command_escaped(warning, kSpecialInText));
   }
   return lines;
 }

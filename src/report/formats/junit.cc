@@ -11,7 +11,7 @@
 namespace snug {
 namespace {
 
-std::string escaped(std::string_view text) {
+std::string xml_escaped(std::string_view text) {
   std::string safe;
   for (const char c : printable(text)) {
     if (std::string_view("&<>\"'").find(c) == std::string_view::npos) {
@@ -32,8 +32,9 @@ std::string place_of(const Doc& finding) {
 
 std::string test_case(const std::string& rule, const std::string& name, const std::string& file,
                       const std::string& body) {
-  return fmt::format("    <testcase classname=\"{}\" name=\"{}\"{}>{}</testcase>\n", escaped(rule),
-                     escaped(name), file.empty() ? "" : " file=\"" + escaped(file) + "\"", body);
+  return fmt::format("    <testcase classname=\"{}\" name=\"{}\"{}>{}</testcase>\n",
+                     xml_escaped(rule), xml_escaped(name),
+                     file.empty() ? "" : " file=\"" + xml_escaped(file) + "\"", body);
 }
 
 }  // namespace
@@ -46,23 +47,23 @@ std::string render_junit(const Report& report, const Terminal& /*terminal*/) {
   for (const Doc& finding : findings) {
     broken.insert(finding["rule"].text());
     const std::string place = place_of(finding);
-    cases.push_back(
-        test_case(finding["rule"].text(), object_name(finding), file_of(finding),
-                  fmt::format(R"(<failure type="{}" message="{}">{}</failure>)",
-                              finding["severity"].text(), escaped(finding["message"].text()),
-                              escaped((place.empty() ? "" : place + ": ") + whole_text(finding)))));
+    cases.push_back(test_case(
+        finding["rule"].text(), object_name(finding), file_of(finding),
+        fmt::format(R"(<failure type="{}" message="{}">{}</failure>)", finding["severity"].text(),
+                    xml_escaped(finding["message"].text()),
+                    xml_escaped((place.empty() ? "" : place + ": ") + whole_text(finding)))));
   }
   for (const Doc& finding : exempted) {
-    cases.push_back(
-        test_case(finding["rule"].text(), object_name(finding), file_of(finding),
-                  fmt::format(R"(<skipped message="{}"/>)", escaped(finding["reason"].text()))));
+    cases.push_back(test_case(
+        finding["rule"].text(), object_name(finding), file_of(finding),
+        fmt::format(R"(<skipped message="{}"/>)", xml_escaped(finding["reason"].text()))));
   }
   for (const Doc& rule : report.document["rules"]) {
     const std::string& id = rule["id"].text();
     if (!broken.contains(id)) cases.push_back(test_case(id, id, "", ""));
   }
   const std::string unread =
-      fmt::format(R"(<error message="{}"/>)", escaped(join(report.warnings, " ")));
+      fmt::format(R"(<error message="{}"/>)", xml_escaped(join(report.warnings, " ")));
   cases.push_back(test_case("snug", "all input is read", "", is_complete(report) ? "" : unread));
   return fmt::format(R"(<?xml version="1.0" encoding="UTF-8"?>
 <testsuites tests="{0}" failures="{1}" errors="{2}">

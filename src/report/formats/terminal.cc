@@ -5,8 +5,8 @@
 #include "base/text.h"
 #include "report/format.h"
 #include "report/terminal/layout.h"
-#include "report/terminal/pen.h"
 #include "report/terminal/plot.h"
+#include "report/terminal/writer.h"
 
 namespace snug {
 namespace {
@@ -181,7 +181,7 @@ class Page {
 
   Terminal terminal_;
   bool wide_;
-  Pen pen_;
+  TerminalWriter pen_;
   std::map<std::vector<std::string>, TableLayout> layouts_;
 };
 

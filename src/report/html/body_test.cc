@@ -5,8 +5,7 @@
 #include "report/combined.h"
 #include "report/views/recommend.h"
 
-namespace snug::html {
-namespace {
+namespace snug::html::body_test {
 
 using testing::AllOf;
 using testing::HasSubstr;
@@ -17,8 +16,8 @@ Report advised(const std::string& workload) {
   advice.current.requests = {1000, kGi};
   advice.suggested = Resources{.requests = {100, kGi}};
   advice.usage = Usage{.days = 7};
-  const Estate estate(History{}, Scope{});
-  return recommend_report({advice}, {}, {}, &estate);
+  const ClusterState state(History{}, Scope{});
+  return recommend_report({advice}, {}, {}, &state);
 }
 
 TEST(PageBody, CarriesItsWarningsAndSaysThatItIsIncomplete) {
@@ -49,5 +48,4 @@ TEST(PageBody, AFileIsShownOnceAndKeepsItsTabs) {
   EXPECT_THAT(body_of(report), AllOf(Not(HasSubstr("The file")), HasSubstr("a:\t&lt;1&gt;\n")));
 }
 
-}  // namespace
-}  // namespace snug::html
+}  // namespace snug::html::body_test

@@ -13,7 +13,7 @@ namespace {
 
 // assets/containers.js has the same number.
 constexpr std::size_t kBatch = 200;
-constexpr std::size_t kPlainBytes = 256 * 1024;
+constexpr std::size_t kPlainDetailBytes = 256 * 1024;
 // The levels of all charts together. Each takes a little over a byte of the page.
 constexpr std::size_t kMostLevels = 5'200'000;
 
@@ -71,7 +71,7 @@ std::string details_of(std::span<const Entry> entries) {
                          element("div", "", evidence_of(entry.advice())) +
                              element("div", "", change_of(entry.advice()))));
     }
-    markup += data_element("details", batch, kPlainBytes);
+    markup += data_element("details", batch, kPlainDetailBytes);
   }
   return markup;
 }

@@ -66,7 +66,7 @@ std::string tile_of(const NodeLoad& node, double most_cpu) {
       memory, count_of(node.pods, "pod"));
 }
 
-std::string figure_of(const NodePicture& picture, double most_cpu) {
+std::string node_figure(const NodePicture& picture, double most_cpu) {
   std::vector<NodeLoad> nodes = picture.nodes;
   std::ranges::stable_sort(nodes, std::greater(), [](const NodeLoad& node) {
     return std::max(fill_of(node, Resource::kCpu), fill_of(node, Resource::kMemory));
@@ -123,7 +123,7 @@ std::string figures_of(std::span<const std::shared_ptr<const NodePicture>> pictu
       most_cpu = std::max<double>(most_cpu, node.allocatable.cpu);
   }
   std::string figures;
-  for (const auto& picture : pictures) figures += figure_of(*picture, most_cpu);
+  for (const auto& picture : pictures) figures += node_figure(*picture, most_cpu);
   return element("div",
                  most_nodes > kMostMediumTiles  ? "pair pool huge"
                  : most_nodes > kMostLargeTiles ? "pair pool large"

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "report/terminal/pen.h"
+#include "report/terminal/writer.h"
 
 namespace snug {
 namespace {

@@ -26,10 +26,10 @@ constexpr Glyphs kAscii{
 
 class Plot {
  public:
-  Plot(const Chart& chart, const Terminal& terminal, Pen& pen)
+  Plot(const Chart& chart, const Terminal& terminal, TerminalWriter& writer)
       : chart_(chart),
         glyphs_(terminal.unicode ? kUnicode : kAscii),
-        pen_(pen),
+        pen_(writer),
         lines_(chart.lines) {
     const std::size_t width = terminal.width == 0 ? kWidest : std::min(terminal.width, kWidest);
     // The same for every chart, so that times line up down the page.
@@ -168,7 +168,7 @@ class Plot {
 
   const Chart& chart_;
   const Glyphs& glyphs_;
-  Pen& pen_;
+  TerminalWriter& pen_;
   std::vector<Chart::Line> lines_;  // Both from the highest down.
   std::vector<Chart::Line> off_scale_;
   std::size_t columns_ = 0;
@@ -178,8 +178,8 @@ class Plot {
 
 }  // namespace
 
-void plot(const Chart& chart, const Terminal& terminal, Pen& pen) {
-  Plot(chart, terminal, pen).draw();
+void plot(const Chart& chart, const Terminal& terminal, TerminalWriter& writer) {
+  Plot(chart, terminal, writer).draw();
 }
 
 }  // namespace snug

@@ -6,7 +6,7 @@
 #include <utility>
 
 #include "base/text.h"
-#include "model/fargate_size.h"
+#include "kube/eks/fargate_sizes.h"
 #include "report/views/evidence.h"
 #include "report/views/holds.h"
 #include "report/views/money.h"

@@ -3,8 +3,8 @@
 #include <span>
 
 #include "base/doc.h"
-#include "model/advice.h"
 #include "report/table.h"
+#include "sizing/advice.h"
 
 namespace snug {
 

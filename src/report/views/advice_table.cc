@@ -4,7 +4,7 @@
 
 #include <map>
 
-#include "model/fargate_size.h"
+#include "kube/eks/fargate_sizes.h"
 #include "report/views/advice_data.h"
 #include "report/views/evidence.h"
 

@@ -2,8 +2,8 @@
 
 #include <span>
 
-#include "model/advice.h"
 #include "report/report.h"
+#include "sizing/advice.h"
 
 namespace snug {
 

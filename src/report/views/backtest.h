@@ -1,8 +1,8 @@
 #pragma once
 
-#include "model/backtest.h"
-#include "model/summary.h"
+#include "history/summary.h"
 #include "report/report.h"
+#include "sizing/backtest.h"
 
 namespace snug {
 

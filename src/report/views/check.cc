@@ -11,19 +11,20 @@
 namespace snug {
 namespace {
 
-struct State {
+struct CoverageState {
   std::string_view key;
   std::string_view label;
 };
 
 // For one resource, a container is in exactly one of these.
 enum StateIndex : std::uint8_t { kBoth, kRequestOnly, kLimitOnly, kDefaulted, kPodLevel, kNone };
-constexpr std::array<State, 6> kStates{{{"request_and_limit", "A request and a limit"},
-                                        {"request_only", "A request, no limit"},
-                                        {"limit_only", "A limit only"},
-                                        {"defaulted", "A LimitRange's or webhook's request"},
-                                        {"pod_level", "The pod's request"},
-                                        {"no_request", "No request"}}};
+constexpr std::array<CoverageState, 6> kStates{
+    {{"request_and_limit", "A request and a limit"},
+     {"request_only", "A request, no limit"},
+     {"limit_only", "A limit only"},
+     {"defaulted", "A LimitRange's or webhook's request"},
+     {"pod_level", "The pod's request"},
+     {"no_request", "No request"}}};
 
 StateIndex state_of(const CheckedContainer& own, Resource which) {
   const Resources& resources = own.effective->resources;

@@ -2,7 +2,7 @@
 
 #include <span>
 
-#include "model/coverage.h"
+#include "check/checked.h"
 #include "report/views/findings.h"
 
 namespace snug {

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "model/advice.h"
 #include "report/report.h"
+#include "sizing/advice.h"
 
 // One container in full, as `explain` prints it and as a row of a page opens to it.
 namespace snug {

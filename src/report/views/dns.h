@@ -3,8 +3,8 @@
 #include <optional>
 #include <vector>
 
-#include "model/dns.h"
-#include "model/finding.h"
+#include "check/finding.h"
+#include "dns/fixes.h"
 #include "report/report.h"
 
 namespace snug {

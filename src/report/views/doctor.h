@@ -1,7 +1,7 @@
 #pragma once
 
 #include "base/warnings.h"
-#include "model/checkup.h"
+#include "engine/checkup.h"
 #include "report/report.h"
 
 namespace snug {

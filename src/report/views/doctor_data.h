@@ -2,7 +2,7 @@
 
 #include <string_view>
 
-#include "model/checkup.h"
+#include "engine/checkup.h"
 #include "report/report.h"
 
 namespace snug {

@@ -2,8 +2,8 @@
 
 #include <vector>
 
-#include "model/explanation.h"
 #include "report/report.h"
+#include "sizing/explain.h"
 
 namespace snug {
 

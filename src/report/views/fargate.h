@@ -1,6 +1,6 @@
 #pragma once
 
-#include "model/bill.h"
+#include "fargate/bill.h"
 #include "report/report.h"
 
 namespace snug {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "cost/fargate_totals.h"
+#include "fargate/totals.h"
 #include "report/table.h"
 
 namespace snug {

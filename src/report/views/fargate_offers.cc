@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "model/fargate_size.h"
+#include "kube/eks/fargate_sizes.h"
 #include "report/views/advice_data.h"
 
 namespace snug {
@@ -116,7 +116,7 @@ void add_withheld(Report& report, const FargateScan& scan) {
 }
 
 // A brief report has only the values and the AWS CLI's command.
-void add_addon(Report& report, const DnsFix& values) {
+void add_addon(Report& report, const AddonUpdate& values) {
   Section head{.title = "The CoreDNS add-on takes its Fill as configuration values"};
   for (const std::string& caution : values.cautions) {
     head.blocks.emplace_back(Paragraph{caution, Tone::kCaution});

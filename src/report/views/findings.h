@@ -3,7 +3,7 @@
 #include <optional>
 #include <vector>
 
-#include "model/finding.h"
+#include "check/finding.h"
 #include "report/report.h"
 
 namespace snug {

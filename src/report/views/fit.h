@@ -1,6 +1,6 @@
 #pragma once
 
-#include "model/fit.h"
+#include "nodes/pool_fit.h"
 #include "report/report.h"
 
 namespace snug {

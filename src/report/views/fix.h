@@ -3,9 +3,9 @@
 #include <string>
 #include <vector>
 
-#include "model/advice.h"
-#include "model/fix_plan.h"
+#include "fix/plan.h"
 #include "report/report.h"
+#include "sizing/advice.h"
 
 namespace snug {
 

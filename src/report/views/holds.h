@@ -3,8 +3,8 @@
 #include <span>
 #include <string>
 
-#include "model/advice.h"
 #include "report/report.h"
+#include "sizing/advice.h"
 
 // How the changes that sizing holds back are shown.
 namespace snug {

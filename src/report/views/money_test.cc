@@ -5,8 +5,7 @@
 #include "report/format.h"
 #include "report/views/recommend.h"
 
-namespace snug {
-namespace {
+namespace snug::report_money_test {
 
 using ::testing::ContainsRegex;
 using ::testing::HasSubstr;
@@ -69,5 +68,4 @@ TEST(MoneyView, CellsShowCentsOnlyOnSmallAmounts) {
   EXPECT_EQ(money_cell(-1234567.8, "EUR").text, "-1,234,568 EUR");
 }
 
-}  // namespace
-}  // namespace snug
+}  // namespace snug::report_money_test

@@ -109,16 +109,17 @@ Section evidence_section(const OwnerSurvey& survey) {
   return {.title = "Evidence", .blocks = {std::move(table)}, .length = Section::Length::kDetailed};
 }
 
-Section summary_section(const OwnerSurvey& survey, const Estate& estate, const Pricing& pricing) {
+Section summary_section(const OwnerSurvey& survey, const ClusterState& state,
+                        const Pricing& pricing) {
   Table table = table_between({{"What the team can do", kName}, {"Workloads", kNumber, 1}});
   for (const OwnerGroup& group : survey.groups) {
     table.rows.push_back(row_between({text_cell(title_of(group)), count_cell(group.members.size())},
                                      group.sum, pricing));
   }
-  const std::string& pool = estate.scope().pool;
+  const std::string& pool = state.scope().pool;
   return {.title = pool.empty() ? "Requests over all pods" : "Requests in the pool " + pool,
           .blocks = {std::move(table),
-                     Paragraph{estate.history.is_absent()
+                     Paragraph{state.history.is_absent()
                                    ? "For the savings, add history with --prometheus or --usage."
                                    : "An arrow leads to what 'snug recommend' suggests.",
                                Tone::kDim}}};
@@ -126,17 +127,18 @@ Section summary_section(const OwnerSurvey& survey, const Estate& estate, const P
 
 }  // namespace
 
-Report owners_report(const Estate& estate, std::span<const Advice> rows, const Pricing& pricing) {
-  const OwnerSurvey survey = survey_owners(estate, rows);
+Report owners_report(const ClusterState& state, std::span<const Advice> rows,
+                     const Pricing& pricing) {
+  const OwnerSurvey survey = survey_owners(state, rows);
   Report report{.title = "Who can change each workload"};
   for (const OwnerGroup& group : survey.groups) {
     report.sections.push_back(group_section(group, pricing));
   }
   if (!survey.sidecars.empty()) report.sections.push_back(sidecars_section(survey, pricing));
   report.sections.push_back(evidence_section(survey));
-  report.sections.push_back(summary_section(survey, estate, pricing));
+  report.sections.push_back(summary_section(survey, state, pricing));
   add_owners_data(report, survey, pricing);
-  if (!estate.history.is_absent()) add_money_total(report, rows, pricing);
+  if (!state.history.is_absent()) add_money_total(report, rows, pricing);
   return report;
 }
 

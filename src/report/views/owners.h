@@ -2,13 +2,14 @@
 
 #include <span>
 
-#include "model/advice.h"
-#include "model/estate.h"
+#include "cluster/cluster_state.h"
 #include "report/report.h"
+#include "sizing/advice.h"
 
 namespace snug {
 
-// `rows` are those of the estate's workloads, in their order. With no history, none is a saving.
-Report owners_report(const Estate& estate, std::span<const Advice> rows, const Pricing& pricing);
+// `rows` are those of the state's workloads, in their order. With no history, none is a saving.
+Report owners_report(const ClusterState& state, std::span<const Advice> rows,
+                     const Pricing& pricing);
 
 }  // namespace snug

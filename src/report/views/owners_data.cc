@@ -90,11 +90,11 @@ void OwnedSum::add(const OwnedSum& other) {
   if (other.monthly_change) monthly_change = monthly_change.value_or(0) + *other.monthly_change;
 }
 
-OwnerSurvey survey_owners(const Estate& estate, std::span<const Advice> rows) {
-  const bool has_history = !estate.history.is_absent();
+OwnerSurvey survey_owners(const ClusterState& state, std::span<const Advice> rows) {
+  const bool has_history = !state.history.is_absent();
   std::map<std::pair<bool, OwnerReach>, OwnerGroup> groups;
   std::map<std::string, InjectedSidecar> sidecars;
-  for (const Workload* workload : estate.workloads()) {
+  for (const Workload* workload : state.workloads()) {
     const std::span<const Advice> own = rows.first(workload->containers.size());
     rows = rows.subspan(own.size());
     const bool is_daemon = workload->key.kind == "DaemonSet";

@@ -4,9 +4,9 @@
 #include <span>
 #include <vector>
 
-#include "model/advice.h"
-#include "model/estate.h"
+#include "cluster/cluster_state.h"
 #include "report/report.h"
+#include "sizing/advice.h"
 
 namespace snug {
 
@@ -47,7 +47,7 @@ struct OwnerSurvey {
   std::vector<InjectedSidecar> sidecars;
 };
 
-OwnerSurvey survey_owners(const Estate& estate, std::span<const Advice> rows);
+OwnerSurvey survey_owners(const ClusterState& state, std::span<const Advice> rows);
 void add_owners_data(Report& report, const OwnerSurvey& survey, const Pricing& pricing);
 
 }  // namespace snug

@@ -6,7 +6,7 @@
 #include <string_view>
 
 #include "base/doc.h"
-#include "model/advice.h"
+#include "sizing/advice.h"
 
 // What a result is of, and what it rests on, in the same words for every format.
 namespace snug {

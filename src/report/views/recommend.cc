@@ -6,7 +6,7 @@
 #include <map>
 #include <set>
 
-#include "model/served_history.h"
+#include "cluster/served_history.h"
 #include "report/container_list.h"
 #include "report/views/advice_data.h"
 #include "report/views/advice_table.h"
@@ -101,12 +101,12 @@ Section section_for(Group group, std::size_t count) {
           .is_listed = true};
 }
 
-ContainerList list_of(std::vector<Advice> rows, const Estate& estate, const Pricing& pricing) {
+ContainerList list_of(std::vector<Advice> rows, const ClusterState& state, const Pricing& pricing) {
   ContainerList list{.pricing = pricing};
   for (Advice& advice : rows) {
     const GroupWords& words = words_for(group_of(advice));
     ListedContainer one{.status = text_cell(words.status, words.tone)};
-    for (const Chart& chart : usage_charts(advice, history_of(estate, advice.key))) {
+    for (const Chart& chart : usage_charts(advice, history_of(state, advice.key))) {
       one.charts.push_back(packed(chart));
     }
     one.advice = std::move(advice);
@@ -152,7 +152,7 @@ void add_group(Report& report, std::span<const Advice> rows, const Pricing& pric
 }  // namespace
 
 Report recommend_report(std::vector<Advice> rows, const History& history, const Pricing& pricing,
-                        const Estate* for_page, std::optional<Window> data_span) {
+                        const ClusterState* for_page, std::optional<Window> data_span) {
   std::ranges::stable_sort(rows, {}, [](const Advice& advice) {
     // A kill has already happened, so it outranks any size of change.
     return std::tuple(group_of(advice), advice.basis != Basis::kOom,

@@ -3,16 +3,16 @@
 #include <optional>
 #include <vector>
 
-#include "model/advice.h"
-#include "model/estate.h"
+#include "cluster/cluster_state.h"
 #include "report/report.h"
+#include "sizing/advice.h"
 
 namespace snug {
 
 // The result of `recommend`: danger first, then the changes from the largest down, then totals.
-// `for_page` also fills `Report::containers`, whose charts come from that estate's history.
+// `for_page` also fills `Report::containers`, whose charts come from that state's history.
 Report recommend_report(std::vector<Advice> rows, const History& history,
-                        const Pricing& pricing = {}, const Estate* for_page = nullptr,
+                        const Pricing& pricing = {}, const ClusterState* for_page = nullptr,
                         std::optional<Window> data_span = {});
 
 }  // namespace snug

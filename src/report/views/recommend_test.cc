@@ -9,8 +9,7 @@
 #include "sizing/advise.h"
 #include "unit/scenario.h"
 
-namespace snug {
-namespace {
+namespace snug::report_recommend_test {
 
 using ::testing::ElementsAre;
 using ::testing::HasSubstr;
@@ -41,8 +40,6 @@ Report report_of(const std::vector<Advice>& rows) {
 std::string shown(const std::vector<Advice>& rows, const char* format = "table") {
   return format_named(format).render(report_of(rows), {});
 }
-
-std::string compact(const Doc& doc) { return to_json(doc, JsonStyle::kCompact); }
 
 TEST(RecommendView, PutsDangerFirstAndThenTheLargestChanges) {
   Advice killed = row("killed", requests(10, kMi), requests(10, 2 * kMi));
@@ -156,15 +153,14 @@ TEST(RecommendView, DocumentKeepsToTheContract) {
 }
 
 TEST(RecommendPage, ACanarysChartsShowItsPrimary) {
-  Estate estate = estate_of(
+  ClusterState state = state_of(
       deployment_yaml("{requests: {cpu: 1}}") +
       "\n---\n{apiVersion: flagger.app/v1beta1, kind: Canary, metadata: {name: app}, spec: "
       "{targetRef: {kind: Deployment, name: app}}}");
-  estate.history.window = kScenarioWindow;
-  estate.history.summaries[{{"default", "app-primary", "Deployment"}, "main"}] = summary_of({{}});
-  const Report report = recommend_report(advise(estate, {}), estate.history, {}, &estate);
+  state.history.window = kScenarioWindow;
+  state.history.summaries[{{"default", "app-primary", "Deployment"}, "main"}] = summary_of({{}});
+  const Report report = recommend_report(advise(state, {}), state.history, {}, &state);
   EXPECT_EQ(report.containers.at(0).list->containers.at(0).charts.size(), 2);
 }
 
-}  // namespace
-}  // namespace snug
+}  // namespace snug::report_recommend_test

@@ -2,7 +2,7 @@
 
 #include <optional>
 
-#include "model/rollout.h"
+#include "compare/rollout.h"
 #include "report/report.h"
 
 namespace snug {

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "base/doc.h"
-#include "model/rollout.h"
+#include "compare/rollout.h"
 
 namespace snug {
 

@@ -4,8 +4,8 @@
 #include <vector>
 
 #include "base/doc.h"
-#include "model/advice.h"
 #include "report/table.h"
+#include "sizing/advice.h"
 
 namespace snug {
 

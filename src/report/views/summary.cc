@@ -6,7 +6,7 @@
 #include <functional>
 #include <map>
 
-#include "model/money.h"
+#include "config/rates.h"
 
 namespace snug {
 namespace {

@@ -14,8 +14,8 @@
 #include <utility>
 
 #include "base/error.h"
-#include "base/files.h"
-#include "base/scratch_folder.h"
+#include "base/os/files.h"
+#include "base/os/scratch_folder.h"
 #include "base/text.h"
 #include "report/workbook/cell_text.h"
 

@@ -1,0 +1,56 @@
+#include "base/os/file_attributes.h"
+
+#include <sys/xattr.h>
+
+#include <cerrno>
+#include <map>
+#include <optional>
+
+#include "base/text.h"
+
+namespace snug {
+namespace {
+
+using Attributes = std::map<std::string, std::string>;
+
+// Linux allows no longer value, and no longer list of names.
+constexpr std::size_t kMostBytes = 64 << 10;
+
+// `list` and `get` are those of <sys/xattr.h> that take a `file` of this type.
+template <typename Handle, typename List, typename Get>
+std::optional<Attributes> attributes_of(Handle file, List list, Get get) {
+  std::string names(kMostBytes, '\0');
+  const ssize_t size = list(file, names.data(), names.size());
+  if (size < 0) return errno == ENOTSUP ? std::optional(Attributes{}) : std::nullopt;
+  names.resize(size);
+  Attributes all;
+  for (const std::string_view listed : split(names, '\0')) {
+    // The kernel ties these to the content.
+    if (is_one_of(listed, {"", "security.ima", "security.evm", "security.capability"})) continue;
+    const std::string name(listed);
+    std::string value(kMostBytes, '\0');
+    const ssize_t length = get(file, name.c_str(), value.data(), value.size());
+    if (length < 0) return std::nullopt;
+    all[name] = value.substr(0, length);
+  }
+  return all;
+}
+
+}  // namespace
+
+bool copy_attributes(const std::string& path, int descriptor) {
+  const auto wanted = attributes_of(path.c_str(), listxattr, getxattr);
+  // A new file inherits its folder's default ACL and label.
+  const auto inherited = attributes_of(descriptor, flistxattr, fgetxattr);
+  if (!wanted || !inherited) return false;
+  for (const auto& [name, value] : *inherited) {
+    if (!wanted->contains(name) && fremovexattr(descriptor, name.c_str()) != 0) return false;
+  }
+  for (const auto& [name, value] : *wanted) {
+    if (inherited->contains(name) && inherited->at(name) == value) continue;
+    if (fsetxattr(descriptor, name.c_str(), value.data(), value.size(), 0) != 0) return false;
+  }
+  return true;
+}
+
+}  // namespace snug

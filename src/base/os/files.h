@@ -1,0 +1,29 @@
+#pragma once
+
+#include <cstdio>
+#include <functional>
+#include <memory>
+#include <string>
+#include <string_view>
+#include "base/text.h"
+
+namespace snug {
+
+struct FileCloser {
+  void operator()(std::FILE* file) const { std::fclose(file); }
+};
+using File = std::unique_ptr<std::FILE, FileCloser>;
+
+// A file's bytes. Like every function below, it throws Error.
+std::string read_file(const std::string& path);
+
+// Hands over a text file in pieces, as UTF-8 with no byte-order mark. The file may be gzipped and
+// may be UTF-16. The path "-" is standard input.
+void stream_text(const std::string& path, const std::function<void(std::string_view)>& on_piece);
+std::string read_text(const std::string& path);
+
+// Replaces a file in one step, so that it is always whole, old or new. A symbolic link is followed
+// and the mode is kept. A device or pipe is written in place.
+void write_file(const std::string& path, std::string_view content);
+
+}  // namespace snug

@@ -1,0 +1,76 @@
+#include "base/os/interrupt.h"
+
+#include <semaphore.h>
+
+#include <atomic>
+#include <csignal>
+#include <filesystem>
+#include <mutex>
+#include <set>
+#include <thread>
+
+namespace snug {
+namespace {
+
+std::atomic<int> caught_signal = 0;
+sem_t signal_came;
+
+// A handler may do next to nothing, so it wakes a thread that does the rest.
+void on_signal(int signal) {
+  caught_signal = signal;
+  sem_post(&signal_came);
+}
+
+struct Watch {
+  std::recursive_mutex mutex;
+  int holds = 0;
+  std::set<std::string> folders;
+
+  Watch() {
+    sem_init(&signal_came, 0, 0);
+    std::thread([this] {
+      while (sem_wait(&signal_came) != 0) {
+      }
+      const std::lock_guard lock(mutex);
+      end_program();
+    }).detach();
+    for (const int signal : {SIGINT, SIGTERM, SIGHUP}) {
+      // One that is ignored, as under nohup, stays so.
+      if (std::signal(signal, on_signal) == SIG_IGN) std::signal(signal, SIG_IGN);
+    }
+  }
+
+  // By the signal itself, so that a shell stops its script too.
+  void end_program() const {
+    std::error_code ignored;
+    for (const std::string& folder : folders) std::filesystem::remove_all(folder, ignored);
+    std::signal(caught_signal, SIG_DFL);
+    std::raise(caught_signal);
+  }
+};
+
+// Never destroyed, because its thread outlives `main`.
+Watch& watch() {
+  static auto* const kWatch = new Watch;
+  return *kWatch;
+}
+
+}  // namespace
+
+SignalsHeld::SignalsHeld() {
+  watch().mutex.lock();
+  ++watch().holds;
+}
+
+SignalsHeld::~SignalsHeld() {
+  if (--watch().holds == 0 && caught_signal != 0) watch().end_program();
+  watch().mutex.unlock();
+}
+
+void SignalsHeld::remove_on_signal(const std::string& folder) const {
+  watch().folders.insert(folder);
+}
+
+void SignalsHeld::forget(const std::string& folder) const { watch().folders.erase(folder); }
+
+}  // namespace snug

@@ -1,0 +1,110 @@
+#include "base/os/lines.h"
+#include <algorithm>
+#include <cstdint>
+#include "base/os/encoding.h"
+
+namespace snug {
+
+namespace {
+
+constexpr std::string_view kNoBreakSpace = "\xC2\xA0";
+constexpr auto kNone = std::string_view::npos;
+
+void require_text(const std::string& path, std::string_view start) {
+  if (start.starts_with("PK\3\4") || start.starts_with("\xD0\xCF\x11\xE0")) {
+    throw Error(name_of_file(path) + " is a workbook or a zip archive, not CSV",
+                "Save the sheet as CSV, or unpack the archive");
+  }
+  if (start.substr(0, 256).find('\0') != kNone) {
+    throw Error(name_of_file(path) + " is not a text file",
+                "Save it as CSV in UTF-8, plain or gzipped");
+  }
+}
+
+class LineSplitter {
+ public:
+  LineSplitter(const std::string& path, const std::function<void(const Line&)>& on_line)
+      : on_line_(on_line), place_{path, 1} {}
+
+  void take(std::string_view piece) {
+    // Most files have only one of the two breaks, so the other is looked for once a piece.
+    std::size_t cr = piece.find('\r');
+    std::size_t lf = piece.find('\n');
+    std::size_t from = 0;
+    for (std::size_t at = std::min(cr, lf); at != kNone; at = std::min(cr, lf)) {
+      const bool ends_crlf = after_cr_ && at == lf && at == from && pending_.empty();
+      if (!ends_crlf) end_line(piece.substr(from, at - from), true);
+      from = at + 1;
+      after_cr_ = at == cr;
+      (after_cr_ ? cr : lf) = piece.find(piece[at], from);
+    }
+    pending_ += piece.substr(from);
+    require_short(pending_);
+  }
+
+  void finish() {
+    if (!pending_.empty()) end_line("", false);
+  }
+
+ private:
+  void require_short(std::string_view text) const {
+    if (text.size() <= kMaxRowBytes) return;
+    throw place_.error("the line is longer than 1 MiB", "Give a CSV file with one row a line");
+  }
+
+  void end_line(std::string_view text, bool has_break) {
+    if (!pending_.empty()) text = pending_ += text;
+    require_short(text);
+    on_line_({as_utf8(text), place_, has_break});
+    pending_.clear();
+    ++place_.line;
+  }
+
+  std::string_view as_utf8(std::string_view text) {
+    if (is_ascii(text)) return text;
+    // Files that were joined end to end each bring their own mark.
+    if (text.starts_with(kByteOrderMark)) text.remove_prefix(kByteOrderMark.size());
+    if (utf8_.convert(text, decoded_).bytes > 0 && windows_.convert(text, decoded_).bytes > 0) {
+      throw place_.error("the text is neither UTF-8 nor Windows-1252", "Save the file as UTF-8");
+    }
+    for (const std::string_view space : {kNoBreakSpace, std::string_view("\u202F")}) {
+      for (auto at = decoded_.find(space); at != kNone; at = decoded_.find(space, at)) {
+        decoded_.replace(at, space.size(), space.size(), ' ');
+      }
+    }
+    return decoded_;
+  }
+
+  static bool is_ascii(std::string_view text) {
+    std::uint64_t bits = 0;
+    for (std::uint64_t word = 0; text.size() >= sizeof word; text.remove_prefix(sizeof word)) {
+      text.copy(reinterpret_cast<char*>(&word), sizeof word);
+      bits |= word;
+    }
+    for (const char c : text) bits |= static_cast<unsigned char>(c);
+    return (bits & 0x8080'8080'8080'8080) == 0;
+  }
+
+  const std::function<void(const Line&)>& on_line_;
+  Place place_;
+  std::string pending_;
+  std::string decoded_;
+  bool after_cr_ = false;
+  Transcoder utf8_{"UTF-8", "UTF-8"};
+  Transcoder windows_{"WINDOWS-1252", "UTF-8"};
+};
+
+}  // namespace
+
+void stream_lines(const std::string& path, const std::function<void(const Line&)>& on_line) {
+  LineSplitter splitter(path, on_line);
+  bool first = true;
+  stream_text(path, [&](std::string_view piece) {
+    if (first) require_text(path, piece);
+    first = false;
+    splitter.take(piece);
+  });
+  splitter.finish();
+}
+
+}  // namespace snug

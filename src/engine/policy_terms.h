@@ -1,0 +1,15 @@
+#pragma once
+
+#include "check/rule.h"
+#include "config/files/policy_file.h"
+#include "sizing/strategy.h"
+
+namespace snug {
+
+inline PolicyTerms policy_terms() {
+  PolicyTerms terms{.strategies = strategy_names()};
+  for (const Rule& rule : rules()) terms.rules.push_back(rule.info);
+  return terms;
+}
+
+}  // namespace snug

@@ -1,0 +1,122 @@
+#include "check/checked.h"
+
+#include <fmt/format.h>
+
+#include "base/text.h"
+
+namespace snug {
+namespace {
+
+// The annotation reads "LimitRanger plugin set: cpu, memory request for container app; ...".
+bool filled_by_limit_range(const Pod& pod, const Container& container, ValueName value) {
+  const std::string& note = pod.meta.annotations["kubernetes.io/limit-ranger"];
+  if (note.empty()) return false;
+  const std::string ending =
+      fmt::format(" {} for {}container {}", value.noun(),
+                  container.role == Role::kApp ? "" : "init ", container.name);
+  return std::ranges::any_of(split(note, ';'), [&](std::string_view part) {
+    return part.ends_with(ending) &&
+           contains(part.substr(0, part.size() - ending.size()), key_of(value.resource));
+  });
+}
+
+// The pod that `Workload::containers` took this container from. Null if it was the template.
+const Pod* pod_with(const Workload& workload, const std::string& container, bool in_template) {
+  for (const bool active : {true, false}) {
+    for (const Pod* pod : workload.pods) {
+      if (pod->is_active() == active && pod->spec->find(container) != nullptr) return pod;
+    }
+    if (in_template) break;
+  }
+  return nullptr;
+}
+
+ValueSource source_of(const Workload& workload, const CheckedContainer& own, const Pod* pod,
+                      ValueName value) {
+  if (!own.effective->resources[value]) {
+    return workload.spec.pod_level[value] ? ValueSource::kPodLevel : ValueSource::kUnset;
+  }
+  if (pod != nullptr && filled_by_limit_range(*pod, *own.effective, value)) {
+    return ValueSource::kLimitRange;
+  }
+  if (own.written->resources[value]) return ValueSource::kWritten;
+  if (own.written->resources.limits[value.resource]) return ValueSource::kLimit;
+  const bool stored = pod != nullptr && pod->meta.is_stored();
+  return stored ? ValueSource::kAdmission : ValueSource::kLimitRange;
+}
+
+CheckedContainer checked_container(const Workload& workload, const Container& effective) {
+  const PodTemplate* pod_template = workload.pod_template;
+  const Container* written =
+      pod_template != nullptr ? pod_template->spec.find(effective.name) : nullptr;
+  const Pod* pod = pod_with(workload, effective.name, written != nullptr);
+  if (written == nullptr) written = pod != nullptr ? pod->spec->find(effective.name) : &effective;
+  CheckedContainer own{.effective = &effective, .written = written};
+  for (const Resource which : kResources) {
+    own.request_from[which] = source_of(workload, own, pod, {which, false});
+    own.limit_from[which] = source_of(workload, own, pod, {which, true});
+  }
+  return own;
+}
+
+}  // namespace
+
+std::vector<CheckedWorkload> checked_workloads(const ClusterState& state,
+                                               const PlatformChoice& platform,
+                                               std::span<const Advice> advice) {
+  std::vector<CheckedWorkload> all;
+  all.reserve(state.workloads().size());
+  auto row = advice.begin();
+  for (const Workload* workload : state.workloads()) {
+    CheckedWorkload& checked = all.emplace_back();
+    checked.workload = workload;
+    checked.written = workload->pod_template != nullptr ? &workload->pod_template->spec
+                                                        : workload->pods.front()->spec.get();
+    checked.platform = platform_of(*workload, state, platform);
+    for (const WorkloadContainer& own : workload->containers) {
+      checked.containers.push_back(checked_container(*workload, own.container));
+      checked.containers.back().advice = &*row++;
+    }
+  }
+  return all;
+}
+
+Finding finding_on(const Workload& workload, const std::string& container, const Origin& origin,
+                   std::string message, std::string fix) {
+  return {.workload = workload.key,
+          .container = container,
+          .origin = origin.file.empty() ? workload.meta->origin : origin,
+          .message = std::move(message),
+          .fix = std::move(fix),
+          .object = workload.meta};
+}
+
+Finding finding_on(const Meta& object, int line, std::string message, std::string fix) {
+  // Where the object's own line is unknown, its lines are not those of its file.
+  return {.workload = key_of(object),
+          .origin = {object.origin.file,
+                     object.origin.line > 0 && line > 0 ? line : object.origin.line},
+          .message = std::move(message),
+          .fix = std::move(fix),
+          .object = &object};
+}
+
+Finding finding_on(const ContainerInput& at, std::optional<ValueName> value, std::string message,
+                   std::string fix) {
+  const Container& written = *at.own.written;
+  if (at.own.advice->injected) message += " It is injected, so change it in its injector.";
+  return finding_on(*at.pod.workload, written.name,
+                    value ? written.origin_of(*value) : written.origin(), std::move(message),
+                    std::move(fix));
+}
+
+decltype(Rule::find) for_each_container(
+    std::function<void(const ContainerInput&, Reporter&)> find) {
+  return [find = std::move(find)](const RuleInput& input, Reporter& reporter) {
+    for (const CheckedWorkload& pod : input.workloads) {
+      for (const CheckedContainer& own : pod.containers) find({input.policy, pod, own}, reporter);
+    }
+  };
+}
+
+}  // namespace snug

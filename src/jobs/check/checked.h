@@ -1,0 +1,93 @@
+#pragma once
+
+#include <algorithm>
+#include <functional>
+#include <span>
+#include <string>
+
+#include <string_view>
+#include <vector>
+#include "check/rule.h"
+#include "config/platform.h"
+#include "sizing/advice.h"
+
+// The workloads as the rules see them, and what several rules need.
+namespace snug {
+
+// Where one of a container's values comes from.
+enum class ValueSource : std::uint8_t {
+  kUnset,
+  kWritten,
+  kLimit,       // A request that the API server copies from the limit.
+  kLimitRange,  // A default of the namespace.
+  kAdmission,   // In the pod but not in its template: a webhook or a VPA set it.
+  kPodLevel,    // The container has none, and shares the pod's.
+};
+
+constexpr std::string_view name_of(ValueSource source) {
+  constexpr std::string_view kNames[] = {"unset",      "written",   "limit",
+                                         "limitrange", "admission", "pod"};
+  return kNames[static_cast<int>(source)];
+}
+
+// A container as `check` sees it.
+struct CheckedContainer {
+  const Container* effective = nullptr;  // As the pod gets it.
+  const Container* written = nullptr;    // In its template, or else in its pod.
+  const Advice* advice = nullptr;
+  PerResource<ValueSource> request_from;
+  PerResource<ValueSource> limit_from;
+};
+
+// It points into a ClusterState and into the advice for it.
+struct CheckedWorkload {
+  const Workload* workload = nullptr;
+  const PodSpec* written = nullptr;  // Its template's, or else a pod's.
+  Platform platform = Platform::kNodes;
+  std::vector<CheckedContainer> containers;
+};
+
+// `advice` is what `advise` gives for this state.
+std::vector<CheckedWorkload> checked_workloads(const ClusterState& state,
+                                               const PlatformChoice& platform,
+                                               std::span<const Advice> advice);
+
+// An empty `origin` becomes the object's own.
+Finding finding_on(const Workload& workload, const std::string& container, const Origin& origin,
+                   std::string message, std::string fix = "");
+// `line` is in the object's file.
+Finding finding_on(const Meta& object, int line, std::string message, std::string fix = "");
+
+// Makes a rule's function from one that looks at a single container.
+struct ContainerInput {
+  const Policy& policy;
+  const CheckedWorkload& pod;
+  const CheckedContainer& own;
+};
+decltype(Rule::find) for_each_container(std::function<void(const ContainerInput&, Reporter&)> find);
+
+// At the value's line, or at the container's if `value` is not given or not written.
+Finding finding_on(const ContainerInput& at, std::optional<ValueName> value, std::string message,
+                   std::string fix = "");
+
+// For an object that is no workload: with -l or --pool, only if it bears on a chosen workload.
+template <typename Object>
+std::vector<const Object*> in_scope(const ClusterState& state, const std::vector<Object>& objects,
+                                    std::vector<const Object*> Workload::*attached) {
+  const Scope& scope = state.scope();
+  std::vector<const Object*> chosen;
+  if (!scope.splits_namespaces()) {
+    for (const Object& object : objects) {
+      if (scope.has_namespace(object.meta.ns)) chosen.push_back(&object);
+    }
+    return chosen;
+  }
+  for (const Workload* workload : state.workloads()) {
+    chosen.insert(chosen.end(), (workload->*attached).begin(), (workload->*attached).end());
+  }
+  std::ranges::sort(chosen);
+  chosen.erase(std::unique(chosen.begin(), chosen.end()), chosen.end());
+  return chosen;
+}
+
+}  // namespace snug

@@ -1,0 +1,110 @@
+#include "check/exemptions.h"
+
+#include <fmt/format.h>
+#include <memory>
+
+#include "base/text.h"
+#include "check/rule.h"
+
+namespace snug {
+namespace {
+
+constexpr std::string_view kPrefix = "snug/exempt.";
+
+std::string place_of(const Meta& meta) {
+  std::string object = fmt::format("{} {}/{}", meta.kind, meta.ns, meta.name);
+  if (meta.origin.file.empty()) return object;
+  const std::string line = meta.origin.line > 0 ? fmt::format(":{}", meta.origin.line) : "";
+  return fmt::format("{}{}: {}", meta.origin.file, line, object);
+}
+
+}  // namespace
+
+Exemptions::Exemptions(const ClusterState& state, const Policy& policy, Warnings& warnings)
+    : policy_(policy), rule_ids_(rule_ids()) {
+  for (const Workload* workload : state.workloads()) {
+    const Meta& meta = *workload->meta;
+    Covered covered{{workload->key, &meta}};
+    for (const Hpa* hpa : workload->hpas) read(hpa->meta, hpa->meta.annotations, covered, warnings);
+    for (const Vpa* vpa : workload->vpas) read(vpa->meta, vpa->meta.annotations, covered, warnings);
+    for (const Vpa* vpa : workload->vpas) covered.emplace_back(key_of(vpa->meta), &vpa->meta);
+    read(meta, meta.annotations, covered, warnings);
+    if (workload->pod_template != nullptr) {
+      read(meta, workload->pod_template->annotations, covered, warnings);
+    }
+  }
+  const auto read_all = [&](const auto& objects) {
+    for (const auto& object : objects) {
+      const Meta& meta = object.meta;
+      if (!state.scope().has_namespace(meta.ns)) continue;
+      read(meta, meta.annotations, {{key_of(meta), &meta}}, warnings);
+    }
+  };
+  read_all(state.inventory().vpas);
+  read_all(state.inventory().limit_ranges);
+  read_all(state.inventory().quotas);
+}
+
+void Exemptions::read(const Meta& meta, const Labels& annotations, const Covered& covered,
+                      Warnings& warnings) {
+  for (const auto& entry : annotations.entries) {
+    const std::string& key = entry.first;
+    if (!key.starts_with("snug/exempt") && !key.starts_with("snug/ignore")) continue;
+    const auto refuse = [&](std::string_view fault, const std::string& next_step) {
+      warnings.add(fmt::format("{}: the annotation {} {}, so it exempts nothing. {}.",
+                               place_of(meta), excerpt(key), fault, next_step));
+    };
+    if (!key.starts_with(kPrefix)) {
+      refuse("is unknown", fmt::format("Write '{}RULE: the reason'", kPrefix));
+      continue;
+    }
+    const std::string rest = key.substr(kPrefix.size());
+    const std::size_t dot = rest.find('.');
+    Annotated exemption{rest.substr(0, dot), dot == std::string::npos ? "" : rest.substr(dot + 1),
+                        std::string(trim(entry.second))};
+    if (!has(rule_ids_, exemption.rule)) {
+      refuse("names no rule", choose_from(exemption.rule, rule_ids_));
+    } else if (is_one_of(lower(exemption.reason), {"", "true", "false", "yes", "no"})) {
+      refuse("gives no reason", "Make its value say why the rule does not apply");
+    } else {
+      for (const auto& [object_key, object] : covered) {
+        exemption.object = object;
+        annotated_[object_key].push_back(exemption);
+      }
+    }
+  }
+}
+
+const std::string* Exemptions::reason_for(const Finding& finding) const {
+  if (const auto found = annotated_.find(finding.workload); found != annotated_.end()) {
+    for (const Annotated& one : found->second) {
+      if (one.rule != finding.rule) continue;
+      if (finding.object != nullptr && finding.object != one.object) continue;
+      if (one.container.empty() || one.container == finding.container) return &one.reason;
+    }
+  }
+  for (const Exemption& one : policy_.exemptions) {
+    if (has(one.rules, finding.rule) && one.match.rank_for({finding.workload, finding.container})) {
+      return &one.reason;
+    }
+  }
+  return nullptr;
+}
+
+Settings with_exemptions(Settings settings, const ClusterState& state, const Policy& policy) {
+  constexpr const char* kRule = "cpu-limit-set";
+  const auto severity = policy.severities.find(kRule);
+  const bool is_off = severity != policy.severities.end() && !severity->second;
+  Warnings left_to_check;
+  settings.is_cpu_limit_exempt = std::make_shared<Settings::ContainerTest>(
+      [is_off, exemptions = Exemptions(state, policy, left_to_check)](
+          const Workload& workload, const std::string& container) {
+        return is_off || exemptions.reason_for({.rule = kRule,
+                                                .workload = workload.key,
+                                                .container = container,
+                                                .object = workload.meta}) != nullptr;
+      });
+  return settings;
+}
+
+}  // namespace snug

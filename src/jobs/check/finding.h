@@ -1,0 +1,39 @@
+#pragma once
+
+#include <array>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "config/severity.h"
+#include "kube/workload.h"
+
+namespace snug {
+
+// What one rule has to say about one object. Parts that do not apply stay empty.
+struct Finding {
+  std::string rule;  // Its id, which users type: "rollout-oom-kills".
+  Severity severity = Severity::kWarning;
+  WorkloadKey workload;
+  std::string container;
+  Origin origin;
+  std::string message;           // What is wrong, as whole sentences with the figures.
+  std::string fix;               // What to do about it, the same way.
+  std::string why;               // Why it matters, where the message does not say so.
+  const Meta* object = nullptr;  // Which one, where files define the same key twice.
+};
+
+struct ExemptedFinding {
+  Finding finding;
+  std::string reason;
+};
+
+// The findings of a run, after the policy and the baseline.
+struct Judgement {
+  std::vector<RuleInfo> rules;  // Those that ran, with the policy's severities.
+  std::vector<Finding> findings;
+  std::vector<ExemptedFinding> exempted;
+  std::vector<Finding> in_baseline;
+};
+
+}  // namespace snug

@@ -1,0 +1,67 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "base/doc.h"
+#include "base/warnings.h"
+#include "cluster/cluster_state.h"
+#include "config/defaults.h"
+#include "sizing/advice.h"
+
+namespace snug {
+
+// Objects have this name, or start with it, so that a later run replaces them.
+constexpr std::string_view kDefaultsName = "snug-defaults";
+
+// A default that would do harm, and so is left out.
+struct Withheld {
+  std::string object;  // The kind that would have given it.
+  std::string ns;
+  std::string workload;  // Both are empty where the cause lies with the namespace.
+  std::string container;
+  std::string reason;
+
+  std::string text() const;
+};
+
+struct AdmissionPlan {
+  Doc objects = Doc::list();
+  std::vector<Withheld> withheld;
+  std::optional<int> nodes;
+};
+
+// A container that exists today.
+struct Existing {
+  const Workload* workload = nullptr;
+  const Container* container = nullptr;
+  Advice advice;
+  // As its template and its pods reach admission: without what a LimitRange filled in.
+  std::vector<Resources> written;
+
+  // Why this default would hurt it. Nothing if it sets its own.
+  std::optional<std::string> harm_from(ValueName value, const Amount& amount) const;
+};
+
+// What both kinds of object are made from.
+struct AdmissionInput {
+  const Defaults& defaults;
+  std::optional<int> nodes;
+  const Inventory& inventory;
+  std::vector<Existing> existing;
+
+  // Throws an Error if the size tier is unknown.
+  ChosenDefault choose(const std::vector<const Default*>& entries) const;
+  // The namespace's LimitRanges, other than the one that snug would replace.
+  std::vector<const LimitRange*> other_ranges(const std::string& ns) const;
+};
+
+Doc defaults_metadata(std::string_view name);
+
+// Entries that cover a whole namespace become its LimitRange, and the rest a mutating policy of
+// `policy_version`, such as "v1beta1". An empty version leaves that policy out. Throws Error.
+AdmissionPlan plan_admission(const ClusterState& state, const Defaults& defaults,
+                             const std::string& policy_version, Warnings& warnings);
+
+}  // namespace snug

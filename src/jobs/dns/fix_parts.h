@@ -1,0 +1,32 @@
+#pragma once
+
+#include "base/json.h"
+#include "dns/fixes.h"
+#include "kube/edit.h"
+
+// What the fixes for several providers are made of.
+namespace snug {
+
+Doc expression(std::string_view key, const std::vector<std::string>& values);
+Doc pod_term_document(const PodTerm& term);
+
+// The anti-affinity that keeps the replicas on different nodes.
+PodTerm one_per_node(const DnsSetup& setup);
+
+// Whether the rule is asked for. It then counts as mended.
+bool mends(DnsFix& fix, const AskedRules& asked, const char* rule);
+void hold(DnsFix& fix, const char* rule, std::string reason);
+
+// Whether required spreading is asked for and has the nodes that it needs. If not, it is held.
+bool may_spread(DnsFix& fix, const DnsSetup& setup, const AskedRules& asked);
+
+// The server's resources with the memory that the cluster's size calls for. No limit is lowered,
+// and off Fargate none is added.
+Resources with_enough_memory(const DnsSetup& setup);
+// Those of the server's values that change: its memory, and on Fargate the fill of its size.
+Resources new_resources(DnsFix& fix, const DnsSetup& setup, const AskedRules& asked);
+
+// Writes those of `amounts` that are set into a `resources` block.
+void write_resources(Doc& block, const Resources& amounts);
+
+}  // namespace snug

@@ -1,0 +1,72 @@
+#pragma once
+
+#include <functional>
+#include <set>
+#include <string>
+
+#include <optional>
+#include <vector>
+#include "base/doc.h"
+#include "dns/setup.h"
+#include "kube/eks/addon_snippets.h"
+#include "kube/workload.h"
+
+namespace snug {
+
+// A finding that a fix leaves, because mending it could do harm.
+struct DnsHold {
+  std::string rule;
+  std::string reason;
+};
+
+struct DnsFix {
+  Doc configuration_values;   // For the EKS add-on; null elsewhere.
+  std::string addon_version;  // Set if the add-on must be upgraded first.
+  Doc patch;                  // A strategic merge patch of the Deployment, or null.
+  std::vector<Snippet> snippets;
+  std::vector<std::string> cautions;  // To read before applying it.
+  std::vector<std::string> rules;     // Those whose findings the values or the patch mend.
+  std::vector<DnsHold> held;
+};
+
+// One DNS Deployment, as the report shows it. What is unset is unknown.
+struct DnsServer {
+  WorkloadKey key;
+  std::string provider;  // "EKS", "AKS", "GKE", or empty.
+  std::string addon_version;
+  int replicas = 0;
+  std::string spreading;                  // "required", "preferred", "none" or "fargate".
+  std::optional<std::string> autoscaler;  // Its name, or "none".
+  std::optional<bool> has_budget;
+  std::vector<std::string> unknowns;  // What was not checked, and how it could be.
+  DnsFix fix;
+};
+
+// The rules that a fix can mend.
+namespace dns_rule {
+constexpr const char* kSpread = "dns-spread-soft";
+constexpr const char* kSingle = "dns-single-replica";
+constexpr const char* kAutoscaling = "dns-autoscaling-off";
+constexpr const char* kBudget = "dns-pdb-missing";
+constexpr const char* kStuck = "dns-rollout-stuck";
+constexpr const char* kMemory = "dns-memory-low";
+constexpr const char* kUnknownKey = "dns-addon-unknown-key";
+constexpr const char* kInvalidValue = "dns-addon-invalid-value";
+constexpr const char* kCpuLimit = "cpu-limit-set";
+constexpr const char* kWaste = "fargate-waste";
+}  // namespace dns_rule
+
+// Those that a fix is to mend. It changes nothing else.
+using AskedRules = std::set<std::string, std::less<>>;
+
+// The configuration values of the EKS add-on, with the user's own kept.
+DnsFix addon_fix(const DnsSetup& setup, const AskedRules& asked);
+// For a Deployment that is the user's to change.
+DnsFix deployment_fix(const DnsSetup& setup, const AskedRules& asked);
+// For AKS and GKE, which leave only the autoscaler's settings to the user.
+DnsFix provider_fix(const DnsSetup& setup);
+
+// The commands that keep an HPA or a proportional autoscaler at two replicas or more.
+std::vector<Snippet> scaler_snippets(const DnsSetup& setup);
+
+}  // namespace snug

@@ -1,0 +1,143 @@
+#include "fargate/scan.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <set>
+#include <span>
+
+#include "base/text.h"
+#include "config/fargate_prices.h"
+#include "fargate/billing.h"
+#include "kube/helm_hooks.h"
+
+namespace snug {
+namespace {
+
+constexpr Bytes kMostEphemeralStorage = 175 * kGi;
+
+bool rules_out(const Placement& placement, std::string_view label, const std::string& value) {
+  const auto refuses = [&](const Selector& selector) {
+    return std::ranges::any_of(selector.requirements, [&](const Requirement& one) {
+      return (one.key == label || one.key == "beta." + std::string(label)) && !one.accepts(&value);
+    });
+  };
+  return refuses(placement.node_selector) ||
+         (!placement.node_terms.empty() &&
+          std::ranges::all_of(placement.node_terms, refuses, &NodeTerm::labels));
+}
+
+bool mounts_ebs(const Workload& workload, const Inventory& inventory) {
+  return std::ranges::any_of(inventory.volumes, [&](const Volume& volume) {
+    return volume.claim_ns == workload.key.ns && volume.driver.starts_with("ebs.csi.") &&
+           std::ranges::any_of(workload.pods,
+                               [&](const Pod* pod) { return has(pod->claims, volume.claim); });
+  });
+}
+
+std::vector<std::string> what_fargate_lacks(const Workload& workload, const Inventory& inventory) {
+  const Placement& placement = workload.spec.placement;
+  std::vector<std::string> lacks;
+  if (workload.key.kind == "DaemonSet") lacks.emplace_back("DaemonSets");
+  if (workload.key.kind == kStaticPod) lacks.emplace_back("static pods");
+  if (placement.privileged) lacks.emplace_back("privileged containers");
+  if (placement.host_network) lacks.emplace_back("hostNetwork");
+  if (!placement.host_network && !placement.host_ports.empty()) lacks.emplace_back("hostPort");
+  if (placement.claims_devices) lacks.emplace_back("device claims");
+  if (rules_out(placement, "kubernetes.io/arch", "amd64")) lacks.emplace_back("Arm");
+  if (rules_out(placement, "kubernetes.io/os", "linux")) lacks.emplace_back("Windows");
+  if (mounts_ebs(workload, inventory)) lacks.emplace_back("EBS volumes");
+  std::set<std::string> resources;
+  for (const Container& container : workload.spec.containers) {
+    for (const auto& [name, amount] : container.other_requests) {
+      if (name == "ephemeral-storage") {
+        if (amount > kMostEphemeralStorage) resources.insert("ephemeral storage over 175Gi");
+      } else if (name != "vpc.amazonaws.com/pod-eni") {
+        resources.insert(excerpt(name));
+      }
+    }
+  }
+  lacks.insert(lacks.end(), resources.begin(), resources.end());
+  return lacks;
+}
+
+// Its template's, or else its newest pod's.
+std::pair<const Labels&, const Labels&> labels_and_annotations(const Workload& workload) {
+  if (const PodTemplate* pod = workload.pod_template) return {pod->labels, pod->annotations};
+  return {workload.pods.front()->meta.labels, workload.pods.front()->meta.annotations};
+}
+
+bool is_selected(const Workload& workload, std::span<const ProfileSelector> profiles) {
+  const auto marks = labels_and_annotations(workload);
+  if (lower(marks.second[kComputeType]) == "ec2") return false;
+  return std::ranges::any_of(profiles, [&](const ProfileSelector& selector) {
+    return selector.selects(workload.key.ns, marks.first) ||
+           (!workload.pods.empty() &&
+            selector.selects(workload.key.ns, workload.pods.front()->meta.labels));
+  });
+}
+
+bool is_asked_about(const Workload& workload, const ClusterState& state,
+                    const PlatformChoice& platform, const std::vector<ProfileSelector>& profiles) {
+  if (!profiles.empty()) return is_selected(workload, profiles);
+  return !workload.meta->origin.file.empty() || platform.forced == Platform::kFargate ||
+         platform_of(workload, state, platform) == Platform::kFargate;
+}
+
+}  // namespace
+
+void warn_of_idle_selectors(const std::vector<ProfileSelector>& profiles, const ClusterState& state,
+                            Warnings& warnings) {
+  for (const ProfileSelector& selector : profiles) {
+    const ProfileSelector by_namespace{selector.ns};
+    const auto& scope = state.scope().namespaces;
+    const auto covers = [&](const std::string& ns) { return by_namespace.selects(ns, {}); };
+    const auto selects = [&](const Workload& one) { return is_selected(one, {&selector, 1}); };
+    if ((!scope.empty() && std::ranges::none_of(scope, covers)) ||
+        std::ranges::any_of(state.all_workloads(), selects)) {
+      continue;
+    }
+    std::string text = "namespace " + selector.ns;
+    for (const auto& [key, value] : selector.labels.entries)
+      text += fmt::format(", {}={}", key, value);
+    warnings.add("the profile selector '" + excerpt(text) + "' selects no workload that was read.");
+  }
+}
+
+FargateScan scan_fargate(const ClusterState& state, const PlatformChoice& platform,
+                         const Prices& prices, const std::vector<ProfileSelector>& profiles) {
+  const FargatePrices known = fargate_prices(state, prices);
+  FargateScan scan{.rates = known.rates,
+                   .region = known.region,
+                   .pricing = {prices.currency, known.rates.has_value(), {known.note}}};
+  for (const Workload* workload : state.workloads()) {
+    std::vector<const Pod*> pods = workload->pods;
+    std::erase_if(pods,
+                  [&](const Pod* pod) { return platform_of(*pod, state) != Platform::kFargate; });
+    if (!workload->meta->is_stored() && is_chart_test(*workload->meta)) continue;
+    if (pods.empty() && !is_asked_about(*workload, state, platform, profiles)) {
+      ++scan.elsewhere;
+      continue;
+    }
+    std::vector<std::string> lacks;
+    if (std::ranges::none_of(
+            pods, has_fargate_machine, [](const Pod* pod) -> auto& { return *pod; })) {
+      lacks = what_fargate_lacks(*workload, state.inventory());
+    }
+    if (lacks.empty()) {
+      scan.bills.push_back(bill_of(*workload, pods, scan));
+    } else {
+      scan.cannot_run.push_back({workload->key, std::move(lacks)});
+    }
+  }
+  std::ranges::stable_sort(scan.bills, std::ranges::greater{}, [&](const Bill& bill) {
+    const Rates rates = scan.rates.value_or(Rates{kGibWorthACore, 1});
+    const Charges& sum = bill.charges;
+    return hourly_cost(
+        {sum.wasted.cpu + sum.finished_billed.cpu, sum.wasted.memory + sum.finished_billed.memory},
+        rates);
+  });
+  return scan;
+}
+
+}  // namespace snug

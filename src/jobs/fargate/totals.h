@@ -1,0 +1,28 @@
+#pragma once
+
+#include <map>
+#include <string>
+
+#include "cost/money.h"
+#include "fargate/bill.h"
+
+namespace snug {
+
+// Of a namespace, or of all that is in scope.
+struct FargateTotal {
+  Charges charges;
+  double drop_saving = 0;     // Of the Drops that are not withheld.
+  double allowed_saving = 0;  // Of those that usage allows.
+  Charges out_of_reach;       // The parts that are in workloads the team cannot change.
+  double saving_out_of_reach = 0;
+
+  void add(const Bill& bill);
+};
+
+FargateTotal total_of(const FargateScan& scan);
+std::map<std::string, FargateTotal> totals_by_namespace(const FargateScan& scan);
+
+// A month of some of the bill's charges. Nothing without a price, a size or a running Job.
+Money monthly_of(const Bill& bill, Total amounts, const FargateScan& scan);
+
+}  // namespace snug

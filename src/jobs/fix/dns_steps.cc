@@ -1,0 +1,214 @@
+// What `snug dns` prints, as edits of the Deployment or of the EKS add-on's values.
+
+#include "fix/dns_steps.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "base/text.h"
+#include "check/rules/dns.h"
+#include "dns/fix_parts.h"
+#include "dns/spreading.h"
+#include "fix/steps.h"
+#include "kube/hpa_targets.h"
+#include "sizing/steps.h"
+
+namespace snug {
+namespace {
+
+// `Advice::cpu_limit_ties` of the server, which may be known by the add-on's values alone.
+std::vector<CpuLimitTie> cpu_limit_ties_of(const DnsSetup& setup, const Settings& settings) {
+  Workload workload = setup.workload != nullptr ? *setup.workload : Workload{.key = setup.key};
+  workload.spec = setup.pod();
+  const Summary no_history;
+  const Inventory no_objects;
+  std::vector<Draft> drafts;
+  for (const Container& container : workload.spec.containers) {
+    const ContainerKey key{setup.key, container.name};
+    const Settings own = settings.for_container(key);
+    drafts.push_back(
+        {own, strategy_named(own.strategy), workload, container, no_history, {}, no_objects});
+    drafts.back().advice = {.key = key, .current = container.resources};
+    if (setup.on_fargate) drafts.back().advice.fargate.emplace();
+  }
+  tie_cpu_limits(drafts);
+  for (const Draft& draft : drafts) {
+    if (draft.container.name == setup.server.name) return draft.advice.cpu_limit_ties;
+  }
+  return {};
+}
+
+const Meta& deployment_of(const DnsSetup& setup) {
+  static const Meta kAddon{.kind = "Deployment", .ns = "kube-system", .name = "coredns"};
+  return setup.workload != nullptr ? setup.workload->controller->meta : kAddon;
+}
+
+std::vector<Finding> wanted_findings(const DnsSetup& setup, const FixChoice& choice,
+                                     Warnings& warnings) {
+  std::vector<Finding> found = judge_dns({setup}, choice.state, choice.policy, warnings).findings;
+  std::erase_if(found, [&](const Finding& one) { return !choice.wants(one.rule); });
+  return found;
+}
+
+class DnsPlanner {
+ public:
+  DnsPlanner(const DnsSetup& setup, const FixChoice& choice, FixPlan& plan, Warnings& warnings)
+      : setup_(setup),
+        plan_(plan),
+        findings_(wanted_findings(setup, choice, warnings)),
+        asked_(dns_rules_to_mend(setup, choice, warnings)),
+        change_{.workload = setup.workload, .object = &deployment_of(setup)} {
+    if (setup.workload == nullptr) return;
+    // The server's resources are planned with its pod's.
+    for (const char* rule : {dns_rule::kMemory, dns_rule::kWaste, dns_rule::kCpuLimit})
+      asked_.erase(rule);
+  }
+
+  void plan() {
+    if (is_edited_as_addon(setup_, *change_.object)) {
+      edit_addon();
+    } else if (!setup_.is_locked() &&
+               (is_from_file(*change_.object) || setup_.workload->owner.changeable)) {
+      edit_deployment();
+    }
+    for (const Finding& one : findings_) {
+      if (has(change_.rules, one.rule)) change_.reasons.push_back(one.message);
+      if (has(change_.rules, one.rule) || (one.rule == dns_rule::kMemory && resizes_server()))
+        continue;
+      const auto held = std::ranges::find(held_, one.rule, &DnsHold::rule);
+      plan_.held_back.push_back({setup_.key, one.container, one.rule,
+                                 held != held_.end() ? held->reason : one.message + " " + one.fix});
+    }
+    if (has(change_.rules, dns_rule::kCpuLimit)) change_.reasons.emplace_back(kWhyNoCpuLimit);
+    if (!change_.edits.empty() || !change_.addon_edits.empty()) plan_.changes.push_back(change_);
+  }
+
+ private:
+  bool resizes_server() const {
+    return std::ranges::any_of(plan_.changes, [&](const Change& one) {
+      return one.workload == setup_.workload && one.resources &&
+             one.resources->container == setup_.server.name &&
+             one.resources->after.limits.memory > setup_.memory_limit();
+    });
+  }
+
+  void take(const DnsFix& fix) {
+    change_.rules = fix.rules;
+    held_ = fix.held;
+  }
+
+  void edit_deployment() {
+    const DnsFix fix = deployment_fix(setup_, asked_);
+    take(fix);
+    const auto copy = [&](const std::string& path) {
+      const Doc& value = fix.patch.at_path(path);
+      if (!value.is_null()) change_.edits.push_back({path_of(path), value});
+      return !value.is_null();
+    };
+    copy("spec.replicas");
+    const bool spreads =
+        copy(fmt::format("spec.template.spec.affinity.podAntiAffinity.{}", kRequiredKey));
+    // Adding one term leaves the others as they are written.
+    const auto& terms = setup_.placement.anti_affinity;
+    if (spreads && !terms.empty() &&
+        std::ranges::count(terms, kHostname, &PodTerm::topology_key) == 0) {
+      Edit& edit = change_.edits.back();
+      edit.path.push_back({.key = "topologyKey", .item = std::string(kHostname)});
+      edit.value = Doc(edit.value->children().back());
+    }
+    copy("spec.strategy.rollingUpdate.maxUnavailable");
+    raise_minimum();
+  }
+
+  void raise_minimum() {
+    const Hpa* hpa = setup_.hpa;
+    if (hpa == nullptr || hpa->max_replicas < 2 || !asked_.contains(dns_rule::kSingle)) return;
+    const auto finding = std::ranges::find(findings_, dns_rule::kSingle, &Finding::rule);
+    plan_.changes.push_back({.workload = setup_.workload,
+                             .object = &hpa->meta,
+                             .edits = {{path_of(min_replicas_path(*hpa)), Doc(2)}},
+                             .rules = {dns_rule::kSingle},
+                             .reasons = {finding->message}});
+    findings_.erase(finding);
+  }
+
+  void edit_addon() {
+    const Doc today = setup_.addon.values.value_or(Doc::map());
+    const DnsFix fix = addon_fix(setup_, asked_);
+    take(fix);
+    for (const Path& path : differences(today, fix.configuration_values)) {
+      if (path.front().key == "resources" && setup_.workload != nullptr) continue;
+      const Doc* value = find_at(fix.configuration_values, path);
+      // An item cannot be added by its number, so its list is written whole.
+      const bool adds_item = path.back().index && (value == nullptr || !find_at(today, path));
+      const Path at(path.begin(), path.end() - (adds_item ? 1 : 0));
+      value = find_at(fix.configuration_values, at);
+      change_.addon_edits.push_back({at, value != nullptr ? std::optional(*value) : std::nullopt});
+    }
+  }
+
+  const DnsSetup& setup_;
+  FixPlan& plan_;
+  std::vector<Finding> findings_;
+  AskedRules asked_;
+  std::vector<DnsHold> held_;
+  Change change_;
+};
+
+}  // namespace
+
+AskedRules dns_rules_to_mend(const DnsSetup& setup, const FixChoice& choice, Warnings& warnings) {
+  AskedRules asked;
+  for (const Finding& one : wanted_findings(setup, choice, warnings)) asked.insert(one.rule);
+  if (setup.hpa != nullptr && why_out_of_reach(setup.hpa->meta, setup.workload)) {
+    asked.erase(dns_rule::kSingle);
+  }
+  const std::string& server = setup.server.name;
+  const auto ask = [&](const char* rule, const std::string& container) {
+    if (choice.wants(rule) && !choice.is_muted(rule, setup.key, deployment_of(setup), container)) {
+      asked.insert(rule);
+    }
+  };
+  if (setup.on_fargate) ask(dns_rule::kWaste, "");
+  if (setup.server.resources.limits.cpu && cpu_limit_ties_of(setup, choice.policy.sizing).empty()) {
+    ask(dns_rule::kCpuLimit, server);
+  }
+  return asked;
+}
+
+bool is_served_by(const DnsSetup& setup, const Workload& workload) {
+  return setup.workload == &workload;
+}
+
+bool is_edited_as_addon(const DnsSetup& setup, const Meta& deployment) {
+  return setup.provider == DnsProvider::kEks && (setup.addon.values || !is_from_file(deployment));
+}
+
+void start_from_addon(PodPlan& pod, const DnsSetup& setup) {
+  if (!setup.addon.values) return;
+  ContainerPlan& own = *std::ranges::find(pod.containers, setup.server.name, &ContainerPlan::name);
+  own.written = setup.server.resources;
+  own.next = own.today = admitted(own.written, pod.workload.limit_ranges);
+}
+
+// The advice has this floor already. It is for a server whose advice is not taken, or has no
+// history.
+void give_dns_memory(PodPlan& pod, const DnsSetup& setup) {
+  ContainerPlan& own = *std::ranges::find(pod.containers, setup.server.name, &ContainerPlan::name);
+  DnsSetup after = setup;
+  after.server.resources = own.next;
+  if (!after.lacks_memory() || pod.is_muted(dns_rule::kMemory, &own)) return;
+  if (!pod.choice.wants(dns_rule::kMemory) && !own.moves(Resource::kMemory)) return;
+  const Resources enough = with_enough_memory(after);
+  const FixMotive motive{dns_rule::kMemory,
+                         "Its memory is set by what CoreDNS needs at this cluster's size."};
+  own.set_limit(Resource::kMemory, enough.limits.memory, motive);
+  own.set_request(Resource::kMemory, enough.requests.memory, motive);
+}
+
+void fix_dns(const DnsSetup& setup, const FixChoice& choice, FixPlan& plan, Warnings& warnings) {
+  DnsPlanner(setup, choice, plan, warnings).plan();
+}
+
+}  // namespace snug

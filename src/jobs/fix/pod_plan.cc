@@ -1,0 +1,172 @@
+#include "fix/pod_plan.h"
+
+#include <algorithm>
+
+#include "check/rule.h"
+#include "kube/injectors.h"
+#include "sizing/draft.h"
+
+namespace snug {
+namespace {
+
+// An injector's annotations can be newer than the pods that show its container.
+Resources annotated(Resources resources, const Workload& workload, const std::string& container) {
+  const Injector* injector = injector_of(container);
+  if (injector == nullptr || injector->container != container || workload.pod_template == nullptr) {
+    return resources;
+  }
+  const Labels& annotations = workload.pod_template->annotations;
+  for (const Resource which : kResources) {
+    if (const Amount request = parse_amount(which, annotations[injector->requests[which]])) {
+      resources.requests[which] = request;
+    }
+    if (const Amount limit = parse_amount(which, annotations[injector->limits[which]])) {
+      resources.limits[which] = limit;
+    }
+  }
+  return resources;
+}
+
+// A value in the pod that the template does not account for is taken to be a webhook's.
+ContainerPlan start_container(const Workload& workload, const CheckedContainer& own) {
+  ContainerPlan plan{.own = &own, .written = own.written->resources};
+  if (own.advice->injected) plan.written = annotated(plan.written, workload, plan.name());
+  plan.today = admitted(plan.written, workload.limit_ranges);
+  const Resources& seen = own.effective->resources;
+  for (const Resource which : kResources) {
+    if (!plan.today.requests[which]) plan.today.requests[which] = seen.requests[which];
+    if (!plan.today.limits[which]) plan.today.limits[which] = seen.limits[which];
+  }
+  plan.next = plan.today;
+  return plan;
+}
+
+std::string name_or_pod(const ContainerPlan* own) { return own != nullptr ? own->name() : ""; }
+
+}  // namespace
+
+bool ContainerPlan::is_measured(Resource which) const {
+  const Advice& row = advice();
+  if (!row.is_measured()) return false;
+  const std::string& set_by = row.evidence.request_set_by[which];
+  return set_by != kUnmeasured && set_by != kSetByDefault;
+}
+
+bool ContainerPlan::moves(Resource which) const {
+  return next.requests[which] != today.requests[which] || next.limits[which] != today.limits[which];
+}
+
+void ContainerPlan::set_request(Resource which, Amount amount, FixMotive motive) {
+  if (frozen[which] || next.requests[which] == amount) return;
+  next.requests[which] = amount;
+  request_motive[which] = std::move(motive);
+}
+
+void ContainerPlan::set_limit(Resource which, Amount amount, FixMotive motive) {
+  if (frozen[which] || next.limits[which] == amount) return;
+  next.limits[which] = amount;
+  limit_motive[which] = std::move(motive);
+}
+
+void ContainerPlan::undo(Resource which) {
+  next.requests[which] = today.requests[which];
+  next.limits[which] = today.limits[which];
+}
+
+PodPlan::PodPlan(const FixChoice& chosen, const CheckedWorkload& pod)
+    : choice(chosen), checked(pod), workload(*pod.workload) {
+  for (const CheckedContainer& own : pod.containers) {
+    containers.push_back(start_container(workload, own));
+  }
+  findings = findings_after();
+  std::erase_if(findings, [&](const Finding& one) {
+    return choice.is_muted(one.rule, workload.key, *workload.meta, one.container);
+  });
+}
+
+bool PodPlan::is_muted(std::string_view rule, const ContainerPlan* own) const {
+  return choice.is_muted(rule, workload.key, *workload.meta, name_or_pod(own));
+}
+
+bool PodPlan::may_fix(std::string_view rule, const ContainerPlan* own) const {
+  return choice.wants(rule) && !is_muted(rule, own);
+}
+
+bool PodPlan::must_fix(std::string_view rule, const ContainerPlan* own) const {
+  return choice.wants(rule) && std::ranges::any_of(findings, [&](const Finding& one) {
+           return one.rule == rule && one.container == name_or_pod(own);
+         });
+}
+
+void PodPlan::hold(const ContainerPlan* own, std::string rule, std::string reason) {
+  HeldBack held{workload.key, name_or_pod(own), std::move(rule), std::move(reason)};
+  const auto is_same = [&](const HeldBack& other) {
+    return other.container == held.container && other.rule == held.rule &&
+           other.reason == held.reason;
+  };
+  if (std::ranges::none_of(held_back, is_same)) held_back.push_back(std::move(held));
+}
+
+void PodPlan::undo(ContainerPlan& own, Resource which, const std::string& reason) {
+  if (!own.moves(which)) return;
+  const bool by_request = own.next.requests[which] != own.today.requests[which];
+  hold(&own, (by_request ? own.request_motive : own.limit_motive)[which].rule, reason);
+  own.undo(which);
+}
+
+PodSpec PodPlan::spec(Resources ContainerPlan::*when) const {
+  PodSpec made = workload.spec;
+  for (Container& container : made.containers) {
+    container.resources =
+        (*std::ranges::find(containers, container.name, &ContainerPlan::name)).*when;
+  }
+  return made;
+}
+
+Resources PodPlan::to_write(const ContainerPlan& own) const {
+  Resources after = own.written;
+  for (const Resource which : kResources) {
+    const bool limit_moves = own.next.limits[which] != own.today.limits[which];
+    if (limit_moves) after.limits[which] = own.next.limits[which];
+    // A written limit is the default for the request, so neither comes nor goes without it.
+    if (limit_moves || own.spells_out[which] ||
+        own.next.requests[which] != own.today.requests[which]) {
+      after.requests[which] = own.next.requests[which];
+    }
+  }
+  return after;
+}
+
+std::vector<Finding> PodPlan::findings_after() const {
+  Workload changed = workload;
+  changed.spec = spec(&ContainerPlan::next);
+  PodSpec written = *checked.written;
+  written.containers.reserve(written.containers.size() + containers.size());
+  std::vector<CheckedWorkload> only{{&changed, &written, checked.platform}};
+  for (std::size_t at = 0; at < containers.size(); ++at) {
+    const ContainerPlan& own = containers[at];
+    auto entry = std::ranges::find(written.containers, own.name(), &Container::name);
+    if (entry == written.containers.end()) {
+      entry = written.containers.insert(entry, {.name = own.name(), .role = own.container().role});
+    }
+    entry->resources = to_write(own);
+    changed.containers[at].container.resources = own.next;
+    CheckedContainer& seen = only.front().containers.emplace_back(*own.own);
+    seen.effective = &changed.containers[at].container;
+    seen.written = &*entry;
+    for (const Resource which : kResources) {
+      if (entry->resources.requests[which]) seen.request_from[which] = ValueSource::kWritten;
+      if (entry->resources.limits[which]) seen.limit_from[which] = ValueSource::kWritten;
+    }
+  }
+  static const ClusterState kNothingElse(Inventory{}, {});
+  std::vector<Finding> found;
+  for (const Rule& rule : rules()) {
+    Reporter reporter(rule.info, found);
+    rule.find({kNothingElse, choice.policy, only}, reporter);
+  }
+  std::erase_if(found, [&](const Finding& one) { return one.object != workload.meta; });
+  return found;
+}
+
+}  // namespace snug

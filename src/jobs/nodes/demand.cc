@@ -1,0 +1,196 @@
+#include "nodes/demand.h"
+
+#include <algorithm>
+#include <map>
+#include <set>
+#include <span>
+#include <utility>
+
+#include "base/text.h"
+#include "nodes/node_rules.h"
+
+namespace snug {
+namespace {
+
+// The labels that tell a controller's pods apart, but for any that a rule reads.
+std::set<std::string> needless_labels(const ClusterState& state) {
+  std::set<std::string> keys{"statefulset.kubernetes.io/pod-name", "apps.kubernetes.io/pod-index",
+                             "batch.kubernetes.io/job-completion-index"};
+  const auto keep_those_of = [&](const auto& rules) {
+    for (const auto& rule : rules) {
+      for (const std::string& key : rule.same_keys) keys.erase(key);
+      if (!rule.selector) continue;
+      for (const Requirement& requirement : rule.selector->requirements)
+        keys.erase(requirement.key);
+    }
+  };
+  for (const Workload& workload : state.all_workloads()) {
+    keep_those_of(workload.spec.placement.affinity);
+    keep_those_of(workload.spec.placement.anti_affinity);
+    keep_those_of(workload.spec.placement.spreads);
+  }
+  return keys;
+}
+
+std::vector<OutsideNode> outside_of(const Pool& pool, const ClusterState& state) {
+  const std::set<const Node*> inside(pool.nodes.begin(), pool.nodes.end());
+  std::vector<OutsideNode> outside;
+  std::map<std::string_view, std::size_t> index;
+  for (const Node& node : state.inventory().nodes) {
+    if (inside.contains(&node) || state.node_named(node.meta.name) != &node) continue;
+    index[node.meta.name] = outside.size();
+    outside.push_back({node});
+  }
+  for (const Workload& workload : state.all_workloads()) {
+    for (const Pod* pod : workload.pods) {
+      const auto found = index.find(pod->node);
+      if (found == index.end() || !pod->is_active()) continue;
+      outside[found->second].pods.push_back(
+          {pod->meta.ns, pod->meta.labels, pod->spec->placement.anti_affinity});
+    }
+  }
+  return outside;
+}
+
+class Grouper {
+ public:
+  Grouper(const NewNodes& new_nodes, const ClusterState& state, const Requests& requests)
+      : requests_(requests),
+        needless_(needless_labels(state)),
+        like_today_(new_nodes.todays_option()) {
+    for (const Volume& volume : state.inventory().volumes) {
+      volumes_[{volume.claim_ns, volume.claim}] = &volume;
+    }
+  }
+
+  void add(const Member& member) {
+    if (made_.workloads.empty() || made_.workloads.back() != member.workload) {
+      first_of_workload_ = made_.workloads.size();
+    }
+    PodGroup group = group_of(member);
+    for (PodGroup& other : std::span(made_.demand.groups).subspan(first_of_workload_)) {
+      if (merge(other, group)) return;
+    }
+    made_.demand.groups.push_back(std::move(group));
+    made_.workloads.push_back(member.workload);
+  }
+
+  PoolDemand finish() { return std::move(made_); }
+
+ private:
+  // Mid-rollout a DaemonSet's pods differ, and the larger request counts.
+  static bool merge(PodGroup& into, const PodGroup& group) {
+    if (group.daemon) {
+      for (const Resource which : kResources) {
+        into.requests[which] = std::max(into.requests[which], group.requests[which]);
+      }
+      return true;
+    }
+    const auto traits = [](const PodGroup& one) {
+      return std::tie(one.requests, one.scored_requests, one.other_requests, one.volume_terms,
+                      one.labels, one.placement);
+    };
+    if (traits(into) != traits(group)) return false;
+    into.count += group.count;
+    return true;
+  }
+
+  PodGroup group_of(const Member& member) {
+    const Workload& workload = *member.workload;
+    PodGroup group = pod_group_of(requests_.suggested(member));
+    group.name = workload.key.text();
+    group.ns = workload.key.ns;
+    group.labels = member.pod != nullptr              ? member.pod->meta.labels
+                   : workload.pod_template != nullptr ? workload.pod_template->labels
+                                                      : workload.meta->labels;
+    std::erase_if(group.labels.entries,
+                  [&](const auto& label) { return needless_.contains(label.first); });
+    group.count = member.count;
+    group.daemon = member.per_node;
+    group.spread_by_default =
+        is_one_of(workload.key.kind,
+                  {"Deployment", "Rollout", "ReplicaSet", "StatefulSet", "ReplicationController"});
+    if (is_per_node(workload)) place_per_node(group.placement, member);
+    add_volumes(group, member);
+    return group;
+  }
+
+  void place_per_node(Placement& placement, const Member& member) const {
+    const Workload& workload = *member.workload;
+    // The controller replaces the node affinity in each pod.
+    if (workload.pod_template != nullptr) {
+      placement.node_terms = workload.pod_template->spec.placement.node_terms;
+    }
+    // What runs here by a label that only some nodes have is taken to run on every new one.
+    const bool runs_here = member.pod != nullptr && like_today_;
+    if (workload.key.kind == kStaticPod || (runs_here && !placement.allows(like_today_->node))) {
+      placement.node_selector = {};
+      placement.node_terms.clear();
+      placement.tolerations = {{.any_value = true}};
+    }
+  }
+
+  void add_volumes(PodGroup& group, const Member& member) const {
+    if (member.pod == nullptr || group.daemon) return;
+    for (const std::string& claim : member.pod->claims) {
+      const auto found = volumes_.find({group.ns, claim});
+      if (found != volumes_.end() && !found->second->node_terms.empty()) {
+        group.volume_terms.push_back(found->second->node_terms);
+      }
+    }
+  }
+
+  const Requests& requests_;
+  std::set<std::string> needless_;
+  const std::optional<FitOption>& like_today_;
+  std::map<std::pair<std::string, std::string>, const Volume*> volumes_;
+  std::size_t first_of_workload_ = 0;
+  PoolDemand made_;
+};
+
+}  // namespace
+
+PoolDemand demand_of(const Pool& pool, const NewNodes& new_nodes, const ClusterState& state,
+                     const Requests& requests) {
+  Grouper grouper(new_nodes, state, requests);
+  for (const Member& member : pool.members) grouper.add(member);
+  PoolDemand made = grouper.finish();
+  made.demand.outside = outside_of(pool, state);
+  made.zones = new_nodes.zones();
+  use_one_zone_label(made.demand, pool);
+  if (pool.nodes.empty()) assume_unknown_nodes(made);
+  return made;
+}
+
+int grow_to_hpa_maximum(PoolDemand& pool) {
+  std::vector<PodGroup>& groups = pool.demand.groups;
+  std::map<const Workload*, std::int64_t> here;
+  for (std::size_t index = 0; index < groups.size(); ++index) {
+    if (!groups[index].daemon) here[pool.workloads[index]] += groups[index].count;
+  }
+  std::int64_t added = 0;
+  for (std::size_t index = 0, end = groups.size(); index < end; ++index) {
+    const Workload* workload = pool.workloads[index];
+    const std::int64_t count = std::exchange(here[workload], 0);
+    if (count == 0 || workload->hpas.empty()) continue;
+    const std::int64_t most =
+        std::ranges::max(workload->hpas, {}, &Hpa::max_replicas)->max_replicas;
+    const std::int64_t everywhere =
+        std::max<std::int64_t>(count, std::ranges::count_if(workload->pods, &Pod::is_active));
+    const int more = to_count((most * count + everywhere - 1) / everywhere - count);
+    if (more == 0) continue;
+    added += more;
+    // A StatefulSet's new pods get new volumes, in any zone.
+    if (workload->key.kind != "StatefulSet" || groups[index].volume_terms.empty()) {
+      groups[index].count += more;
+      continue;
+    }
+    groups.push_back(PodGroup(groups[index]));
+    groups.back().count = more;
+    groups.back().volume_terms.clear();
+    pool.workloads.push_back(workload);
+  }
+  return to_count(added);
+}
+
+}  // namespace snug

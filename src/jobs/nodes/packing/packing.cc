@@ -1,0 +1,123 @@
+#include "nodes/packing/packing.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <map>
+
+#include "base/some_of.h"
+#include "base/text.h"
+#include "nodes/packing/bounds.h"
+#include "nodes/packing/pod_index.h"
+#include "nodes/packing/search.h"
+
+namespace snug {
+namespace {
+
+using Outcome = PoolSimulation::Outcome;
+
+constexpr std::size_t kMostNamed = 3;
+
+std::vector<std::string> gaps_of(const CompiledDemand& compiled, std::size_t index) {
+  const PodGroup& group = compiled.demand.groups[index];
+  const Placement& placement = group.placement;
+  std::vector<std::string> gaps;
+  if (!placement.scheduler.empty()) {
+    gaps.push_back(fmt::format("The scheduler '{}' is taken to act as the default one",
+                               excerpt(placement.scheduler)));
+  }
+  if (placement.claims_devices) gaps.emplace_back("Devices from resource claims are not counted");
+  if (placement.claims_volumes) {
+    gaps.emplace_back("A node's limit on attached volumes is not counted");
+    if (group.volume_terms.empty()) gaps.emplace_back("Volumes of no known zone may go to any");
+  }
+  if (group.other_requests.contains("ephemeral-storage")) {
+    gaps.emplace_back("Ephemeral storage counts only where the size of a node's disk is known");
+  }
+  if (std::ranges::any_of(placement.affinity, reads_namespace_labels) ||
+      std::ranges::any_of(placement.anti_affinity, reads_namespace_labels)) {
+    gaps.emplace_back("A namespaceSelector sees no label of a namespace but its name");
+  }
+  for (const PlacementRule& rule : compiled.groups[index].rules) {
+    if (!rule.required()) continue;
+    const std::string& key = compiled.keys[rule.key];
+    if (!rule.per_node() && !has(kZoneLabels, key) && !key.ends_with("kubernetes.io/region")) {
+      gaps.push_back(fmt::format("New nodes are taken to be alike in the label {}", excerpt(key)));
+    }
+    if (group.daemon && rule.kind != PlacementRule::Kind::kAvoid) {
+      gaps.push_back(fmt::format("The {} of a DaemonSet is taken to hold", rule.what));
+    }
+  }
+  return gaps;
+}
+
+std::optional<int> nodes_for_plan(const CompiledDemand& compiled, const NodeShape& shape,
+                                  const Packing& packing, const SimulationPlan& plan) {
+  Layout layout(compiled, shape);
+  for (const Misfit& misfit : packing.misfits) {
+    const PodGroup& group = compiled.demand.groups[misfit.group];
+    if (!group.daemon) layout.counts[misfit.group] = group.count - misfit.count;
+  }
+  const Search search = search_nodes(layout, plan, packing.nodes, kUnlimited);
+  return search.last.outcome == Outcome::kPlaced ? std::optional(search.nodes) : std::nullopt;
+}
+
+}  // namespace
+
+Packer::Packer(Demand demand)
+    : compiled_(std::make_shared<CompiledDemand>(compile_demand(std::move(demand)))) {}
+
+const Demand& Packer::demand() const { return compiled_->demand; }
+
+std::vector<std::string> Packer::not_modelled() const {
+  std::map<std::string, std::vector<std::string>> names_by_gap;
+  for (std::size_t group = 0; group < demand().groups.size(); ++group) {
+    for (const std::string& gap : gaps_of(*compiled_, group)) {
+      std::vector<std::string>& names = names_by_gap[gap];
+      if (!has(names, demand().groups[group].name)) names.push_back(demand().groups[group].name);
+    }
+  }
+  std::vector<std::string> sentences;
+  sentences.reserve(names_by_gap.size());
+  for (const auto& [gap, names] : names_by_gap) {
+    sentences.push_back(fmt::format("{}: {}.", gap, some_of(names, kMostNamed)));
+  }
+  return sentences;
+}
+
+NodeBound Packer::lower_bound(const NodeShape& shape) const {
+  return bound_of(Layout(*compiled_, shape));
+}
+
+Packing Packer::pack(const NodeShape& shape) const {
+  return pack_within(shape, kUnlimited).value();
+}
+
+std::optional<Packing> Packer::pack_within(const NodeShape& shape, int most_nodes) const {
+  Layout layout(*compiled_, shape);
+  while (true) {
+    const NodeBound bound = bound_of(layout);
+    if (bound.nodes > most_nodes) return std::nullopt;
+    Search search = search_nodes(layout, {.wants_fills = true}, bound.nodes, most_nodes);
+    if (search.last.outcome == Outcome::kTooFewNodes) return std::nullopt;
+    if (search.last.outcome == Outcome::kPlaced) {
+      // Near the bound, the pod that happened to come last says less than the bound does.
+      const bool near = search.nodes <= bound.nodes + bound.nodes / 5;
+      return Packing{bound.nodes, search.nodes, near ? bound.binding : search.cause, layout.misfits,
+                     std::move(search.last.fills)};
+    }
+    for (Misfit& misfit : search.last.stuck) layout.leave_out(std::move(misfit));
+  }
+}
+
+std::optional<int> Packer::nodes_for_any_order(const NodeShape& shape,
+                                               const Packing& packing) const {
+  return nodes_for_plan(*compiled_, shape, packing, {.order = SimulationPlan::Order::kAny});
+}
+
+std::optional<int> Packer::nodes_to_survive_loss(const NodeShape& shape,
+                                                 const Packing& packing) const {
+  return nodes_for_plan(*compiled_, shape, packing, {.loses_a_node = true});
+}
+
+}  // namespace snug

@@ -1,0 +1,69 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "nodes/packing/demand.h"
+#include "nodes/pool_fit.h"
+
+// How many nodes of one shape a set of pods needs. The same input always gives the same answer.
+namespace snug {
+
+// What sets the number of nodes: "CPU", "memory", "pod count", "nvidia.com/gpu",
+// "anti-affinity of shop/Deployment/web".
+using Binding = std::string;
+
+// Pods that no number of such nodes holds. Every count leaves them out.
+struct Misfit {
+  std::size_t group = 0;  // In `Demand::groups`.
+  int count = 0;          // Fewer than the group's if some do fit, and 1 for a DaemonSet.
+  std::string reason;     // Follows the group's name: "needs 4 CPU, and a node has 1.9 free".
+};
+
+struct NodeBound {
+  int nodes = 0;  // No placement at all uses fewer.
+  Binding binding;
+  std::vector<Misfit> misfits;
+};
+
+struct Packing {
+  int lower_bound = 0;
+  // To buy: the default scheduler leaves nothing Pending when DaemonSets arrive first and then the
+  // largest pods.
+  int nodes = 0;
+  Binding binding;
+  std::vector<Misfit> misfits;
+  std::vector<FilledNode> fills;  // Each node, after one such run.
+};
+
+struct CompiledDemand;
+
+// Matches the pods' rules against each other once, for any number of shapes. Threads may share it.
+class Packer {
+ public:
+  explicit Packer(Demand demand);
+
+  const Demand& demand() const;
+  // A sentence for each constraint that the counts do not account for.
+  std::vector<std::string> not_modelled() const;
+
+  // Cheap, for pruning a catalogue. `pack` can find more misfits, but no fewer.
+  NodeBound lower_bound(const NodeShape& shape) const;
+  Packing pack(const NodeShape& shape) const;
+  // Gives up, early, if more than `most_nodes` are needed. Otherwise the same as `pack`.
+  std::optional<Packing> pack_within(const NodeShape& shape, int most_nodes) const;
+
+  // Each costs as much as `pack`, takes its result for the same shape, and is no less than its
+  // count. Nothing means that more nodes do not help.
+  // The count that also holds when the smallest pods arrive first, or all in a random order.
+  std::optional<int> nodes_for_any_order(const NodeShape& shape, const Packing& packing) const;
+  // The count at which the pods of any one node, if it is lost, find room on the others.
+  std::optional<int> nodes_to_survive_loss(const NodeShape& shape, const Packing& packing) const;
+
+ private:
+  std::shared_ptr<const CompiledDemand> compiled_;
+};
+
+}  // namespace snug

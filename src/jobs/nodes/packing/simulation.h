@@ -1,0 +1,30 @@
+#pragma once
+
+#include <vector>
+
+#include "nodes/packing/layout.h"
+
+namespace snug {
+
+// One way in which things might go. Runs differ in their order of pods, in whether the pods have
+// owners, and in how ties fall; the first `kMeasuresOfSize` cover every order.
+struct SimulationPlan {
+  enum class Order : std::uint8_t { kLargestFirst, kAny };
+  Order order = Order::kLargestFirst;
+  bool loses_a_node = false;  // Each in turn, after all pods run.
+  bool wants_fills = false;
+  int run = 0;
+};
+inline constexpr int kMeasuresOfSize = 4;
+
+struct PoolSimulation {
+  enum class Outcome : std::uint8_t { kPlaced, kTooFewNodes, kStuck };
+  Outcome outcome = Outcome::kPlaced;
+  Binding cause;                  // If there are too few.
+  std::vector<Misfit> stuck;      // Pods that more nodes would not help.
+  std::vector<FilledNode> fills;  // If all are placed.
+};
+
+PoolSimulation simulate_pool(const Layout& layout, int nodes, const SimulationPlan& plan);
+
+}  // namespace snug

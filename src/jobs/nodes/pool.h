@@ -1,0 +1,46 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "base/warnings.h"
+#include "config/platform.h"
+#include "nodes/pool_fit.h"
+
+namespace snug {
+
+// A pod of a pool, or all the pods that a template is yet to make.
+struct Member {
+  const Workload* workload = nullptr;
+  const Pod* pod = nullptr;  // Null for a template.
+  int count = 1;
+  bool per_node = false;  // Of a DaemonSet, or a static pod that every node of the pool has.
+  bool waiting = false;   // It is on no node.
+};
+
+// It points into the ClusterState that it was found in.
+struct Pool {
+  std::string name;
+  std::vector<const Node*> nodes;  // Empty when only workloads were read.
+  std::vector<Member> members;     // Workload by workload.
+  std::vector<std::string> notes;
+};
+
+struct Pools {
+  std::vector<Pool> pools;  // By name.
+  std::vector<StrandedPods> in_no_pool;
+};
+
+// Every pool with all its pods, whatever the ClusterState's scope. A pod that is on no node joins
+// one pool that would take it: `favoured`, unless its siblings run elsewhere. With no nodes there
+// is a single pool of everything.
+Pools find_pools(const ClusterState& state, const PlatformChoice& platforms,
+                 const std::string& favoured, Warnings& warnings);
+
+// Without those that mark a passing state, such as starting, cordoned or about to be removed.
+std::vector<Taint> lasting_taints(const Node& node);
+
+// Whether it is a part of its node, and so goes wherever the node does.
+bool is_per_node(const Workload& workload);
+
+}  // namespace snug

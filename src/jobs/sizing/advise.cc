@@ -1,0 +1,187 @@
+#include "sizing/advise.h"
+
+#include <algorithm>
+
+#include "base/parallel.h"
+#include "cluster/served_history.h"
+#include "sizing/reserving.h"
+#include "sizing/steps.h"
+
+namespace snug {
+namespace {
+
+void find_needs(Draft& draft) {
+  const Aggregate seen(draft.summary.days);
+  measure_usage(draft, seen);
+  measure_memory(draft);
+  if (!draft.advice.read_failed) {
+    size_from_history(draft, seen);
+    raise_after_kills(draft);
+  }
+  hold_for_crash_loops(draft);
+  hold_for_evictions(draft);
+  name_present_dangers(draft);
+  name_trends(draft);
+  weigh_evidence(draft, seen);
+  if (!draft.advice.suggested) return;
+  respect_runtime(draft);
+  respect_memory_marks(draft);
+  respect_dns_need(draft);
+  respect_throttling(draft);
+  cover_cpu_peaks(draft, seen);
+  if (!draft.on_fargate()) hold_out(draft);
+}
+
+void choose_numbers(std::span<Draft> pod, const Defaults& defaults, std::optional<int> nodes) {
+  for (Draft& draft : pod) {
+    if (draft.advice.suggested) keep_held_requests(draft);
+  }
+  keep_autoscaler_triggers(pod);
+  for (Draft& draft : pod) {
+    if (draft.advice.suggested) {
+      round_numbers(draft);
+      apply_ceilings(draft);
+      choose_cpu_limit(draft);
+      choose_memory_limit(draft);
+      leave_small_differences(draft);
+    }
+    offer_default(draft, defaults, nodes);
+    if (!draft.advice.suggested) continue;
+    obey_namespace_limits(draft);
+    respect_shares_at_start(draft);
+  }
+  obey_pod_limits(pod);
+  if (pod.front().on_fargate()) fit_fargate_size(pod);
+}
+
+void size_pod(std::span<Draft> pod, const ClusterState& state, const Defaults& defaults) {
+  const std::optional<int> nodes = defaults.node_count(state.inventory());
+  for (Draft& draft : pod) find_needs(draft);
+  tie_cpu_limits(pod);
+  for (Draft& draft : pod) {
+    if (draft.advice.suggested) leave_room_for_settings(draft);
+  }
+  hold_for_fixed_targets(pod);
+  bool any_held = false;
+  for (Draft& draft : pod) {
+    take_holds(draft, state.history);
+    any_held =
+        any_held || (draft.advice.suggested && draft.holds.size() + draft.limit_holds.size() > 0);
+    // A default limit says that the team wants one, and the history knows how large.
+    draft.settings.adds_memory_limits |=
+        gives_memory_limit(defaults, draft.advice.key, draft.container.role, nodes);
+  }
+  std::vector<Draft> unheld(pod.begin(), any_held ? pod.end() : pod.begin());
+  for (Draft& draft : unheld) release_holds(draft);
+  if (any_held) choose_numbers(unheld, defaults, nodes);
+  choose_numbers(pod, defaults, nodes);
+  for (std::size_t at = 0; at < unheld.size(); ++at) say_what_is_held(pod[at], unheld[at]);
+  if (pod.front().on_fargate()) hold_out_pod(pod);
+  avoid_refusals(pod);
+}
+
+void finish_pod(std::span<Draft> pod) {
+  if (pod.front().on_fargate()) price_fargate_size(pod);
+  move_autoscaler_targets(pod);
+  for (Draft& draft : pod) {
+    explain_cpu_limit(draft);
+    judge_confidence(draft);
+    std::ranges::stable_sort(draft.advice.reasons, {}, [](const Reason& reason) {
+      return std::pair(reason.kind, !reason.is_happening);
+    });
+  }
+}
+
+// A usage file names no kinds.
+bool is_from_file(const History& history) {
+  return !history.summaries.empty() && history.summaries.begin()->first.workload.kind.empty();
+}
+
+Draft start_draft(const ClusterState& state, const Settings& shared, const Workload& workload,
+                  const WorkloadContainer& own, Platform platform) {
+  static const Summary no_history;
+  const ContainerKey key{workload.key, own.container.name};
+  const Summary* summary = history_of(state, workload, key.container);
+  Settings settings = shared.for_container(key);
+  const bool keeps_limit = settings.memory_limit == MemoryLimitRule::kKeep;
+  if (platform == Platform::kFargate) {
+    settings.cpu_limit = CpuLimitRule::kEqual;
+    settings.memory_limit = MemoryLimitRule::kEqual;
+    settings.tolerance = 0;  // The steps between sizes take its place.
+  }
+  Draft draft{settings,
+              strategy_named(settings.strategy),
+              workload,
+              own.container,
+              summary != nullptr ? *summary : no_history,
+              state.history.window,
+              state.inventory(),
+              state.read_at};
+  const Reserving reserving = count_reserving(state, workload, own);
+  draft.advice = {.key = key,
+                  .role = own.container.role,
+                  .injected = own.injected,
+                  .replicas = own.replicas,
+                  .reserving = reserving.copies,
+                  .reserved = reserving.together,
+                  .pools = workload.pools,
+                  .owner = workload.owner,
+                  .current = own.container.resources,
+                  .current_known = state.has_objects};
+  draft.holds = served_history_holds(state, workload, key.container);
+  for (const Resource which : kResources) {
+    draft.advice.pod_level[which] = workload.spec.pod_level.requests[which].has_value();
+  }
+  if (platform == Platform::kFargate) {
+    draft.advice.fargate.emplace();
+    if (keeps_limit) {
+      draft.hold(Resource::kMemory, "limit is kept",
+                 "On Fargate the request is the limit, and you asked to keep memory limits. Leave "
+                 "out 'keep' for the cut.");
+    }
+  }
+  if (const auto failure = state.history.failures.find(workload.key);
+      failure != state.history.failures.end()) {
+    draft.advice.read_failed = true;
+    draft.caution("read failed", "Its history could not be read: " + failure->second + ".");
+  }
+  return draft;
+}
+
+}  // namespace
+
+std::vector<Advice> advise(const ClusterState& state, const Settings& settings,
+                           const PlatformChoice& platform) {
+  std::size_t count = 0;
+  for (const Workload* workload : state.workloads()) count += workload->containers.size();
+  std::vector<Draft> drafts;
+  drafts.reserve(count);
+  std::vector<std::span<Draft>> pods;
+  for (const Workload* workload : state.workloads()) {
+    if (workload->containers.empty()) continue;
+    const Platform runs_on = platform_of(*workload, state, platform);
+    for (const WorkloadContainer& own : workload->containers) {
+      drafts.push_back(start_draft(state, settings, *workload, own, runs_on));
+    }
+    pods.push_back(std::span(drafts).last(workload->containers.size()));
+  }
+
+  if (is_from_file(state.history)) doubt_units(drafts);
+  parallel_for(pods.size(), core_count(),
+               [&](std::size_t i) { size_pod(pods[i], state, settings.defaults); });
+  respect_quotas(pods, state);
+  for (const std::span<Draft> pod : pods) finish_pod(pod);
+
+  std::vector<Advice> rows;
+  rows.reserve(drafts.size());
+  for (Draft& draft : drafts) rows.push_back(std::move(draft.advice));
+  return rows;
+}
+
+void warn_if_too_large(const Advice& advice, Warnings& warnings) {
+  if (!advice.fargate || !advice.fargate->too_large) return;
+  warnings.add(advice.key.workload.text() +
+               " is too large for any Fargate size, so it gets no numbers. Run it on nodes.");
+}
+
+}  // namespace snug

@@ -1,0 +1,56 @@
+#include "sizing/holdout.h"
+
+#include <algorithm>
+
+namespace snug {
+namespace {
+
+constexpr int kWeek = 7;
+
+bool has_both(Days days) {
+  const Aggregate stretch(days);
+  return stretch.minutes.cpu > 0 && stretch.minutes.memory > 0;
+}
+
+}  // namespace
+
+int whole_days(const Summary& summary) {
+  return summary.days.empty() ? 0 : summary.days.back().index;
+}
+
+int days_to_learn(int whole_days) { return whole_days > kWeek ? kWeek : whole_days / 2; }
+
+std::optional<Split> split_days(const Summary& summary, int learn_days) {
+  const auto from = [&](int index) {
+    return std::ranges::lower_bound(summary.days, index, {}, &Day::index);
+  };
+  const Split split{{summary.days.begin(), from(learn_days)},
+                    {from(learn_days), from(learn_days + kWeek)}};
+  return has_both(split.learn) && has_both(split.test) ? std::optional(split) : std::nullopt;
+}
+
+std::optional<Split> own_split(const Summary& summary) {
+  return split_days(summary, days_to_learn(whole_days(summary)));
+}
+
+Score score(const Size& size, const Aggregate& test) {
+  const Distribution& cpu = test.cpu();
+  // A minute's mean is a float, which can lie just above a request that it equals.
+  const double cpu_request = static_cast<double>(size.cpu) * (1 + 1e-6);
+  Score made{.containers = 1,
+             .reserved = {static_cast<double>(size.cpu), static_cast<double>(size.memory)},
+             .used = {cpu.mean_capped_at(size.cpu), test.memory().mean_capped_at(size.memory)},
+             .memory_limits = static_cast<double>(size.memory_limit),
+             .cpu_demand = cpu.mean(),
+             .cpu_minutes = static_cast<double>(test.minutes.cpu)};
+  made.cpu_minutes_above = made.cpu_minutes * cpu.share_above(cpu_request);
+  for (const Day& day : test.days) {
+    if (day.memory.count == 0) continue;
+    ++made.days;
+    made.days_above_request += day.memory_peak > size.memory ? 1 : 0;
+    made.days_above_limit += day.memory_peak > size.memory_limit ? 1 : 0;
+  }
+  return made;
+}
+
+}  // namespace snug

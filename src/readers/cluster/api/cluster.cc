@@ -1,0 +1,178 @@
+#include "cluster/api/cluster.h"
+
+#include <fmt/format.h>
+
+#include <set>
+
+#include "base/parallel.h"
+#include "base/text.h"
+#include "cluster/api/config_maps.h"
+#include "cluster/api/evictions.h"
+#include "cluster/api/extra_kinds.h"
+#include "cluster/api/listing.h"
+#include "cluster/api/prometheus_service.h"
+#include "cluster/login/connection.h"
+
+namespace snug {
+namespace {
+
+using Names = std::vector<std::string>;
+using Services = std::vector<PrometheusService>;
+
+// A candidate that is down costs seconds.
+constexpr std::size_t kMaxPrometheusCandidates = 6;
+
+bool all_workloads_denied(const std::vector<Listing>& listings) {
+  return std::ranges::all_of(listings, [](const Listing& one) {
+    return !one.holds_workloads() || (one.failure && one.failure->denied());
+  });
+}
+
+bool is_known_empty(const std::vector<Listing>& listings, const std::string& ns) {
+  return std::ranges::none_of(listings, [&](const Listing& one) {
+    return one.ns == ns && ((one.holds_workloads() && one.failure) || !one.objects.pods.empty() ||
+                            !one.objects.controllers.empty());
+  });
+}
+
+// The server answers for a mistyped namespace as it does for an empty one.
+void report_empty(ApiServer& server, const Names& empty, bool nothing_else, Warnings& warnings) {
+  if (empty.empty()) return;
+  Names known;
+  const bool listed =
+      !server.list(kNamespaces.resource, "", known, [](Names& names, const Doc& object) {
+        names.push_back(excerpt(object.at_path("metadata.name").text()));
+      });
+  for (const std::string& ns : empty) {
+    if (listed && !has(known, ns)) {
+      const Error error(fmt::format("there is no namespace '{}'", ns), choose_from(ns, known));
+      if (nothing_else) throw Error(error);
+      warnings.add(error.what());
+    } else {
+      warnings.add(fmt::format("namespace '{}' {}. Name another with -n, or read all with -A.", ns,
+                               listed ? "has no workloads" : "has no workloads or does not exist"));
+    }
+  }
+}
+
+std::optional<Failure> list_prometheus(ApiServer& server, const std::string& ns, Services& found) {
+  return server.list(kServices.resource, ns, found, [](Services& services, const Doc& object) {
+    if (auto service = recognise_prometheus(object)) services.push_back(std::move(*service));
+  });
+}
+
+// Gives the namespaces that could be searched.
+Names search_each(ApiServer& server, const Names& namespaces, Services& found) {
+  std::vector<Services> each(namespaces.size());
+  std::vector<std::optional<Failure>> failures(namespaces.size());
+  parallel_for(namespaces.size(), ApiServer::kListsAtOnce, [&](std::size_t index) {
+    failures[index] = list_prometheus(server, namespaces[index], each[index]);
+  });
+  Names searched;
+  for (std::size_t index = 0; index < namespaces.size(); ++index) {
+    const std::optional<Failure>& failure = failures[index];
+    if (failure && !failure->denied()) throw Error(failure->error);
+    if (!failure) searched.push_back(namespaces[index]);
+    found.insert(found.end(), each[index].begin(), each[index].end());
+  }
+  return searched;
+}
+
+Endpoint through_proxy(Endpoint endpoint, const PrometheusService& service) {
+  endpoint.name = fmt::format("Prometheus ({})", service.name);
+  endpoint.url.path += service.proxy_path;
+  endpoint.reach_hint = "Pass --prometheus URL, for instance after `kubectl port-forward`";
+  endpoint.login_hint =
+      "The service proxy passes no login on, so if it needs one, pass --prometheus URL";
+  return endpoint;
+}
+
+}  // namespace
+
+Names checked_namespaces(const Names& namespaces) {
+  for (const std::string& ns : namespaces) {
+    if (ns.empty() || ns.find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789-") != ns.npos) {
+      throw Error(fmt::format("'{}' cannot be a namespace's name", excerpt(ns)),
+                  "Use lower-case letters, digits and dashes, and one -n for each namespace");
+    }
+  }
+  const std::set<std::string> unique(namespaces.begin(), namespaces.end());
+  return {unique.begin(), unique.end()};
+}
+
+Cluster::Cluster(const ClusterOptions& options) {
+  const Kubeconfig config = load_kubeconfig(options.kubeconfig, options.context);
+  context_ = config.context;
+  default_namespace_ = config.ns;
+  server_ = std::make_unique<ApiServer>(api_endpoint(config, options.request_timeout));
+}
+
+Cluster::~Cluster() = default;
+
+Inventory Cluster::read_inventory(Scope& scope, Warnings& warnings, Extras extras) {
+  if (server_->endpoint().skip_tls_verify) {
+    warnings.add(
+        "the kubeconfig sets insecure-skip-tls-verify, so the API server's identity was not "
+        "checked. Give it a certificate-authority instead.");
+  }
+  Names namespaces = checked_namespaces(scope.namespaces);
+  std::vector<Listing> listings = list_kinds(*server_, namespaces);
+  if (namespaces.empty() && all_workloads_denied(listings)) {
+    scope.namespaces = namespaces = checked_namespaces({default_namespace_});
+    listings = list_kinds(*server_, namespaces);
+    warnings.add_failure(fmt::format(
+        "listing pods and workloads in all namespaces is forbidden, so only namespace {} was read. "
+        "Name your namespaces with -n, or ask for the 'list' permission cluster-wide.",
+        default_namespace_));
+  }
+  report_failures(listings, warnings);
+
+  Names empty = namespaces;
+  std::erase_if(empty, [&](const std::string& ns) { return !is_known_empty(listings, ns); });
+  report_empty(*server_, empty, empty.size() == namespaces.size(), warnings);
+
+  Inventory inventory;
+  for (Listing& listing : listings) inventory.absorb(std::move(listing.objects));
+  read_evictions(*server_, namespaces, inventory, warnings);
+  read_config_maps(*server_, inventory, warnings);
+  read_extras(*server_, extras, inventory, warnings);
+  return inventory;
+}
+
+bool Cluster::serves(std::string_view group_version, std::string_view plural) {
+  const Doc listed = server_->discover(ApiResource{plural, group_version}.version_path());
+  return std::ranges::any_of(listed["resources"],
+                             [&](const Doc& one) { return one["name"].text() == plural; });
+}
+
+std::vector<Endpoint> Cluster::find_prometheus(const Names& namespaces, Warnings& warnings) {
+  Services found;
+  std::string limit;
+  if (const auto failure = list_prometheus(*server_, "", found)) {
+    if (!failure->denied()) throw Error(failure->error);
+    Names likely(kMonitoringNamespaces.begin(), kMonitoringNamespaces.end());
+    likely.insert(likely.end(), namespaces.begin(), namespaces.end());
+    likely.push_back(default_namespace_);
+    const Names searched = search_each(*server_, checked_namespaces(likely), found);
+    limit = searched.empty() ? "this login may not list services"
+                             : "this login may list services only in " + join(searched, ", ");
+  }
+  if (found.empty()) {
+    throw NoPrometheus("found no Prometheus in the cluster" + (limit.empty() ? "" : ": " + limit),
+                       "Pass --prometheus URL, or a usage file with --usage. `snug record` makes "
+                       "one from the metrics API");
+  }
+  if (!limit.empty()) {
+    warnings.add(limit +
+                 ", so no other Prometheus was considered. Choose one with --prometheus URL.");
+  }
+  std::ranges::sort(found);
+  found.resize(std::min(found.size(), kMaxPrometheusCandidates));
+  std::vector<Endpoint> candidates;
+  for (const PrometheusService& service : found) {
+    candidates.push_back(through_proxy(server_->endpoint(), service));
+  }
+  return candidates;
+}
+
+}  // namespace snug

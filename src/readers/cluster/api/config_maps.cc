@@ -1,0 +1,94 @@
+#include "cluster/api/config_maps.h"
+
+#include <fmt/format.h>
+
+#include <atomic>
+#include <map>
+#include <set>
+
+#include "base/parallel.h"
+#include "base/some_of.h"
+#include "base/text.h"
+#include "cluster/api/extra_kinds.h"
+#include "kube/runtimes/launch.h"
+#include "kube/runtimes/pod_runtimes.h"
+
+namespace snug {
+namespace {
+
+constexpr std::size_t kMostConfigMaps = 2000;
+constexpr std::size_t kGetsAtOnce = 8;
+// A Role can name single ConfigMaps, so one refusal does not speak for its namespace.
+constexpr int kRefusalsToGiveUp = 3;
+
+// Anyone who can write a pod template chooses the name, and it goes into a path.
+bool is_object_name(const std::string& name) {
+  return !name.empty() && !name.starts_with('.') &&
+         name.find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789-.") == std::string::npos;
+}
+
+struct Reply {
+  std::shared_ptr<const ConfigMapSizes> sizes;
+  std::optional<Failure> failure;
+};
+
+void report(const std::vector<NamespacedName>& names, const std::vector<Reply>& replies,
+            Warnings& warnings) {
+  std::set<std::string> forbidden;
+  const Failure* fault = nullptr;
+  for (std::size_t index = 0; index < names.size(); ++index) {
+    const std::optional<Failure>& failure = replies[index].failure;
+    if (!failure || failure->status == 404) continue;
+    if (failure->denied()) {
+      forbidden.insert(names[index].first);
+    } else if (fault == nullptr) {
+      fault = &*failure;
+    }
+  }
+  if (!forbidden.empty()) {
+    warnings.add(fmt::format(
+        "getting configmaps in {} is forbidden, so {}. Ask for the 'get' permission there.",
+        some_of(forbidden), kConfigMaps.loss));
+  }
+  if (fault != nullptr) {
+    warnings.add_failure(
+        fmt::format("getting configmaps failed, so {}: {}", kConfigMaps.loss, fault->error.what()));
+  }
+}
+
+}  // namespace
+
+void read_config_maps(ApiServer& server, Inventory& inventory, Warnings& warnings) {
+  std::vector<NamespacedName> names = wanted_config_maps(inventory);
+  std::erase_if(names, [](const NamespacedName& one) { return !is_object_name(one.second); });
+  if (names.size() > kMostConfigMaps) {
+    warnings.add(
+        fmt::format("containers name {} ConfigMaps, and snug gets only {}, so {}. Name fewer "
+                    "namespaces with -n.",
+                    names.size(), kMostConfigMaps, kConfigMaps.loss));
+    names.resize(kMostConfigMaps);
+  }
+  std::map<std::string, std::atomic<int>> refusals;
+  for (const auto& [ns, name] : names) refusals[ns] = 0;
+  std::vector<Reply> replies(names.size());
+  parallel_for(names.size(), kGetsAtOnce, [&](std::size_t index) {
+    const auto& [ns, name] = names[index];
+    std::atomic<int>& refused = refusals.at(ns);
+    if (refused >= kRefusalsToGiveUp) return;
+    Reply& reply = replies[index];
+    Doc object;
+    reply.failure = server.get(kConfigMaps.resource, ns, name, object);
+    if (!reply.failure) {
+      reply.sizes = std::make_shared<const ConfigMapSizes>(
+          read_config_map_sizes({.ns = ns, .name = name}, object));
+    } else if (reply.failure->status != 404) {
+      ++refused;
+    }
+  });
+  for (const Reply& reply : replies) {
+    if (reply.sizes) inventory.config_maps.read.push_back(reply.sizes);
+  }
+  report(names, replies, warnings);
+}
+
+}  // namespace snug

@@ -1,0 +1,69 @@
+#include "cluster/cluster_state.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "base/text.h"
+#include "kube/canaries.h"
+#include "kube/owner_chain.h"
+#include "kube/runtimes/pod_runtimes.h"
+
+namespace snug {
+namespace {
+
+// With what only shows once all objects have been read.
+Inventory completed(Inventory inventory) {
+  resolve_runtimes(inventory);
+  infer_canaries(inventory);
+  return inventory;
+}
+
+}  // namespace
+
+ClusterState::ClusterState(Inventory inventory, Scope scope)
+    : inventory_(std::make_unique<const Inventory>(completed(std::move(inventory)))),
+      scope_(std::move(scope)),
+      workloads_(find_workloads(*inventory_)) {
+  require_known_pool(scope_, *inventory_);
+  for (const Workload& workload : workloads_) {
+    if (scope_.selects(workload)) selected_.push_back(&workload);
+  }
+  for (const Node& node : inventory_->nodes) nodes_[node.meta.name] = &node;
+}
+
+ClusterState::ClusterState(History only_history, Scope scope)
+    : ClusterState(Inventory{}, std::move(scope)) {
+  static const Meta no_meta;
+  history = std::move(only_history);
+  has_objects = false;
+  for (const auto& [key, summary] : history.summaries) {
+    if (workloads_.empty() || workloads_.back().key != key.workload) {
+      workloads_.push_back({.key = key.workload, .meta = &no_meta});
+    }
+    Workload& workload = workloads_.back();
+    const int replicas = summary.periods.empty() ? 1 : std::lround(summary.periods.back().replicas);
+    workload.replicas = std::max({workload.replicas, replicas, 1});
+    workload.spec.containers.push_back({.name = key.container});
+    workload.containers.push_back({workload.spec.containers.back(), false, std::max(replicas, 1)});
+  }
+  for (const Workload& workload : workloads_) {
+    if (scope_.has_namespace(workload.key.ns)) selected_.push_back(&workload);
+  }
+}
+
+void ClusterState::claim(const std::vector<std::string>& managers) {
+  for (Workload& workload : workloads_) claim_owner(workload.owner, managers);
+}
+
+void ClusterState::hold(const WorkloadKey& key, const Hold& hold) {
+  for (Workload& workload : std::ranges::equal_range(workloads_, key, {}, &Workload::key)) {
+    if (!has(workload.holds, hold)) workload.holds.push_back(hold);
+  }
+}
+
+const Node* ClusterState::node_named(std::string_view name) const {
+  const auto found = nodes_.find(name);
+  return found == nodes_.end() ? nullptr : found->second;
+}
+
+}  // namespace snug

@@ -1,0 +1,45 @@
+#pragma once
+
+#include <memory>
+#include <vector>
+
+#include "cluster/scope.h"
+#include "history/summary.h"
+
+namespace snug {
+
+// Everything that was read for one command.
+class ClusterState {
+ public:
+  ClusterState(Inventory inventory, Scope scope);
+  // For a usage file alone. Its containers become workloads of no kind, with no resources.
+  ClusterState(History only_history, Scope scope);
+
+  const Inventory& inventory() const { return *inventory_; }
+  const Scope& scope() const { return scope_; }
+  const std::vector<Workload>& all_workloads() const { return workloads_; }
+  // Those in scope.
+  const std::vector<const Workload*>& workloads() const { return selected_; }
+  // Narrows those to one of them.
+  void select_only(const Workload& workload) { selected_ = {&workload}; }
+  // Makes the workloads of these managers the team's to change.
+  void claim(const std::vector<std::string>& managers);
+  // Keeps every definition of that workload from a cut.
+  void hold(const WorkloadKey& key, const Hold& hold);
+  // Null if it was not read.
+  const Node* node_named(std::string_view name) const;
+
+  History history;
+  bool has_objects = true;  // False for a usage file alone.
+  Timestamp read_at = 0;    // When its objects were.
+  std::string context;      // Of the kubeconfig, if it came from a cluster.
+
+ private:
+  std::unique_ptr<const Inventory> inventory_;  // Stays in place, for what points into it.
+  Scope scope_;
+  std::vector<Workload> workloads_;
+  std::vector<const Workload*> selected_;
+  std::map<std::string_view, const Node*> nodes_;
+};
+
+}  // namespace snug

@@ -1,0 +1,12 @@
+#pragma once
+
+#include "base/http/http.h"
+#include "cluster/login/kubeconfig.h"
+
+namespace snug {
+
+// A login that runs the user's `exec` program, as EKS, AKS and GKE have it. The program runs on
+// first use, and again when its answer expires or is refused. `ca_pem` is the cluster's.
+Login exec_plugin_login(const Kubeconfig& config, const std::string& ca_pem, Seconds time_limit);
+
+}  // namespace snug

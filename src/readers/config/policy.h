@@ -1,0 +1,39 @@
+#pragma once
+
+#include <string>
+
+#include "base/warnings.h"
+#include "cluster/cluster_state.h"
+#include "config/catalogue.h"
+#include "config/platform.h"
+#include "config/settings.h"
+#include "config/severity.h"
+
+namespace snug {
+
+// By rule id. Nothing turns a rule off.
+using Severities = std::map<std::string, std::optional<Severity>>;
+
+struct Exemption {
+  Pattern match;
+  std::vector<std::string> rules;
+  std::string reason;
+};
+
+// The policy file. Each section is a member here, a file in sections/ and a row in policy.cc.
+struct Policy {
+  std::string file;  // Empty if there is none.
+  Settings sizing;
+  Prices prices;
+  std::vector<WorkloadKind> kinds;
+  PlatformChoice platform;
+  Severities severities;
+  std::vector<Exemption> exemptions;
+  std::vector<std::string> claimed_managers;
+};
+
+// "shop/api" reads like a namespace and a workload, but names a container. This warns where only
+// the first reading matches anything.
+void warn_of_misread_patterns(const Policy& policy, const ClusterState& state, Warnings& warnings);
+
+}  // namespace snug

@@ -1,0 +1,33 @@
+#pragma once
+
+#include <map>
+#include <span>
+#include <vector>
+
+#include "history/csv/sample_store.h"
+#include "history/fold.h"
+
+namespace snug {
+
+// Turns one container's rows into minutes, pod by pod, and folds them. A row stands for the pod's
+// typical step from its own time on, or for the container's if the pod has too few rows to tell.
+class Resampler {
+ public:
+  // Rows further apart than this say too little about the time between them.
+  static constexpr Seconds kLongestStep = kHour;
+
+  Resampler(Window window, Timestamp first_sample) : fold_(window, first_sample) {}
+
+  // The samples are in order of time.
+  void add_pod(std::span<const RowSample> samples);
+  Summary finish();
+  // Whether its rows are typically more than kLongestStep apart.
+  bool is_sparse() const;
+
+ private:
+  Fold fold_;
+  std::map<Seconds, std::size_t> steps_;  // How often each was seen, over all pods.
+  std::vector<std::vector<RowSample>> short_pods_;
+};
+
+}  // namespace snug

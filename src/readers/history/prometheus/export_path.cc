@@ -1,0 +1,74 @@
+// VictoriaMetrics' export: raw samples as lines of JSON. Unlike its queries, it has no latency
+// offset and no cache.
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "base/os/clock.h"
+#include "base/text.h"
+#include "history/prometheus/end_marker.h"
+#include "history/prometheus/export_reply.h"
+#include "history/prometheus/read_path.h"
+
+namespace snug {
+namespace {
+
+constexpr const char* kSamplesPerLine = "10000";
+// A query for a time closer to now than the latency offset is moved back.
+constexpr Seconds kUnsettled = 2 * kMinute;
+
+void ask_for_export(const PrometheusApi& api, const SeriesSelector& selector, Window window,
+                    ExportReply& reply) {
+  try {
+    api.fetch("/api/v1/export",
+              {{"match[]", api.promql(selector)},
+               {"start", std::to_string(window.start)},
+               {"end", std::to_string(window.end)},
+               {"max_rows_per_line", kSamplesPerLine}},
+              reply);
+  } catch (const HttpError& error) {
+    // Its 400 repeats the whole request before the cause, which is then cut off. A 422 is halved.
+    if (error.status() == 400 && api.backend().name == "VictoriaMetrics" &&
+        !contains(error.cause(), "unsupported path")) {
+      throw HttpError(422, error.cause(), "Check its -search flags, or use --read-path query");
+    }
+    throw_if_not_offered(error);
+    throw;
+  }
+}
+
+std::int64_t count_samples(const PrometheusApi& api, const SeriesSelector& selector,
+                           Window window) {
+  if (window.end <= window.start) return 0;
+  const std::string query =
+      fmt::format("sum(count_over_time({}[{}s]))", api.promql(selector), window.end - window.start);
+  for (const Doc& series : api.evaluate(query, window.end)) {
+    const std::vector<std::string> value = series["value"].texts();
+    if (!value.empty()) return std::llround(parse_number(value.back()).value_or(0));
+  }
+  return 0;
+}
+
+// An export does not say where it ends, so one that a proxy ends between two lines looks whole. The
+// server's own count of the samples tells.
+class ExportPath : public ReadPath {
+ public:
+  void read(const PrometheusApi& api, const Read& slice, SeriesSink& sink) override {
+    const Window counted{slice.window.start, std::min(slice.window.end, now() - kUnsettled)};
+    for (std::size_t index = 0; index < slice.selectors.size(); ++index) {
+      ExportReply reply(sink, index, counted);
+      read_until_whole([&] {
+        ask_for_export(api, slice.selectors[index], slice.window, reply);
+        return reply.count() >= count_samples(api, slice.selectors[index], counted);
+      });
+    }
+  }
+};
+
+}  // namespace
+
+std::unique_ptr<ReadPath> make_export_path() { return std::make_unique<ExportPath>(); }
+
+}  // namespace snug

@@ -1,0 +1,53 @@
+#include "history/prometheus/server.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <iterator>
+
+#include "base/parallel.h"
+#include "base/text.h"
+#include "history/prometheus/clusters.h"
+
+namespace snug {
+
+MetricsServer::MetricsServer(const Endpoint& endpoint, const PrometheusOptions& options)
+    : window(options.window),
+      schemes(options.label_names),
+      api(endpoint),
+      reader(api, options.read_path),
+      marks(api, reader, window) {
+  api.locate(kMemoryMetric, window);
+  choose_cluster(api, options.selector, kMemoryMetric, window);
+  constexpr std::array kProbed{kMemoryMetric, kCpuMetric, kCfsThrottledMetric, kOomEventsMetric};
+  std::array<std::vector<std::string>, kProbed.size()> labels;
+  parallel_for(kProbed.size(), kProbed.size(),
+               [&](std::size_t i) { labels[i] = api.label_names({kProbed[i]}, window); });
+
+  std::vector<std::string> missing;
+  for (const std::size_t i : {0, 1}) {
+    if (labels[i].empty()) missing.emplace_back(kProbed[i]);
+  }
+  if (!missing.empty()) {
+    throw Error(fmt::format("{} has no {} between {} and {}", api.describe(), join(missing, " or "),
+                            format_time(window.start), format_time(window.end)),
+                "Have it scrape the kubelets' /metrics/cadvisor, name another server with "
+                "--prometheus, or move the window with --end and --history");
+  }
+  if (!schemes.can_read(labels[0])) {
+    throw Error(fmt::format("cannot tell which labels of {} in {} name the namespace, pod and "
+                            "container; it has {}",
+                            kMemoryMetric, api.describe(), excerpt(join(labels[0], ", "), 400)),
+                "Name them with --prometheus-labels NAMESPACE,POD,CONTAINER");
+  }
+  namespace_labels = schemes.namespace_labels(labels[0]);
+  // A collector that gives OpenTelemetry's names to one job may give them to kube-state-metrics.
+  std::ranges::copy_if(namespace_labels, std::back_inserter(state_namespace_labels),
+                       [](const std::string& label) { return label.starts_with("k8s"); });
+  place_labels = place_labels_among(labels[0], api.narrowed({}).matchers);
+  marks.probe(schemes.likeliest(labels[0]));
+  has_throttling = !labels[2].empty();
+  has_oom_events = !labels[3].empty();
+}
+
+}  // namespace snug

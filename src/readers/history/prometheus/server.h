@@ -1,0 +1,39 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "history/prometheus/api.h"
+#include "history/prometheus/history.h"
+#include "history/prometheus/memory_marks.h"
+#include "history/prometheus/read_path.h"
+#include "history/prometheus/scheme.h"
+
+namespace snug {
+
+constexpr const char* kCpuMetric = "container_cpu_usage_seconds_total";
+constexpr const char* kMemoryMetric = "container_memory_working_set_bytes";
+constexpr const char* kCfsPeriodsMetric = "container_cpu_cfs_periods_total";
+constexpr const char* kCfsThrottledMetric = "container_cpu_cfs_throttled_periods_total";
+constexpr const char* kOomEventsMetric = "container_oom_events_total";
+
+// A server that is known to have the usage metrics. Safe from any thread.
+struct MetricsServer {
+  // Throws Error if it cannot be reached or lacks them.
+  MetricsServer(const Endpoint& endpoint, const PrometheusOptions& options);
+
+  Window window;
+  SchemeProbe schemes;
+  PrometheusApi api;
+  SampleReader reader;
+  MarkReader marks;
+  std::vector<std::string> namespace_labels;
+  std::vector<std::string> state_namespace_labels{"namespace", "exported_namespace"};
+  std::vector<std::string> place_labels;
+  bool has_throttling = false;
+  bool has_oom_events = false;
+  std::optional<Window> downsampled_past;
+};
+
+}  // namespace snug

@@ -1,0 +1,110 @@
+#include "sources/edit/drafts.h"
+
+#include <filesystem>
+
+#include "base/error.h"
+#include "base/os/encoding.h"
+#include "base/os/files.h"
+#include "base/text.h"
+#include "base/yaml.h"
+#include "kube/edit.h"
+#include "sources/read/documents.h"
+#include "sources/text/rewrite.h"
+
+namespace snug {
+namespace {
+
+std::string converted(const std::string& text, const std::string& from, const std::string& to) {
+  if (from == to) return text;
+  std::string made;
+  if (Transcoder(from, to).convert(text, made).bytes == 0) return made;
+  throw Error("a file is not valid " + from, "Save it again as UTF-8");
+}
+
+std::string text_in(const std::string& bytes) {
+  const std::string encoding = marked_encoding(bytes);
+  if (encoding.empty()) return bytes;
+  return converted(bytes, encoding, "UTF-8").substr(kByteOrderMark.size());
+}
+
+std::string encoded_like(const std::string& bytes, const std::string& text) {
+  const std::string encoding = marked_encoding(bytes);
+  if (encoding.empty()) return text;
+  return converted(std::string(kByteOrderMark) + text, "UTF-8", encoding);
+}
+
+std::optional<Doc> parsed(const DocumentText& document, const std::string& source) {
+  try {
+    return parse_yaml(document.text, source, document.first_line);
+  } catch (const Error&) {
+    return std::nullopt;
+  }
+}
+
+}  // namespace
+
+Drafts::Draft& Drafts::draft_of(const std::string& path) {
+  namespace fs = std::filesystem;
+  std::error_code ignored;
+  fs::path real = fs::weakly_canonical(fs::absolute(path), ignored);
+  // A link to a file that does not exist yet.
+  if (fs::is_symlink(real, ignored)) {
+    real = fs::weakly_canonical(real.parent_path() / fs::read_symlink(real, ignored), ignored);
+  }
+  if (const auto known = drafts_.find(real); known != drafts_.end()) return known->second;
+
+  const fs::file_status status = fs::status(path, ignored);
+  if (path == "-" || real.empty() || (fs::exists(status) && !fs::is_regular_file(status))) {
+    throw Error(printable(name_of_file(path)) + " is not a file that can be edited",
+                "Save it as a file first");
+  }
+  Draft draft;
+  if (fs::exists(status)) {
+    draft.bytes = read_file(path);
+    if (draft.bytes->starts_with("\x1F\x8B")) {
+      throw Error(printable(path) + " is compressed", "Unpack it to have it edited");
+    }
+    draft.text = text_in(*draft.bytes);
+  }
+  return drafts_[real] = std::move(draft);
+}
+
+const std::string& Drafts::text(const std::string& path) { return draft_of(path).text; }
+
+std::string Drafts::original_text(const std::string& path) {
+  return text_in(draft_of(path).bytes.value_or(""));
+}
+
+void Drafts::set_text(const std::string& path, std::string text) {
+  draft_of(path).text = std::move(text);
+}
+
+void Drafts::edit_documents(const std::string& path, const std::function<void(Doc&)>& change) {
+  Draft& draft = draft_of(path);
+  std::string made;
+  bool is_empty = true;
+  const auto changed = [&](std::string_view text, const Doc& old) {
+    Doc wanted = old;
+    change(wanted);
+    return same_value(old, wanted) ? std::string(text) : rewrite(text, wanted, path);
+  };
+  for (const DocumentText& document : split_documents(draft.text)) {
+    const std::optional<Doc> old = parsed(document, path);
+    const bool has_value = old && !old->is_null();
+    is_empty = is_empty && old && !has_value;
+    made += has_value ? changed(document.text, *old) : std::string(document.text);
+  }
+  draft.text = is_empty ? changed(draft.text, Doc()) : made;
+}
+
+std::vector<FileChange> Drafts::changes() const {
+  std::vector<FileChange> all;
+  for (const auto& [path, draft] : drafts_) {
+    const std::string before = draft.bytes.value_or("");
+    std::string after = encoded_like(before, draft.text);
+    if (after != before) all.push_back({path, draft.bytes, std::move(after)});
+  }
+  return all;
+}
+
+}  // namespace snug

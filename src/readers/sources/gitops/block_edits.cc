@@ -1,0 +1,186 @@
+#include "sources/gitops/block_edits.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <map>
+
+#include "base/error.h"
+#include "kube/inline_values.h"
+#include "sources/edit/object_edits.h"
+#include "sources/edit/patcher.h"
+#include "sources/gitops/workloads.h"
+
+namespace snug {
+namespace {
+
+constexpr const char* kGiveTheChart = "Get the chart with 'helm pull' and give it with -f too";
+
+std::vector<ReleasedContainer> live_containers(const InlineRelease& release,
+                                               const ClusterState& state) {
+  std::vector<ReleasedContainer> found;
+  for (const Workload& workload : state.all_workloads()) {
+    if (!runs(release, workload)) continue;
+    const PodTemplate* written = workload.pod_template;
+    for (const Container& own : (written != nullptr ? written->spec : workload.spec).containers) {
+      found.push_back({workload.key, own.name, own.resources});
+    }
+  }
+  return found;
+}
+
+// Without the container, a value that the block lacks may be the chart's, so only a limit goes.
+Resources without_cpu_limit(const Resources& block, const ResourcesChange& change) {
+  if (!block.limits.cpu || change.after.limits.cpu) {
+    throw Error("the chart was not rendered, and may set this itself", kGiveTheChart);
+  }
+  if (!block.requests.cpu) {
+    throw Error("the block has no CPU request, so its limit may be serving as one",
+                "Write the request out, or give the chart with -f too");
+  }
+  Resources wanted = block;
+  wanted.limits.cpu.reset();
+  return wanted;
+}
+
+Resources with_change(const Resources& block, const ResourcesChange& change,
+                      ChangeOutcome& outcome) {
+  Resources wanted = block;
+  Resources reached = change.after;
+  for (const Resource which : kResources) {
+    for (const auto side : {&Resources::requests, &Resources::limits}) {
+      const Amount after = (change.after.*side)[which];
+      const Amount written = (change.written.*side)[which];
+      if (after != written) (wanted.*side)[which] = after;
+      if (after || !written || (block.*side)[which]) continue;
+      (reached.*side)[which] = written;
+      outcome.notes.push_back(fmt::format("A {} value that the block does not set stays. {}.",
+                                          name_of(which), kGiveTheChart));
+    }
+    for (const Resources& result : {wanted, reached}) {
+      if (result.limits[which] && result.requests[which] > result.limits[which]) {
+        throw Error(fmt::format("its {} request would be above its limit", name_of(which)),
+                    kGiveTheChart);
+      }
+    }
+  }
+  if (reached != change.after) outcome.reached = reached;
+  return wanted;
+}
+
+class BlockEditor {
+ public:
+  BlockEditor(const InlineRelease& release, const PatchInput& input)
+      : values(release.values),
+        release_(release),
+        state_(input.state),
+        removes_limits_(input.removes_limits_unseen),
+        blocks_(find_blocks(release)),
+        live_(live_containers(release, input.state)),
+        matches_(match_blocks(release, blocks_, live_)) {}
+
+  // Throws an Error that says why it is left.
+  ChangeOutcome edit(const Change& change) {
+    if (release_.meta.kind == "ApplicationSet" &&
+        has_placeholder(release_.object.at_path("spec.template"))) {
+      throw Error("it is in an ApplicationSet's template, which is filled in for each Application",
+                  "Edit it by hand");
+    }
+    if (!change.resources || !change.edits.empty()) {
+      throw Error("without the chart, the value that sets this is unknown", kGiveTheChart);
+    }
+    const ResourcesChange& own = *change.resources;
+    const bool is_live = !stands_for_inline_values(change.object->kind);
+    const std::size_t at = is_live ? block_of_live(change) : block_of(change);
+    const InlineBlock& block = blocks_[at];
+    const Resources& written = block.container.resources;
+    ChangeOutcome outcome{.state = ChangeOutcome::State::kEdited, .where = text_of(block.path)};
+    const bool copies_limit =
+        !written.requests.cpu && written.limits.cpu && own.after.requests.cpu == written.limits.cpu;
+    const bool is_known =
+        is_live ||
+        (!copies_limit && state_.history.find({change.workload->key, own.container}) != nullptr);
+    Resources wanted =
+        is_known ? with_change(written, own, outcome) : without_cpu_limit(written, own);
+    if (written.limits.cpu && !wanted.limits.cpu && !removes_limits_) {
+      wanted.limits.cpu = std::max(written.limits.cpu, wanted.requests.cpu);
+      outcome.reached = outcome.reached.value_or(own.after);
+      outcome.reached->limits.cpu = wanted.limits.cpu;
+      outcome.notes.push_back(fmt::format(
+          "Its CPU limit stays, because a lower one in the chart's defaults would take its place. "
+          "{}, or if the chart has none, add --only cpu-limit-set.",
+          kGiveTheChart));
+    }
+    if (wanted == written) {
+      if (outcome.notes.empty()) outcome.notes = {"The inline values already have this."};
+      return {.notes = outcome.notes};
+    }
+    if (!is_known && wanted != own.after) outcome.reached = wanted;
+    values = with_edits(values, resource_edits(values, block.path, written, wanted));
+    // A null would remove a chart's default, but in a chart with none it renders as a limit of 0.
+    outcome.notes.push_back(fmt::format("The chart was not rendered{}. {}.",
+                                        written.limits.cpu && !wanted.limits.cpu
+                                            ? ", and a CPU limit in its defaults would return"
+                                            : "",
+                                        kGiveTheChart));
+    return outcome;
+  }
+
+  Doc values;
+
+ private:
+  std::size_t block_of(const Change& change) const {
+    for (std::size_t at = 0; at < blocks_.size(); ++at) {
+      if (stands_for(*change.object, change.resources->container, blocks_[at])) return at;
+    }
+    throw Error("the values of " + release_.subject() + " changed meanwhile", "Run this again");
+  }
+
+  std::size_t block_of_live(const Change& change) const {
+    for (std::size_t at = 0; at < blocks_.size(); ++at) {
+      if (matches_[at] && live_[*matches_[at]].workload == change.workload->key &&
+          live_[*matches_[at]].name == change.resources->container) {
+        return at;
+      }
+    }
+    throw Error(fmt::format("no resources block in the values of {} is its own beyond doubt",
+                            release_.subject()),
+                kGiveTheChart);
+  }
+
+  const InlineRelease& release_;
+  const ClusterState& state_;
+  bool removes_limits_;
+  std::vector<InlineBlock> blocks_;
+  std::vector<ReleasedContainer> live_;
+  std::vector<std::optional<std::size_t>> matches_;
+};
+
+}  // namespace
+
+bool runs(const InlineRelease& release, const Workload& workload) {
+  if (!workload.meta->origin.file.empty()) return false;
+  for (const Owner* owner = &workload.owner; owner != nullptr; owner = owner->managed_by.get()) {
+    if (owner->kind != release.meta.kind || owner->name != release.meta.name) continue;
+    // A file often leaves its namespace to whatever applies it.
+    const std::string& ns = release.object.at_path("metadata.namespace").text();
+    if (ns.empty() || owner->ns.empty() || owner->ns == ns) return true;
+  }
+  return false;
+}
+
+EditedValues edit_blocks(const InlineRelease& release, std::span<const Change* const> changes,
+                         const PatchInput& input) {
+  BlockEditor editor(release, input);
+  std::vector<ChangeOutcome> outcomes;
+  for (const Change* change : changes) {
+    try {
+      outcomes.push_back(editor.edit(*change));
+    } catch (const Error& error) {
+      outcomes.push_back(left_because(error));
+    }
+  }
+  return {std::move(editor.values), std::move(outcomes)};
+}
+
+}  // namespace snug

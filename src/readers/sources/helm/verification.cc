@@ -1,0 +1,231 @@
+#include "sources/helm/verification.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "base/error.h"
+#include "base/text.h"
+#include "sources/helm/sharing.h"
+
+namespace snug {
+namespace {
+
+class PoolSimulation {
+ public:
+  PoolSimulation(ProbedChart& chart, const std::vector<const ChartWish*>& wishes)
+      : chart_(chart), wishes_(wishes), expected_(chart.renderer.unchanged()) {
+    for (const ChartWish* wish : wishes) {
+      if (wish->site && wish->change->resources) {
+        needs_.wanted[*wish->site] = wish->change->resources->after;
+      }
+      if (wish->edits.empty()) continue;
+      auto& object = expected_.at(wish->object);
+      object = std::make_shared<const Doc>(with_edits(*object, wish->edits));
+    }
+  }
+
+  // Each round that asks for another has pinned a site, or given up a removal or a cut, so this
+  // ends.
+  Verification run() {
+    for (bool again = true; again;) {
+      made_.derived.clear();
+      write();
+      check_plan();
+      if (!made_.fault.empty() || same_value(made_.values, chart_.contents.layer.own())) break;
+      const RenderedObjects actual = chart_.renderer.render(made_.values);
+      again = learn_from(actual);
+      if (again) continue;
+      check_render(actual);
+      again = made_.fault.empty() && keep_what_settings_follow(actual);
+    }
+    made_.pinned = needs_.pinned;
+    made_.unremovable = needs_.unremovable;
+    return made_;
+  }
+
+ private:
+  void fail(std::string fault, std::optional<std::size_t> site = std::nullopt) {
+    if (!made_.fault.empty()) return;
+    made_.fault = std::move(fault);
+    const auto wish = std::ranges::find(wishes_, site, &ChartWish::site);
+    if (site && wish != wishes_.end()) made_.culprit = *wish;
+  }
+
+  void write() {
+    ValuesLayer layer = chart_.contents.layer;
+    made_.reached = write_resources(chart_.sites, needs_, layer);
+    for (const auto& [id, today] : chart_.renderer.unchanged()) {
+      if (expected_.at(id) == today) continue;
+      const auto edits = field_edits(chart_.fields, *today, {id, *expected_.at(id)});
+      for (Edit edit : edits.value_or(std::vector<Edit>{})) {
+        // A schema may want a number written as a string.
+        if (edit.value && edit.value->type() == Doc::Type::kNumber &&
+            value_at(layer.effective(), edit.path).type() == Doc::Type::kString) {
+          edit.value = Doc(edit.value->text());
+        }
+        edit.value ? layer.set({edit}) : layer.remove(edit.path);
+      }
+    }
+    made_.values = layer.own();
+  }
+
+  void check_plan() {
+    for (std::size_t at = 0; at < chart_.sites.size(); ++at) {
+      const Resources& then = made_.reached[at];
+      for (const Resource which : kResources) {
+        if (then == chart_.sites[at].today || !then.limits[which] ||
+            then.requests[which] <= then.limits[which]) {
+          continue;
+        }
+        fail(
+            fmt::format("The values that can be set would put the {} request of {} over its limit.",
+                        name_of(which), chart_.sites[at].title),
+            at);
+      }
+    }
+    for (const ChartWish* wish : wishes_) {
+      if (wish->change->group == 0 || !wish->site) continue;
+      if (made_.reached[*wish->site].requests == wish->change->resources->after.requests) continue;
+      fail(made_.kept.empty()
+               ? "It is safe only with exactly these requests, and no value sets them for it alone."
+               : "Its requests stay, because the chart works out " + made_.kept.begin()->second +
+                     " from one. Give that a value of its own first.",
+           wish->site);
+    }
+    for (std::size_t at = 0; at < chart_.sites.size(); ++at) check_autoscaler_of(at);
+  }
+
+  // A request that rises only for another's sake would make its autoscaler late.
+  void check_autoscaler_of(std::size_t at) {
+    const ContainerSite& site = chart_.sites[at];
+    const Resources& need = needs_.wanted.contains(at) ? needs_.wanted.at(at) : site.today;
+    const auto is_dragged_up = [&](Resource which) {
+      const Amount& today = site.today.requests[which];
+      return today && made_.reached[at].requests[which] > std::max(today, need.requests[which]);
+    };
+    if (site.is_init || std::ranges::none_of(kResources, is_dragged_up)) return;
+    const RenderedObjects& objects = chart_.renderer.unchanged();
+    const std::string& name = object_in(objects, site.object).at_path("metadata.name").text();
+    for (const auto& [id, object] : objects) {
+      if (object->at_path("spec.scaleTargetRef.name").text() != name) continue;
+      fail(
+          fmt::format("The value would also raise a request of {}, and {} would then scale late. "
+                      "Give each a value of its own in the chart.",
+                      site.title, title_of(*object)));
+    }
+  }
+
+  // A heap or a count of workers that is worked out from a request would fall with it, though the
+  // usage was measured with today's. A render without the cuts shows which settings do.
+  bool keep_what_settings_follow(const RenderedObjects& actual) {
+    if (std::ranges::all_of(made_.derived, &SideEffect::is_checksum)) return false;
+    const std::size_t kept_before = made_.kept.size();
+    for (const Resource which : kResources) {
+      SiteNeeds uncut = needs_;
+      std::vector<std::size_t> cut;
+      for (auto& [at, wanted] : uncut.wanted) {
+        const Amount& today = chart_.sites[at].today.requests[which];
+        if (wanted.requests[which] >= today) continue;
+        wanted.requests[which] = today;
+        if (wanted.limits[which]) wanted.limits[which] = std::max(wanted.limits[which], today);
+        cut.push_back(at);
+      }
+      if (cut.empty()) continue;
+      ValuesLayer layer = chart_.contents.layer;
+      write_resources(chart_.sites, uncut, layer);
+      const RenderedObjects other = chart_.renderer.render(layer.own());
+      for (const SideEffect& effect : made_.derived) {
+        const auto value_in = [&](const RenderedObjects& objects) {
+          return value_at(object_in(objects, effect.object), effect.field);
+        };
+        if (effect.is_checksum || same_value(value_in(actual), value_in(other))) continue;
+        const auto is_there = [&](std::size_t at) {
+          return chart_.sites[at].object == effect.object;
+        };
+        for (const std::size_t at : cut) {
+          if (!is_there(at) && std::ranges::any_of(cut, is_there)) continue;
+          needs_.wanted[at] = uncut.wanted[at];
+          made_.kept.emplace(std::pair(at, which), effect.title);
+        }
+      }
+      if (made_.kept.size() > kept_before) return true;
+    }
+    return false;
+  }
+
+  const Doc& block_in(const RenderedObjects& objects, std::size_t site) const {
+    return value_at(object_in(objects, chart_.sites[site].object), chart_.sites[site].block);
+  }
+
+  // The API server reads a limit of null as a limit of zero, so a new one is no removal.
+  bool is_as_planned(const RenderedObjects& actual, std::size_t at, const ValueName& slot) const {
+    const Doc& block = block_in(actual, at);
+    if (const Amount planned = made_.reached[at][slot]) {
+      return read_resources(block)[slot] == planned;
+    }
+    const Doc* left = find_at(block, path_of(slot));
+    const Doc* was = find_at(chart_.sites[at].written, path_of(slot));
+    return left == nullptr ||
+           (was != nullptr && !chart_.sites[at].today[slot] && same_value(*was, *left));
+  }
+
+  bool learn_from(const RenderedObjects& actual) {
+    bool has_learnt = false;
+    for (std::size_t at = 0; at < chart_.sites.size(); ++at) {
+      const ContainerSite& site = chart_.sites[at];
+      for (const ValueName& slot : kValueNames) {
+        const std::optional<SlotRoute>& route = site.routes[index_of(slot)];
+        if (!route || is_as_planned(actual, at, slot)) continue;
+        if (made_.reached[at] == site.today) {
+          has_learnt |= needs_.pinned.insert(at).second;
+        } else if (slot.is_limit && !made_.reached[at][slot]) {
+          has_learnt |= needs_.unremovable.insert(text_of(route->value)).second;
+        }
+      }
+    }
+    return has_learnt;
+  }
+
+  void check_render(const RenderedObjects& actual) {
+    for (std::size_t at = 0; at < chart_.sites.size(); ++at) {
+      const auto is_right = [&](const ValueName& slot) { return is_as_planned(actual, at, slot); };
+      if (std::ranges::all_of(kValueNames, is_right)) continue;
+      fail(fmt::format("With the edit, the chart renders other resources for {} than were meant.",
+                       chart_.sites[at].title));
+    }
+    if (!made_.fault.empty()) return;
+    made_.derived = find_side_effects(chart_.renderer, chart_.sites, expected_, actual);
+    if (!made_.derived.empty()) {
+      chart_.renderer.find_unsteady_fields();
+      made_.derived = find_side_effects(chart_.renderer, chart_.sites, expected_, actual);
+    }
+    for (const SideEffect& effect : made_.derived) {
+      const Doc& today = object_in(chart_.renderer.unchanged(), effect.object);
+      const bool was_asked =
+          !same_value(value_at(today, effect.field),
+                      value_at(object_in(expected_, effect.object), effect.field));
+      if (was_asked)
+        fail("With the edit, the chart does not render " + effect.title + " as meant.");
+      if (!effect.is_derived) fail("The edit would also change " + effect.title + ".");
+    }
+  }
+
+  ProbedChart& chart_;
+  const std::vector<const ChartWish*>& wishes_;
+  RenderedObjects expected_;
+  SiteNeeds needs_;
+  Verification made_;
+};
+
+}  // namespace
+
+Verification try_wishes(ProbedChart& chart, const std::vector<const ChartWish*>& wishes) {
+  try {
+    return PoolSimulation(chart, wishes).run();
+  } catch (const Error& error) {
+    return {.fault = "With the edit, snug " + error.cause() + "."};
+  }
+}
+
+}  // namespace snug

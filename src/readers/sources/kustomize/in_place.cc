@@ -1,0 +1,140 @@
+#include "sources/kustomize/in_place.h"
+
+#include <algorithm>
+
+#include "base/text.h"
+#include "sources/edit/json_patch.h"
+#include "sources/edit/paths.h"
+#include "sources/kustomize/fields.h"
+
+namespace snug {
+namespace {
+
+using Kind = KustomizeLayer::Kind;
+
+// Where a layer has the field, or would have it.
+struct Site {
+  KustomizeLayer* layer = nullptr;
+  Path root;  // The object, or an operation's value.
+  Path rest;
+
+  const Doc* value() const { return find_at(layer->content, root + rest); }
+  std::size_t steps_missing() const {
+    return root.size() + rest.size() - steps_found(layer->content, root + rest);
+  }
+};
+
+// How many of the path's steps an operation's pointer covers; 0 if it leads elsewhere.
+std::size_t steps_covered(const Doc& operation, const Doc& built, const Path& path) {
+  const std::string& pointer = operation["path"].text();
+  const auto count = static_cast<std::size_t>(std::ranges::count(pointer, '/'));
+  if (count == 0 || count > path.size()) return 0;
+  std::vector<std::string> tokens = pointer_tokens(built, first_steps(path, count));
+  // An item is added at "-", or at an index that later ones shift.
+  if (const Step& last = path[count - 1]; last.item) {
+    if (operation["value"][last.key].text() != *last.item) return 0;
+    tokens.back() = pointer.substr(pointer.rfind('/') + 1);
+  }
+  return pointer_of(tokens) == pointer ? count : 0;
+}
+
+std::vector<Site> sites_of(std::span<KustomizeLayer> layers, const Doc& built, const Path& path) {
+  std::vector<Site> sites;
+  for (KustomizeLayer& layer : layers) {
+    if (layer.kind != Kind::kJsonPatch) {
+      sites.push_back({&layer, layer.root, path});
+      continue;
+    }
+    for (std::size_t at = 0; at < layer.content.children().size(); ++at) {
+      const Doc& operation = layer.content.children()[at];
+      const auto covered = static_cast<std::ptrdiff_t>(steps_covered(operation, built, path));
+      if (covered == 0 || !is_one_of(operation["op"].text(), {"add", "replace"})) continue;
+      sites.push_back({&layer, {{.index = at}, {"value"}}, {path.begin() + covered, path.end()}});
+    }
+  }
+  return sites;
+}
+
+bool names_one_object(const KustomizeLayer& layer) {
+  const std::string& name = layer.entry.target["name"].text();
+  return !layer.entry.target.is_map() || (!name.empty() && !is_pattern(name));
+}
+
+// A patch gains a field only if it already speaks of that container, or of the maps around it.
+bool can_gain(const Site& site) {
+  const std::size_t missing = site.steps_missing();
+  const auto last_item = std::find_if(site.rest.rbegin(), site.rest.rend(), is_list_step);
+  const bool has_item = last_item != site.rest.rend();
+  const auto steps_below = static_cast<std::size_t>(last_item - site.rest.rbegin());
+  const bool adds_item = has_item && steps_below == 0 && missing == 1;
+  if (site.layer->kind == Kind::kResource) return !has_item || missing <= steps_below || adds_item;
+  if (!names_one_object(*site.layer)) return false;
+  return has_item ? missing <= steps_below : missing <= 2 && missing + 2 <= site.rest.size();
+}
+
+// The one that has most of the way there. If two have the container and no more, the first made it.
+const Site* closest_of(std::span<const Site> sites,
+                       const std::function<bool(const Site&)>& is_allowed) {
+  const Site* best = nullptr;
+  for (const Site& site : sites) {
+    if (!is_allowed(site)) continue;
+    const std::size_t missing = site.steps_missing();
+    if (best == nullptr || missing < best->steps_missing() ||
+        (missing == best->steps_missing() && missing <= 2)) {
+      best = &site;
+    }
+  }
+  return best;
+}
+
+void remove_at(const Site& site, bool is_set_below) {
+  Doc& content = site.layer->content;
+  if (site.rest.empty()) {
+    const Path operation = first_steps(site.root, 1);
+    const Doc& old = *find_at(content, operation);
+    const Doc removal = Doc::map({{"op", "remove"}, {"path", old["path"]}});
+    const bool undoes_itself = old["op"].text() == "add" && !is_set_below;
+    content = undoes_itself ? edited(content, {operation}) : edited(content, {operation, removal});
+    return;
+  }
+  const bool has_own_parent =
+      site.rest.size() > 1 && !is_list_step(site.rest.end()[-2]) &&
+      is_one_of(site.rest.end()[-2].key, {"limits", "requests", "annotations"});
+  content = edited(content, {.path = site.root + site.rest, .drops_empty_parent = has_own_parent});
+}
+
+}  // namespace
+
+const KustomizeLayer* edit_in_place(std::span<KustomizeLayer> layers, const Doc& built,
+                                    const Edit& edit,
+                                    const std::function<bool(const std::string& file)>& is_own) {
+  const std::vector<Site> sites = sites_of(layers, built, edit.path);
+  const Doc* today = find_at(built, edit.path);
+  const auto setter = std::find_if(sites.rbegin(), sites.rend(), [&](const Site& site) {
+    return today != nullptr && site.value() != nullptr && same_value(*site.value(), *today);
+  });
+  const auto merges = [&](const Site& site) {
+    return site.layer->kind == Kind::kMergePatch && merges_at(built, edit.path);
+  };
+  const bool is_setter_own = setter != sites.rend() && is_own(setter->layer->entry.file);
+  const Site* site =
+      is_setter_own ? &*setter : closest_of({setter.base(), sites.end()}, [&](const Site& one) {
+        const bool can_override = one.layer->kind != Kind::kResource && (edit.value || merges(one));
+        return (today == nullptr || can_override) && can_gain(one) && is_own(one.layer->entry.file);
+      });
+  if (site == nullptr) return nullptr;
+
+  // What a remote base sets is not known.
+  const bool is_set_below =
+      !is_setter_own || layers.front().kind != Kind::kResource ||
+      std::any_of(sites.data(), site, [](const Site& one) { return one.value() != nullptr; });
+  if (edit.value || (is_set_below && merges(*site))) {
+    site->layer->content =
+        edited(site->layer->content, {site->root + site->rest, edit.value.value_or(Doc())});
+  } else {
+    remove_at(*site, is_set_below);
+  }
+  return site->layer;
+}
+
+}  // namespace snug

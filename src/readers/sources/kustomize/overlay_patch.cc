@@ -1,0 +1,132 @@
+#include "sources/kustomize/overlay_patch.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cctype>
+
+#include "base/os/paths.h"
+#include "base/text.h"
+#include "base/yaml.h"
+#include "kube/workload_kinds.h"
+#include "sources/kustomize/patch_content.h"
+#include "sources/text/rewrite.h"
+
+namespace snug {
+namespace {
+
+using Form = OverlayPatchForm;
+
+// `patches` run before the kustomization's own prefix and suffix are added.
+std::string name_before_affixes(const Doc& built, const Doc& kustomization) {
+  std::string_view name = name_of_object(built);
+  const std::string& prefix = kustomization["namePrefix"].text();
+  const std::string& suffix = kustomization["nameSuffix"].text();
+  if (name.starts_with(prefix)) name.remove_prefix(prefix.size());
+  if (name.ends_with(suffix)) name.remove_suffix(suffix.size());
+  return std::string(name);
+}
+
+// A requirement on labels that `built` meets and `other` does not, or empty.
+std::string label_against(const Doc& built, const Doc& other) {
+  const Doc& own = built["metadata"]["labels"];
+  const Doc& others = other["metadata"]["labels"];
+  for (const Doc& label : own) {
+    if (!same_value(label, others[label.key()])) return label.key() + "=" + label.text();
+  }
+  for (const Doc& label : others) {
+    if (own.find(label.key()) == nullptr) return "!" + label.key();
+  }
+  return "";
+}
+
+// A target also matches the name that an object had in its base, so one that is built twice from
+// one file needs more than its name.
+Doc target_of(const KustomizedObject& object, const std::string& name,
+              const KustomizedObjects& all) {
+  const Doc& built = object.doc;
+  Doc target = Doc::map({{"kind", built["kind"]}, {"name", name}});
+  const Doc& ns = built["metadata"]["namespace"];
+  const std::string_view group = group_of(built["apiVersion"].text());
+  std::set<std::string> labels;
+  for (const auto& [identity, other] : all) {
+    if (&other == &object || other.doc["kind"].text() != built["kind"].text()) continue;
+    const bool is_namesake = name_of_object(other.doc) == name_of_object(built);
+    const bool is_twin = other.file == object.file && contains(name_of_object(other.doc), name);
+    if (!is_namesake && !is_twin) continue;
+    if (group_of(other.doc["apiVersion"].text()) != group) {
+      target.set("group", group);
+    } else if (!same_value(other.doc["metadata"]["namespace"], ns)) {
+      target.set("namespace", ns.is_null() ? Doc("default") : ns);
+    } else {
+      labels.insert(label_against(built, other.doc));
+    }
+  }
+  labels.erase("");
+  if (!labels.empty()) target.set("labelSelector", join(labels, ","));
+  return target;
+}
+
+std::string stem_of(const Doc& target, Form form) {
+  std::string stem = lower(fmt::format("snug-{}-{}", target["kind"].text(), target["name"].text()));
+  if (target["namespace"].is_scalar()) stem += "-" + target["namespace"].text();
+  std::ranges::replace_if(
+      stem, [](unsigned char letter) { return std::isalnum(letter) == 0; }, '-');
+  constexpr std::size_t kLongestStem = 200;
+  stem.resize(std::min(stem.size(), kLongestStem));
+  return stem + (form == Form::kJson ? "-ops" : form == Form::kTransformer ? "-last" : "");
+}
+
+Doc transformer_of(const Doc& old, const std::string& name, const Doc& target, const Doc& built,
+                   const std::vector<Edit>& edits) {
+  const std::string& text = old["patch"].text();
+  const Doc operations = json_patch_with(parse_yaml(text, name), built, edits);
+  return Doc::map({{"apiVersion", "builtin"},
+                   {"kind", "PatchTransformer"},
+                   {"metadata", Doc::map({{"name", name}})},
+                   {"target", target},
+                   {"patch", rewrite(text, operations, name)}});
+}
+
+}  // namespace
+
+std::string add_overlay_patch(const KustomizedObject& object, const std::vector<Edit>& edits,
+                              Form form, const KustomizedObjects& all,
+                              const std::string& kustomization_file, Drafts& drafts) {
+  const Doc& built = object.doc;
+  if (form == Form::kMerge && !can_merge(built, edits)) form = Form::kJson;
+  const bool is_last = form == Form::kTransformer;
+  const Doc kustomization = parse_yaml(drafts.text(kustomization_file), kustomization_file);
+  const std::string name =
+      is_last ? name_of_object(built) : name_before_affixes(built, kustomization);
+  const Doc target = target_of(object, name, all);
+  const char* key = is_last ? "transformers" : "patches";
+
+  for (int number = 1;; ++number) {
+    const std::string stem = stem_of(target, form) + (number > 1 ? fmt::format("-{}", number) : "");
+    const std::string file = stem + ".yaml";
+    std::string path = path_in(real_path(folder_of(kustomization_file)), file);
+    const Doc entry = is_last ? Doc(file) : Doc::map({{"path", file}, {"target", target}});
+    const bool is_registered = std::ranges::any_of(
+        kustomization[key], [&](const Doc& one) { return same_value(one, entry); });
+    // Another's file, or a link that would lead the patch elsewhere.
+    if (!is_registered && (has(list_folder(folder_of(path)), path) || !drafts.text(path).empty())) {
+      continue;
+    }
+    drafts.edit_documents(path, [&](Doc& doc) {
+      doc = is_last               ? transformer_of(doc, stem, target, built, edits)
+            : form == Form::kJson ? json_patch_with(doc, built, edits)
+                                  : merge_patch_with(doc, name, built, edits);
+    });
+    if (!is_registered) {
+      drafts.edit_documents(kustomization_file, [&](Doc& doc) {
+        Doc entries = doc[key].is_list() ? doc[key] : Doc::list();
+        entries.push(entry);
+        doc.set(key, std::move(entries));
+      });
+    }
+    return path;
+  }
+}
+
+}  // namespace snug
