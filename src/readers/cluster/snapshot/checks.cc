@@ -14,16 +14,9 @@ bool rises(const Range& range, Key key) {
 
 }  // namespace
 
-// With no default, a new enumerator that is not listed is a compiler warning.
-bool is_known(Resource value) {
-  switch (value) {
-    case Resource::kCpu:
-    case Resource::kMemory:
-      return true;
-  }
-  return false;
-}
+bool is_known(Resource value) { return static_cast<std::size_t>(value) < kResources.size(); }
 
+// With no default, a new enumerator that is not listed is a compiler warning.
 bool is_known(Role value) {
   switch (value) {
     case Role::kApp:

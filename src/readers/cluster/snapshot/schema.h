@@ -14,7 +14,7 @@ namespace snug::snapshot {
 
 template <typename Value>
 void describe(auto& archive, PerResource<Value>& v) {
-  all_fields(archive, v, field<1>(v.cpu), field<2>(v.memory));
+  for (const Resource which : kResources) archive.visit(static_cast<int>(which) + 1, v[which]);
 }
 
 template <typename Value>
