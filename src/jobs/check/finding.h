@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <string>
 #include <string_view>
@@ -22,6 +23,13 @@ struct Finding {
   std::string why;               // Why it matters, where the message does not say so.
   const Meta* object = nullptr;  // Which one, where files define the same key twice.
 };
+
+// Whether any is at or above --fail-on.
+inline bool fails(const std::vector<Finding>& findings, std::optional<Severity> fail_on) {
+  return fail_on && std::ranges::any_of(findings, [&](const Finding& finding) {
+           return finding.severity >= *fail_on;
+         });
+}
 
 struct ExemptedFinding {
   Finding finding;

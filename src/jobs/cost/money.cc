@@ -1,6 +1,7 @@
 #include "cost/money.h"
 
 #include <algorithm>
+#include <cmath>
 
 namespace snug {
 namespace {
@@ -23,11 +24,21 @@ bool reaches_its_size(const Advice& advice, Reach reach) {
   });
 }
 
-void add(Money& sum, Money amount) {
+void add_known(Money& sum, Money amount) {
   if (amount) sum = sum.value_or(0) + *amount;
 }
 
 }  // namespace
+
+Money settled(Money amount, int decimals) {
+  const double scale = std::pow(10, decimals);
+  return amount ? Money(std::round(*amount * scale) / scale) : std::nullopt;
+}
+
+Money both(Money one, Money other, int decimals) {
+  if (!one || !other) return std::nullopt;
+  return *settled(*settled(one, decimals) + *settled(other, decimals), decimals) + 0.0;
+}
 
 Money current_cost(const Advice& advice) {
   if (advice.fargate) return share_of_size(advice, advice.fargate->current);
@@ -40,6 +51,13 @@ Money suggested_cost(const Advice& advice, Reach reach) {
     return share_of_size(advice, stays ? pod->current : pod->suggested);
   }
   return advice.suggested ? cost_of(advice, reserved_after(advice, reach)) : std::nullopt;
+}
+
+Money cost_after(const Advice& advice) {
+  const Money before = current_cost(advice);
+  const Money after = suggested_cost(advice);
+  // A pod that fits no Fargate size today has no price to compare with.
+  return after && (before || !advice.current_known) ? after : before;
 }
 
 Money monthly_change(const Advice& advice, Reach reach) {
@@ -55,18 +73,28 @@ bool moves_the_bill(const Advice& advice) {
   return reserved_after(advice, Reach::kAll) != reserved_today(advice);
 }
 
+void MoneyTotal::add(const MoneyTotal& cluster) {
+  current = both(current, cluster.current);
+  suggested = both(suggested, cluster.suggested);
+  change = both(change, cluster.change);
+  within_reach = both(within_reach, cluster.within_reach);
+  out_of_reach = both(out_of_reach, cluster.out_of_reach);
+  left_out += cluster.left_out;
+}
+
 MoneyTotal add_up_money(std::span<const Advice> rows) {
   MoneyTotal total;
   bool prices_a_change = false;
   for (const Advice& advice : rows) {
     const Money before = current_cost(advice);
-    const Money after = suggested_cost(advice);
-    // A pod that fits no Fargate size today has no price to compare with.
-    const bool priced = advice.current_known ? before.has_value() : after.has_value();
-    add(total.current, before);
-    if (priced) add(total.suggested, after ? after : before);
-    add(total.change, monthly_change(advice));
-    add(total.within_reach, monthly_change(advice, Reach::kTeam));
+    const Money change = monthly_change(advice);
+    const bool priced = (advice.current_known ? before : suggested_cost(advice)).has_value();
+    add_known(total.current, before);
+    if (priced) add_known(total.suggested, cost_after(advice));
+    add_known(total.change, change);
+    add_known(total.within_reach, monthly_change(advice, Reach::kTeam));
+    if (change) (advice.fargate ? total.covers_fargate : total.covers_nodes) = true;
+    if (advice.suggested && (advice.current_known || advice.rates)) total.has_suggestions = true;
     if (!moves_the_bill(advice)) continue;
     if (priced) {
       prices_a_change = true;

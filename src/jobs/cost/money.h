@@ -12,8 +12,17 @@ namespace snug {
 // Nothing where a price, or what it is the price of, is unknown.
 using Money = std::optional<double>;
 
+constexpr int kCents = 2;  // As decimals.
+
+// Without the noise of floating point, so that a sum is that of the figures that are shown.
+Money settled(Money amount, int decimals = 4);
+// Of two pools or clusters. It is unknown if either is, and never a lower sum.
+Money both(Money one, Money other, int decimals = 4);
+
 Money current_cost(const Advice& advice);
 Money suggested_cost(const Advice& advice, Reach reach = Reach::kAll);
+// What totals count: a row with no suggestion stays as it is.
+Money cost_after(const Advice& advice);
 // A saving is negative.
 Money monthly_change(const Advice& advice, Reach reach = Reach::kAll);
 
@@ -27,7 +36,12 @@ struct MoneyTotal {
   Money change;
   Money within_reach;  // These two are the parts of the change.
   Money out_of_reach;
-  int left_out = 0;  // Rows whose requests change at an unknown price.
+  int left_out = 0;           // Rows whose requests change at an unknown price.
+  bool covers_nodes = false;  // `change` covers such a row.
+  bool covers_fargate = false;
+  bool has_suggestions = false;  // Some can be compared with today, or have a price.
+
+  void add(const MoneyTotal& cluster);
 };
 
 MoneyTotal add_up_money(std::span<const Advice> rows);

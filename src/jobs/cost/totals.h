@@ -16,6 +16,15 @@ struct Totals {
   Total out_of_reach;
   int containers = 0;
   int without_suggestion = 0;
+
+  bool has_suggestions() const { return without_suggestion < containers; }
+  // Whether `suggested` says anything.
+  bool is_known() const { return current || has_suggestions(); }
+  // Both are nothing without a current value to compare with.
+  std::optional<double> change(Resource which) const;
+  std::optional<double> percent_change(Resource which) const;
+
+  void add(const Totals& cluster);
 };
 
 Totals add_up(std::span<const Advice> rows);

@@ -22,6 +22,23 @@ struct FargateTotal {
 FargateTotal total_of(const FargateScan& scan);
 std::map<std::string, FargateTotal> totals_by_namespace(const FargateScan& scan);
 
+// A total in money, of one cluster or several.
+struct FargateCost {
+  Charges charges;
+  Money billed;
+  Money wasted;
+  Money finished;
+  Money drop_saving;
+  Money allowed_saving;
+  Money unproven_saving;  // The rest of `drop_saving`: no history is behind it.
+  Money waste_out_of_reach;
+  Money saving_out_of_reach;
+
+  void add(const FargateCost& cluster);
+};
+
+FargateCost cost_of(const FargateTotal& total, const FargateScan& scan);
+
 // A month of some of the bill's charges. Nothing without a price, a size or a running Job.
 Money monthly_of(const Bill& bill, Total amounts, const FargateScan& scan);
 

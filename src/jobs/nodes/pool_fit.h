@@ -72,9 +72,11 @@ struct FitOption {
   std::optional<int> to_buy() const {
     return stranded.empty() ? std::optional(count) : std::nullopt;
   }
-  std::optional<double> monthly() const {
-    return to_buy() && monthly_per_node ? std::optional(count * *monthly_per_node) : std::nullopt;
+  // For the pods that are not stranded.
+  std::optional<double> monthly_for_placed() const {
+    return monthly_per_node ? std::optional(count * *monthly_per_node) : std::nullopt;
   }
+  std::optional<double> monthly() const { return to_buy() ? monthly_for_placed() : std::nullopt; }
 };
 
 struct PoolFit {
@@ -93,6 +95,10 @@ struct PoolFit {
   std::vector<std::string> not_modelled;  // Sentences, as are the notes.
   std::vector<std::string> notes;
 
+  double out_of_reach(Resource which) const {
+    return static_cast<double>(workloads.out_of_reach[which]) +
+           static_cast<double>(daemons.out_of_reach[which]);
+  }
   std::optional<double> monthly_change(const FitOption& option) const {
     return monthly && option.monthly() ? std::optional(*option.monthly() - *monthly) : std::nullopt;
   }

@@ -11,26 +11,8 @@ namespace {
 
 using enum Column::Kind;
 
-constexpr std::string_view kYardstick = "krr";
-
-Cell ratio_cell(std::optional<double> amount, std::optional<double> yardstick) {
-  Cell cell = count_cell(std::nullopt);
-  if (amount && yardstick > 0) {
-    cell.number = *amount / *yardstick;
-    cell.text = fmt::format("{:.2f}x", *cell.number);
-  }
-  return cell;
-}
-
-struct Ratios {
-  Cell cpu, memory, limit;
-};
-
-Ratios ratios_of(const Backtest& backtest, const Score& score) {
-  const Score& base = std::ranges::find(backtest.entrants, kYardstick, &Entrant::name)->total;
-  return {ratio_cell(score.reserved.cpu, base.reserved.cpu),
-          ratio_cell(score.reserved.memory, base.reserved.memory),
-          ratio_cell(score.memory_limits, base.memory_limits)};
+Cell ratio_cell(std::optional<double> ratio, Tone tone = Tone::kPlain) {
+  return {Cell::Type::kCount, ratio ? fmt::format("{:.2f}x", *ratio) : "", ratio, tone};
 }
 
 Cell limits_cell(const Score& score) {
@@ -63,16 +45,16 @@ std::vector<Section> score_sections(const Backtest& backtest) {
     const Cell name =
         text_cell(strategy, strategy == backtest.chosen ? Tone::kStrong : Tone::kPlain);
     const Shares shares = shares_of(total);
-    const Ratios ratios = ratios_of(backtest, total);
+    const Ratios ratios = ratios_to_krr(backtest, total);
     cpu.rows.push_back({name, text_cell(fmt::format("{:.2f}", total.reserved.cpu / kCore)),
-                        toned(ratios.cpu, Tone::kDim), share_cell(shares.slack.cpu),
+                        ratio_cell(ratios.cpu, Tone::kDim), share_cell(shares.slack.cpu),
                         share_cell(shares.cpu_time_above), share_cell(shares.cpu_demand_above)});
     Cell kills = alarming(share_cell(shares.days_above_limit));
     if (total.days_above_limit > 0) kills.text += fmt::format(" ({})", total.days_above_limit);
     memory.rows.push_back({name, amount_cell(Resource::kMemory, total.reserved.memory),
-                           toned(ratios.memory, Tone::kDim), share_cell(shares.slack.memory),
+                           ratio_cell(ratios.memory, Tone::kDim), share_cell(shares.slack.memory),
                            share_cell(shares.days_above_request), limits_cell(total),
-                           toned(ratios.limit, Tone::kDim), kills});
+                           ratio_cell(ratios.memory_limits, Tone::kDim), kills});
     nodes.rows.push_back({name, count_cell(risk.nodes), alarming(share_cell(100 * risk.hours_out)),
                           risk.too_large > 0 ? count_cell(risk.too_large) : Cell{}});
   }
@@ -94,12 +76,7 @@ std::vector<Section> score_sections(const Backtest& backtest) {
 
 // Where the chosen strategy would have brought a kill.
 Section misses_section(const Backtest& backtest) {
-  const auto chosen = std::ranges::find(backtest.entrants, backtest.chosen, &Entrant::name) -
-                      backtest.entrants.begin();
-  std::vector<ContainerKey> keys;
-  for (const ScoredContainer& container : backtest.containers) {
-    if (container.scores[chosen].days_above_limit > 0) keys.push_back(container.key);
-  }
+  const std::vector<ContainerKey> keys = misses_of(backtest);
   if (keys.empty()) {
     return {
         .blocks = {Paragraph{"No container passed the limit that " + backtest.chosen + " gave it.",
@@ -129,12 +106,12 @@ Doc keys_document(const std::vector<ContainerKey>& keys) {
 }
 
 Fields entrant_fields(const Backtest& backtest, const Entrant& entrant) {
-  const Ratios ratios = ratios_of(backtest, entrant.total);
+  const Ratios ratios = ratios_to_krr(backtest, entrant.total);
   Fields fields = score_fields(entrant.total);
   fields.insert(fields.begin(), {"strategy", text_cell(entrant.name)});
-  fields.insert(fields.end(), {{"cpu_request_ratio_to_krr", ratios.cpu},
-                               {"memory_request_ratio_to_krr", ratios.memory},
-                               {"memory_limit_ratio_to_krr", ratios.limit},
+  fields.insert(fields.end(), {{"cpu_request_ratio_to_krr", ratio_cell(ratios.cpu)},
+                               {"memory_request_ratio_to_krr", ratio_cell(ratios.memory)},
+                               {"memory_limit_ratio_to_krr", ratio_cell(ratios.memory_limits)},
                                {"nodes", count_cell(entrant.node_risk.nodes)},
                                {"node_hours_out_of_memory_percent",
                                 share_cell(100 * entrant.node_risk.hours_out)},

@@ -5,6 +5,7 @@
 #include <array>
 
 #include "base/parallel.h"
+#include "check/coverage.h"
 #include "kube/inline_values.h"
 #include "report/views/advice_data.h"
 
@@ -16,8 +17,6 @@ struct CoverageState {
   std::string_view label;
 };
 
-// For one resource, a container is in exactly one of these.
-enum StateIndex : std::uint8_t { kBoth, kRequestOnly, kLimitOnly, kDefaulted, kPodLevel, kNone };
 constexpr std::array<CoverageState, 6> kStates{
     {{"request_and_limit", "A request and a limit"},
      {"request_only", "A request, no limit"},
@@ -25,50 +24,6 @@ constexpr std::array<CoverageState, 6> kStates{
      {"defaulted", "A LimitRange's or webhook's request"},
      {"pod_level", "The pod's request"},
      {"no_request", "No request"}}};
-
-StateIndex state_of(const CheckedContainer& own, Resource which) {
-  const Resources& resources = own.effective->resources;
-  const ValueSource source = own.request_from[which];
-  if (source == ValueSource::kPodLevel) return kPodLevel;
-  if (!(resources.requests[which] > 0)) return kNone;
-  if (source == ValueSource::kLimit) return kLimitOnly;
-  if (source != ValueSource::kWritten) return kDefaulted;
-  return resources.limits[which] > 0 ? kBoth : kRequestOnly;
-}
-
-struct Coverage {
-  std::int64_t workloads = 0;
-  std::int64_t containers = 0;  // App containers and sidecars, which `states` counts.
-  std::int64_t injected = 0;
-  std::int64_t inits = 0;
-  std::int64_t bounded_inits = 0;
-  PerResource<std::array<std::int64_t, kStates.size()>> states;
-};
-
-// What inline values lack may be in their chart, so they say too little of any container.
-bool is_inline_values(const CheckedWorkload& workload) {
-  const Meta& meta = *workload.workload->meta;
-  return stands_for_inline_values(meta.kind) && !meta.origin.file.empty();
-}
-
-Coverage coverage_of(std::span<const CheckedWorkload> workloads) {
-  Coverage coverage;
-  for (const CheckedWorkload& workload : workloads) {
-    if (is_inline_values(workload)) continue;
-    ++coverage.workloads;
-    for (const CheckedContainer& own : workload.containers) {
-      if (own.effective->role == Role::kInit) {
-        ++coverage.inits;
-        if (own.limit_from.memory != ValueSource::kUnset) ++coverage.bounded_inits;
-        continue;
-      }
-      ++coverage.containers;
-      if (own.advice->injected) ++coverage.injected;
-      for (const Resource which : kResources) ++coverage.states[which][state_of(own, which)];
-    }
-  }
-  return coverage;
-}
 
 Section coverage_section(const Coverage& coverage) {
   Table table{.columns = {{"Containers with", Column::Kind::kName},

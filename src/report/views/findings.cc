@@ -133,10 +133,6 @@ void add_data(Report& report, const std::vector<Finding>& findings, Shapes shape
   report.document.set("findings", std::move(documents));
 }
 
-bool fails(const std::vector<Finding>& worst_first, std::optional<Severity> fail_on) {
-  return fail_on && !worst_first.empty() && worst_first.front().severity >= *fail_on;
-}
-
 }  // namespace
 
 void add_findings(Report& report, std::vector<Finding> findings, std::optional<Severity> fail_on) {

@@ -147,16 +147,6 @@ Doc totals_document(const Fit& fit) {
 
 }  // namespace
 
-const FitOption* best_option(const PoolFit& pool) {
-  const FitOption* best = nullptr;
-  for (const FitOption& option : pool.options) {
-    const bool is_cheaper = option.monthly() && (best == nullptr || !best->monthly() ||
-                                                 option.monthly() < best->monthly());
-    if (is_cheaper || (best == nullptr && option.is_todays && option.to_buy())) best = &option;
-  }
-  return best;
-}
-
 void add_fit_data(Report& report, const Fit& fit) {
   Doc pools = Doc::list();
   Doc rows = Doc::list();

@@ -193,24 +193,8 @@ void add_remarks(Report& report, const FixResult& result) {
   cautions.add_to(report, "Read before applying", Tone::kCaution);
 }
 
-bool cuts_a_request(const Change& change) {
-  return change.resources && std::ranges::any_of(kResources, [&](Resource which) {
-           return change.resources->after.requests[which] <
-                  change.resources->before.requests[which];
-         });
-}
-
-// Cuts come last, so that none ever runs beside its autoscaler's old target.
 void add_commands(Report& report, const FixResult& result) {
-  std::set<std::string> cuts;
-  std::vector<std::string> commands;
-  for (std::size_t at = 0; at < result.outcomes.size(); ++at) {
-    const std::string& command = result.outcomes[at].command;
-    const Change& change = result.plan.changes[at];
-    if (change.group != 0 && cuts_a_request(change)) cuts.insert(command);
-    if (!command.empty() && !has(commands, command)) commands.push_back(command);
-  }
-  std::ranges::stable_partition(commands, [&](const auto& one) { return !cuts.contains(one); });
+  const std::vector<std::string> commands = commands_in_order(result);
   if (commands.empty()) return;
   report.sections.push_back({.title = "To apply, once the files are written",
                              .blocks = {Code{"sh", join(commands, "\n")}}});

@@ -80,7 +80,7 @@ Section group_section(const OwnerGroup& group, const Pricing& pricing) {
           .blocks = {std::move(table)}};
 }
 
-Section sidecars_section(const OwnerSurvey& survey, const Pricing& pricing) {
+Section sidecars_section(const Ownership& survey, const Pricing& pricing) {
   Table table = table_between({{"Container", kName}, {"Injector", kText}}, {{"Through", kNote}});
   for (const InjectedSidecar& sidecar : survey.sidecars) {
     const bool is_known = !sidecar.injector.empty();
@@ -95,7 +95,7 @@ Section sidecars_section(const OwnerSurvey& survey, const Pricing& pricing) {
           .blocks = {std::move(table)}};
 }
 
-Section evidence_section(const OwnerSurvey& survey) {
+Section evidence_section(const Ownership& survey) {
   Table table{.columns = {{"Workload", kName}, {"Chain and markers", kNote}}};
   for (const OwnerGroup& group : survey.groups) {
     for (const auto& [workload, sum] : group.members) {
@@ -109,7 +109,7 @@ Section evidence_section(const OwnerSurvey& survey) {
   return {.title = "Evidence", .blocks = {std::move(table)}, .length = Section::Length::kDetailed};
 }
 
-Section summary_section(const OwnerSurvey& survey, const ClusterState& state,
+Section summary_section(const Ownership& survey, const ClusterState& state,
                         const Pricing& pricing) {
   Table table = table_between({{"What the team can do", kName}, {"Workloads", kNumber, 1}});
   for (const OwnerGroup& group : survey.groups) {
@@ -129,7 +129,7 @@ Section summary_section(const OwnerSurvey& survey, const ClusterState& state,
 
 Report owners_report(const ClusterState& state, std::span<const Advice> rows,
                      const Pricing& pricing) {
-  const OwnerSurvey survey = survey_owners(state, rows);
+  const Ownership survey = ownership_of(state, rows, pricing);
   Report report{.title = "Who can change each workload"};
   for (const OwnerGroup& group : survey.groups) {
     report.sections.push_back(group_section(group, pricing));

@@ -7,6 +7,7 @@
 #include <set>
 
 #include "cluster/served_history.h"
+#include "cost/ranking.h"
 #include "report/container_list.h"
 #include "report/views/advice_data.h"
 #include "report/views/advice_table.h"
@@ -20,57 +21,7 @@
 namespace snug {
 namespace {
 
-// In the order that they are shown.
-enum class Group : std::uint8_t {
-  kHurt,
-  kAtRisk,
-  kShrink,
-  kGrow,
-  kFill,
-  kHeld,
-  kLimits,
-  kSized,
-  kFine,
-  kNoNumber
-};
-
-// How one replica's request moves, in cores or their worth of memory.
-double change_in_cores(const Advice& advice, Resource which) {
-  if (!advice.suggested) return 0;
-  const auto change = static_cast<double>(advice.suggested->requests[which].value_or(0) -
-                                          advice.current.requests[which].value_or(0));
-  return change / (which == Resource::kCpu ? kCore : kGibWorthACore * kGi);
-}
-
-double weight_of(const Advice& advice) {
-  return (std::abs(change_in_cores(advice, Resource::kCpu)) +
-          std::abs(change_in_cores(advice, Resource::kMemory))) *
-         std::max(advice.reserving, 1);
-}
-
-Group group_of(const Advice& advice) {
-  if (advice.in_danger()) return advice.is_being_hurt() ? Group::kHurt : Group::kAtRisk;
-  if (!advice.suggested) return Group::kNoNumber;
-  if (!advice.current_known) return Group::kSized;
-  if (advice.provisional && advice.suggested->requests == advice.current.requests) {
-    return Group::kHeld;
-  }
-  if (!advice.changes()) return Group::kFine;
-  if (advice.suggested->requests == advice.current.requests) return Group::kLimits;
-  if (const auto& pod = advice.fargate; pod && pod->current && pod->suggested) {
-    if (pod->current == pod->suggested) return Group::kFill;
-    const auto worth = [](Total size) {
-      return hourly_cost({size.cpu, size.memory}, {kGibWorthACore, 1});
-    };
-    const double change =
-        monthly_change(advice).value_or(worth(*pod->suggested) - worth(*pod->current));
-    if (change != 0) return change < 0 ? Group::kShrink : Group::kGrow;
-  }
-  const double net =
-      change_in_cores(advice, Resource::kCpu) + change_in_cores(advice, Resource::kMemory);
-  const double value = monthly_change(advice).value_or(0);
-  return (value != 0 ? value : net) < 0 ? Group::kShrink : Group::kGrow;
-}
+using Group = AdviceGroup;
 
 struct GroupWords {
   const char* title;
@@ -153,11 +104,7 @@ void add_group(Report& report, std::span<const Advice> rows, const Pricing& pric
 
 Report recommend_report(std::vector<Advice> rows, const History& history, const Pricing& pricing,
                         const ClusterState* for_page, std::optional<Window> data_span) {
-  std::ranges::stable_sort(rows, {}, [](const Advice& advice) {
-    // A kill has already happened, so it outranks any size of change.
-    return std::tuple(group_of(advice), advice.basis != Basis::kOom,
-                      -std::abs(monthly_change(advice).value_or(0)), -weight_of(advice));
-  });
+  rows = ranking_of(std::move(rows), pricing).rows;
   const Totals totals = add_up(rows);
 
   Report report{.title = "Suggested requests and limits",

@@ -8,10 +8,6 @@
 namespace snug {
 namespace {
 
-std::optional<double> percent_of(double part, double whole) {
-  return whole > 0 ? std::optional(std::max(0.0, 100 * part / whole)) : std::nullopt;
-}
-
 Doc number_document(double number) {
   return number == std::floor(number) && std::abs(number) < 1e18
              ? Doc(std::llround(number))
@@ -40,18 +36,6 @@ void add_flat_row(Table& table, Fields fields) {
     }
     row.push_back(std::move(cell));
   }
-}
-
-Shares shares_of(const Score& score) {
-  Shares shares{.cpu_time_above = percent_of(score.cpu_minutes_above, score.cpu_minutes),
-                .cpu_demand_above = percent_of(score.cpu_demand - score.used.cpu, score.cpu_demand),
-                .days_above_request = percent_of(score.days_above_request, score.days),
-                .days_above_limit = percent_of(score.days_above_limit, score.days)};
-  for (const Resource which : kResources) {
-    shares.slack[which] =
-        percent_of(score.reserved[which] - score.used[which], score.reserved[which]);
-  }
-  return shares;
 }
 
 Cell share_cell(std::optional<double> percent) {
