@@ -8,6 +8,7 @@
 #include <vector>
 #include "base/doc.h"
 #include "dns/setup.h"
+#include "dns/spreading.h"
 #include "kube/eks/addon_snippets.h"
 #include "kube/workload.h"
 
@@ -32,11 +33,11 @@ struct DnsFix {
 // One DNS Deployment, as the report shows it. What is unset is unknown.
 struct DnsServer {
   WorkloadKey key;
-  std::string provider;  // "EKS", "AKS", "GKE", or empty.
+  DnsProvider provider = DnsProvider::kNone;
   std::string addon_version;
   int replicas = 0;
-  std::string spreading;                  // "required", "preferred", "none" or "fargate".
-  std::optional<std::string> autoscaler;  // Its name, or "none".
+  Spreading spreading = Spreading::kNone;
+  DnsScaler scaler = DnsScaler::kUnknown;
   std::optional<bool> has_budget;
   std::vector<std::string> unknowns;  // What was not checked, and how it could be.
   DnsFix fix;

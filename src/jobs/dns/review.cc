@@ -7,12 +7,6 @@
 namespace snug {
 namespace {
 
-std::optional<std::string> name_of_scaler(DnsScaler scaler) {
-  constexpr const char* kNames[] = {"", "none", "EKS", "cluster-proportional-autoscaler", "HPA"};
-  if (scaler == DnsScaler::kUnknown) return std::nullopt;
-  return kNames[static_cast<int>(scaler)];
-}
-
 std::vector<std::string> unknowns_of(const DnsSetup& setup) {
   std::vector<std::string> unknowns;
   const bool on_eks = setup.provider == DnsProvider::kEks;
@@ -53,17 +47,15 @@ DnsFix fix_of(const DnsSetup& setup, const AskedRules& asked) {
 }  // namespace
 
 DnsServer review_dns(const DnsSetup& setup, const AskedRules& asked) {
-  constexpr const char* kSpreading[] = {"none", "preferred", "required"};
-  DnsServer server{
-      .key = setup.key,
-      .provider = std::string(name_of(setup.provider)),
-      .addon_version = setup.addon.version ? setup.addon.version->text() : "",
-      .replicas = setup.replicas,
-      .spreading = setup.on_fargate ? "fargate" : kSpreading[static_cast<int>(spreading_of(setup))],
-      .autoscaler = name_of_scaler(setup.scaler),
-      .has_budget = setup.has_budget,
-      .unknowns = unknowns_of(setup),
-      .fix = fix_of(setup, asked)};
+  DnsServer server{.key = setup.key,
+                   .provider = setup.provider,
+                   .addon_version = setup.addon.version ? setup.addon.version->text() : "",
+                   .replicas = setup.replicas,
+                   .spreading = setup.on_fargate ? Spreading::kFargate : spreading_of(setup),
+                   .scaler = setup.scaler,
+                   .has_budget = setup.has_budget,
+                   .unknowns = unknowns_of(setup),
+                   .fix = fix_of(setup, asked)};
   for (const DnsHold& held : server.fix.held) server.fix.cautions.push_back(held.reason);
   return server;
 }

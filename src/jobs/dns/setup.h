@@ -19,6 +19,12 @@ std::string_view name_of(DnsProvider provider);
 // What sets the number of replicas.
 enum class DnsScaler : std::uint8_t { kUnknown, kNone, kEks, kProportional, kHpa };
 
+constexpr std::string_view name_of(DnsScaler scaler) {
+  constexpr std::string_view kNames[] = {"unknown", "none", "EKS",
+                                         "cluster-proportional-autoscaler", "HPA"};
+  return kNames[static_cast<int>(scaler)];
+}
+
 // How a cluster's DNS is run, from its objects, the EKS add-on's configuration or both. It points
 // into the ClusterState that it was made from.
 struct DnsSetup {

@@ -9,7 +9,14 @@ namespace snug {
 constexpr std::string_view kHostname = "kubernetes.io/hostname";
 
 // How firmly the scheduler keeps the replicas on different nodes.
-enum class Spreading : std::uint8_t { kNone, kPreferred, kRequired };
+enum class Spreading : std::uint8_t { kNone, kPreferred, kRequired, kFargate };
+
+constexpr std::string_view name_of(Spreading spreading) {
+  constexpr std::string_view kNames[] = {"none", "preferred", "required", "fargate"};
+  return kNames[static_cast<int>(spreading)];
+}
+
+// By the pods' rules alone, so never kFargate, where each pod has a machine of its own.
 Spreading spreading_of(const DnsSetup& setup);
 
 // Whether the term is about the DNS pods themselves.

@@ -8,7 +8,6 @@
 #include "fargate/offer_usage.h"
 #include "fix/steps.h"
 #include "kube/injectors.h"
-#include "sizing/draft.h"
 #include "sizing/rounding.h"
 
 namespace snug {
@@ -47,9 +46,7 @@ std::string_view rule_that_asks(const PodPlan& pod, const ContainerPlan& own, Va
 }
 
 FixMotive motive_of(const ContainerPlan& own, ValueName value, std::string_view rule) {
-  const Evidence& evidence = own.advice().evidence;
-  const std::string& set_by =
-      (value.is_limit ? evidence.limit_set_by : evidence.request_set_by)[value.resource];
+  const std::string& set_by = own.advice().evidence.set_by(value).text;
   if (set_by.empty()) return {std::string(rule)};
   return {std::string(rule),
           fmt::format("Its {} {} is set by {}.", name_of(value.resource), value.noun(), set_by)};

@@ -42,7 +42,7 @@ void add_evidence(const ContainerPlan& own, Change& change) {
   if (advice.usage) add_once(change.reasons, usage_in_words(*advice.usage));
   for (const Reason& reason : advice.reasons) {
     if (reason.kind == Reason::Kind::kNote || reason.kind == Reason::Kind::kHold ||
-        reason.label.starts_with("HPA target") || reason.label == "VPA owns it") {
+        reason.topic == Reason::Topic::kHpaTarget || reason.topic == Reason::Topic::kVpa) {
       continue;
     }
     add_once(reason.kind == Reason::Kind::kDanger ? change.reasons : change.cautions, reason.text);

@@ -4,7 +4,6 @@
 
 #include "check/rule.h"
 #include "kube/injectors.h"
-#include "sizing/draft.h"
 
 namespace snug {
 namespace {
@@ -46,10 +45,7 @@ std::string name_or_pod(const ContainerPlan* own) { return own != nullptr ? own-
 }  // namespace
 
 bool ContainerPlan::is_measured(Resource which) const {
-  const Advice& row = advice();
-  if (!row.is_measured()) return false;
-  const std::string& set_by = row.evidence.request_set_by[which];
-  return set_by != kUnmeasured && set_by != kSetByDefault;
+  return advice().is_measured() && advice().evidence.request_set_by[which].is_measured();
 }
 
 bool ContainerPlan::moves(Resource which) const {

@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include <concepts>
 #include "config/rates.h"
 #include "history/summary.h"
 
@@ -54,6 +55,26 @@ constexpr std::string_view name_of(Confidence confidence) {
                                              : "low";
 }
 
+// The rule, floor or signal that set one suggested number.
+struct SetBy {
+  // Those that later steps treat in a way of their own.
+  enum class Kind : std::uint8_t { kOther, kNoData, kDefault, kFloor, kLimit, kClusterSize };
+
+  SetBy() = default;
+  SetBy(std::convertible_to<std::string_view> auto&& words) : text(words) {}
+  SetBy(Kind special) : kind(special), text(kTexts[static_cast<int>(special)]) {}
+
+  bool is_measured() const { return kind != Kind::kNoData && kind != Kind::kDefault; }
+
+  Kind kind = Kind::kOther;
+  std::string text;  // It ends the sentence "Its CPU request is set by ...".
+
+ private:
+  static constexpr std::string_view kTexts[] = {
+      "",          "no data, so unchanged", "the policy's default", "the floor",
+      "the limit", "the cluster's size"};
+};
+
 struct Evidence {
   int pods = 0;
   // Among pods: of the mean daily CPU p95, and of the memory peak.
@@ -66,9 +87,12 @@ struct Evidence {
   std::optional<Score> holdout;  // Of the same strategy, learning on the earlier days alone.
   Confidence confidence = Confidence::kLow;
   std::string confidence_reason;  // A few words: "only 3 days of history".
-  // The rule, floor or signal that set each suggested number.
-  PerResource<std::string> request_set_by;
-  PerResource<std::string> limit_set_by;
+  PerResource<SetBy> request_set_by;
+  PerResource<SetBy> limit_set_by;
+
+  const SetBy& set_by(ValueName value) const {
+    return (value.is_limit ? limit_set_by : request_set_by)[value.resource];
+  }
 };
 
 struct Reason {
@@ -78,10 +102,14 @@ struct Reason {
     kCaution,  // Worth knowing. The numbers are safe without it.
     kNote,     // How a number came about.
   };
+  // Those that other code looks for.
+  enum class Topic : std::uint8_t { kOther, kOomKill, kHpaTarget, kVpa };
+
   Kind kind = Kind::kNote;
   std::string label;          // A few words, for a table: "OOM-killed".
   std::string text;           // A whole sentence, with the figures.
   bool is_happening = false;  // A danger that has come true: a kill, a crash loop, throttling.
+  Topic topic = Topic::kOther;
 };
 
 // The HPA's target must move with the request, or the same load would bring other replica counts.
@@ -148,6 +176,8 @@ struct Advice {
   bool is_held(Resource which) const {
     return std::ranges::count(held, which, &Hold::resource) > 0;
   }
+  // The highest sample of memory. 0 if there is none.
+  Bytes sampled_peak() const { return usage ? usage->memory_max.value_or(0) : 0; }
   bool changes() const { return suggested && *suggested != current; }
 };
 

@@ -101,8 +101,8 @@ bool leave_asleep(std::span<Draft* const> counted, Resource which) {
   const Hold hold = *std::ranges::find((*held)->holds, which, &Hold::resource);
   for (Draft* draft : counted) {
     if (!draft->is_measured(which) || draft->current().requests[which]) continue;
-    draft->set_request(which, std::nullopt, kUnmeasured);
-    draft->set_limit(which, std::nullopt, kUnmeasured);
+    draft->set_request(which, std::nullopt, SetBy::Kind::kNoData);
+    draft->set_limit(which, std::nullopt, SetBy::Kind::kNoData);
     if (!draft->is_held(which)) draft->holds.push_back(hold);
   }
   return true;
@@ -156,7 +156,8 @@ void move_target(std::span<Draft> drafts, const Hpa& hpa, const ResourceMetric& 
         fmt::format("HPA target {}% to {}%", *metric.percent, move.percent),
         fmt::format("In the same change, move the {} target of {} {} from {}% to {}%, {}",
                     name_of(which), hpa.meta.kind, hpa.meta.name, *metric.percent, move.percent,
-                    why_target_moves(metric, move)));
+                    why_target_moves(metric, move)),
+        Reason::Topic::kHpaTarget);
   }
 }
 
@@ -171,7 +172,8 @@ void name_vpa(Draft& draft, const Vpa& vpa) {
                             vpa.meta.name,
                             owned.cpu && owned.memory ? "these requests"
                             : owned.cpu               ? "the CPU request"
-                                                      : "the memory request"));
+                                                      : "the memory request"),
+                Reason::Topic::kVpa);
 }
 
 }  // namespace

@@ -16,8 +16,8 @@ void start_suggestion(Draft& draft) {
   draft.advice.suggested.emplace();
   draft.advice.basis = Basis::kDefault;
   for (const Resource which : kResources) {
-    draft.set_request(which, draft.current().requests[which], kUnmeasured);
-    draft.set_limit(which, draft.current().limits[which], kUnmeasured);
+    draft.set_request(which, draft.current().requests[which], SetBy::Kind::kNoData);
+    draft.set_limit(which, draft.current().limits[which], SetBy::Kind::kNoData);
   }
 }
 
@@ -51,7 +51,7 @@ std::vector<std::string> fill(Draft& draft, const ChosenDefault& chosen, Resourc
       return filled;
     }
     record("request", *request, chosen.request_from[which]);
-    draft.set_request(which, request, kSetByDefault);
+    draft.set_request(which, request, SetBy::Kind::kDefault);
   }
   const Amount& limit = chosen.resources.limits[which];
   if (!limit || now.limits[which]) return filled;
@@ -61,7 +61,7 @@ std::vector<std::string> fill(Draft& draft, const ChosenDefault& chosen, Resourc
                               quantity_of(which, *limit), chosen.limit_from[which], *reason));
   } else {
     record("limit", *limit, chosen.limit_from[which]);
-    draft.set_limit(which, limit, kSetByDefault);
+    draft.set_limit(which, limit, SetBy::Kind::kDefault);
   }
   return filled;
 }

@@ -15,9 +15,9 @@ void respect_dns_need(Draft& draft) {
     return is_enough && now > 0 ? std::min(wanted, *now) : wanted;
   };
   draft.raise_request(Resource::kMemory, floor(memory->request(), today.requests.memory),
-                      kSetByClusterSize);
+                      SetBy::Kind::kClusterSize);
   draft.raise_limit(Resource::kMemory, floor(memory->ample_limit(), today.limits.memory),
-                    kSetByClusterSize);
+                    SetBy::Kind::kClusterSize);
 }
 
 }  // namespace snug

@@ -6,8 +6,7 @@
 namespace snug {
 
 bool Draft::is_measured(Resource which) const {
-  const std::string& set_by = advice.evidence.request_set_by[which];
-  return advice.suggested && set_by != kUnmeasured && set_by != kSetByDefault;
+  return advice.suggested && advice.evidence.request_set_by[which].is_measured();
 }
 
 bool Draft::is_held(Resource which) const {
@@ -45,44 +44,46 @@ void Draft::say_held(Hold hold) {
   advice.held.push_back(std::move(hold));
 }
 
-void Draft::harm(std::string label, std::string text) {
-  advice.reasons.push_back({Reason::Kind::kDanger, std::move(label), std::move(text), true});
+void Draft::harm(std::string label, std::string text, Reason::Topic topic) {
+  advice.reasons.push_back({Reason::Kind::kDanger, std::move(label), std::move(text), true, topic});
 }
 
-void Draft::danger(std::string label, std::string text) {
-  advice.reasons.push_back({Reason::Kind::kDanger, std::move(label), std::move(text)});
+void Draft::danger(std::string label, std::string text, Reason::Topic topic) {
+  advice.reasons.push_back(
+      {Reason::Kind::kDanger, std::move(label), std::move(text), false, topic});
 }
 
-void Draft::caution(std::string label, std::string text) {
-  advice.reasons.push_back({Reason::Kind::kCaution, std::move(label), std::move(text)});
+void Draft::caution(std::string label, std::string text, Reason::Topic topic) {
+  advice.reasons.push_back(
+      {Reason::Kind::kCaution, std::move(label), std::move(text), false, topic});
 }
 
 void Draft::note(std::string label, std::string text) {
   advice.reasons.push_back({Reason::Kind::kNote, std::move(label), std::move(text)});
 }
 
-bool Draft::raise_request(Resource which, std::int64_t amount, std::string_view set_by) {
+bool Draft::raise_request(Resource which, std::int64_t amount, SetBy set_by) {
   least.requests[which] = std::max(least.requests[which], Amount(amount));
   if (suggested().requests[which] >= amount) return false;
-  set_request(which, amount, set_by);
+  set_request(which, amount, std::move(set_by));
   return true;
 }
 
-bool Draft::raise_limit(Resource which, std::int64_t amount, std::string_view set_by) {
+bool Draft::raise_limit(Resource which, std::int64_t amount, SetBy set_by) {
   least.limits[which] = std::max(least.limits[which], Amount(amount));
   if (suggested().limits[which].value_or(amount) >= amount) return false;
-  set_limit(which, amount, set_by);
+  set_limit(which, amount, std::move(set_by));
   return true;
 }
 
-void Draft::set_request(Resource which, Amount amount, std::string_view set_by) {
+void Draft::set_request(Resource which, Amount amount, SetBy set_by) {
   suggested().requests[which] = amount;
-  advice.evidence.request_set_by[which] = set_by;
+  advice.evidence.request_set_by[which] = std::move(set_by);
 }
 
-void Draft::set_limit(Resource which, Amount amount, std::string_view set_by) {
+void Draft::set_limit(Resource which, Amount amount, SetBy set_by) {
   suggested().limits[which] = amount;
-  advice.evidence.limit_set_by[which] = set_by;
+  advice.evidence.limit_set_by[which] = std::move(set_by);
 }
 
 void share_out(std::span<Draft* const> counted, Resource which, std::int64_t sum,

@@ -10,14 +10,6 @@
 
 namespace snug {
 
-// What sets a request that there is no data for.
-constexpr std::string_view kUnmeasured = "no data, so unchanged";
-// What sets a request that has risen to its limit.
-constexpr std::string_view kSetByLimit = "the limit";
-constexpr std::string_view kSetByDefault = "the policy's default";
-constexpr std::string_view kSetByFloor = "the floor";
-constexpr std::string_view kSetByCeiling = "the ceiling";
-constexpr std::string_view kSetByClusterSize = "the cluster's size";
 constexpr std::string_view kSetByHold = "held, so unchanged";
 
 // One container's advice while the steps of sizing work on it.
@@ -60,17 +52,18 @@ struct Draft {
   // Tells the user of a number that does stay.
   void say_held(Hold hold);
 
-  void harm(std::string label, std::string text);  // A danger that has come true.
-  void danger(std::string label, std::string text);
-  void caution(std::string label, std::string text);
+  // `harm` is a danger that has come true.
+  void harm(std::string label, std::string text, Reason::Topic topic = {});
+  void danger(std::string label, std::string text, Reason::Topic topic = {});
+  void caution(std::string label, std::string text, Reason::Topic topic = {});
   void note(std::string label, std::string text);
 
   // Both also record the amount in `least`, and say whether the number moved. An unset limit is
   // higher than any amount, and stays.
-  bool raise_request(Resource which, std::int64_t amount, std::string_view set_by);
-  bool raise_limit(Resource which, std::int64_t amount, std::string_view set_by);
-  void set_request(Resource which, Amount amount, std::string_view set_by);
-  void set_limit(Resource which, Amount amount, std::string_view set_by);
+  bool raise_request(Resource which, std::int64_t amount, SetBy set_by);
+  bool raise_limit(Resource which, std::int64_t amount, SetBy set_by);
+  void set_request(Resource which, Amount amount, SetBy set_by);
+  void set_limit(Resource which, Amount amount, SetBy set_by);
 };
 
 // Raises the measured requests by one factor until the sum is reached, each at most to today's if

@@ -208,8 +208,8 @@ RC_GTEST_PROP(OnFargate, AdviceFillsASizeHoldsThePeakAndSettlesInOneRound, ()) {
             largest_request(*rows[0].fargate->suggested));
   for (const Advice& again : advice_for(parts, "", settings)) {
     RC_LOG() << name_of(again.role) << " " << yaml_of(again.current) << " by "
-             << again.evidence.request_set_by.memory << ", kills " << again.evidence.kills.size()
-             << "\n";
+             << again.evidence.request_set_by.memory.text << ", kills "
+             << again.evidence.kills.size() << "\n";
     if (again.suggested) RC_ASSERT(yaml_of(*again.suggested) == yaml_of(again.current));
   }
 }

@@ -64,9 +64,9 @@ Total size_to_fill(const PodSpec& pod, const Workload& workload, Resource which,
 bool is_sized(const Draft& draft, Resource which) {
   const Evidence& evidence = draft.advice.evidence;
   return draft.is_in_pod() && draft.advice.is_measured() &&
-         evidence.request_set_by[which] != kUnmeasured &&
-         evidence.limit_set_by[which] != kUnmeasured && draft.next().requests[which] &&
-         draft.next().requests[which] == draft.next().limits[which];
+         evidence.request_set_by[which].kind != SetBy::Kind::kNoData &&
+         evidence.limit_set_by[which].kind != SetBy::Kind::kNoData &&
+         draft.next().requests[which] && draft.next().requests[which] == draft.next().limits[which];
 }
 
 void fill_resource(std::span<Draft> drafts, const PodSpec& needs, Resource which, Total billed) {
@@ -102,9 +102,8 @@ void fill_resource(std::span<Draft> drafts, const PodSpec& needs, Resource which
     const Amount amount = request_in(*filled, *draft, which);
     if (amount == need) continue;
     const Evidence& evidence = draft->advice.evidence;
-    const std::string& rule = evidence.request_set_by[which] == kSetByLimit
-                                  ? evidence.limit_set_by[which]
-                                  : evidence.request_set_by[which];
+    const bool follows_limit = evidence.request_set_by[which].kind == SetBy::Kind::kLimit;
+    const std::string& rule = evidence.set_by({which, follows_limit}).text;
     draft->set_request(
         which, amount,
         fmt::format("the Fargate size; it needs {} by {}", format_amount(which, *need),

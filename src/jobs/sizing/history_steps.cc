@@ -178,13 +178,13 @@ void size_from_history(Draft& draft, const Aggregate& seen) {
   draft.advice.basis = Basis::kHistory;
   for (const Resource which : kResources) {
     if (!is_usable(which)) {
-      draft.set_request(which, draft.current().requests[which], kUnmeasured);
-      draft.set_limit(which, draft.current().limits[which], kUnmeasured);
+      draft.set_request(which, draft.current().requests[which], SetBy::Kind::kNoData);
+      draft.set_limit(which, draft.current().limits[which], SetBy::Kind::kNoData);
       continue;
     }
     (which == Resource::kCpu ? size_cpu : size_memory)(draft, size);
     const std::int64_t floor = draft.bounds().floors[which];
-    if (draft.raise_request(which, floor, kSetByFloor)) {
+    if (draft.raise_request(which, floor, SetBy::Kind::kFloor)) {
       draft.note("floor", fmt::format("The floor of {} sets the {} request.",
                                       quantity_of(which, floor), name_of(which)));
     }

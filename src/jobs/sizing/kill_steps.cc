@@ -49,7 +49,7 @@ void raise_from(Draft& draft, Bytes limit, Bytes most) {
   }
   if (!draft.advice.suggested) {
     draft.advice.suggested = draft.current();
-    draft.advice.evidence.request_set_by.cpu = kUnmeasured;
+    draft.advice.evidence.request_set_by.cpu = SetBy::Kind::kNoData;
     draft.suggested().limits.memory = 0;
     draft.advice.basis = Basis::kOom;
   }
@@ -86,9 +86,11 @@ void raise_after_kills(Draft& draft) {
     if (!suspects_todays_limit(draft, peak)) {
       hold_for_unknown_limit(draft, peak);
       if (limit) raise_from(draft, *limit, today > 0 ? *today : kMaxAmount);
-      return draft.danger("OOM-killed", what +
-                                            ", at a limit that is unknown or by its node "
-                                            "running out of memory. Its memory is not lowered.");
+      return draft.danger("OOM-killed",
+                          what +
+                              ", at a limit that is unknown or by its node running out of memory. "
+                              "Its memory is not lowered.",
+                          Reason::Topic::kOomKill);
     }
     limit = today;
   }
@@ -101,7 +103,8 @@ void raise_after_kills(Draft& draft) {
                   fact + " It has more now, and its memory stays above what killed it.");
   } else {
     draft.harm("OOM-killed",
-               fact + " Samples miss such a peak, so memory is sized from that limit.");
+               fact + " Samples miss such a peak, so memory is sized from that limit.",
+               Reason::Topic::kOomKill);
   }
 }
 

@@ -24,15 +24,13 @@ void round_numbers(Draft& draft) {
   // A Fargate size is shared out to the last Mi.
   if (!draft.strategy.rounds || draft.on_fargate()) return;
   for (const ValueName value : kValueNames) {
-    const Resource which = value.resource;
     Amount& amount = draft.suggested()[value];
-    const Evidence& evidence = draft.advice.evidence;
-    const std::string& set_by =
-        (value.is_limit ? evidence.limit_set_by : evidence.request_set_by)[which];
+    const SetBy& set_by = draft.advice.evidence.set_by(value);
     // The policy and `snug dns` name these numbers too.
-    if (!amount || (!value.is_limit && set_by == kSetByFloor) || set_by == kSetByClusterSize)
+    if (!amount || (!value.is_limit && set_by.kind == SetBy::Kind::kFloor) ||
+        set_by.kind == SetBy::Kind::kClusterSize)
       continue;
-    amount = rounded(which, *amount, draft.current()[value]);
+    amount = rounded(value.resource, *amount, draft.current()[value]);
   }
 }
 
@@ -45,7 +43,7 @@ void apply_ceilings(Draft& draft) {
     const std::int64_t ceiling =
         std::max(draft.bounds().capped(which, *wanted), std::min(needed.value_or(0), *wanted));
     if (ceiling == wanted) continue;
-    draft.set_request(which, ceiling, kSetByCeiling);
+    draft.set_request(which, ceiling, "the ceiling");
     draft.least.requests[which] = ceiling;
     draft.caution(
         "ceiling",

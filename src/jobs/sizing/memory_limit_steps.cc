@@ -17,13 +17,13 @@ bool will_do(const Draft& draft, Bytes limit) {
 }
 
 // Page cache grows into any limit, so a request that only the cache would raise stops there.
-void stay_at(Draft& draft, Bytes limit, std::string_view set_by) {
+void stay_at(Draft& draft, Bytes limit, const SetBy& set_by) {
   draft.set_limit(Resource::kMemory, limit, set_by);
   if (draft.suggested().requests.memory > limit)
-    draft.set_request(Resource::kMemory, limit, kSetByLimit);
+    draft.set_request(Resource::kMemory, limit, SetBy::Kind::kLimit);
 }
 
-void keep_limit(Draft& draft, std::string_view set_by) {
+void keep_limit(Draft& draft, const SetBy& set_by) {
   const Amount& today = draft.current().limits.memory;
   if (!(today > 0)) return draft.set_limit(Resource::kMemory, std::nullopt, set_by);
   if (will_do(draft, *today)) return stay_at(draft, *today, set_by);
@@ -40,8 +40,7 @@ void ignore_page_cache(Draft& draft) {
   const Amount& today = draft.current().limits.memory;
   const Bytes peak = hard_peak(draft.advice);
   if (today > 0 && today < draft.suggested().limits.memory && will_do(draft, *today) &&
-      draft.advice.usage && peak < draft.advice.usage->memory_max.value_or(0) * 9 / 10 &&
-      today >= size_for_peak(peak).memory_limit) {
+      peak < draft.advice.sampled_peak() * 9 / 10 && today >= size_for_peak(peak).memory_limit) {
     stay_at(draft, *today, "kept");
   }
 }
@@ -50,7 +49,8 @@ void raise_request_to_limit(Draft& draft) {
   const Resources& next = draft.suggested();
   if (!next.limits.memory || next.requests.memory >= next.limits.memory) return;
   draft.set_request(Resource::kMemory,
-                    draft.bounds().capped(Resource::kMemory, *next.limits.memory), kSetByLimit);
+                    draft.bounds().capped(Resource::kMemory, *next.limits.memory),
+                    SetBy::Kind::kLimit);
 }
 
 }  // namespace
@@ -75,13 +75,14 @@ void choose_memory_limit(Draft& draft) {
   if (rule == MemoryLimitRule::kNone && !is_pinned) {
     draft.set_limit(Resource::kMemory, std::nullopt, "the policy");
   } else if (!draft.is_measured(Resource::kMemory)) {
-    keep_limit(draft, kUnmeasured);
+    keep_limit(draft, SetBy::Kind::kNoData);
   } else if (rule == MemoryLimitRule::kKeep && !is_first) {
     keep_limit(draft, "kept");
   } else if (is_held) {
     keep_limit(draft, kSetByHold);
   }
-  if (is_pinned) draft.set_request(Resource::kMemory, draft.suggested().limits.memory, kSetByLimit);
+  if (is_pinned)
+    draft.set_request(Resource::kMemory, draft.suggested().limits.memory, SetBy::Kind::kLimit);
 }
 
 }  // namespace snug

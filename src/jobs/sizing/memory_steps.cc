@@ -102,11 +102,11 @@ void measure_memory(Draft& draft) {
 }
 
 void respect_memory_marks(Draft& draft) {
-  const Amount peak = draft.advice.usage ? draft.advice.usage->memory_max : std::nullopt;
-  if (!(peak > 0) || !draft.is_measured(Resource::kMemory)) return;
-  name_page_cache(draft, *peak);
-  cover_high_water(draft, *peak);
-  cover_pod_memory(draft, *peak);
+  const Bytes peak = draft.advice.sampled_peak();
+  if (peak <= 0 || !draft.is_measured(Resource::kMemory)) return;
+  name_page_cache(draft, peak);
+  cover_high_water(draft, peak);
+  cover_pod_memory(draft, peak);
 }
 
 }  // namespace snug

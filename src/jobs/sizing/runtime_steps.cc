@@ -19,10 +19,6 @@ namespace {
 
 using Use = MemorySetting::Use;
 
-Bytes peak_of(const Draft& draft) {
-  return draft.advice.usage ? draft.advice.usage->memory_max.value_or(0) : 0;
-}
-
 // The highest limit that a setting may call for, and what a higher one would do.
 struct Room {
   Bytes most = kMaxAmount;
@@ -68,7 +64,7 @@ void respect_sizes(Draft& draft) {
   const RuntimeMemory& runtime = draft.container.runtime;
   const Amount& today = draft.current().limits.memory;
   if (const auto claim = runtime.claim(); claim && today > 0 && claim->passes(*today)) {
-    const Bytes wanted = limit_for(*claim, peak_of(draft));
+    const Bytes wanted = limit_for(*claim, draft.advice.sampled_peak());
     std::string text =
         fmt::format("It may use {} by {}, and the limit is {}.", format_memory(claim->bytes),
                     claim->set_by, format_memory(*today));
@@ -80,7 +76,9 @@ void respect_sizes(Draft& draft) {
     }
     draft.danger("setting above limit", std::move(text));
   } else if (const auto possible = runtime.possible_claim()) {
-    if (!keep_limit_above(draft, limit_for(*possible, peak_of(draft)), possible->set_by)) return;
+    if (!keep_limit_above(draft, limit_for(*possible, draft.advice.sampled_peak()),
+                          possible->set_by))
+      return;
     draft.note("runtime setting",
                fmt::format("It may use {} by {}, so the memory limit leaves room for that.",
                            format_memory(possible->bytes), possible->set_by));
@@ -94,7 +92,7 @@ void respect_shares(Draft& draft) {
   for (const MemorySetting& setting : runtime.settings) {
     if (!setting.percent_of_limit || setting.use == Use::kAtStart) continue;
     const double share = *setting.percent_of_limit / 100;
-    double enough = static_cast<double>(peak_of(draft)) / share;
+    double enough = static_cast<double>(draft.advice.sampled_peak()) / share;
     if (beside && share < 1) enough = std::max(enough, beside->bytes / (1 - share));
     const Bytes limit = round_up(std::llround(std::min<double>(enough, kMaxAmount)), kMi);
     if (!keep_limit_above(draft, limit, setting.text())) continue;

@@ -37,7 +37,7 @@ void name_present_dangers(Draft& draft) {
   const Resources& now = draft.current();
   const Bytes peak = hard_peak(draft.advice);
   if (now.limits.memory > 0 && is_near_limit(peak, *now.limits.memory) &&
-      std::ranges::count(draft.advice.reasons, "OOM-killed", &Reason::label) == 0) {
+      std::ranges::count(draft.advice.reasons, Reason::Topic::kOomKill, &Reason::topic) == 0) {
     draft.danger("near memory limit",
                  fmt::format("Memory peaked at {}, and the limit is {}.", format_memory(peak),
                              format_memory(*now.limits.memory)));
@@ -69,7 +69,7 @@ void respect_throttling(Draft& draft) {
   // On Fargate the request becomes the limit, which is what throttles.
   const Resources& now = draft.current();
   const bool sets_limit =
-      draft.on_fargate() && draft.advice.evidence.request_set_by.cpu != kUnmeasured;
+      draft.on_fargate() && draft.advice.evidence.request_set_by.cpu.kind != SetBy::Kind::kNoData;
   const Amount today = sets_limit ? std::max(now.requests.cpu, now.limits.cpu) : now.requests.cpu;
   if (draft.advice.evidence.throttled >= kThrottledOften && today) {
     draft.raise_request(Resource::kCpu, *today, "throttling, so not lowered");

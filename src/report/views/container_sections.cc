@@ -65,8 +65,8 @@ Table numbers_table(const Advice& advice) {
       table.rows.push_back({text_cell(fmt::format("{} {}", name, field.noun())), value,
                             provisional_cell(advice, field), text_cell(set_by, Tone::kDim)});
     };
-    add(false, advice.evidence.request_set_by[which]);
-    add(true, advice.evidence.limit_set_by[which]);
+    add(false, advice.evidence.request_set_by[which].text);
+    add(true, advice.evidence.limit_set_by[which].text);
   }
   if (const Cell size = fargate_size_cell(advice); !size.text.empty()) {
     table.rows.push_back(

@@ -13,11 +13,11 @@ Doc server_document(const DnsServer& server) {
   return Doc::map({
       {"namespace", server.key.ns},
       {"workload", server.key.name},
-      {"provider", text_or_null(server.provider)},
+      {"provider", text_or_null(std::string(name_of(server.provider)))},
       {"addon_version", text_or_null(server.addon_version)},
       {"replicas", server.replicas},
-      {"spreading", server.spreading},
-      {"autoscaler", server.autoscaler},
+      {"spreading", name_of(server.spreading)},
+      {"autoscaler", server.scaler == DnsScaler::kUnknown ? Doc() : Doc(name_of(server.scaler))},
       {"disruption_budget", server.has_budget},
       {"not_checked", Doc::list_of(server.unknowns)},
       {"fix", Doc::map({{"configuration_values", server.fix.configuration_values},
@@ -39,9 +39,10 @@ Section overview(const std::vector<DnsServer>& servers) {
     const auto budget = server.has_budget;
     table.rows.push_back(
         {text_cell(server.key.text()),
-         text_cell(std::string(trim(server.provider + " " + server.addon_version))),
-         count_cell(server.replicas), text_cell(server.spreading),
-         text_cell(server.autoscaler.value_or("unknown")),
+         text_cell(
+             std::string(trim(std::string(name_of(server.provider)) + " " + server.addon_version))),
+         count_cell(server.replicas), text_cell(std::string(name_of(server.spreading))),
+         text_cell(std::string(name_of(server.scaler))),
          text_cell(!budget   ? "unknown"
                    : *budget ? "yes"
                              : "no")});

@@ -13,10 +13,10 @@ Cell measured_cell(Resource which, double amount, bool known) {
 }
 
 Fields set_by_fields(const Evidence& evidence) {
-  return {{"cpu_request_set_by", text_cell(evidence.request_set_by.cpu)},
-          {"cpu_limit_set_by", text_cell(evidence.limit_set_by.cpu)},
-          {"memory_request_set_by", text_cell(evidence.request_set_by.memory)},
-          {"memory_limit_set_by", text_cell(evidence.limit_set_by.memory)}};
+  return {{"cpu_request_set_by", text_cell(evidence.request_set_by.cpu.text)},
+          {"cpu_limit_set_by", text_cell(evidence.limit_set_by.cpu.text)},
+          {"memory_request_set_by", text_cell(evidence.request_set_by.memory.text)},
+          {"memory_limit_set_by", text_cell(evidence.limit_set_by.memory.text)}};
 }
 
 // Those that are alike in JSON and CSV.
@@ -159,9 +159,10 @@ Table evidence_table(std::span<const Advice> rows) {
     for (const auto& [topic, words] : evidence_in_words(advice)) {
       sentences.push_back(fmt::format("{}: {}.", topic, words));
     }
-    const auto add_rules = [&](std::string_view side, const PerResource<std::string>& set_by) {
-      const std::string rules = for_both(
-          [&](Resource which) { return set_by[which].empty() ? "" : "(" + set_by[which] + ")"; });
+    const auto add_rules = [&](std::string_view side, const PerResource<SetBy>& set_by) {
+      const std::string rules = for_both([&](Resource which) {
+        return set_by[which].text.empty() ? "" : "(" + set_by[which].text + ")";
+      });
       if (!rules.empty()) sentences.push_back(fmt::format("{}: {}.", side, rules));
     };
     add_rules("Requests", advice.evidence.request_set_by);

@@ -13,8 +13,7 @@ void find_runtime_above_limit(const ContainerInput& at, Reporter& reporter) {
   const Amount& limit = own > 0 ? own : at.pod.workload->spec.pod_level.limits.memory;
   const auto claim = at.own.effective->runtime.claim();
   if (!claim || !(limit > 0) || !claim->passes(*limit)) return;
-  const auto& usage = at.own.advice->usage;
-  const Bytes wanted = limit_for(*claim, usage ? usage->memory_max.value_or(0) : 0);
+  const Bytes wanted = limit_for(*claim, at.own.advice->sampled_peak());
   reporter.add(
       finding_on(at, ValueName{Resource::kMemory, true},
                  fmt::format("Its memory limit is {}, and it may use {} by {}.",
