@@ -24,6 +24,9 @@ if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
   # These misfire inside libstdc++'s string and optional (GCC bugs 105329 and 80635).
   add_compile_options(-Wno-restrict -Wno-stringop-overflow -Wno-stringop-overread -Wno-array-bounds
                       -Wno-maybe-uninitialized)
+else()
+  # Clang blames its caller for what libstdc++'s stable_sort calls, and vectorizes fewer loops.
+  add_compile_options(-Wno-deprecated-declarations -Wno-pass-failed)
 endif()
 if(SNUG_WERROR)
   add_compile_options(-Werror)
@@ -46,19 +49,22 @@ find_package(CURL REQUIRED)
 find_package(ZLIB REQUIRED)
 find_package(fmt REQUIRED)
 find_package(simdjson REQUIRED)
-find_package(nlohmann_json REQUIRED)
+find_package(FastFloat REQUIRED)
+find_package(Iconv REQUIRED)
+find_package(OpenSSL REQUIRED COMPONENTS Crypto)
 find_package(CLI11 REQUIRED)
 find_package(Snappy REQUIRED)
 find_path(PROTOZERO_INCLUDE_DIR protozero/pbf_reader.hpp REQUIRED)
 find_path(DTL_INCLUDE_DIR dtl/dtl.hpp REQUIRED)
 pkg_check_modules(yaml REQUIRED IMPORTED_TARGET yaml-0.1)
+pkg_check_modules(utf8proc REQUIRED IMPORTED_TARGET libutf8proc)
 pkg_check_modules(zstd REQUIRED IMPORTED_TARGET libzstd)
 pkg_check_modules(xlsxwriter REQUIRED IMPORTED_TARGET xlsxwriter)
 
 include(cmake/rooms.cmake)
 
-snug_room(base LIBRARIES CURL::libcurl simdjson::simdjson nlohmann_json::nlohmann_json
-                         PkgConfig::yaml ZLIB::ZLIB Threads::Threads)
+snug_room(base LIBRARIES CURL::libcurl simdjson::simdjson FastFloat::fast_float Iconv::Iconv
+                         OpenSSL::Crypto PkgConfig::utf8proc PkgConfig::yaml ZLIB::ZLIB Threads::Threads)
 snug_room(kube BUILDS_ON base)
 snug_embed(kube coredns_addon.yaml)
 

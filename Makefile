@@ -10,9 +10,9 @@ FUZZ_SECONDS ?= 60
 FUZZ_TARGETS ?=
 
 BUILD_PACKAGES = g++ cmake ninja-build pkg-config libcurl4-openssl-dev libsimdjson-dev \
-  nlohmann-json3-dev libyaml-dev libprotozero-dev libsnappy-dev libzstd-dev zlib1g-dev \
-  libcli11-dev libfmt-dev libdtl-dev libxlsxwriter-dev ca-certificates
-TEST_PACKAGES = libgtest-dev libgmock-dev librapidcheck-dev libcpp-httplib-dev libssl-dev \
+  libfast-float-dev libyaml-dev libprotozero-dev libsnappy-dev libzstd-dev zlib1g-dev \
+  libcli11-dev libfmt-dev libdtl-dev libxlsxwriter-dev libutf8proc-dev libssl-dev ca-certificates
+TEST_PACKAGES = libgtest-dev libgmock-dev librapidcheck-dev libcpp-httplib-dev \
   libbrotli-dev openssl time git libreoffice-calc $(BROWSER_PACKAGES)
 # Ubuntu has these only as snaps, so the tests of the page are skipped there.
 BROWSER_PACKAGES = $(if $(shell grep -sx ID=debian /etc/os-release),chromium chromium-driver)

@@ -1,5 +1,4 @@
 find_package(GTest REQUIRED)
-find_package(OpenSSL REQUIRED)
 find_package(rapidcheck REQUIRED)
 pkg_check_modules(httplib REQUIRED IMPORTED_TARGET cpp-httplib)
 

@@ -119,4 +119,10 @@ RC_GTEST_PROP(Doc, BothFormatsReadWhatTheyWrite, ()) {
   RC_ASSERT(yaml_as_json(to_yaml(doc)) == compact(doc));
 }
 
+TEST(Json, WritesEscapesAndNumbers) {
+  EXPECT_EQ(compact("a\"\\\b\f\n\r\t\x01/é\xff"), R"("a\"\\\b\f\n\r\t\u0001/é�")");
+  EXPECT_EQ(compact(parse_json("[2.50, 1e3, 0.0001, 0.00001, 1e20, -7]", "a.json")),
+            "[2.5,1000.0,0.0001,1e-05,1e+20,-7]");
+}
+
 }  // namespace snug::base_doc_test

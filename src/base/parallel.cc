@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <atomic>
 #include <exception>
+#include <system_error>
 #include <thread>
 #include <vector>
 
@@ -24,11 +25,15 @@ void parallel_for(std::size_t count, std::size_t threads,
       }
     }
   };
-  {
-    std::vector<std::jthread> helpers;
+  // Apple's standard library has no std::jthread.
+  std::vector<std::thread> helpers;
+  try {
     for (std::size_t i = 1; i < std::min(threads, count); ++i) helpers.emplace_back(work);
-    work();
+  } catch (const std::system_error&) {
+    // The threads that could be started do the work.
   }
+  work();
+  for (std::thread& helper : helpers) helper.join();
   for (const auto& failure : failures) {
     if (failure) std::rethrow_exception(failure);
   }

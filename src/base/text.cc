@@ -1,5 +1,8 @@
 #include "base/text.h"
 
+#include <fast_float/fast_float.h>
+#include <openssl/evp.h>
+#include <utf8proc.h>
 #include <zlib.h>
 
 #include <cctype>
@@ -7,18 +10,18 @@
 #include <cmath>
 #include <cstdlib>
 #include <numeric>
+
 #include "base/some_of.h"
 
 namespace snug {
 namespace {
 
-template <typename Number>
-std::optional<Number> parse_whole(std::string_view text) {
-  if (text.starts_with('+') && !text.starts_with("+-")) text.remove_prefix(1);
-  Number value{};
-  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
-  if (error != std::errc{} || end != text.data() + text.size()) return std::nullopt;
-  return value;
+std::string_view without_plus(std::string_view text) {
+  return text.starts_with('+') && !text.starts_with("+-") ? text.substr(1) : text;
+}
+
+const unsigned char* bytes_of(std::string_view text) {
+  return reinterpret_cast<const unsigned char*>(text.data());
 }
 
 std::size_t edit_distance(std::string_view from, std::string_view to) {
@@ -33,25 +36,6 @@ std::size_t edit_distance(std::string_view from, std::string_view to) {
     }
   }
   return row.back();
-}
-
-// The length of the printable UTF-8 character that starts `text`, or 0.
-std::size_t printable_length(std::string_view text) {
-  const auto byte = [&](std::size_t at) { return static_cast<unsigned char>(text[at]); };
-  if (byte(0) < 0x80) return byte(0) >= 0x20 && byte(0) != 0x7f ? 1 : 0;
-  const std::size_t length = byte(0) >= 0xf0 ? 4 : byte(0) >= 0xe0 ? 3 : 2;
-  if (byte(0) < 0xc2 || byte(0) > 0xf4 || text.size() < length) return 0;
-  unsigned code = byte(0) & (0x7fU >> length);
-  for (std::size_t i = 1; i < length; ++i) {
-    if ((byte(i) & 0xc0) != 0x80) return 0;
-    code = (code << 6) | (byte(i) & 0x3fU);
-  }
-  // Under these lie the C1 controls, and characters spelt with more bytes than they need.
-  const unsigned least = length == 2 ? 0xa0 : length == 3 ? 0x800 : 0x10000;
-  const bool surrogate = code >= 0xd800 && code <= 0xdfff;
-  // These end the line, or turn the rest of it around.
-  const bool steers = (code >= 0x2028 && code <= 0x202e) || (code >= 0x2066 && code <= 0x2069);
-  return code >= least && code <= 0x10ffff && !surrogate && !steers ? length : 0;
 }
 
 }  // namespace
@@ -86,46 +70,49 @@ std::vector<std::string_view> split(std::string_view text, char separator) {
 }
 
 std::optional<std::int64_t> parse_integer(std::string_view text) {
-  return parse_whole<std::int64_t>(text);
+  text = without_plus(text);
+  std::int64_t value = 0;
+  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
+  if (error != std::errc{} || end != text.data() + text.size()) return std::nullopt;
+  return value;
+}
+
+// Apple's standard library has no from_chars for a double.
+std::optional<double> take_number(std::string_view& text) {
+  text = without_plus(text);
+  double value = 0;
+  const auto [end, error] = fast_float::from_chars(text.data(), text.data() + text.size(), value);
+  if (error == std::errc::invalid_argument) return std::nullopt;
+  text.remove_prefix(end - text.data());
+  return value;
 }
 
 std::optional<double> parse_number(std::string_view text) {
-  const auto number = parse_whole<double>(text);
-  return number && std::isfinite(*number) ? number : std::nullopt;
+  const auto number = take_number(text);
+  return number && text.empty() && std::isfinite(*number) ? number : std::nullopt;
 }
 
-constexpr std::string_view kBase64 =
-    "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
-
-std::uint32_t fingerprint(std::string_view text) {
-  return crc32_z(0, reinterpret_cast<const Bytef*>(text.data()), text.size());
-}
+std::uint32_t fingerprint(std::string_view text) { return crc32_z(0, bytes_of(text), text.size()); }
 
 std::string encode_base64(std::string_view bytes) {
-  std::string encoded;
-  std::uint32_t bits = 0;
-  int bit_count = 0;
-  for (const char c : bytes) {
-    bits = (bits << 8) | static_cast<unsigned char>(c);
-    for (bit_count += 8; bit_count >= 6;) encoded += kBase64[(bits >> (bit_count -= 6)) & 63];
-  }
-  if (bit_count > 0) encoded += kBase64[(bits << (6 - bit_count)) & 63];
-  return encoded.append((4 - encoded.size() % 4) % 4, '=');
+  std::string encoded((bytes.size() + 2) / 3 * 4, '\0');
+  EVP_EncodeBlock(reinterpret_cast<unsigned char*>(encoded.data()), bytes_of(bytes),
+                  static_cast<int>(bytes.size()));
+  return encoded;
 }
 
 std::optional<std::string> decode_base64(std::string_view text) {
-  std::string decoded;
-  std::uint32_t bits = 0;
-  int bit_count = 0;
-  for (const char c : text) {
-    if (c == '=' || std::isspace(static_cast<unsigned char>(c)) != 0) continue;
-    const auto value = kBase64.find(c);
-    if (value == std::string_view::npos) return std::nullopt;
-    bits = (bits << 6) | value;
-    bit_count += 6;
-    if (bit_count >= 8) decoded += static_cast<char>(bits >> (bit_count -= 8));
+  // The library takes whole groups of four letters, on one line.
+  std::string letters(text);
+  std::erase_if(letters, [](unsigned char c) { return c == '=' || std::isspace(c) != 0; });
+  const std::size_t size = letters.size() * 3 / 4;
+  letters.resize(letters.size() / 4 * 4 + 4, 'A');
+  std::string decoded(letters.size(), '\0');
+  if (EVP_DecodeBlock(reinterpret_cast<unsigned char*>(decoded.data()), bytes_of(letters),
+                      static_cast<int>(letters.size())) < 0) {
+    return std::nullopt;
   }
-  return decoded;
+  return decoded.substr(0, size);
 }
 
 std::optional<std::string> closest(std::string_view typed, const std::vector<std::string>& names) {
@@ -152,6 +139,22 @@ std::string count_of(std::int64_t count, std::string_view noun) {
   return std::to_string(count) + " " + std::string(noun) + (count == 1 ? "" : "s");
 }
 
+bool Character::is_printable() const {
+  // These end the line, or turn the rest of it around.
+  const bool steers = (code >= 0x2028 && code <= 0x202e) || (code >= 0x2066 && code <= 0x2069);
+  return code >= 0 && utf8proc_category(code) != UTF8PROC_CATEGORY_CC && !steers;
+}
+
+std::size_t Character::width() const { return code < 0x80 ? 1 : utf8proc_charwidth(code); }
+
+Character take_character(std::string_view& text) {
+  Character taken;
+  const auto length = utf8proc_iterate(bytes_of(text), std::ssize(text), &taken.code);
+  taken.bytes = text.substr(0, length > 0 ? length : 1);
+  text.remove_prefix(taken.bytes.size());
+  return taken;
+}
+
 std::string printable(std::string_view text) {
   // Nearly all text is plain ASCII, and every word of a table passes through here.
   if (std::ranges::all_of(text, [](char c) { return c >= ' ' && c <= '~'; })) {
@@ -159,13 +162,12 @@ std::string printable(std::string_view text) {
   }
   std::string clean;
   while (!text.empty()) {
-    const std::size_t length = printable_length(text);
-    if (length > 0) {
-      clean += text.substr(0, length);
+    const Character next = take_character(text);
+    if (next.is_printable()) {
+      clean += next.bytes;
     } else {
-      clean += trim(text.substr(0, 1)).empty() ? ' ' : '?';
+      clean.append(next.bytes.size(), trim(next.bytes).empty() ? ' ' : '?');
     }
-    text.remove_prefix(std::max<std::size_t>(length, 1));
   }
   return clean;
 }

@@ -47,6 +47,8 @@ inline bool is_digits(std::string_view text) {
 // Both take the whole text or nothing. `parse_number` refuses NaN and infinity.
 std::optional<std::int64_t> parse_integer(std::string_view text);
 std::optional<double> parse_number(std::string_view text);
+// Takes a number, NaN or infinity off the front.
+std::optional<double> take_number(std::string_view& text);
 
 std::string encode_base64(std::string_view bytes);
 std::optional<std::string> decode_base64(std::string_view text);
@@ -62,6 +64,21 @@ std::string choose_from(std::string_view typed, const std::vector<std::string>& 
 
 // "1 pod", "2 pods".
 std::string count_of(std::int64_t count, std::string_view noun);
+
+bool is_utf8(std::string_view bytes);
+
+// One character of UTF-8, or one byte that is part of none.
+struct Character {
+  std::string_view bytes;
+  std::int32_t code = -1;  // Negative for such a byte.
+
+  // False for what would steer a terminal, too.
+  bool is_printable() const;
+  // In a terminal's columns.
+  std::size_t width() const;
+};
+// Takes the first one off a text that is not empty.
+Character take_character(std::string_view& text);
 
 // Replaces control characters and broken UTF-8, so that foreign text cannot steer a terminal.
 std::string printable(std::string_view text);

@@ -39,7 +39,23 @@ TEST(Text, ParsesWholeNumbersOnly) {
 TEST(Text, DecodesBase64) {
   EXPECT_EQ(decode_base64("Zm9v\nYmE="), "fooba");
   EXPECT_EQ(decode_base64("/+8A"), std::string("\xff\xef\0", 3));
-  EXPECT_EQ(decode_base64("Zm9v!"), std::nullopt);
+  EXPECT_EQ(decode_base64("Zm9vYg"), "foob");
+  for (const char* text : {"Zm9v!", "Zm9v-", "Zm9-", "Zm\xc3\xa9"}) {
+    EXPECT_EQ(decode_base64(text), std::nullopt) << text;
+  }
+  EXPECT_EQ(encode_base64("fooba"), "Zm9vYmE=");
+}
+
+RC_GTEST_PROP(Text, DecodesTheBase64ThatItWrites, (const std::string& bytes)) {
+  RC_ASSERT(decode_base64(encode_base64(bytes)).value_or("refused") == bytes);
+}
+
+TEST(Text, KnowsTheWidthOfACharacter) {
+  std::vector<std::size_t> widths;
+  for (std::string_view text = "aö日🙂\u0301"; !text.empty();) {
+    widths.push_back(take_character(text).width());
+  }
+  EXPECT_THAT(widths, ElementsAre(1, 1, 2, 2, 0));
 }
 
 TEST(Text, SuggestsOnlyANameThatIsClose) {
@@ -75,7 +91,9 @@ TEST(Time, ReadsEverySpellingOfOneInstant) {
 
 TEST(Time, RefusesWhatIsNoTime) {
   for (const char* text : {"", "now", "-1", "2023-02-29", "2023-11-14T24:00:00Z", "2023-11-14T",
-                           "2023-11-14T22:13:20X", "2023-11-14T22:13:", "1e30", "2201-01-01"}) {
+                           "2023-11-14T22:13:20X", "2023-11-14T22:13:", "2023-11-14T22:75",
+                           "2023-11-14T22:13:nan", "2023-11-14T22:13+99", "2023-11-14T22:13+",
+                           "2023-11-45", "14-11-2023", "1e30", "2201-01-01"}) {
     EXPECT_EQ(parse_time(text), std::nullopt) << text;
   }
 }

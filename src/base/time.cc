@@ -15,49 +15,47 @@ namespace {
 constexpr double kYear2200 = 7'258'118'400;
 constexpr std::string_view kNumberCharacters = "0123456789.";
 
-// Takes `digits` digits off the front of `text`, after one of `separators` if any are given.
-std::optional<int> take_field(std::string_view& text, std::string_view separators,
-                              std::size_t digits) {
-  const std::size_t skip = separators.empty() ? 0 : 1;
-  if (text.size() < skip + digits || !is_digits(text.substr(skip, digits))) return std::nullopt;
-  if (skip == 1 && !contains(separators, text.substr(0, 1))) return std::nullopt;
-  const auto value = static_cast<int>(*parse_integer(text.substr(skip, digits)));
-  text.remove_prefix(skip + digits);
-  return value;
+// Takes what fits a pattern of strptime off the front of `text`.
+bool take_fields(const char*& text, const char* pattern, std::tm& parts) {
+  const char* rest = strptime(text, pattern, &parts);
+  if (rest != nullptr) text = rest;
+  return rest != nullptr;
 }
 
+// strptime's own %z differs between systems.
 std::optional<Seconds> parse_zone(std::string_view text) {
-  text = trim(text);
   if (is_one_of(text, {"", "Z", "z", "UTC"})) return 0;
-  const int sign = text.front() == '-' ? -1 : 1;
-  const auto hours = take_field(text, "+-", 2);
-  const auto minutes = text.empty() ? 0 : take_field(text, text.starts_with(':') ? ":" : "", 2);
-  if (!hours || !minutes || *hours > 23 || *minutes > 59 || !text.empty()) return std::nullopt;
-  return sign * (*hours * kHour + *minutes * kMinute);
+  const char* rest = text.data() + 1;
+  const char* pattern = text.size() == 3 ? "%H" : text.size() == 5 ? "%H%M" : "%H:%M";
+  std::tm parts{};
+  if (!contains("+-", text.substr(0, 1)) || !take_fields(rest, pattern, parts) ||
+      rest != text.data() + text.size()) {
+    return std::nullopt;
+  }
+  return (text[0] == '-' ? -1 : 1) * (parts.tm_hour * kHour + parts.tm_min * kMinute);
 }
 
+// Every row of a usage file may come here, and a parser that reads a stream is ten times slower.
 std::optional<double> parse_calendar_time(std::string_view text) {
-  const auto year = take_field(text, "", 4);
-  const auto month = take_field(text, "-", 2);
-  const auto day = take_field(text, "-", 2);
-  if (!year || !month || !day) return std::nullopt;
-  const auto date = std::chrono::year(*year) / *month / *day;
+  std::array<char, 64> terminated{};
+  if (text.size() >= terminated.size()) return std::nullopt;
+  text.copy(terminated.data(), text.size());
+  const char* at = terminated.data();
+  const char* const end = at + text.size();
+  std::tm parts{};
+  if (!take_fields(at, "%Y-%m-%d", parts)) return std::nullopt;
+  const auto date = std::chrono::year(1900 + parts.tm_year) / (parts.tm_mon + 1) / parts.tm_mday;
   if (!date.ok()) return std::nullopt;
   const Seconds midnight = std::chrono::sys_days(date).time_since_epoch().count() * kDay;
-  if (text.empty()) return midnight;
+  if (at == end) return midnight;
 
-  const auto hour = take_field(text, "Tt ", 2);
-  const auto minute = take_field(text, ":", 2);
+  if (!contains("Tt ", {at++, 1}) || !take_fields(at, "%H:%M", parts)) return std::nullopt;
+  std::string_view rest(at, end);
   std::optional<double> second = 0;
-  if (text.starts_with(':')) {
-    const auto number = text.substr(1, text.find_first_not_of(kNumberCharacters, 1) - 1);
-    second = parse_number(number);
-    text.remove_prefix(1 + number.size());
-  }
-  const auto zone = parse_zone(text);
-  if (!hour || !minute || !second || !zone) return std::nullopt;
-  if (*hour > 23 || *minute > 59 || *second >= 61) return std::nullopt;
-  return midnight + *hour * kHour + *minute * kMinute - *zone + *second;
+  if (rest.starts_with(':')) second = take_number(rest = rest.substr(1));
+  const auto zone = parse_zone(trim(rest));
+  if (!zone || !(second >= 0 && second < 61)) return std::nullopt;
+  return midnight + parts.tm_hour * kHour + parts.tm_min * kMinute - *zone + *second;
 }
 
 std::string format_utc(Timestamp time, const char* pattern) {

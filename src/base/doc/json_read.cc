@@ -32,6 +32,9 @@ class JsonReader {
       if (more_follows) throw failure("text follows the end of the document");
       return doc;
     } catch (const simdjson::simdjson_error& error) {
+      if (error.error() == simdjson::UTF8_ERROR) {
+        throw Error(failure("the text is not UTF-8").cause(), "Save the file as UTF-8");
+      }
       std::string_view reason = error.what();
       throw failure(reason.substr(0, reason.find('.')));
     }
@@ -115,6 +118,9 @@ class JsonReader {
 };
 
 }  // namespace
+
+// Here because this file alone pays for simdjson's header.
+bool is_utf8(std::string_view bytes) { return simdjson::validate_utf8(bytes); }
 
 Doc parse_json(std::string text, const std::string& source, int first_line) {
   return JsonReader(std::move(text), source, first_line).read("", nullptr);

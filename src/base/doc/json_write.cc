@@ -1,9 +1,11 @@
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <array>
-#include <nlohmann/json.hpp>
 #include <utility>
 
 #include "base/json.h"
+#include "base/text.h"
 
 namespace snug {
 namespace {
@@ -12,7 +14,7 @@ constexpr std::size_t kLongList = 1000;
 constexpr std::size_t kLargeItem = 4096;
 
 // Walks a Doc straight into text: a second tree would double the time and memory of a large
-// report. The library still writes whatever needs care.
+// report.
 class JsonWriter {
  public:
   explicit JsonWriter(JsonStyle style) : indented_(style == JsonStyle::kIndented) {}
@@ -69,23 +71,42 @@ class JsonWriter {
       return true;
     }
     const auto number = doc.number();
-    if (number) text_ += nlohmann::json(*number).dump();
-    return number.has_value();
+    if (!number) return false;
+    const std::string digits = fmt::format("{}", *number);
+    text_ += digits;
+    if (digits.find_first_of(".e") == std::string::npos) text_ += ".0";
+    return true;
   }
 
-  void write_string(const std::string& value) {
+  void write_string(std::string_view value) {
     static constexpr std::array<bool, 256> kNeedsCare = [] {
       std::array<bool, 256> table{};
       for (int c = 0; c < 256; ++c) table[c] = c < ' ' || c > '~' || c == '"' || c == '\\';
       return table;
     }();
-    if (std::ranges::any_of(value, [](unsigned char c) { return kNeedsCare[c]; })) {
-      text_ += nlohmann::json(value).dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
-      return;
+    const auto needs_care = [](unsigned char c) { return kNeedsCare[c]; };
+    text_ += '"';
+    while (!value.empty()) {
+      const std::size_t plain = std::ranges::find_if(value, needs_care) - value.begin();
+      text_ += value.substr(0, plain);
+      value.remove_prefix(plain);
+      if (!value.empty()) write_character(take_character(value));
     }
     text_ += '"';
-    text_ += value;
-    text_ += '"';
+  }
+
+  void write_character(const Character& character) {
+    constexpr std::string_view kEscaped = "\"\\\b\f\n\r\t";
+    constexpr std::string_view kLetters = "\"\\bfnrt";
+    if (const auto at = kEscaped.find(character.bytes); at != std::string_view::npos) {
+      text_ += {'\\', kLetters[at]};
+    } else if (character.code < 0) {
+      text_ += "\uFFFD";
+    } else if (character.code < ' ') {
+      text_ += fmt::format("\\u{:04x}", character.code);
+    } else {
+      text_ += character.bytes;
+    }
   }
 
   bool indented_;

@@ -1,6 +1,7 @@
 #include "base/os/files.h"
 
 #include <fmt/format.h>
+#include <iconv.h>
 #include <sys/stat.h>
 #include <unistd.h>
 #include <zlib.h>
@@ -10,7 +11,6 @@
 
 #include "base/error.h"
 #include "base/limits.h"
-#include "base/os/encoding.h"
 #include "base/os/input_guard.h"
 #include "base/text.h"
 
@@ -40,34 +40,53 @@ std::string room_for(const std::string& path) {
   return room;
 }
 
-// Turns UTF-16 that starts with a byte-order mark into UTF-8, piece by piece.
-class Utf16Decoder {
- public:
-  explicit Utf16Decoder(std::string path)
-      : path_(std::move(path)), transcoder_("UTF-16", "UTF-8") {}
-
-  std::string decode(std::string_view piece) {
-    pending_ += piece;
-    std::string decoded;
-    const Transcoder::Rest rest = transcoder_.convert(pending_, decoded);
-    if (rest.is_invalid) throw damaged();
-    pending_.erase(0, pending_.size() - rest.bytes);
-    return decoded;
-  }
-
-  void finish() const {
-    if (!pending_.empty()) throw damaged();
-  }
-
- private:
-  Error damaged() const { return {path_ + " is not valid UTF-16", "Save it again as UTF-8"}; }
-
-  std::string path_;
-  Transcoder transcoder_;
-  std::string pending_;
+struct Encoding {
+  std::string_view mark;
+  const char* utf16 = nullptr;  // Its name for iconv. Null for UTF-8.
 };
 
+Encoding encoding_of(std::string_view bytes) {
+  constexpr Encoding kMarked[] = {
+      {"\xEF\xBB\xBF"}, {"\xFF\xFE", "UTF-16LE"}, {"\xFE\xFF", "UTF-16BE"}};
+  for (const Encoding& encoding : kMarked) {
+    if (bytes.starts_with(encoding.mark)) return encoding;
+  }
+  return {};
+}
+
+// Empties `text`, but for a character that is cut short at its end if `more_follows`.
+std::string convert_text(std::string& text, const char* from, const char* to,
+                         const std::string& path, bool more_follows = false) {
+  std::string made(text.size() * 2, '\0');
+  char* in = text.data();
+  char* out = made.data();
+  std::size_t in_left = text.size();
+  std::size_t out_left = made.size();
+  const std::unique_ptr<std::remove_pointer_t<iconv_t>, int (*)(iconv_t)> state(
+      iconv_open(to, from), iconv_close);
+  iconv(state.get(), &in, &in_left, &out, &out_left);
+  if (in_left > 0 && !(more_follows && errno == EINVAL)) {
+    throw Error(name_of_file(path) + " is not valid UTF-16", "Save it again as UTF-8");
+  }
+  text.erase(0, text.size() - in_left);
+  made.resize(made.size() - out_left);
+  return made;
+}
+
 }  // namespace
+
+std::string decode_text(std::string_view bytes, const std::string& path) {
+  const Encoding encoding = encoding_of(bytes);
+  std::string text(bytes.substr(encoding.mark.size()));
+  return encoding.utf16 != nullptr ? convert_text(text, encoding.utf16, "UTF-8", path) : text;
+}
+
+std::string encode_like(std::string_view original, std::string_view text, const std::string& path) {
+  const Encoding encoding = encoding_of(original);
+  std::string bytes(text);
+  if (encoding.utf16 != nullptr) bytes = convert_text(bytes, "UTF-8", encoding.utf16, path);
+  return bytes.insert(0, encoding.mark);
+}
 
 std::string read_file(const std::string& path) {
   const File file(std::fopen(path.c_str(), "rb"));
@@ -90,7 +109,8 @@ void stream_text(const std::string& path, const std::function<void(std::string_v
   note_input(path);
 
   const auto buffer = std::make_unique_for_overwrite<char[]>(kPieceSize);
-  std::unique_ptr<Utf16Decoder> utf16;
+  Encoding encoding;
+  std::string utf16;
   for (bool first = true;; first = false) {
     const int size = gzread(file.get(), buffer.get(), kPieceSize);
     int status = Z_OK;
@@ -108,16 +128,17 @@ void stream_text(const std::string& path, const std::function<void(std::string_v
     }
 
     std::string_view piece(buffer.get(), size);
-    if (first && piece.starts_with(kByteOrderMark)) piece.remove_prefix(kByteOrderMark.size());
-    if (first && marked_encoding(piece).starts_with("UTF-16"))
-      utf16 = std::make_unique<Utf16Decoder>(path);
-    if (utf16) {
-      on_piece(utf16->decode(piece));
-    } else {
+    if (first) {
+      encoding = encoding_of(piece);
+      piece.remove_prefix(encoding.mark.size());
+    }
+    if (encoding.utf16 == nullptr) {
       on_piece(piece);
+    } else {
+      on_piece(convert_text(utf16 += piece, encoding.utf16, "UTF-8", path, true));
     }
   }
-  if (utf16) utf16->finish();
+  if (!utf16.empty()) on_piece(convert_text(utf16, encoding.utf16, "UTF-8", path));
 }
 
 std::string read_text(const std::string& path) {

@@ -5,6 +5,7 @@
 #include <memory>
 #include <string>
 #include <string_view>
+
 #include "base/text.h"
 
 namespace snug {
@@ -17,8 +18,13 @@ using File = std::unique_ptr<std::FILE, FileCloser>;
 // A file's bytes. Like every function below, it throws Error.
 std::string read_file(const std::string& path);
 
-// Hands over a text file in pieces, as UTF-8 with no byte-order mark. The file may be gzipped and
-// may be UTF-16. The path "-" is standard input.
+// Text is UTF-8, unless a byte-order mark says UTF-16. Nothing is guessed, and whoever parses the
+// text refuses a byte that is not UTF-8, with its line. Decoding drops the mark.
+std::string decode_text(std::string_view bytes, const std::string& path);
+// The reverse: `text` in the encoding, and with the mark, that `original` has.
+std::string encode_like(std::string_view original, std::string_view text, const std::string& path);
+
+// Hands over a file's decoded text in pieces. It may be gzipped. The path "-" is standard input.
 void stream_text(const std::string& path, const std::function<void(std::string_view)>& on_piece);
 std::string read_text(const std::string& path);
 

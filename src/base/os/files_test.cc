@@ -23,6 +23,8 @@ TEST_F(Files, TextReadsTheSameHoweverItWasSaved) {
     EXPECT_EQ(read_text(folder.write("plain", bytes)), "é\n");
     EXPECT_EQ(read_text(folder.write_gzipped("packed", bytes)), "é\n");
     EXPECT_EQ(read_file(folder.path("plain")), bytes);
+    EXPECT_EQ(decode_text(bytes, "plain"), "é\n");
+    EXPECT_EQ(encode_like(bytes, "é\n", "plain"), bytes);
   }
   EXPECT_EQ(read_text(folder.write("empty", "")), "");
 }

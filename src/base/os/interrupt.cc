@@ -1,24 +1,28 @@
 #include "base/os/interrupt.h"
 
-#include <semaphore.h>
+#include <unistd.h>
 
 #include <atomic>
+#include <cerrno>
 #include <csignal>
 #include <filesystem>
 #include <mutex>
 #include <set>
+#include <system_error>
 #include <thread>
+
+#include "base/os/system.h"
 
 namespace snug {
 namespace {
 
 std::atomic<int> caught_signal = 0;
-sem_t signal_came;
+std::array<int, 2> signal_pipe;
 
 // A handler may do next to nothing, so it wakes a thread that does the rest.
 void on_signal(int signal) {
   caught_signal = signal;
-  sem_post(&signal_came);
+  [[maybe_unused]] const auto written = write(signal_pipe[1], "!", 1);
 }
 
 struct Watch {
@@ -27,9 +31,9 @@ struct Watch {
   std::set<std::string> folders;
 
   Watch() {
-    sem_init(&signal_came, 0, 0);
+    if (!open_pipe(signal_pipe)) throw std::system_error(errno, std::generic_category());
     std::thread([this] {
-      while (sem_wait(&signal_came) != 0) {
+      for (char byte = 0; read(signal_pipe[0], &byte, 1) < 0 && errno == EINTR;) {
       }
       const std::lock_guard lock(mutex);
       end_program();

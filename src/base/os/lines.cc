@@ -1,13 +1,10 @@
 #include "base/os/lines.h"
+
 #include <algorithm>
-#include <cstdint>
-#include "base/os/encoding.h"
 
 namespace snug {
-
 namespace {
 
-constexpr std::string_view kNoBreakSpace = "\xC2\xA0";
 constexpr auto kNone = std::string_view::npos;
 
 void require_text(const std::string& path, std::string_view start) {
@@ -55,43 +52,21 @@ class LineSplitter {
   void end_line(std::string_view text, bool has_break) {
     if (!pending_.empty()) text = pending_ += text;
     require_short(text);
-    on_line_({as_utf8(text), place_, has_break});
+    if (!is_utf8(text)) {
+      throw place_.error("the text is not UTF-8",
+                         "Save the file as UTF-8, which a spreadsheet calls \"CSV UTF-8\"");
+    }
+    // Files that were joined end to end each bring their own mark.
+    if (text.starts_with("\uFEFF")) text.remove_prefix(3);
+    on_line_({text, place_, has_break});
     pending_.clear();
     ++place_.line;
-  }
-
-  std::string_view as_utf8(std::string_view text) {
-    if (is_ascii(text)) return text;
-    // Files that were joined end to end each bring their own mark.
-    if (text.starts_with(kByteOrderMark)) text.remove_prefix(kByteOrderMark.size());
-    if (utf8_.convert(text, decoded_).bytes > 0 && windows_.convert(text, decoded_).bytes > 0) {
-      throw place_.error("the text is neither UTF-8 nor Windows-1252", "Save the file as UTF-8");
-    }
-    for (const std::string_view space : {kNoBreakSpace, std::string_view("\u202F")}) {
-      for (auto at = decoded_.find(space); at != kNone; at = decoded_.find(space, at)) {
-        decoded_.replace(at, space.size(), space.size(), ' ');
-      }
-    }
-    return decoded_;
-  }
-
-  static bool is_ascii(std::string_view text) {
-    std::uint64_t bits = 0;
-    for (std::uint64_t word = 0; text.size() >= sizeof word; text.remove_prefix(sizeof word)) {
-      text.copy(reinterpret_cast<char*>(&word), sizeof word);
-      bits |= word;
-    }
-    for (const char c : text) bits |= static_cast<unsigned char>(c);
-    return (bits & 0x8080'8080'8080'8080) == 0;
   }
 
   const std::function<void(const Line&)>& on_line_;
   Place place_;
   std::string pending_;
-  std::string decoded_;
   bool after_cr_ = false;
-  Transcoder utf8_{"UTF-8", "UTF-8"};
-  Transcoder windows_{"WINDOWS-1252", "UTF-8"};
 };
 
 }  // namespace

@@ -17,6 +17,7 @@
 
 #include "base/error.h"
 #include "base/http/login_program.h"
+#include "base/os/system.h"
 
 namespace snug {
 namespace {
@@ -44,7 +45,7 @@ std::vector<std::string> merged_environment(const std::vector<std::string>& addi
   const auto add = [&](const std::string& entry) {
     by_name[entry.substr(0, entry.find('='))] = entry;
   };
-  for (char** entry = environ; *entry != nullptr; ++entry) add(*entry);
+  for (char** entry = environment_entries(); *entry != nullptr; ++entry) add(*entry);
   for (const auto& entry : additions) add(entry);
   std::vector<std::string> merged;
   merged.reserve(by_name.size());
@@ -94,9 +95,7 @@ std::optional<ProgramResult> run(const Program& program, const std::string& name
   };
   std::array<int, 2> output{};
   std::array<int, 2> errors{};
-  if (pipe2(output.data(), O_CLOEXEC) != 0 || pipe2(errors.data(), O_CLOEXEC) != 0) {
-    throw cannot_start(errno);
-  }
+  if (!open_pipe(output) || !open_pipe(errors)) throw cannot_start(errno);
 
   posix_spawn_file_actions_t actions;
   posix_spawn_file_actions_init(&actions);

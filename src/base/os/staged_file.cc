@@ -10,10 +10,10 @@
 #include <filesystem>
 
 #include "base/error.h"
-#include "base/os/file_attributes.h"
 #include "base/os/files.h"
 #include "base/os/input_guard.h"
 #include "base/os/interrupt.h"
+#include "base/os/system.h"
 
 namespace snug {
 namespace {

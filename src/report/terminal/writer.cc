@@ -1,36 +1,9 @@
 #include "report/terminal/writer.h"
 
-#include <clocale>
-#include <cwchar>
-
 #include "base/text.h"
 
 namespace snug {
 namespace {
-
-bool is_continuation(char byte) { return (static_cast<unsigned char>(byte) & 0xc0) == 0x80; }
-
-// Takes the first character off valid UTF-8.
-std::string_view take_character(std::string_view& text) {
-  std::size_t length = 1;
-  while (length < text.size() && is_continuation(text[length])) ++length;
-  const std::string_view character = text.substr(0, length);
-  text.remove_prefix(length);
-  return character;
-}
-
-std::size_t character_width(std::string_view character) {
-  if (character.size() == 1) return 1;
-  // The C library knows widths only under a UTF-8 locale, which the user's may not be.
-  static const locale_t kUtf8 = newlocale(LC_CTYPE_MASK, "C.UTF-8", nullptr);
-  const locale_t before = uselocale(kUtf8);
-  std::mbstate_t state{};
-  wchar_t wide = L'?';
-  std::mbrtowc(&wide, character.data(), character.size(), &state);
-  const int width = wcwidth(wide);
-  uselocale(before);
-  return width < 0 ? 1 : width;
-}
 
 std::string_view escape_for(Tone tone) {
   switch (tone) {
@@ -55,8 +28,7 @@ std::string_view escape_for(Tone tone) {
 std::size_t display_width(std::string_view text) {
   const std::string clean = printable(text);
   std::size_t width = 0;
-  for (std::string_view rest = clean; !rest.empty();)
-    width += character_width(take_character(rest));
+  for (std::string_view rest = clean; !rest.empty();) width += take_character(rest).width();
   return width;
 }
 
@@ -81,9 +53,9 @@ void TerminalWriter::flow(std::string_view text, Tone tone, std::size_t indent) 
       continue;
     }
     while (!word.empty()) {
-      const std::string_view character = take_character(word);
-      if (!has_room_for(character_width(character))) wrap(indent);
-      put(character, tone);
+      const Character character = take_character(word);
+      if (!has_room_for(character.width())) wrap(indent);
+      put(character.bytes, tone);
     }
   }
 }

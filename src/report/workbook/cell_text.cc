@@ -12,17 +12,16 @@ constexpr std::size_t kLongestCell = 16'000;
 constexpr const char* kOverflowName = "Long text";
 
 std::string spelled_out(std::string_view raw) {
-  const std::string clean = printable(raw);  // It replaces byte for byte.
   std::string text;
-  for (std::size_t at = 0; at < raw.size(); ++at) {
-    if (clean[at] == raw[at] || raw[at] == '\n') {
-      text += raw[at];
+  while (!raw.empty()) {
+    const Character next = take_character(raw);
+    // XML has no way to write these two.
+    if (next.code == 0xfffe || next.code == 0xffff) {
+      text += fmt::format("\\u{:04x}", next.code);
+    } else if (next.is_printable() || next.code == '\n') {
+      text += next.bytes;
     } else {
-      text += fmt::format("\\x{:02x}", static_cast<unsigned char>(raw[at]));
-    }
-    // XML has no way to write U+FFFE or U+FFFF.
-    if (text.ends_with("\xef\xbf\xbe") || text.ends_with("\xef\xbf\xbf")) {
-      text.replace(text.size() - 3, 3, text.back() == '\xbe' ? "\\ufffe" : "\\uffff");
+      for (const unsigned char byte : next.bytes) text += fmt::format("\\x{:02x}", byte);
     }
   }
   return text;
@@ -42,9 +41,12 @@ std::string with_codes_escaped(std::string_view raw) {
 
 // As much as a cell holds, in whole characters.
 std::string take_cellful(std::string_view& text) {
-  std::size_t length = std::min(text.size(), kLongestCell);
-  while (length < text.size() && (static_cast<unsigned char>(text[length]) & 0xc0) == 0x80)
-    --length;
+  std::size_t length = 0;
+  for (std::string_view rest = text; !rest.empty();) {
+    const std::size_t next = take_character(rest).bytes.size();
+    if (length + next > kLongestCell) break;
+    length += next;
+  }
   const std::string_view taken = text.substr(0, length);
   text.remove_prefix(length);
   return with_codes_escaped(taken);

@@ -12,7 +12,6 @@
 #include <cstring>
 
 #include "base/error.h"
-#include "base/os/encoding.h"
 #include "base/os/staged_file.h"
 #include "base/text.h"
 #include "history/csv/header.h"
@@ -105,7 +104,7 @@ void UsageLog::resume() {
     return;
   }
   const std::size_t header_end = start.find('\n');
-  if (start.starts_with(kByteOrderMark)) start.erase(0, kByteOrderMark.size());
+  if (start.starts_with("\uFEFF")) start.erase(0, 3);  // A byte-order mark.
   if (!start.starts_with(header() + "\n") && !start.starts_with(header() + "\r\n")) {
     throw not_appendable(path_, "its first line is not " + header());
   }

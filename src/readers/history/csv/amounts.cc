@@ -34,10 +34,11 @@ std::optional<std::string> ungrouped(std::string_view whole, char separator) {
 
 std::optional<PlainNumber> plain_number(std::string_view cell) {
   if (cell.starts_with('+')) cell.remove_prefix(1);
-  std::string text(cell);
-  if (contains(text, "’")) {
-    std::erase_if(text, [](char c) { return c == '\xE2' || c == '\x80'; });
-    std::ranges::replace(text, '\x99', '\'');
+  std::string text;
+  while (!cell.empty()) {
+    // Between thousands, the Swiss write a curly apostrophe and the French a no-break space.
+    const std::string_view next = take_character(cell).bytes;
+    text += next == "’" ? "'" : next == "\u00A0" || next == "\u202F" ? " " : next;
   }
   std::size_t mark_at = text.find_last_of(".,");
   if (mark_at != std::string_view::npos && text.find(text[mark_at]) != mark_at)

@@ -64,15 +64,18 @@ TEST(UsageRows, FilesAsPeopleSaveThemReadLikeACleanOne) {
           "Usage of the 12\" rack\n\n" + kHeader + "\n# a note\n" + kRow + " \n",
           kHeader + "Second export\n\xEF\xBB\xBF" + kSemicolons + "1772353800;n;w;p;c;0,25;1234567",
           "Pod\tNote\t Memory (bytes) \t\"CPU\ncores\"\tTIMESTAMP\tnamespace\tworkload\tcontainer\r"
-          "p\t\"two\rlines\t\"\"caf\xE9\"\"\"\t1234567\t.25\t1772353800\tn\tw\t c\xA0\r"s,
+          "p\t\"two\rlines\t\"\"café\"\"\"\t1234567\t.25\t1772353800\tn\tw\t c\u00A0\r"s,
           kHeader + "\"1772353800\", \"n\" ,\"w\",\"p\",\"c\",\"0,25\",\"1,234,567\",,\n",
       }) {
     EXPECT_EQ(read(content), kRead) << content;
   }
 }
 
-TEST(UsageRows, Windows1252BecomesUtf8) {
-  EXPECT_THAT(read(kHeader + "1772353800,caf\xE9,w,p,c,1,1\n"), HasSubstr("café/w"));
+TEST(UsageRows, AnotherEncodingIsRefusedWithHowToSaveIt) {
+  EXPECT_THAT(read(kHeader + "1772353800,café,w,p,c,1,1\n"), HasSubstr("café/w"));
+  EXPECT_EQ(read(kHeader + "1772353800,caf\xE9,w,p,c,1,1\n"),
+            "u.csv:2: the text is not UTF-8. Save the file as UTF-8, which a spreadsheet calls "
+            "\"CSV UTF-8\".");
 }
 
 TEST(UsageRows, ReadsEverySpellingOfATime) {

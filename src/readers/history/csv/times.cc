@@ -1,6 +1,7 @@
 #include "history/csv/times.h"
 
 #include <fmt/format.h>
+#include <algorithm>
 
 #include "base/text.h"
 #include "base/time.h"
@@ -35,17 +36,9 @@ Reading read_count(std::string_view text, double count) {
 // Spreadsheets also write 2026/3/1 8:30:00,5, and Go adds the zone's name after its offset.
 std::string as_rfc3339(std::string_view cell) {
   std::string text(cell);
-  std::size_t at = 4;
-  for (const char separator : {'-', '-', 'T'}) {
-    if (at >= text.size()) break;
-    if (std::string_view(separator == 'T' ? "Tt " : "-/.").find(text[at]) == std::string_view::npos)
-      break;
-    text[at] = separator;
-    if (std::min(text.find_first_not_of(kDigits, at + 1), text.size()) == at + 2) {
-      text.insert(at + 1, "0");
-    }
-    at += 3;
-  }
+  const auto day_end = std::ranges::find_if(text, [](char c) { return c == ' ' || c == ':'; });
+  std::replace_if(
+      text.begin(), day_end, [](char c) { return c == '/' || c == '.'; }, '-');
   std::ranges::replace(text, ',', '.');
   if (text.ends_with(" +0000 UTC")) text.resize(text.size() - 4);
   return text;

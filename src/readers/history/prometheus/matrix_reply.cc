@@ -1,13 +1,13 @@
 #include "history/prometheus/matrix_reply.h"
 
 #include <bit>
-#include <charconv>
 #include <cmath>
 #include <cstring>
 #include <limits>
 #include <optional>
 
 #include "base/json.h"
+#include "base/text.h"
 
 namespace snug {
 namespace {
@@ -96,11 +96,11 @@ struct PairReader {
     if (is_plain && at - start <= 19) {
       if (const auto number = wide_quotient(digits, kPowers[decimals])) return *number;
     }
-    double number = std::numeric_limits<double>::quiet_NaN();
-    const auto result = std::from_chars(start + (*start == '+' ? 1 : 0), end, number);
-    if (result.ec == std::errc::invalid_argument) refuse_pair();
-    at = result.ptr;
-    return number;
+    std::string_view rest(start, end);
+    const auto number = take_number(rest);
+    if (!number) refuse_pair();
+    at = rest.data();
+    return *number;
   }
 
   Sample read_pair() {

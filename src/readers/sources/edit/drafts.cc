@@ -3,7 +3,6 @@
 #include <filesystem>
 
 #include "base/error.h"
-#include "base/os/encoding.h"
 #include "base/os/files.h"
 #include "base/text.h"
 #include "base/yaml.h"
@@ -13,25 +12,6 @@
 
 namespace snug {
 namespace {
-
-std::string converted(const std::string& text, const std::string& from, const std::string& to) {
-  if (from == to) return text;
-  std::string made;
-  if (Transcoder(from, to).convert(text, made).bytes == 0) return made;
-  throw Error("a file is not valid " + from, "Save it again as UTF-8");
-}
-
-std::string text_in(const std::string& bytes) {
-  const std::string encoding = marked_encoding(bytes);
-  if (encoding.empty()) return bytes;
-  return converted(bytes, encoding, "UTF-8").substr(kByteOrderMark.size());
-}
-
-std::string encoded_like(const std::string& bytes, const std::string& text) {
-  const std::string encoding = marked_encoding(bytes);
-  if (encoding.empty()) return text;
-  return converted(std::string(kByteOrderMark) + text, "UTF-8", encoding);
-}
 
 std::optional<Doc> parsed(const DocumentText& document, const std::string& source) {
   try {
@@ -64,7 +44,7 @@ Drafts::Draft& Drafts::draft_of(const std::string& path) {
     if (draft.bytes->starts_with("\x1F\x8B")) {
       throw Error(printable(path) + " is compressed", "Unpack it to have it edited");
     }
-    draft.text = text_in(*draft.bytes);
+    draft.text = decode_text(*draft.bytes, path);
   }
   return drafts_[real] = std::move(draft);
 }
@@ -72,7 +52,7 @@ Drafts::Draft& Drafts::draft_of(const std::string& path) {
 const std::string& Drafts::text(const std::string& path) { return draft_of(path).text; }
 
 std::string Drafts::original_text(const std::string& path) {
-  return text_in(draft_of(path).bytes.value_or(""));
+  return decode_text(draft_of(path).bytes.value_or(""), path);
 }
 
 void Drafts::set_text(const std::string& path, std::string text) {
@@ -101,7 +81,7 @@ std::vector<FileChange> Drafts::changes() const {
   std::vector<FileChange> all;
   for (const auto& [path, draft] : drafts_) {
     const std::string before = draft.bytes.value_or("");
-    std::string after = encoded_like(before, draft.text);
+    std::string after = encode_like(before, draft.text, path);
     if (after != before) all.push_back({path, draft.bytes, std::move(after)});
   }
   return all;

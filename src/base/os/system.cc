@@ -1,6 +1,16 @@
-#include "base/os/file_attributes.h"
+#include "base/os/system.h"
 
+#include <fcntl.h>
+#include <unistd.h>
+
+#ifdef __APPLE__
+#include <copyfile.h>
+#include <crt_externs.h>
+#include <malloc/malloc.h>
+#else
+#include <malloc.h>
 #include <sys/xattr.h>
+#endif
 
 #include <cerrno>
 #include <map>
@@ -9,6 +19,28 @@
 #include "base/text.h"
 
 namespace snug {
+
+#ifdef __APPLE__
+
+void release_free_memory() { malloc_zone_pressure_relief(nullptr, 0); }
+
+char** environment_entries() { return *_NSGetEnviron(); }
+
+bool open_pipe(std::array<int, 2>& ends) {
+  return pipe(ends.data()) == 0 && fcntl(ends[0], F_SETFD, FD_CLOEXEC) == 0 &&
+         fcntl(ends[1], F_SETFD, FD_CLOEXEC) == 0;
+}
+
+bool copy_attributes(const std::string& path, int descriptor) {
+  const int from = open(path.c_str(), O_RDONLY | O_CLOEXEC);
+  if (from < 0) return false;
+  const bool copied = fcopyfile(from, descriptor, nullptr, COPYFILE_ACL | COPYFILE_XATTR) == 0;
+  close(from);
+  return copied;
+}
+
+#else
+
 namespace {
 
 using Attributes = std::map<std::string, std::string>;
@@ -38,6 +70,12 @@ std::optional<Attributes> attributes_of(Handle file, List list, Get get) {
 
 }  // namespace
 
+void release_free_memory() { malloc_trim(0); }
+
+char** environment_entries() { return environ; }
+
+bool open_pipe(std::array<int, 2>& ends) { return pipe2(ends.data(), O_CLOEXEC) == 0; }
+
 bool copy_attributes(const std::string& path, int descriptor) {
   const auto wanted = attributes_of(path.c_str(), listxattr, getxattr);
   // A new file inherits its folder's default ACL and label.
@@ -52,5 +90,7 @@ bool copy_attributes(const std::string& path, int descriptor) {
   }
   return true;
 }
+
+#endif
 
 }  // namespace snug
