@@ -10,27 +10,36 @@ FUZZ_SECONDS ?= 60
 FUZZ_TARGETS ?=
 
 BUILD_PACKAGES = g++ cmake ninja-build pkg-config libcurl4-openssl-dev libsimdjson-dev \
-  libfast-float-dev libyaml-dev libprotozero-dev libsnappy-dev libzstd-dev zlib1g-dev \
-  libcli11-dev libfmt-dev libdtl-dev libxlsxwriter-dev libutf8proc-dev libssl-dev ca-certificates
-TEST_PACKAGES = libgtest-dev libgmock-dev librapidcheck-dev libcpp-httplib-dev \
-  libbrotli-dev openssl time git libreoffice-calc $(BROWSER_PACKAGES)
+  libfast-float-dev libyaml-dev libprotozero-dev libsnappy-dev libzstd-dev zlib1g-dev libssl-dev \
+  libcli11-dev libfmt-dev libdtl-dev libxlsxwriter-dev libutf8proc-dev ca-certificates
+# macOS itself has curl, zlib and iconv.
+HOMEBREW_PACKAGES = cmake ninja pkgconf ccache simdjson fast_float libyaml protozero snappy zstd \
+  openssl@3 cli11 fmt libxlsxwriter utf8proc
+TEST_PACKAGES = libgtest-dev libgmock-dev librapidcheck-dev libcpp-httplib-dev libbrotli-dev \
+  openssl time
+# A test that lacks one of these is skipped.
+OPTIONAL_TEST_PACKAGES = git libreoffice-calc zsh fish man-db bsdutils $(BROWSER_PACKAGES) \
+  $(PACKAGING_PACKAGES)
 # Ubuntu has these only as snaps, so the tests of the page are skipped there.
 BROWSER_PACKAGES = $(if $(shell grep -sx ID=debian /etc/os-release),chromium chromium-driver)
 PACKAGING_PACKAGES = dpkg-dev patchelf
-SHELL_PACKAGES = zsh fish man-db bsdutils
 
 CORES = $(shell getconf _NPROCESSORS_ONLN)
 SPEEDUPS = $(if $(shell command -v ccache),-DCMAKE_CXX_COMPILER_LAUNCHER=ccache)
+# Without these, ccache keeps nothing that uses a precompiled header.
+export CCACHE_SLOPPINESS ?= pch_defines,time_macros
+export CCACHE_DEPEND ?= 1
 CONFIGURE = cmake -S . -B $(BUILD) -G Ninja --log-level=WARNING $(SPEEDUPS) $(CMAKE_FLAGS)
+CLANG = -DCMAKE_CXX_COMPILER=$$(command -v clang++-22 || echo clang++)
 COMPILE = cmake --build $(BUILD) -j $(CORES)
 # Under sudo, building again would leave root's files in the user's build folder.
 BUILT_BY_ANOTHER = $(shell test -e $(BUILD)/snug && ! test -O $(BUILD) && echo yes)
 
-.PHONY: all demo install uninstall package test bench fuzz lint format clean test-packages
+.PHONY: all demo install uninstall package test sanitize bench fuzz lint format clean \
+  test-programs sanitized-programs build-packages test-packages clang-packages
 .NOTPARALLEL:
 
-all:
-	@scripts/install-packages $(BUILD_PACKAGES)
+all: build-packages
 	@$(CONFIGURE)
 	@$(COMPILE) --target snug
 
@@ -51,12 +60,22 @@ package: all
 	@scripts/package-deb $(BUILD)/snug "$(DIST)"
 	@scripts/package-krew $(BUILD)/snug "$(DIST)"
 
-test: test-packages
+test: test-programs
+	@scripts/run-tests $(BUILD)
+
+test-programs: test-packages
 	@scripts/install-servers
 	@$(CONFIGURE) -DSNUG_TESTS=ON
 	@$(COMPILE)
-	ctest --test-dir $(BUILD) -j $(CORES) --verbose --no-tests=error
-	@scripts/count-tests $(BUILD)/Testing/Temporary/LastTest.log
+
+sanitize sanitized-programs: BUILD = build-asan
+sanitize: sanitized-programs
+	@scripts/run-tests $(BUILD)
+
+sanitized-programs: test-packages clang-packages
+	@scripts/install-servers
+	@$(CONFIGURE) $(CLANG) -DSNUG_TESTS=ON -DSNUG_SANITIZE=ON
+	@$(COMPILE)
 
 bench: test-packages
 	@scripts/install-servers
@@ -65,11 +84,9 @@ bench: test-packages
 	$(BUILD)/snug_bench $(BENCH_FLAGS)
 
 fuzz: BUILD = build-fuzz
-fuzz:
-	@scripts/install-packages $(BUILD_PACKAGES) time
-	@scripts/install-packages clang-22 libclang-rt-22-dev 2>/dev/null || \
-	  scripts/install-packages clang libclang-rt-dev
-	@CXX=$$(command -v clang++-22 || echo clang++) $(CONFIGURE) -DSNUG_FUZZ=ON -DSNUG_SANITIZE=ON
+fuzz: build-packages clang-packages
+	@scripts/install-packages time
+	@$(CONFIGURE) $(CLANG) -DSNUG_FUZZ=ON -DSNUG_SANITIZE=ON
 	@$(COMPILE) --target snug_fuzz
 	scripts/fuzz $(FUZZ_SECONDS) $(FUZZ_TARGETS)
 
@@ -82,6 +99,22 @@ format:
 clean:
 	rm -rf build build-*
 
-test-packages:
-	@scripts/install-packages $(BUILD_PACKAGES) $(TEST_PACKAGES) $(PACKAGING_PACKAGES) \
-	  $(SHELL_PACKAGES)
+build-packages:
+ifeq ($(shell uname),Darwin)
+	@brew list $(HOMEBREW_PACKAGES) >/dev/null 2>&1 || \
+	  printf 'snug needs these packages:\n  brew install %s\n' "$(HOMEBREW_PACKAGES)" >&2
+	@test -d .tools/dtl || printf 'snug needs the headers of dtl, which Homebrew lacks:\n  %s\n' \
+	  "git clone https://github.com/cubicdaiya/dtl .tools/dtl" >&2
+else
+	@scripts/install-packages $(BUILD_PACKAGES)
+	@scripts/install-packages --optional ccache
+endif
+
+test-packages: build-packages
+	@scripts/install-packages $(TEST_PACKAGES)
+	@scripts/install-packages --optional $(OPTIONAL_TEST_PACKAGES)
+
+# Debian 12's own Clang is too old for C++20, so it has a newer one under another name.
+clang-packages:
+	@scripts/install-packages clang-22 libclang-rt-22-dev 2>/dev/null || \
+	  scripts/install-packages clang libclang-rt-dev

@@ -9,7 +9,7 @@
 namespace snug::testbed {
 namespace {
 
-constexpr int kWorkloadsPerNamespace = 30;
+constexpr int kGiantNamespaceSize = 30;
 constexpr int kWindowMinutes = kGiantDays * kDay / kMinute;
 constexpr int kYoungMinutes = kChunkSpan / kMinute;
 constexpr int kDeadMinutes = 10;
@@ -42,12 +42,12 @@ Giant::Giant(int workloads, int dead_pods) {
   for (int index = 0; index < workloads; ++index) {
     const bool is_ci = index == workloads - 1;
     FleetWorkload workload{
-        .space = is_ci ? "ci" : fmt::format("team-{:03}", index / kWorkloadsPerNamespace),
+        .space = is_ci ? "ci" : fmt::format("team-{:03}", index / kGiantNamespaceSize),
         .name = is_ci ? "runner" : fmt::format("service-{:05}", index),
         .memory_peak = kAboveAllUsage + index * kPageBytes};
     for (int replica = 0; replica < kGiantPodsEach; ++replica) {
       // One old pod fills a summary. One namespace of them fills the readers' buffers.
-      const bool is_old = replica == 0 || index < kWorkloadsPerNamespace;
+      const bool is_old = replica == 0 || index < kGiantNamespaceSize;
       const int minutes = is_old ? kWindowMinutes : kYoungMinutes;
       GiantPod pod{index, kWindowMinutes - minutes, minutes};
       if (replica == index % kGiantPodsEach) give_peak(pod, workload.memory_peak, index);

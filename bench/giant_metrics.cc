@@ -17,9 +17,9 @@
 namespace snug::testbed {
 namespace {
 
-constexpr std::array<std::string_view, 2> kMetrics = {"container_cpu_usage_seconds_total",
-                                                      "container_memory_working_set_bytes"};
-constexpr std::size_t kMemory = 1;
+constexpr std::array<std::string_view, 2> kServedMetrics = {"container_cpu_usage_seconds_total",
+                                                            "container_memory_working_set_bytes"};
+constexpr std::size_t kMemoryMetric = 1;
 constexpr int kChunkMinutes = kChunkSpan / kMinute;
 constexpr unsigned kProfiles = 32;
 
@@ -28,12 +28,12 @@ struct Track {
   std::vector<Sample> samples;
   std::vector<Chunk> chunks;
 };
-using Profile = std::array<Track, kMetrics.size()>;
+using Profile = std::array<Track, kServedMetrics.size()>;
 
 Profile make_profile(unsigned seed, Window window) {
   Profile profile;
   UsageGenerator(seed).scrape({window.start, window.end - 1}, profile[0].samples,
-                              profile[kMemory].samples);
+                              profile[kMemoryMetric].samples);
   for (Track& track : profile) {
     for (std::size_t first = 0; first < track.samples.size(); first += kChunkMinutes) {
       track.chunks.push_back(encode_chunk(std::span(track.samples).subspan(first, kChunkMinutes)));
@@ -56,7 +56,7 @@ Labels usage_labels(std::size_t metric, const std::string& space, const std::str
   const std::string id =
       fmt::format("{0:016x}{0:016x}{0:016x}{0:016x}", std::hash<std::string>()(pod));
   return {
-      {"__name__", std::string(kMetrics[metric])},
+      {"__name__", std::string(kServedMetrics[metric])},
       {"container", kFleetContainer},
       {"id", fmt::format("/kubepods.slice/kubepods-burstable.slice/cri-containerd-{}.scope", id)},
       {"image", "example.test/app:1.42.0"},
@@ -104,7 +104,8 @@ class Metrics {
     }
     if (request.path != "/api/v1/labels") return {404};
     const std::string selector = request.parameter("match[]");
-    return success(has(kMetrics, selector) ? R"("__name__","container","namespace","pod")" : "");
+    return success(has(kServedMetrics, selector) ? R"("__name__","container","namespace","pod")"
+                                                 : "");
   }
 
  private:
@@ -114,7 +115,7 @@ class Metrics {
     };
     const auto first = minute_of("start");
     const auto last = minute_of("end");
-    const std::string usage = fmt::format("match[]={}{{namespace=", kMetrics[kMemory]);
+    const std::string usage = fmt::format("match[]={}{{namespace=", kServedMetrics[kMemoryMetric]);
     const std::string target = percent_decoded(request.target);
     std::string list;
     for (const std::string_view parameter : split(split(target, '?').at(1), '&')) {
@@ -124,8 +125,8 @@ class Metrics {
         const std::string space(value);
         for (const auto& [name, pod] : giant_.pods.at(space)) {
           if (pod.first_minute > last || pod.first_minute + pod.minutes <= first) continue;
-          append_object(
-              list, is_usage ? usage_labels(kMemory, space, name) : owner_labels(space, name, pod));
+          append_object(list, is_usage ? usage_labels(kMemoryMetric, space, name)
+                                       : owner_labels(space, name, pod));
         }
       }
     }
@@ -148,8 +149,9 @@ class Metrics {
         const std::string name = matcher.next(2) ? matcher.get_string() : "";
         wanted[name] = matcher.next(3) ? matcher.get_string() : "";
       }
-      const std::size_t metric = std::ranges::find(kMetrics, wanted["__name__"]) - kMetrics.begin();
-      if (metric == kMetrics.size()) continue;
+      const std::size_t metric =
+          std::ranges::find(kServedMetrics, wanted["__name__"]) - kServedMetrics.begin();
+      if (metric == kServedMetrics.size()) continue;
       const std::string& space = wanted["namespace"];
       const auto& pods = giant_.pods.at(space);
       const auto send = [&](const std::string& name) {
@@ -202,7 +204,7 @@ class Metrics {
     const int end = pod.first_minute + pod.minutes;
     for (int from = pod.first_minute, to = 0; from < end; from = to) {
       to = std::min(end, (from / kChunkMinutes + 1) * kChunkMinutes);
-      const bool peaks = metric == kMemory && pod.peak_minute >= from && pod.peak_minute < to;
+      const bool peaks = metric == kMemoryMetric && pod.peak_minute >= from && pod.peak_minute < to;
       if (to - from == kChunkMinutes && !peaks) {
         add(track.chunks[from / kChunkMinutes]);
         continue;

@@ -16,7 +16,7 @@ namespace {
 constexpr int kWorkloadsInAFile = 10;
 
 // One in ten has a finding: its sidecar has no resources.
-std::string deployment(int index) {
+std::string manifest_of(int index) {
   return fmt::format(R"(---
 apiVersion: apps/v1
 kind: Deployment
@@ -61,7 +61,7 @@ void write_manifests(const TempFolder& folder, int workloads) {
   for (int first = 0; first < workloads; first += kWorkloadsInAFile) {
     std::string text;
     for (int index = first; index < std::min(workloads, first + kWorkloadsInAFile); ++index) {
-      text += deployment(index);
+      text += manifest_of(index);
     }
     folder.write(fmt::format("apps-{}.yaml", first), text);
   }

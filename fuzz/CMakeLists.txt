@@ -1,11 +1,9 @@
 set(targets chunk.cc quantity.cc remote_read.cc snapshot.cc usage_csv.cc yaml_edit.cc)
 
 if(NOT SNUG_FUZZ)
-  # The tests replay the seeds. The linter's build needs each file by itself.
+  # The tests replay the seeds.
   add_library(fuzz_targets OBJECT ${targets} seeds_test.cc)
-  if(NOT CMAKE_DISABLE_PRECOMPILE_HEADERS)
-    set_target_properties(fuzz_targets PROPERTIES UNITY_BUILD ON)
-  endif()
+  set_target_properties(fuzz_targets PROPERTIES UNITY_BUILD ${SNUG_UNITY})
   target_link_libraries(fuzz_targets PRIVATE test_settings PkgConfig::yaml
                                              PkgConfig::zstd Snappy::snappy)
   target_precompile_headers(fuzz_targets REUSE_FROM test_main)

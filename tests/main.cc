@@ -4,6 +4,7 @@
 #include <csignal>
 #include <cstdio>
 #include <cstdlib>
+#include <map>
 
 #include "base/text.h"
 #include "support/skips.h"
@@ -24,11 +25,10 @@ void isolate_environment(const std::string& home) {
 class Skips : public testing::EmptyTestEventListener {
  public:
   void OnTestPartResult(const testing::TestPartResult& result) override {
-    if (!result.skipped() || snug::contains(result.message(), snug::kMachineCannot)) return;
-    ++for_lack_of_programs;
+    if (result.skipped()) ++by_reason[std::string(snug::trim(result.message()))];
   }
 
-  int for_lack_of_programs = 0;
+  std::map<std::string, int> by_reason;
 };
 
 }  // namespace
@@ -43,9 +43,10 @@ int main(int argc, char** argv) {
   auto* skips = new Skips;  // GoogleTest owns it.
   testing::UnitTest::GetInstance()->listeners().Append(skips);
   const int status = RUN_ALL_TESTS();
-  const int skipped = skips->for_lack_of_programs;
-  if (status != 0 || skipped == 0) return status;
-  std::fprintf(stderr, "\nSKIPPED %d tests whose programs are missing: see docs/testing.md\n",
-               skipped);
-  return snug::environment("CI").empty() ? EXIT_SUCCESS : EXIT_FAILURE;
+  bool lacks_programs = false;
+  for (const auto& [reason, count] : skips->by_reason) {
+    std::printf("Skipped %d: %s\n", count, reason.c_str());  // scripts/run-tests sums these.
+    lacks_programs = lacks_programs || !reason.starts_with(snug::kMachineCannot);
+  }
+  return lacks_programs && !snug::environment("CI").empty() ? EXIT_FAILURE : status;
 }

@@ -56,6 +56,8 @@ TEST(Json, RefusesDamageWithoutQuotingIt) {
     EXPECT_THAT(json_error(text), StartsWith("a.json:1: not valid JSON")) << text;
     EXPECT_THAT(json_error(text), testing::Not(HasSubstr("secret")));
   }
+  EXPECT_THAT(json_error("{\"a\": \"caf\xe9\"}"), HasSubstr("not UTF-8. Save the file as UTF-8."));
+  EXPECT_THAT(json_error("```json\n{}\n```\n"), HasSubstr("does not start with { or [. Remove"));
   EXPECT_THAT(json_error("{\n\"a\": 1,\n\"b\": 2x}"), StartsWith("a.json:3:"));
   EXPECT_THAT(json_error(std::string(5000, '[') + std::string(5000, ']')),
               HasSubstr("over 200 levels deep"));

@@ -49,7 +49,8 @@ std::optional<double> parse_calendar_time(std::string_view text) {
   const Seconds midnight = std::chrono::sys_days(date).time_since_epoch().count() * kDay;
   if (at == end) return midnight;
 
-  if (!contains("Tt ", {at++, 1}) || !take_fields(at, "%H:%M", parts)) return std::nullopt;
+  const char separator = *at++;
+  if (!contains("Tt ", {&separator, 1}) || !take_fields(at, "%H:%M", parts)) return std::nullopt;
   std::string_view rest(at, end);
   std::optional<double> second = 0;
   if (rest.starts_with(':')) second = take_number(rest = rest.substr(1));

@@ -46,7 +46,13 @@ Browser::Browser()
   session_ = "/session/" + send("/session", capabilities(profile_))["sessionId"].text();
 }
 
-Browser::~Browser() { call(port_, "DELETE", session_); }
+Browser::~Browser() {
+  try {
+    call(port_, "DELETE", session_);
+  } catch (const std::exception&) {
+    // The browser ends with its driver anyway.
+  }
+}
 
 Doc Browser::send(const std::string& path, const Doc& body) {
   StandInReply reply = call(port_, "POST", session_ + path, to_json(body));

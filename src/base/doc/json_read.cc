@@ -35,6 +35,10 @@ class JsonReader {
       if (error.error() == simdjson::UTF8_ERROR) {
         throw Error(failure("the text is not UTF-8").cause(), "Save the file as UTF-8");
       }
+      if (error.error() == simdjson::SCALAR_DOCUMENT_AS_VALUE) {
+        throw Error(failure("it does not start with { or [").cause(),
+                    "Remove any comment, or Markdown's ``` fence, around it");
+      }
       std::string_view reason = error.what();
       throw failure(reason.substr(0, reason.find('.')));
     }

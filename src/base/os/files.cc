@@ -65,7 +65,7 @@ std::string convert_text(std::string& text, const char* from, const char* to,
   const std::unique_ptr<std::remove_pointer_t<iconv_t>, int (*)(iconv_t)> state(
       iconv_open(to, from), iconv_close);
   iconv(state.get(), &in, &in_left, &out, &out_left);
-  if (in_left > 0 && !(more_follows && errno == EINVAL)) {
+  if (in_left > 0 && (!more_follows || errno != EINVAL)) {
     throw Error(name_of_file(path) + " is not valid UTF-16", "Save it again as UTF-8");
   }
   text.erase(0, text.size() - in_left);

@@ -8,7 +8,6 @@
 #include <filesystem>
 #include <mutex>
 #include <set>
-#include <system_error>
 #include <thread>
 
 #include "base/os/system.h"
@@ -31,7 +30,7 @@ struct Watch {
   std::set<std::string> folders;
 
   Watch() {
-    if (!open_pipe(signal_pipe)) throw std::system_error(errno, std::generic_category());
+    if (!open_pipe(signal_pipe)) return;  // Signals then end the program as they always do.
     std::thread([this] {
       for (char byte = 0; read(signal_pipe[0], &byte, 1) < 0 && errno == EINTR;) {
       }
