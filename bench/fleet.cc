@@ -7,7 +7,7 @@
 
 #include "base/json.h"
 #include "base/os/clock.h"
-#include "base/os/progress.h"
+#include "base/os/progress_line.h"
 #include "block.h"
 #include "usage.h"
 
@@ -105,7 +105,7 @@ void grow_fleet(Fleet& fleet, Cluster& cluster, int workloads) {
   cluster.add_nodes(nodes);
 
   const auto held = static_cast<int>(fleet.workloads.size());
-  Progress progress("Creating the fleet", "steps", 2 * (workloads - held));
+  Progress progress(show_progress_line, "Creating the fleet", "steps", 2 * (workloads - held));
   // The controllers work on one namespace while the next is applied.
   std::vector<std::pair<std::string, int>> spaces;
   for (int first = held; first < workloads; first += kWorkloadsPerNamespace) {

@@ -98,7 +98,7 @@ void ask(const std::string& url, const Fleet& fleet,
   const std::string time = std::to_string(fleet.window.end);
   parallel_for(fleet.workloads.size(), kKrrWorkers, [&](std::size_t index) {
     for (const auto& query : (KrrQueries(fleet.workloads[index], fleet.window).*queries)()) {
-      const Request request{"/api/v1/query", {{"query", query}, {"time", time}}};
+      const HttpRequest request{"/api/v1/query", {{"query", query}, {"time", time}}};
       if (!contains(client.fetch_json(request), R"("metric")")) {
         throw std::runtime_error("no answer to " + query);
       }

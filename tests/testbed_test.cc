@@ -16,7 +16,7 @@ TEST(Testbed, PrometheusKeepsRatesAndStaleMarkers) {
   const Prometheus prometheus(cadvisor_series(
       {"a", "b", "c", {kEnd - kDay, kEnd}, steady(0.25), steady(kMi), kMinute, true}));
   const auto value_at = [&](const std::string& query, Timestamp time) {
-    const Request request{"/api/v1/query", {{"query", query}, {"time", std::to_string(time)}}};
+    const HttpRequest request{"/api/v1/query", {{"query", query}, {"time", std::to_string(time)}}};
     const Doc reply = parse_json(download(prometheus.url(), request), "the reply");
     const auto& found = reply.at_path("data.result").children();
     return found.empty() ? "nothing" : found[0]["value"].texts().at(1);

@@ -8,7 +8,7 @@
 
 namespace snug {
 
-class Session;
+struct Call;
 
 struct Example {
   std::string purpose;
@@ -23,7 +23,7 @@ struct Command {
   std::string operands;  // For the help: "NAMESPACE/WORKLOAD". Empty refuses any.
   std::vector<Example> examples;
   std::vector<FlagGroup> flags;
-  Report (*run)(Session& session);
+  Report (*run)(Call& call);
   bool writes_own_file = false;     // To --out. Its report then goes to standard output.
   bool operands_are_files = false;  // Each is read as if it followed -f.
 

@@ -7,11 +7,16 @@
 
 #include "base/os/files.h"
 #include "cli/parse.h"
-#include "cli/sources.h"
+#include "cli/request_flags.h"
 #include "support/error_of.h"
 #include "support/programs.h"
 
 namespace snug::cli_command_test {
+
+Request request_of(const Flags& flags) {
+  Warnings warnings;
+  return request_from(flags, warnings);
+}
 
 std::string command_table() {
   std::string text = "| Command | What it does | Flags |\n| --- | --- | --- |\n";
@@ -70,7 +75,7 @@ TEST(Commands, EachHasExamplesThatParse) {
       const std::string before_any_pipe = line.substr(0, line.find_first_of("|>"));
       const auto words = split(trim(before_any_pipe), ' ');
       const auto check = [&] {
-        sources_from(parse_arguments("snug", {words.begin(), words.end()}).flags);
+        request_of(parse_arguments("snug", {words.begin(), words.end()}).flags);
       };
       EXPECT_EQ(error_of(check), "no error") << line;
     }

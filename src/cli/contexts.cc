@@ -4,10 +4,10 @@
 
 #include <algorithm>
 
-#include "base/os/clock.h"
 #include "base/text.h"
+#include "cli/call.h"
 #include "cli/login_flags.h"
-#include "cli/session.h"
+#include "cli/request_flags.h"
 #include "cli/shared_flags.h"
 #include "cluster/login/kubeconfig.h"
 #include "history/prometheus/server.h"
@@ -23,7 +23,7 @@ struct ContextRun {
   std::string name;
   Flags flags;
   std::string server;
-  Sources sources;
+  Request request;
 };
 
 void refuse_what_cannot_combine(const Invocation& invocation) {
@@ -59,8 +59,8 @@ Flags flags_for(Flags flags, std::size_t index) {
 }
 
 bool read_the_same_series(const ContextRun& one, const ContextRun& other) {
-  const auto& first = one.sources.prometheus;
-  const auto& second = other.sources.prometheus;
+  const auto& first = one.request.prometheus;
+  const auto& second = other.request.prometheus;
   if (!first || !second || first->url.text() != second->url.text()) return false;
   // A login can pick a tenant.
   std::vector<Flag> telling = login_flags().flags;
@@ -82,22 +82,24 @@ void keep_apart(const ContextRun& one, const ContextRun& other, Warnings& warnin
   }
   if (!read_the_same_series(one, other)) return;
   // This lists the store's clusters, if it has several.
-  const MetricsServer probed(*one.sources.prometheus, one.sources.prometheus_options);
+  const MetricsServer probed(*one.request.prometheus, one.request.prometheus_options);
   throw Error(both + " would both get the same history from " + probed.api.describe(),
               "After each --context give its own --prometheus-selector, --prometheus-tenant or "
               "--prometheus, or leave out --prometheus to use the one in each cluster");
 }
 
 // Every mistake in the flags shows here, before any cluster is read.
-std::vector<ContextRun> plan_runs(const Invocation& invocation, Warnings& warnings) {
+std::vector<ContextRun> plan_runs(const Invocation& invocation, const Env& env,
+                                  Warnings& warnings) {
   refuse_what_cannot_combine(invocation);
   Flags shared = invocation.flags;
-  if (!shared.has(flag::kEnd)) shared.given[flag::kEnd.name] = {std::to_string(now())};
+  if (!shared.has(flag::kEnd)) shared.given[flag::kEnd.name] = {std::to_string(env.now())};
   std::vector<ContextRun> runs;
   for (const std::string& name : shared.values(flag::kContext)) {
     ContextRun run{name, flags_for(shared, runs.size())};
     run.server = load_kubeconfig(shared.value(flag::kKubeconfig), name).cluster.text("server");
-    run.sources = sources_from(run.flags);
+    Warnings given_later;
+    run.request = request_from(run.flags, given_later).bound_to(env);
     for (const ContextRun& earlier : runs) keep_apart(earlier, run, warnings);
     runs.push_back(std::move(run));
   }
@@ -111,15 +113,14 @@ bool names_several_contexts(const Flags& flags) {
   return std::ranges::any_of(names, [&](const std::string& name) { return name != names.front(); });
 }
 
-Report run_on_each_context(const Invocation& invocation, Warnings& warnings) {
+Report run_on_each_context(const Invocation& invocation, const Env& env, Warnings& warnings) {
   std::vector<ClusterReport> parts;
-  for (ContextRun& run : plan_runs(invocation, warnings)) {
+  for (const ContextRun& run : plan_runs(invocation, env, warnings)) {
     ClusterReport& part = parts.emplace_back(ClusterReport{run.name});
     Warnings own;
-    Session session({invocation.command, run.flags, invocation.operands}, std::move(run.sources),
-                    own);
+    Call call({invocation.command, run.flags, invocation.operands}, env, own);
     try {
-      part.report = invocation.command->run(session);
+      part.report = invocation.command->run(call);
     } catch (const Error& error) {
       part.absent_because = error.cause();
       own.add(error.what());

@@ -1,6 +1,5 @@
 #include "cli/fix_flags.h"
 
-#include "base/os/clock.h"
 #include "base/text.h"
 #include "cli/addon_flags.h"
 #include "cli/shared_flags.h"
@@ -56,14 +55,6 @@ FixOptions fix_options_from(const Flags& flags, Warnings& warnings) {
   return {.only = only_from(flags),
           .max_reduction = max_reduction_from(flags),
           .addon = addon_from(flags, warnings)};
-}
-
-Settings fix_settings(Settings settings, const FixOptions& options, const Flags& flags,
-                      bool on_sample) {
-  settings.adds_memory_limits =
-      has(options.only, "memory-limit-missing") || has(options.only, "init-unbounded");
-  if (!on_sample && !flags.has(flag::kEnd)) settings.today = now();
-  return settings;
 }
 
 }  // namespace snug

@@ -22,12 +22,10 @@ FlagGroup cluster_flags() {
   return group;
 }
 
-Sources live_sources(const Session& session, const std::string& command) {
-  if (session.on_sample()) {
-    throw Error(command + " asks live servers, and the demo has none",
-                "Leave out 'demo' to run it on your own cluster");
-  }
-  return sources_from(session.flags());
+void refuse_sample(const Call& call) {
+  if (!call.on_sample) return;
+  throw Error(call.command->name + " asks live servers, and the demo has none",
+              "Leave out 'demo' to run it on your own cluster");
 }
 
 }  // namespace snug

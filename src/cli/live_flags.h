@@ -2,7 +2,7 @@
 
 #include <initializer_list>
 
-#include "cli/session.h"
+#include "cli/call.h"
 
 // For the commands that ask live servers themselves, and read no files.
 namespace snug {
@@ -12,6 +12,6 @@ FlagGroup flags_without(FlagGroup group, std::string title, std::initializer_lis
 FlagGroup cluster_flags();
 
 // Throws Error on the demo's sample.
-Sources live_sources(const Session& session, const std::string& command);
+void refuse_sample(const Call& call);
 
 }  // namespace snug

@@ -2,7 +2,7 @@
 
 #include "base/os/files.h"
 #include "cli/parse.h"
-#include "cli/sources.h"
+#include "cli/request_flags.h"
 #include "history/login/aws.h"
 #include "history/login/tokens.h"
 #include "history/prometheus/matchers.h"
@@ -19,9 +19,17 @@ using testing::HasSubstr;
 using testing::IsEmpty;
 using testing::Not;
 
-Sources sources_for(const std::string& url, const Arguments& flags = {}) {
-  return sources_from(
-      parse_arguments("snug", Arguments{"recommend", "--prometheus", url} + flags).flags);
+Request request_for(const std::string& url, const Arguments& flags = {}) {
+  Warnings warnings;
+  return request_from(
+      parse_arguments("snug", Arguments{"recommend", "--prometheus", url} + flags).flags, warnings);
+}
+
+std::vector<std::string> warnings_for(const std::string& url, const Arguments& flags = {}) {
+  Warnings warnings;
+  request_from(parse_arguments("snug", Arguments{"recommend", "--prometheus", url} + flags).flags,
+               warnings);
+  return warnings.messages;
 }
 
 TEST(LoginFlags, MistakesAreNamedAndSecretsAreNot) {
@@ -43,25 +51,24 @@ TEST(LoginFlags, MistakesAreNamedAndSecretsAreNot) {
        "go together"},
   };
   for (const auto& one : cases) {
-    EXPECT_THAT(error_of([&] { sources_for("https://store.invalid", one.first); }),
+    EXPECT_THAT(error_of([&] { request_for("https://store.invalid", one.first); }),
                 AllOf(HasSubstr(one.second), Not(HasSubstr("s3cret"))));
   }
 }
 
 TEST(LoginFlags, ParametersThatCouldChooseSeriesAreNotDroppedInSilence) {
-  EXPECT_THAT(sources_for("https://store.invalid/?extra_label=s3cret").cautions.messages,
+  EXPECT_THAT(warnings_for("https://store.invalid/?extra_label=s3cret"),
               testing::ElementsAre(AllOf(HasSubstr("are not sent"), Not(HasSubstr("s3cret")))));
-  EXPECT_THAT(sources_for("https://store.invalid/graph?g0.expr=up&g0.tab=1").cautions.messages,
-              testing::IsEmpty());
+  EXPECT_THAT(warnings_for("https://store.invalid/graph?g0.expr=up&g0.tab=1"), testing::IsEmpty());
 }
 
 TEST(LoginFlags, PlainHttpBringsAWarningUnlessItIsLoopback) {
   const Arguments token = {"--prometheus-token", "t"};
   const auto unencrypted = ElementsAre(HasSubstr("unencrypted"));
-  EXPECT_THAT(sources_for("http://store.invalid", token).cautions.messages, unencrypted);
-  EXPECT_THAT(sources_for("http://me:word@store.invalid").cautions.messages, unencrypted);
-  EXPECT_THAT(sources_for("http://localhost:9090", token).cautions.messages, IsEmpty());
-  EXPECT_THAT(sources_for("https://store.invalid", token).cautions.messages, IsEmpty());
+  EXPECT_THAT(warnings_for("http://store.invalid", token), unencrypted);
+  EXPECT_THAT(warnings_for("http://me:word@store.invalid"), unencrypted);
+  EXPECT_THAT(warnings_for("http://localhost:9090", token), IsEmpty());
+  EXPECT_THAT(warnings_for("https://store.invalid", token), IsEmpty());
 }
 
 TEST(TokenCommand, IsSplitAsAShellWouldWithNothingExpanded) {

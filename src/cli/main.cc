@@ -8,5 +8,5 @@ int main(int argc, char** argv) {
   std::signal(SIGXFSZ, SIG_IGN);
   std::vector<std::string> command_line(argv, argv + argc);
   if (command_line.empty()) command_line.emplace_back("snug");
-  return snug::run_command_line(command_line);
+  snug::run_command_line(command_line);
 }

@@ -20,6 +20,9 @@ void protect_inputs(const Invocation& invocation);
 // The same for one file that no flag names.
 void protect_input(const Flags& flags, const std::string& path, const std::string& reader);
 
+// A page has charts, which need the summaries.
+inline bool makes_page(const Flags& flags) { return chosen_format(flags).name == "html"; }
+
 // Whether the format is one in which a diff is itself the result.
 bool prints_diff(const Flags& flags);
 

@@ -3,12 +3,17 @@
 #include <gmock/gmock.h>
 
 #include "base/os/files.h"
+#include "cli/request_flags.h"
 #include "cli/shared_flags.h"
-#include "cli/sources.h"
 #include "support/error_of.h"
 #include "support/programs.h"
 
 namespace snug::cli_parse_test {
+
+Request request_of(const Flags& flags) {
+  Warnings warnings;
+  return request_from(flags, warnings);
+}
 
 using ::testing::ElementsAre;
 using ::testing::HasSubstr;
@@ -19,9 +24,7 @@ Invocation parse(std::string_view line) {
   return parse_arguments("snug", {words.begin(), words.end()});
 }
 
-Sources sources(const std::string& flags) {
-  return sources_from(parse("recommend " + flags).flags);
-}
+Request sources(const std::string& flags) { return request_of(parse("recommend " + flags).flags); }
 
 TEST(Parse, TakesKubectlsSpellings) {
   for (const char* line :
@@ -30,7 +33,7 @@ TEST(Parse, TakesKubectlsSpellings) {
         "-o wide recommend -A=false --namespace=shop -o json"}) {
     const Invocation invocation = parse(line);
     EXPECT_EQ(invocation.command->name, "recommend") << line;
-    EXPECT_THAT(sources_from(invocation.flags).scope.namespaces, ElementsAre("shop")) << line;
+    EXPECT_THAT(request_of(invocation.flags).scope.namespaces, ElementsAre("shop")) << line;
     EXPECT_EQ(invocation.flags.value(flag::kOutput), "json") << line;
   }
 }
@@ -70,7 +73,7 @@ TEST(Parse, NamesTheMistakeAndTheNextStep) {
       {"recommend --usage a --pool b", "--pool needs the cluster's objects"},
   };
   for (const auto& mistake : mistakes) {
-    EXPECT_THAT(error_of([&] { sources_from(parse(mistake.first).flags); }),
+    EXPECT_THAT(error_of([&] { request_of(parse(mistake.first).flags); }),
                 HasSubstr(mistake.second));
   }
 }
@@ -115,7 +118,7 @@ TEST(Parse, NeverQuotesAPassword) {
        {"recommend http://me:hunter2@host", "http://me:hunter2@host",
         "recommend --promethues=http://me:hunter2@host", "recommend --token hunter2",
         "recommend --prometheus ftp://me:hunter2@host"}) {
-    EXPECT_THAT(error_of([&] { sources_from(parse(line).flags); }),
+    EXPECT_THAT(error_of([&] { request_of(parse(line).flags); }),
                 testing::Not(testing::AnyOf(HasSubstr("hunter2"), "no error")));
   }
 }
@@ -133,7 +136,8 @@ TEST(Sources, GatherNamespaces) {
 }
 
 TEST(Sources, WindowEndsAtEnd) {
-  const Window window = sources("--end 1970-02-01T00:00:00Z").prometheus_options.window;
+  const Window window =
+      sources("--end 1970-02-01T00:00:00Z").bound_to({}).prometheus_options.window;
   EXPECT_EQ(window.end, 31 * kDay);
   EXPECT_EQ(window.start, 17 * kDay);
 }

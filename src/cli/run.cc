@@ -2,13 +2,15 @@
 
 #include <unistd.h>
 
+#include <cstdlib>
 #include <new>
 #include <optional>
 #include <span>
 
-#include "base/http/shared_retry_budget.h"
+#include "base/http/retry_budget.h"
 #include "base/os/input_guard.h"
 #include "base/os/paths.h"
+#include "base/os/progress_line.h"
 #include "cli/completion/candidates.h"
 #include "cli/contexts.h"
 #include "cli/help.h"
@@ -22,19 +24,24 @@ namespace {
 
 enum ExitCode : std::uint8_t { kDone = 0, kFindings = 1, kNoResult = 2, kIncomplete = 3 };
 
-// A process runs one command. Its Session and Report are never freed, because taking a large result
-// apart just before exit costs a tenth of the run.
-Report report_of(const Invocation& invocation, Warnings& warnings) {
-  const SharedRetryBudget retry_budget;
+// What a command leaves. Taking a large result apart just before exit would cost a tenth of the
+// run.
+struct Run {
+  Warnings warnings;
+  std::optional<Call> call;
+  Report report;
+};
+
+Report report_of(const Invocation& invocation, Run& run) {
+  const Env env{.retries = std::make_shared<RetryBudget>(), .progress = show_progress_line};
   if (!invocation.on_sample && names_several_contexts(invocation.flags)) {
-    return run_on_each_context(invocation, warnings);
+    return run_on_each_context(invocation, env, run.warnings);
   }
-  static Session& session = *new Session(invocation, warnings);
-  const Command& command = *invocation.command;
-  return invocation.on_sample ? run_on_sample(command, session) : command.run(session);
+  Call& call = run.call.emplace(invocation, env, run.warnings);
+  return call.on_sample ? run_on_sample(*call.command, call) : call.command->run(call);
 }
 
-ExitCode run_command(Invocation invocation, Warnings& warnings) {
+ExitCode run_command(Invocation invocation, Run& run) {
   if (invocation.command->operands_are_files) {
     for (const std::string& path : invocation.operands) {
       invocation.flags.given[flag::kFilename.name].push_back(path);
@@ -51,7 +58,8 @@ ExitCode run_command(Invocation invocation, Warnings& warnings) {
            (invocation.command->name == "init" && last_name_of(path).starts_with(".snug"));
   });
 
-  static Report& report = *new Report(report_of(invocation, warnings));
+  Report& report = run.report = report_of(invocation, run);
+  const Warnings& warnings = run.warnings;
   report.warnings = warnings.messages;
   report.document.set("complete", !warnings.incomplete);
   write_report(report, report_flags);
@@ -69,7 +77,7 @@ std::optional<std::span<const std::string>> words_to_complete(std::span<const st
   return std::nullopt;
 }
 
-ExitCode dispatch(const std::vector<std::string>& command_line, Warnings& warnings) {
+ExitCode dispatch(const std::vector<std::string>& command_line, Run& run) {
   if (const auto words = words_to_complete(command_line)) {
     print_result(completion_reply(*words));
     return kDone;
@@ -88,19 +96,19 @@ ExitCode dispatch(const std::vector<std::string>& command_line, Warnings& warnin
     throw Error("no command was given",
                 "Try '" + program + " recommend' with those flags, or '" + program + " --help'");
   } else {
-    return run_command(invocation, warnings);
+    return run_command(invocation, run);
   }
   return kDone;
 }
 
 }  // namespace
 
-int run_command_line(const std::vector<std::string>& command_line) {
-  Warnings warnings;
+void run_command_line(const std::vector<std::string>& command_line) {
+  Run run;
   ExitCode code = kNoResult;
   std::string failure;
   try {
-    code = dispatch(command_line, warnings);
+    code = dispatch(command_line, run);
   } catch (const Error& error) {
     failure = error.what();
   } catch (const std::bad_alloc&) {
@@ -111,11 +119,11 @@ int run_command_line(const std::vector<std::string>& command_line) {
     failure = "a fault in snug itself. Please report it.";
   }
   // After the result, so that a long table does not scroll them away.
-  for (const std::string& warning : warnings.messages) {
+  for (const std::string& warning : run.warnings.messages) {
     print_message("warning", Tone::kCaution, warning);
   }
   if (!failure.empty()) print_message("error", Tone::kDanger, failure);
-  return code;
+  std::exit(code);
 }
 
 }  // namespace snug

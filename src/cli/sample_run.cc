@@ -5,7 +5,6 @@
 #include "base/yaml_comment.h"
 #include "cli/output.h"
 #include "cli/shared_flags.h"
-#include "demo/sample.h"
 #include "report/views/provenance.h"
 
 namespace snug {
@@ -29,16 +28,16 @@ void refuse_other_sources(const Command& command, const Flags& flags) {
 
 }  // namespace
 
-Report run_on_sample(const Command& command, Session& session) {
-  refuse_other_sources(command, session.flags());
-  session.use(sample_state(session.scope()));
-  Report report = command.run(session);
+Report run_on_sample(const Command& command, Call& call) {
+  refuse_other_sources(command, call.flags);
+  call.request.sample = call.request.scope;
+  Report report = command.run(call);
   const std::string notice = notice_for(command);
   report.sections.insert(report.sections.begin(), {.blocks = {Paragraph{notice, Tone::kCaution}}});
   if (!report.yaml_file.empty()) report.yaml_file.insert(0, yaml_comment(notice));
   report.document.set("generated", true);
   // A CSV file has no place for it.
-  if (chosen_format(session.flags()).name == "csv") print_message("note", Tone::kCaution, notice);
+  if (chosen_format(call.flags).name == "csv") print_message("note", Tone::kCaution, notice);
   return report;
 }
 

@@ -52,15 +52,16 @@ Endpoint endpoint_for(const std::string& origin) {
   return {.name = "the server", .url = *url, .stall_timeout = 120};
 }
 
-std::string download(const std::string& origin, const Request& request) {
+std::string download(const std::string& origin, const HttpRequest& request) {
   Body body;
   HttpClient(endpoint_for(origin)).stream(request, body);
   return std::move(body.text);
 }
 
-Request protobuf_request(const std::string& path, const std::string& message) {
-  Request request{.path = path,
-                  .headers = {"Content-Type: application/x-protobuf", "Content-Encoding: snappy"}};
+HttpRequest protobuf_request(const std::string& path, const std::string& message) {
+  HttpRequest request{
+      .path = path,
+      .headers = {"Content-Type: application/x-protobuf", "Content-Encoding: snappy"}};
   snappy::Compress(message.data(), message.size(), &request.body);
   return request;
 }

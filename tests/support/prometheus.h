@@ -36,13 +36,13 @@ class Prometheus {
 Endpoint endpoint_for(const std::string& origin);
 
 // The body of a reply, whatever its type.
-std::string download(const std::string& origin, const Request& request);
+std::string download(const std::string& origin, const HttpRequest& request);
 
 bool answers(const std::string& origin, const std::string& path);
 
 void remote_write(const std::string& origin, const History& history);
 
 // A request in the form that remote read and remote write share.
-Request protobuf_request(const std::string& path, const std::string& message);
+HttpRequest protobuf_request(const std::string& path, const std::string& message);
 
 }  // namespace snug::testbed

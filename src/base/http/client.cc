@@ -14,7 +14,6 @@
 #include "base/http/in_flight_limit.h"
 #include "base/http/json_body.h"
 #include "base/http/retry_budget.h"
-#include "base/http/shared_retry_budget.h"
 #include "base/http/transfer.h"
 #include "base/text.h"
 
@@ -83,7 +82,7 @@ struct HttpClient::State {
 
   Clock::duration retry_budget_left(Clock::time_point since, Clock::time_point now) const {
     const Clock::duration own = retry_budget.left(since, now);
-    const RetryBudget* shared = SharedRetryBudget::current();
+    const RetryBudget* shared = endpoint.env.retries.get();
     if (shared == nullptr) return own;
     const std::chrono::seconds whole(endpoint.stall_timeout + kSharedRetryBudgetPastStall);
     return std::min(own, whole + shared->left(since, now));
@@ -95,13 +94,13 @@ struct HttpClient::State {
     Clock::time_point until = now + wait;
     const bool gives_up =
         outcome.kind == Kind::kStalled && retry_budget_left(retries.since, until) < 1s;
-    if (RetryBudget* shared = SharedRetryBudget::current())
+    if (RetryBudget* shared = endpoint.env.retries.get())
       shared->spend(retries.since, now, nullptr);
     if (gives_up) until += std::chrono::seconds(endpoint.stall_timeout + kRetryBudgetPastStall);
     retry_budget.spend(retries.since, until, std::make_exception_ptr(*retries.error));
   }
 
-  Outcome perform(const Request& request, Receiver& receiver, const Retries& retries) {
+  Outcome perform(const HttpRequest& request, Receiver& receiver, const Retries& retries) {
     std::unique_lock lock(mutex);
     if (idle.empty()) idle.emplace_back();
     Transfer transfer = std::move(idle.back());
@@ -120,7 +119,7 @@ struct HttpClient::State {
   }
 
   // Gives the pause before the next attempt, or nothing after a success.
-  std::optional<Clock::duration> attempt(const Request& request, Receiver& receiver,
+  std::optional<Clock::duration> attempt(const HttpRequest& request, Receiver& receiver,
                                          Retries& retries) {
     retry_budget.throw_if_given_up();
     const auto queued = Clock::now();
@@ -186,14 +185,16 @@ HttpClient::~HttpClient() = default;
 
 std::string HttpClient::describe() const { return snug::describe(state_->endpoint); }
 
-void HttpClient::stream(const Request& request, Receiver& receiver) {
+const Env& HttpClient::env() const { return state_->endpoint.env; }
+
+void HttpClient::stream(const HttpRequest& request, Receiver& receiver) {
   Retries retries{.credentials = state_->endpoint.login(nullptr)};
   while (const auto pause = state_->attempt(request, receiver, retries)) {
     std::this_thread::sleep_for(*pause);
   }
 }
 
-std::string HttpClient::fetch_json(const Request& request) {
+std::string HttpClient::fetch_json(const HttpRequest& request) {
   JsonBody body;
   stream(request, body);
   if (!trim(body.text).starts_with('{')) {

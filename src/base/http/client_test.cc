@@ -6,7 +6,7 @@
 #include <atomic>
 #include <future>
 
-#include "base/http/shared_retry_budget.h"
+#include "base/http/retry_budget.h"
 #include "support/error_of.h"
 #include "support/scoped_variable.h"
 #include "support/server_process.h"
@@ -75,15 +75,20 @@ TEST(Http, NoPartOfALoginOrOfAProxysReachesAMessage) {
 }
 
 TEST(Http, ServersShareTheRunsRetryBudgetAndEachStillGetsATry) {
-  const SharedRetryBudget run;
+  const auto shared = std::make_shared<RetryBudget>();
+  const auto sharing = [&](const StandIn& server) {
+    Endpoint endpoint = endpoint_at(server.url());
+    endpoint.env.retries = shared;
+    return endpoint;
+  };
   const auto now = RetryBudget::Clock::now();
-  SharedRetryBudget::current()->spend(now - std::chrono::seconds(27), now, nullptr);
-  EXPECT_EQ(fetch(endpoint_at(StandIn(once({.status = 503})).url())), R"({"ok":true})");
+  shared->spend(now - std::chrono::seconds(27), now, nullptr);
+  EXPECT_EQ(fetch(sharing(StandIn(once({.status = 503})))), R"({"ok":true})");
 
   const StandIn failing(always({.status = 503}));
-  for (int i = 0; i < 3; ++i) fetch_error(endpoint_at(failing.url()));
+  for (int i = 0; i < 3; ++i) fetch_error(sharing(failing));
   EXPECT_LT(failing.requests().size(), 15U);
-  EXPECT_EQ(fetch(endpoint_at(StandIn(answer_ok).url())), R"({"ok":true})");
+  EXPECT_EQ(fetch(sharing(StandIn(answer_ok))), R"({"ok":true})");
 }
 
 TEST(Http, RetriesAPassingFaultAndCountsNothingTwice) {

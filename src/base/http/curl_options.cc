@@ -63,7 +63,7 @@ std::vector<std::string> connection_overrides(const Endpoint& endpoint) {
 }
 
 std::string address_of(const Endpoint& endpoint, const Credentials& credentials,
-                       const Request& request) {
+                       const HttpRequest& request) {
   Url url = endpoint.url;
   if (!endpoint.tls_server_name.empty()) url.host = endpoint.tls_server_name;
   QueryParameters query = request.query;
@@ -77,7 +77,7 @@ std::string address_of(const Endpoint& endpoint, const Credentials& credentials,
 }
 
 std::vector<std::string> headers_of(const Endpoint& endpoint, const Credentials& credentials,
-                                    const Request& request) {
+                                    const HttpRequest& request) {
   std::vector<std::string> headers = endpoint.headers;
   headers.insert(headers.end(), request.headers.begin(), request.headers.end());
   headers.insert(headers.end(), credentials.headers.begin(), credentials.headers.end());

@@ -14,9 +14,9 @@ void set_proxy(CURL* handle, const Endpoint& endpoint);
 // For CURLOPT_CONNECT_TO.
 std::vector<std::string> connection_overrides(const Endpoint& endpoint);
 std::string address_of(const Endpoint& endpoint, const Credentials& credentials,
-                       const Request& request);
+                       const HttpRequest& request);
 // Throws Error if one holds a line break.
 std::vector<std::string> headers_of(const Endpoint& endpoint, const Credentials& credentials,
-                                    const Request& request);
+                                    const HttpRequest& request);
 
 }  // namespace snug

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "base/error.h"
+#include "base/os/env.h"
 #include "base/time.h"
 #include "base/url.h"
 
@@ -42,9 +43,10 @@ struct Endpoint {
   Seconds stall_timeout = 20;
   std::string reach_hint;  // The next step when it cannot be reached,
   std::string login_hint;  // and when it refuses the login.
+  Env env;
 };
 
-struct Request {
+struct HttpRequest {
   std::string path;  // Added to the endpoint's own.
   QueryParameters query;
   std::vector<std::string> headers;
@@ -91,11 +93,12 @@ class HttpClient {
 
   // "Prometheus at http://host:9090", without any login.
   std::string describe() const;
+  const Env& env() const;
 
   // Both throw HttpError for anything but a 2xx reply.
-  void stream(const Request& request, Receiver& receiver);
+  void stream(const HttpRequest& request, Receiver& receiver);
   // Also refuses a reply that is not a JSON object, such as a proxy's login page.
-  std::string fetch_json(const Request& request);
+  std::string fetch_json(const HttpRequest& request);
 
  private:
   struct State;

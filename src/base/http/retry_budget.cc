@@ -24,4 +24,9 @@ void RetryBudget::throw_if_given_up() const {
   if (given_up_) std::rethrow_exception(given_up_);
 }
 
+void RetryBudget::renew() {
+  const std::lock_guard lock(mutex_);
+  left_ = {};
+}
+
 }  // namespace snug

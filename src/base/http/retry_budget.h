@@ -12,6 +12,8 @@ class RetryBudget {
  public:
   using Clock = std::chrono::steady_clock;
 
+  // One that servers share starts from nothing, so what is "left" is minus what was spent.
+  RetryBudget() : left_(0) {}
   explicit RetryBudget(Clock::duration whole) : left_(whole) {}
 
   // What is left at `now` for a request that has been failing since `since`.
@@ -19,6 +21,8 @@ class RetryBudget {
   // A request has failed for good. If that leaves too little, the server is given up for `error`.
   void spend(Clock::time_point since, Clock::time_point until, std::exception_ptr error);
   void throw_if_given_up() const;
+  // Makes a shared one as new.
+  void renew();
 
  private:
   mutable std::mutex mutex_;

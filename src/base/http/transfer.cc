@@ -188,7 +188,7 @@ CURL* new_handle() {
 Transfer::Transfer() : handle_(new_handle(), curl_easy_cleanup) {}
 
 Outcome Transfer::perform(const Endpoint& endpoint, const Credentials& credentials,
-                          const Request& request, Receiver& receiver) {
+                          const HttpRequest& request, Receiver& receiver) {
   CURL* handle = handle_.get();
   curl_easy_reset(handle);
   const StringList headers = make_list(headers_of(endpoint, credentials, request));

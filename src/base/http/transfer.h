@@ -28,8 +28,8 @@ struct Outcome {
 class Transfer {
  public:
   Transfer();
-  Outcome perform(const Endpoint& endpoint, const Credentials& credentials, const Request& request,
-                  Receiver& receiver);
+  Outcome perform(const Endpoint& endpoint, const Credentials& credentials,
+                  const HttpRequest& request, Receiver& receiver);
 
  private:
   std::unique_ptr<void, void (*)(void*)> handle_;

@@ -1,27 +1,38 @@
 #pragma once
 
 #include <atomic>
-#include <cstddef>
+#include <functional>
 #include <memory>
 #include <string>
 
 namespace snug {
 
-// Shows on standard error that a long read is under way, for as long as it lives: one line that
-// rewrites itself on a terminal, a line now and then in a log, and nothing for a quick read.
+class Progress;
+
+// Begins to show a read's progress, and goes on until its result is dropped.
+using ShowProgress = std::function<std::shared_ptr<void>(const Progress&)>;
+
+// How far a long read has come, for as long as it lives.
 class Progress {
  public:
-  // A `total` of 0 is unknown.
-  Progress(std::string activity, std::string unit, std::size_t total = 0);
-  ~Progress();
+  // A `steps` of 0 is unknown.
+  Progress(const ShowProgress& show, std::string doing, std::string counted, std::size_t steps = 0)
+      : activity(std::move(doing)),
+        unit(std::move(counted)),
+        total(steps),
+        shown_(show ? show(*this) : nullptr) {}
 
-  // Safe from any thread.
+  // Both are safe from any thread.
   void advance(std::size_t steps) { done_ += steps; }
+  std::size_t done() const { return done_; }
+
+  const std::string activity;
+  const std::string unit;
+  const std::size_t total;
 
  private:
-  struct Ticker;
   std::atomic<std::size_t> done_ = 0;
-  std::unique_ptr<Ticker> ticker_;
+  std::shared_ptr<void> shown_;
 };
 
 }  // namespace snug

@@ -1,17 +1,17 @@
-#include "sizing/backtest.h"
 
-#include "cli/judgement.h"
-#include "cli/session.h"
-#include "cli/shared_flags.h"
 #include "report/views/backtest.h"
+#include "cli/call.h"
+#include "cli/policy_flags.h"
+#include "cli/shared_flags.h"
 
 namespace snug {
 namespace {
 
-Report run_backtest(Session& session) {
-  session.default_to_whole_files();
-  const ClusterState& state = session.objects_with_history();
-  return backtest_report(backtest(state, session.settings()), state.history);
+Report run_backtest(Call& call) {
+  // Bounded, so that one stray timestamp cannot ask for decades of minutes.
+  if (!call.request.usage_files.empty()) call.request.default_history = 366 * kDay;
+  call.load();
+  return backtest_report(*call.analyze({Job::kBacktest}).backtest, call.data.state->history);
 }
 
 }  // namespace

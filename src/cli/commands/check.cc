@@ -3,13 +3,10 @@
 #include <sys/stat.h>
 #include "base/os/files.h"
 #include "check/baseline.h"
-#include "check/checked.h"
-#include "check/exemptions.h"
-#include "cli/judgement.h"
+#include "cli/call.h"
 #include "cli/output.h"
-#include "cli/session.h"
+#include "cli/policy_flags.h"
 #include "cli/shared_flags.h"
-#include "sizing/advise.h"
 
 namespace snug {
 namespace {
@@ -27,16 +24,16 @@ void require_replaceable(const std::string& path) {
               "Choose another name");
 }
 
-Baseline accept_findings(Session& session, const Judgement& judgement) {
-  const std::string path = session.flags().value(kWriteBaseline);
-  if (session.warnings().incomplete) {
+void accept_findings(Call& call, Judgement& judgement) {
+  const std::string path = call.flags.value(kWriteBaseline);
+  if (call.warnings.incomplete) {
     throw Error("a part of the input could not be read, so no baseline was written",
                 "Mend what the warnings name");
   }
   require_replaceable(path);
   write_file(path, baseline_text(judgement.findings));
-  protect_input(session.flags(), path, kBaseline.spelling());
-  return judgement.findings;
+  protect_input(call.flags, path, kBaseline.spelling());
+  apply_baseline(Baseline(judgement.findings), judgement);
 }
 
 Shapes shapes_for(const Format& format) {
@@ -46,29 +43,24 @@ Shapes shapes_for(const Format& format) {
              : Shapes::kAll;
 }
 
-Report run_check(Session& session) {
-  const Flags& flags = session.flags();
+Report run_check(Call& call) {
+  const Flags& flags = call.flags;
   const std::optional<Severity> threshold = fail_on(flags);
-  const bool accepts = flags.has(kWriteBaseline);
-  const Baseline known =
-      flags.has(kBaseline) && !accepts
-          ? parse_baseline(read_text(flags.value(kBaseline)), flags.value(kBaseline))
-          : Baseline{};
-  if (flags.has(kAllowEmpty)) session.allow_empty_files();
-  session.also_read({.dns = true});
-  const ClusterState& state = session.objects_with_optional_history();
-  if (!state.has_objects) {
-    throw Error("check needs objects, and a usage file has none", "Add -f, or --context");
+  if (flags.has(kBaseline) && !flags.has(kWriteBaseline)) {
+    const std::string path = flags.value(kBaseline);
+    call.config.baseline = parse_baseline(read_text(path), path);
   }
-  const Policy& policy = session.policy();
-  warn_of_misread_patterns(policy, state, session.warnings());
+  call.request.allows_empty_files = flags.has(kAllowEmpty);
+  call.request.extras.dns = call.request.for_rules = true;
+  call.request.need = HistoryNeed::kIfAtHand;
+  call.load();
+  call.require_objects("check needs objects, and a usage file has none", "Add -f, or --context");
 
-  const std::vector<Advice> advice =
-      advise(state, with_exemptions(session.settings(), state, session.policy()), policy.platform);
-  const std::vector<CheckedWorkload> workloads = checked_workloads(state, policy.platform, advice);
-  Judgement judgement = run_rules({state, policy, workloads}, session.warnings());
-  apply_baseline(accepts ? accept_findings(session, judgement) : known, judgement);
-  return check_report(std::move(judgement), workloads, threshold, shapes_for(chosen_format(flags)));
+  Analysis analysis = call.analyze({Job::kCheck});
+  CheckResult& check = *analysis.check;
+  if (flags.has(kWriteBaseline)) accept_findings(call, check.judgement);
+  return check_report(std::move(check.judgement), check.workloads, threshold,
+                      shapes_for(chosen_format(flags)));
 }
 
 }  // namespace

@@ -1,7 +1,7 @@
 #include "base/text.h"
+#include "cli/call.h"
 #include "cli/command.h"
 #include "cli/output.h"
-#include "cli/session.h"
 
 namespace snug {
 namespace {
@@ -62,8 +62,8 @@ end
 complete -c snug -f -a '(__snug_complete)'
 )sh";
 
-Report run_completion(Session& session) {
-  const std::string shell = join(session.operands(), " ");
+Report run_completion(Call& call) {
+  const std::string shell = join(call.operands, " ");
   if (!is_one_of(shell, {"bash", "zsh", "fish"})) {
     throw Error(shell.empty() ? "completion needs the name of a shell"
                               : "there is no completion for '" + excerpt(shell) + "'",

@@ -1,9 +1,11 @@
-#include "cli/judgement.h"
-#include "cli/parts.h"
+#include "cli/call.h"
+#include "cli/output.h"
+#include "cli/policy_flags.h"
 #include "cli/sample_run.h"
 #include "cli/shared_flags.h"
 #include "report/views/fargate.h"
 #include "report/views/fit.h"
+#include "report/views/recommend.h"
 
 namespace snug {
 namespace {
@@ -43,25 +45,29 @@ void add_glimpse(Report& report, std::vector<Section> sections, const std::strin
   report.document.push(entry);
 }
 
-Report advice_and_glimpses(Session& session) {
-  const ClusterState& state = session.objects();
-  Report report = recommend_part(session, state, priced_advice(session, state));
-  if (state.scope().is_everything()) {
-    const FargateScan scan = fargate_bills(session, state);
-    if (!scan.bills.empty()) {
-      add_glimpse(report, {bills_section(scan)}, "fargate",
-                  fargate_part(session, state, scan).document["fargate"]);
-    }
-    const Fit fit = fitted_pools(session, state, {});
-    add_glimpse(report, pool_sections(fit.pools.front(), fit), "fit",
-                fit_report(fit).document["pools"]);
+Report advice_and_glimpses(Call& call) {
+  call.load();
+  const ClusterState& state = *call.data.state;
+  Analysis analysis = call.analyze(state.scope().is_everything()
+                                       ? std::set{Job::kRecommend, Job::kFargate, Job::kFit}
+                                       : std::set{Job::kRecommend});
+  Recommendation& advice = analysis.advice;
+  Report report = recommend_report(std::move(advice.rows), state.history, advice.pricing,
+                                   makes_page(call.flags) ? &state : nullptr, advice.data_span);
+  if (const auto& scan = analysis.fargate; scan && !scan->bills.empty()) {
+    add_glimpse(report, {bills_section(*scan)}, "fargate",
+                fargate_report(*scan).document["fargate"]);
+  }
+  if (const auto& fit = analysis.fit) {
+    add_glimpse(report, pool_sections(fit->pools.front(), *fit), "fit",
+                fit_report(*fit).document["pools"]);
   }
   report.sections.push_back(tour_section());
   return report;
 }
 
-Report run_demo(Session& session) {
-  return run_on_sample({.name = "recommend", .run = advice_and_glimpses}, session);
+Report run_demo(Call& call) {
+  return run_on_sample({.name = "recommend", .run = advice_and_glimpses}, call);
 }
 
 }  // namespace

@@ -1,27 +1,22 @@
+#include "report/views/dns.h"
 #include "cli/addon_flags.h"
-#include "cli/judgement.h"
-#include "cli/parts.h"
+#include "cli/call.h"
+#include "cli/policy_flags.h"
+#include "cli/request_flags.h"
 #include "cli/shared_flags.h"
 
 namespace snug {
 namespace {
 
-Report run_dns(Session& session) {
-  const Flags& flags = session.flags();
-  const std::optional<Severity> threshold = fail_on(flags);
-  const Addon addon = addon_from(flags, session.warnings());
-  if (!flags.has(flag::kAllNamespaces)) session.default_to_namespace("kube-system");
-  session.also_read({.dns = true});
-  const ClusterState nothing(Inventory{}, {});
-  const ClusterState& state = stands_alone(addon, flags) ? nothing : session.objects();
-
-  const std::vector<DnsSetup> setups = find_dns_setups(state, session.policy().platform, addon);
-  if (setups.empty()) {
-    throw Error("found no Deployment of CoreDNS or kube-dns",
-                "Name its namespace with -n, its manifest with -f, or the EKS add-on's values "
-                "with --addon-config");
-  }
-  return dns_part(session, state, setups, threshold);
+Report run_dns(Call& call) {
+  const std::optional<Severity> threshold = fail_on(call.flags);
+  call.config.addon = addon_from(call.flags, call.warnings);
+  if (!call.request.all_namespaces) default_to_namespace(call.request, call.flags, "kube-system");
+  call.request.extras.dns = true;
+  call.request.need = HistoryNeed::kNone;
+  if (!stands_alone(call.config.addon, call.flags)) call.load();
+  const Analysis analysis = call.analyze({Job::kDns});
+  return dns_report(analysis.dns->servers, analysis.dns->judgement, threshold);
 }
 
 }  // namespace

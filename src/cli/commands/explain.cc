@@ -1,31 +1,33 @@
-#include "sizing/explain.h"
 
-#include "check/exemptions.h"
-#include "cli/judgement.h"
-#include "cli/session.h"
-#include "cli/shared_flags.h"
-#include "cli/target.h"
 #include "report/views/explain.h"
-#include "sizing/advise.h"
+#include "cli/call.h"
+#include "cli/policy_flags.h"
+#include "cli/request_flags.h"
+#include "cli/shared_flags.h"
+#include "engine/target.h"
 
 namespace snug {
 namespace {
 
-Report run_explain(Session& session) {
-  if (session.operands().size() != 1 || session.operands()[0].empty()) {
+Report run_explain(Call& call) {
+  if (call.operands.size() != 1 || call.operands[0].empty()) {
     throw Error("explain takes one workload", "Name it like shop/api, as recommend lists it");
   }
-  const std::string& name = session.operands()[0];
-  if (const std::string ns = namespace_in(name); !ns.empty()) session.default_to_namespace(ns);
-  session.also_read({.managers = true});
-  const Target target = find_target(session.objects(), name);
-  const ClusterState& state = session.history_of_only(*target.workload);
-  const std::vector<Explanation> containers =
-      explain(state, with_exemptions(session.settings(), state, session.policy()),
-              session.policy().platform, target.container);
-  for (const Explanation& one : containers)
-    warn_if_too_large(one.chosen.advice, session.warnings());
-  return explain_report(target.workload->key, containers, state.history);
+  const std::string& name = call.operands[0];
+  if (const std::string ns = namespace_in(name); !ns.empty()) {
+    default_to_namespace(call.request, call.flags, ns);
+  }
+  call.request.extras.managers = true;
+  Target target;
+  call.request.before_history = [&](ClusterState& state, const Warnings& /*warnings*/) {
+    target = find_target(state, name);
+    state.select_only(*target.workload);
+    return true;
+  };
+  call.load();
+  call.config.container = target.container;
+  return explain_report(target.workload->key, call.analyze({Job::kExplain}).explanations,
+                        call.data.state->history);
 }
 
 }  // namespace

@@ -1,8 +1,9 @@
+#include "report/views/fargate.h"
 #include "base/csv.h"
 #include "base/os/files.h"
 #include "cli/addon_flags.h"
-#include "cli/judgement.h"
-#include "cli/parts.h"
+#include "cli/call.h"
+#include "cli/policy_flags.h"
 #include "cli/shared_flags.h"
 
 namespace snug {
@@ -21,23 +22,20 @@ std::vector<ProfileSelector> profiles_from(const Flags& flags) {
   return selectors;
 }
 
-Report run_fargate(Session& session) {
-  const Flags& flags = session.flags();
-  const Policy& policy = session.policy();
-  const std::vector<ProfileSelector> profiles = profiles_from(flags);
-  const Addon addon = addon_from(flags, session.warnings());
-  const bool addon_alone = stands_alone(addon, flags);
-  session.also_read({.volumes = !profiles.empty() || policy.platform.forced == Platform::kFargate});
-  const ClusterState nothing(Inventory{}, {});
-  const ClusterState& state = addon_alone ? nothing : session.objects();
-  if (!state.has_objects) {
-    throw Error("usage alone does not say what pods request",
-                "Add the manifests with -f, or a cluster with --context");
-  }
-
-  FargateScan scan = fargate_bills(session, state, addon, profiles);
-  if (!addon_alone && !scan.bills.empty()) session.objects_with_optional_history();
-  return fargate_part(session, state, std::move(scan));
+Report run_fargate(Call& call) {
+  Config& config = call.config;
+  config.fargate_profiles = profiles_from(call.flags);
+  config.addon = addon_from(call.flags, call.warnings);
+  call.request.extras.volumes =
+      !config.fargate_profiles.empty() || config.policy.platform.forced == Platform::kFargate;
+  call.request.need = HistoryNeed::kIfAtHand;
+  call.request.before_history = [&](const ClusterState& state, const Warnings& /*warnings*/) {
+    return has_fargate_bills(state, config);
+  };
+  if (!stands_alone(config.addon, call.flags)) call.load();
+  call.require_objects("usage alone does not say what pods request",
+                       "Add the manifests with -f, or a cluster with --context");
+  return fargate_report(*call.analyze({Job::kFargate}).fargate);
 }
 
 }  // namespace

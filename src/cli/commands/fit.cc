@@ -2,10 +2,9 @@
 
 #include <set>
 
-#include "cli/judgement.h"
-#include "cli/parts.h"
+#include "cli/call.h"
+#include "cli/policy_flags.h"
 #include "cli/shared_flags.h"
-#include "sizing/advise.h"
 
 namespace snug {
 namespace {
@@ -36,49 +35,35 @@ std::vector<std::string> instances_from(const Flags& flags) {
 }
 
 // A pool with only some of its pods would look emptier than it is.
-const ClusterState& read_whole(Session& session, bool needs_history) {
-  session.set_scope({});
-  session.also_read({.volumes = true});
-  const ClusterState& state = session.objects();
+void require_whole(const ClusterState& state) {
   if (!state.has_objects) {
     throw Error("fit needs pods and nodes, and usage alone has none",
                 "Add --context, or files with -f");
   }
-  if (!session.on_sample() && !state.scope().namespaces.empty()) {
-    throw Error("fit needs the pods of every namespace, and only those of " +
-                    excerpt(join(state.scope().namespaces, ", ")) + " could be read",
-                "Use a login that may list pods in all namespaces, or a snapshot taken with -A");
-  }
-  if (!needs_history) return session.objects_with_optional_history();
-  // With -f alone the session reads no history and would go on without.
-  if (session.objects_with_history().history.is_absent()) {
+  if (state.scope().namespaces.empty()) return;
+  throw Error("fit needs the pods of every namespace, and only those of " +
+                  excerpt(join(state.scope().namespaces, ", ")) + " could be read",
+              "Use a login that may list pods in all namespaces, or a snapshot taken with -A");
+}
+
+Report run_fit(Call& call) {
+  Request& request = call.request;
+  call.config.pools = std::exchange(request.scope, {});
+  call.config.instances = instances_from(call.flags);
+  const bool suggested = call.config.fits_suggested = uses_suggested(call.flags);
+  request.in_default_namespace = false;
+  request.for_pools = request.extras.volumes = true;
+  request.need = suggested ? HistoryNeed::kRequired : HistoryNeed::kIfAtHand;
+  request.before_history = [&](const ClusterState& state, const Warnings& /*warnings*/) {
+    if (!call.on_sample) require_whole(state);
+    return true;
+  };
+  call.load();
+  if (suggested && call.data.state->history.is_absent()) {
     throw Error("there is no history to suggest requests from",
                 "Add --prometheus URL or --usage FILE, or leave out --use suggested");
   }
-  return state;
-}
-
-// For the workloads that -n and -l select. The others keep their requests.
-std::vector<Advice> advice_in(const Scope& scope, const ClusterState& state, Session& session) {
-  warn_of_misread_patterns(session.policy(), state, session.warnings());
-  const Scope any_pool{scope.namespaces, scope.labels};
-  std::set<WorkloadKey> selected;
-  for (const Workload* workload : state.workloads()) {
-    if (any_pool.selects(*workload)) selected.insert(workload->key);
-  }
-  std::vector<Advice> rows = advise(state, session.settings(), session.policy().platform);
-  std::erase_if(rows, [&](const Advice& row) { return !selected.contains(row.key.workload); });
-  return rows;
-}
-
-Report run_fit(Session& session) {
-  const Scope scope = session.scope();
-  const std::vector<std::string> instances = instances_from(session.flags());
-  const bool suggested = uses_suggested(session.flags());
-  const ClusterState& state = read_whole(session, suggested);
-  if (!suggested) return fit_report(fitted_pools(session, state, scope, std::nullopt, instances));
-  const std::vector<Advice> rows = advice_in(scope, state, session);
-  return fit_report(fitted_pools(session, state, scope, rows, instances));
+  return fit_report(*call.analyze({Job::kFit}).fit);
 }
 
 }  // namespace

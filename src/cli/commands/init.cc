@@ -2,7 +2,7 @@
 
 #include "base/json.h"
 #include "base/os/files.h"
-#include "cli/session.h"
+#include "cli/call.h"
 #include "cli/shared_flags.h"
 #include "defaults/starter_policy.h"
 #include "engine/policy_terms.h"
@@ -29,15 +29,17 @@ bool names_a_source(const Flags& flags) {
   return false;
 }
 
-std::vector<Advice> survey(Session& session) {
+std::vector<Advice> survey(Call& call) {
   try {
+    call.request.for_rules = true;
+    call.request.need = HistoryNeed::kIfAtHand;
+    call.load();
     // A filled Fargate size says nothing of what a sidecar needs elsewhere.
-    return advise(session.objects_with_optional_history(), {.adds_memory_limits = true},
-                  {.forced = Platform::kNodes});
+    return advise(*call.data.state, {.adds_memory_limits = true}, {.forced = Platform::kNodes});
   } catch (const Error& error) {
-    if (names_a_source(session.flags())) throw;
-    session.warnings().add("the policy has only examples, because nothing was read: " +
-                           error.cause() + ". To start from manifests, add -f.");
+    if (names_a_source(call.flags)) throw;
+    call.warnings.add("the policy has only examples, because nothing was read: " + error.cause() +
+                      ". To start from manifests, add -f.");
     return {};
   }
 }
@@ -54,14 +56,14 @@ std::string write_schema_beside(const std::string& policy, bool force) {
   return path;
 }
 
-Report run_init(Session& session) {
-  const Flags& flags = session.flags();
-  const bool prints = flags.has(kPolicyOut) ? flags.value(kPolicyOut) == "-" : session.on_sample();
+Report run_init(Call& call) {
+  const Flags& flags = call.flags;
+  const bool prints = flags.has(kPolicyOut) ? flags.value(kPolicyOut) == "-" : call.on_sample;
   const std::string path = prints ? "" : flags.value(kPolicyOut);
   if (!prints && !flags.has(kForce) && is_there(path)) {
     throw Error(path + " is there already", "Add --force to replace it, or --out - to print");
   }
-  const std::string text = starter_policy(survey(session));
+  const std::string text = starter_policy(survey(call));
   const Doc facts = Doc::map({{"file", text_or_null(path)}, {"text", text}});
   Report report{.title = "Starter policy",
                 .document = Doc::map({{"policy", facts}}),

@@ -78,7 +78,7 @@ std::string man_page() {
          ".SH SEE ALSO\n.BR kubectl (1)\n";
 }
 
-Report run_man(Session& /*session*/) {
+Report run_man(Call& /*call*/) {
   print_result(man_page());
   return {};
 }

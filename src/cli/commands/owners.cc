@@ -1,21 +1,20 @@
 #include "report/views/owners.h"
 
-#include "cli/judgement.h"
-#include "cli/parts.h"
+#include "cli/call.h"
+#include "cli/policy_flags.h"
 #include "cli/shared_flags.h"
 
 namespace snug {
 namespace {
 
-Report run_owners(Session& session) {
-  session.also_read({.managers = true});
-  if (!session.objects().has_objects) {
-    throw Error("usage alone does not say who manages a workload",
-                "Add a cluster with --context, or files with -f");
-  }
-  const ClusterState& state = session.objects_with_optional_history();
-  const PricedAdvice advice = priced_advice(session, state);
-  return owners_report(state, advice.rows, advice.pricing);
+Report run_owners(Call& call) {
+  call.request.extras.managers = true;
+  call.request.need = HistoryNeed::kIfAtHand;
+  call.load();
+  call.require_objects("usage alone does not say who manages a workload",
+                       "Add a cluster with --context, or files with -f");
+  const Analysis analysis = call.analyze({Job::kOwners});
+  return owners_report(*analysis.state, analysis.advice.rows, analysis.advice.pricing);
 }
 
 }  // namespace

@@ -1,15 +1,26 @@
-#include "cli/judgement.h"
-#include "cli/parts.h"
+#include "report/views/recommend.h"
+#include <malloc.h>
+#include "cli/call.h"
+#include "cli/output.h"
+#include "cli/policy_flags.h"
 #include "cli/shared_flags.h"
 
 namespace snug {
 namespace {
 
-Report run_recommend(Session& session) {
-  const ClusterState& state = session.objects_with_history();
-  PricedAdvice advice = priced_advice(session, state);
-  if (!makes_page(session)) session.release_summaries();
-  return recommend_part(session, state, std::move(advice));
+Report run_recommend(Call& call) {
+  call.load();
+  Recommendation advice = call.analyze({Job::kRecommend}).advice;
+  ClusterState& state = *call.data.state;
+  if (!makes_page(call.flags)) {
+    // The report of a large cluster is as large as its summaries.
+    state.history.summaries.clear();
+#ifdef __GLIBC__
+    malloc_trim(0);
+#endif
+  }
+  return recommend_report(std::move(advice.rows), state.history, advice.pricing,
+                          makes_page(call.flags) ? &state : nullptr, advice.data_span);
 }
 
 }  // namespace

@@ -66,9 +66,9 @@ Report receipt(const std::string& path, const UsageLog& log, const Tally& tally)
           .flat = table_of(facts, Doc::list({facts}))};
 }
 
-Report run_record(Session& session) {
-  const Flags& flags = session.flags();
-  const Sources sources = live_sources(session, "record");
+Report run_record(Call& call) {
+  const Flags& flags = call.flags;
+  refuse_sample(call);
   const std::string path = flags.value(flag::kOut);
   if (path.empty() || path == "-") {
     throw Error("a recording needs a file to go in", "Add --out usage.csv");
@@ -78,7 +78,8 @@ Report run_record(Session& session) {
     throw bad_value(flags, kInterval, "at most 1h", "A row stands for no more than an hour");
   }
   const std::optional<Seconds> duration = duration_of(flags, kDuration);
-  Sampler sampler(*sources.cluster, sources.scope, sources.in_default_namespace);
+  const Request request = call.request.bound_to(call.env);
+  Sampler sampler(*request.cluster, request.scope, request.in_default_namespace);
   UsageLog log(path);
   if (!log.cut_row().empty()) {
     Tally::say(Tone::kCaution, fmt::format("the last row of {} was cut, and is dropped: {}", path,
@@ -102,9 +103,9 @@ Report run_record(Session& session) {
     log.append(round.readings);
     tally.count(round.failure);
     for (const std::string& message : warnings.messages) {
-      if (!has(session.warnings().messages, message)) Tally::say(Tone::kCaution, message);
+      if (!has(call.warnings.messages, message)) Tally::say(Tone::kCaution, message);
     }
-    session.warnings().absorb(warnings);
+    call.warnings.absorb(warnings);
   } while (pacer.wait());
 
   if (log.rows_before() + log.rows_added() == 0) {
@@ -112,7 +113,7 @@ Report run_record(Session& session) {
                 "Check -n, -A and -l, and that `kubectl top pods` shows them");
   }
   if (tally.failed > 0) {
-    session.warnings().add_failure(
+    call.warnings.add_failure(
         fmt::format("{} of {} failed, and the file has gaps there. The first was at {}",
                     tally.failed, count_of(tally.rounds, "round"), tally.first_failure));
   }

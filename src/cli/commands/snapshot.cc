@@ -1,8 +1,9 @@
 #include <fmt/format.h>
 
 #include "base/os/files.h"
-#include "cli/session.h"
+#include "cli/call.h"
 #include "cli/shared_flags.h"
+#include "engine/snapshots.h"
 #include "report/views/provenance.h"
 
 namespace snug {
@@ -42,12 +43,12 @@ Report receipt(const Snapshot& snapshot, const std::string& path, std::size_t si
           .flat = table_of(facts, Doc::list({facts}))};
 }
 
-Report run_snapshot(Session& session) {
-  const std::string path = session.flags().value(flag::kOut);
+Report run_snapshot(Call& call) {
+  const std::string path = call.flags.value(flag::kOut);
   if (path.empty() || path == "-") {
     throw Error("a snapshot needs a file to go in", "Add --out before.snug");
   }
-  const Snapshot snapshot = session.take_snapshot();
+  const Snapshot snapshot = take_snapshot(call.request, call.env, call.warnings);
   const std::string bytes = encode_snapshot(snapshot);
   write_file(path, bytes);
   return receipt(snapshot, path, bytes.size());

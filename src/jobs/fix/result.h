@@ -20,7 +20,7 @@ struct FixResult {
   std::vector<QosChange> qos_changes;   // Of the changes that were made.
   std::vector<Advice> rows;             // Of the changed workloads, suggesting what was written.
   Pricing pricing;
-  std::string history;  // A sentence on its span and source. Empty if there was none.
+  const History* history = nullptr;
   std::vector<FixedFile> files;
   std::string diff;
   bool is_diff_redacted = false;

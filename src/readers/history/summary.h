@@ -1,6 +1,7 @@
 #pragma once
 
 #include <map>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -105,5 +106,10 @@ struct History {
   // By its whole key, or else by namespace and names alone.
   const Summary* find(const ContainerKey& key) const;
 };
+
+// The part of the window in which these summaries have data. Some may be null.
+std::optional<Window> data_span(const History& history, std::span<const Summary* const> summaries);
+// The same for all of its containers.
+std::optional<Window> data_span(const History& history);
 
 }  // namespace snug

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "base/warnings.h"
-#include "engine/checkup.h"
+#include "engine/doctor.h"
 #include "report/report.h"
 
 namespace snug {

@@ -2,7 +2,7 @@
 
 #include <string_view>
 
-#include "engine/checkup.h"
+#include "engine/doctor.h"
 #include "report/report.h"
 
 namespace snug {

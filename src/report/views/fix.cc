@@ -11,6 +11,7 @@
 #include "report/views/advice_table.h"
 #include "report/views/fix_data.h"
 #include "report/views/money.h"
+#include "report/views/provenance.h"
 #include "report/views/totals.h"
 
 namespace snug {
@@ -141,8 +142,9 @@ void add_changes(Report& report, const FixResult& result) {
        {std::pair{"Containers", &sizes}, {"Other changes", &others}, {"Evidence", &evidence}}) {
     if (table->rows.empty()) continue;
     Section section{.title = title, .blocks = {std::move(*table)}, .length = Length::kDetailed};
-    if (table == &evidence && !result.history.empty()) {
-      section.blocks.emplace_back(Paragraph{result.history, Tone::kDim});
+    if (table == &evidence && !result.history->is_absent()) {
+      section.blocks.emplace_back(
+          Paragraph{history_in_words(*result.history, data_span(*result.history)), Tone::kDim});
     }
     report.sections.push_back(std::move(section));
   }

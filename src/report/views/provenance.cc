@@ -22,26 +22,6 @@ Window window_in(const Doc& window) {
 
 }  // namespace
 
-std::optional<Window> data_span(const History& history, std::span<const Summary* const> summaries) {
-  const Window whole = history.window;
-  Window span{whole.end, whole.start};
-  for (const Summary* summary : summaries) {
-    if (summary == nullptr || summary->periods.empty()) continue;
-    span = {std::min(span.start, summary->origin),
-            std::max(span.end, summary->periods.back().end())};
-  }
-  if (span.start > span.end) return std::nullopt;
-  // Sparse samples seldom fall on the window's edges.
-  return Window{span.start - whole.start > kHour ? span.start : whole.start,
-                whole.end - span.end > kHour ? span.end : whole.end};
-}
-
-std::optional<Window> data_span(const History& history) {
-  std::vector<const Summary*> summaries;
-  for (const auto& entry : history.summaries) summaries.push_back(&entry.second);
-  return data_span(history, summaries);
-}
-
 void add_history_keys(Doc& document, const History& history, std::optional<Window> span) {
   document.set("source", history.source);
   document.set("window", window_document(history.window));

@@ -14,11 +14,6 @@ namespace snug {
 // The first sentence of a result of `snug demo`.
 constexpr std::string_view kSampleNotice = "A sample cluster with generated data.";
 
-// The part of the window in which these summaries have data. Some may be null.
-std::optional<Window> data_span(const History& history, std::span<const Summary* const> summaries);
-// The same for all of its containers.
-std::optional<Window> data_span(const History& history);
-
 // Sets `source`, `window` and `data_span`.
 void add_history_keys(Doc& document, const History& history, std::optional<Window> span);
 

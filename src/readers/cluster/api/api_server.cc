@@ -58,7 +58,7 @@ std::optional<Failure> ApiServer::get(const ApiResource& resource, const std::st
   }
 }
 
-Doc ApiServer::discover(const std::string& path, const decltype(Request::query)& query) {
+Doc ApiServer::discover(const std::string& path, const decltype(HttpRequest::query)& query) {
   try {
     return parse_json(http_.fetch_json({.path = path, .query = query, .headers = {kAcceptJson}}),
                       "the reply from " + http_.describe());
@@ -104,7 +104,7 @@ void ApiServer::read_pages(const ApiResource& resource, const std::string& ns,
     return Error(source + problem, "Check the server's address and any proxy in front of it");
   };
   std::set<std::string> tokens;
-  Request request{
+  HttpRequest request{
       .path = resource.path_in(ns), .query = {{"limit", kPageSize}}, .headers = {kAcceptJson}};
   for (;;) {
     if (!resource.field_selector.empty()) {

@@ -42,7 +42,7 @@ class ApiServer {
   const Endpoint& endpoint() const { return endpoint_; }
 
   // A small document, or null if the server withholds it. Throws if no API server answers.
-  Doc discover(const std::string& path, const decltype(Request::query)& query = {});
+  Doc discover(const std::string& path, const decltype(HttpRequest::query)& query = {});
 
   // How many objects there are in all namespaces, from one short page. Nothing if it is withheld.
   std::optional<std::int64_t> count(const ApiResource& resource);

@@ -104,7 +104,9 @@ Cluster::Cluster(const ClusterOptions& options) {
   const Kubeconfig config = load_kubeconfig(options.kubeconfig, options.context);
   context_ = config.context;
   default_namespace_ = config.ns;
-  server_ = std::make_unique<ApiServer>(api_endpoint(config, options.request_timeout));
+  Endpoint endpoint = api_endpoint(config, options.request_timeout);
+  endpoint.env = options.env;
+  server_ = std::make_unique<ApiServer>(std::move(endpoint));
 }
 
 Cluster::~Cluster() = default;

@@ -15,6 +15,7 @@ struct ClusterOptions {
   std::string kubeconfig;       // Empty follows KUBECONFIG, then ~/.kube/config, then the pod's.
   std::string context;          // Empty for the current one.
   Seconds request_timeout = 0;  // For a silent server. 0 keeps the Endpoint's default.
+  Env env;
 };
 
 // The search itself worked.

@@ -112,7 +112,7 @@ bool is_absent(ApiServer& server, const ApiResource& resource, const Failure& fa
 }
 
 std::vector<Listing> list_kinds(ApiServer& server, const std::vector<std::string>& namespaces) {
-  Progress progress("Reading the cluster", "objects");
+  Progress progress(server.endpoint().env.progress, "Reading the cluster", "objects");
   // Asked alone, so that a dead server or a bad login is met once.
   const Doc discovery = server.discover("/apis");
   std::vector<Listing> listings;

@@ -139,7 +139,7 @@ std::vector<PermissionCheck> check_service_proxy(const Endpoint& prometheus) {
   const std::size_t start = path.rfind(kBefore, path.rfind("/services/") - 1) + kBefore.size();
   const std::string ns = path.substr(start, path.find('/', start) - start);
 
-  const auto check = [&](const char* verb, const Request& request, Availability found) {
+  const auto check = [&](const char* verb, const HttpRequest& request, Availability found) {
     try {
       HttpClient(prometheus).fetch_json(request);
     } catch (const HttpError& error) {

@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "base/http/shared_retry_budget.h"
+#include "base/http/retry_budget.h"
 #include "base/os/clock.h"
 #include "base/text.h"
 #include "cluster/api/extra_kinds.h"
@@ -53,7 +53,8 @@ Sampler::Sampler(ClusterOptions options, Scope scope, bool in_default_namespace)
 }
 
 Sampler::Round Sampler::sample(Warnings& warnings) {
-  const SharedRetryBudget retry_budget;  // A fault last week must not cost this round its retries.
+  // A fault last week must not cost this round its retries.
+  if (options_.env.retries) options_.env.retries->renew();
   Round round;
   // Reading the kubeconfig again picks up a new login, and gives a client that has not given up.
   if (!cluster_) attempt(round, [&] { cluster_ = std::make_unique<Cluster>(options_); });

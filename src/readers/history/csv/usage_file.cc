@@ -7,7 +7,6 @@
 #include <unordered_map>
 
 #include "base/csv.h"
-#include "base/os/clock.h"
 #include "base/os/progress.h"
 #include "base/parallel.h"
 #include "base/text.h"
@@ -38,8 +37,10 @@ std::string some_of(const std::vector<ContainerKey>& keys) {
 // The rows of all files, by container.
 class Collection {
  public:
+  explicit Collection(const Env& env) : times(env.now()), env_(env) {}
+
   void read(const std::string& path, Warnings& warnings) {
-    Progress progress("Reading " + name_of_file(path), "rows");
+    Progress progress(env_.progress, "Reading " + name_of_file(path), "rows");
     std::size_t rows = 0;
     UnitCheck units;
     stream_rows(path, warnings, [&](const UsageRow& row) {
@@ -59,7 +60,7 @@ class Collection {
   SampleStore store;
   std::vector<ContainerKey> keys;
   std::vector<Timestamp> first_samples;  // For each key.
-  RowTimes times{now()};                 // Of the rows that have a value.
+  RowTimes times;                        // Of the rows that have a value.
   // By the key's number: why a resource's values are left out.
   std::map<std::size_t, PerResource<std::string>> wrong_units;
 
@@ -91,6 +92,7 @@ class Collection {
 
   std::unordered_map<std::string, std::size_t> numbers_;
   std::string name_;
+  const Env& env_;
 };
 
 bool is_kubernetes_name(std::string_view name) {
@@ -242,8 +244,8 @@ Error nothing_to_size(const Collection& rows, const History& history) {
 }  // namespace
 
 History read_usage_files(const std::vector<std::string>& paths, Seconds history,
-                         std::optional<Timestamp> end, Warnings& warnings) {
-  Collection rows;
+                         std::optional<Timestamp> end, Warnings& warnings, const Env& env) {
+  Collection rows(env);
   std::vector<std::string> names;
   for (const std::string& path : paths) {
     if (has(names, name_of_file(path))) continue;  // Standard input cannot be read twice.

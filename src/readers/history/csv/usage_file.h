@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "base/os/env.h"
 #include "base/warnings.h"
 #include "history/summary.h"
 
@@ -14,6 +15,6 @@ namespace snug {
 // files that is no stray. Keys have an empty kind. Throws Error for a broken file or an empty
 // window.
 History read_usage_files(const std::vector<std::string>& paths, Seconds history,
-                         std::optional<Timestamp> end, Warnings& warnings);
+                         std::optional<Timestamp> end, Warnings& warnings, const Env& env = {});
 
 }  // namespace snug

@@ -127,9 +127,9 @@ std::vector<std::vector<SeriesSelector>> PrometheusApi::split_for_get(
   return requests;
 }
 
-Request PrometheusApi::request_for(const std::string& path,
-                                   const QueryParameters& parameters) const {
-  Request request{.path = prefix_ + path, .query = parameters};
+HttpRequest PrometheusApi::request_for(const std::string& path,
+                                       const QueryParameters& parameters) const {
+  HttpRequest request{.path = prefix_ + path, .query = parameters};
   std::ranges::copy(backend_.for_whole_answers, std::back_inserter(request.query));
   if (std::string form = encode_query(request.query); form.size() > kMaxQueryLength) {
     request.query.clear();
@@ -148,7 +148,7 @@ void PrometheusApi::fetch(const std::string& path, const QueryParameters& parame
   http_->stream(request_for(path, parameters), receiver);
 }
 
-void PrometheusApi::stream(Request request, Receiver& receiver) const {
+void PrometheusApi::stream(HttpRequest request, Receiver& receiver) const {
   request.path = prefix_ + request.path;
   http_->stream(request, receiver);
 }

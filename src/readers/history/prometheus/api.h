@@ -42,6 +42,7 @@ class PrometheusApi {
   void list_by_query_only() { backend_.lists_series = false; }
 
   std::string describe() const;
+  const Env& env() const { return http_->env(); }
   const MetricsBackend& backend() const { return backend_; }
 
   // Empty if there are no such series in the window.
@@ -62,13 +63,13 @@ class PrometheusApi {
   std::string fetch(const std::string& path, const QueryParameters& parameters) const;
   void fetch(const std::string& path, const QueryParameters& parameters, Receiver& receiver) const;
   void require_whole(const Doc& reply) const;
-  void stream(Request request, Receiver& receiver) const;
+  void stream(HttpRequest request, Receiver& receiver) const;
 
  private:
   QueryParameters matching(const std::vector<SeriesSelector>& selectors, Window window) const;
   std::vector<std::vector<SeriesSelector>> split_for_get(
       const std::vector<SeriesSelector>& selectors) const;
-  Request request_for(const std::string& path, const QueryParameters& parameters) const;
+  HttpRequest request_for(const std::string& path, const QueryParameters& parameters) const;
   std::vector<std::string> list_texts(const std::string& path, const SeriesSelector& selector,
                                       Window window) const;
   void list_by_query(const SeriesSelector& selector, Window window,

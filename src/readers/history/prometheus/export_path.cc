@@ -6,7 +6,6 @@
 #include <algorithm>
 #include <cmath>
 
-#include "base/os/clock.h"
 #include "base/text.h"
 #include "history/prometheus/end_marker.h"
 #include "history/prometheus/export_reply.h"
@@ -56,7 +55,8 @@ std::int64_t count_samples(const PrometheusApi& api, const SeriesSelector& selec
 class ExportPath : public ReadPath {
  public:
   void read(const PrometheusApi& api, const Read& slice, SeriesSink& sink) override {
-    const Window counted{slice.window.start, std::min(slice.window.end, now() - kUnsettled)};
+    const Window counted{slice.window.start,
+                         std::min(slice.window.end, api.env().now() - kUnsettled)};
     for (std::size_t index = 0; index < slice.selectors.size(); ++index) {
       ExportReply reply(sink, index, counted);
       read_until_whole([&] {

@@ -72,7 +72,7 @@ class HistoryReader {
 
   History read(Warnings& warnings) {
     {
-      Progress progress("Reading history", "workloads", wanted_.size());
+      Progress progress(server_.api.env().progress, "Reading history", "workloads", wanted_.size());
       std::vector<WorkQueue::Task> discoveries;
       for (const Workloads group : discovery_groups(wanted_)) {
         discoveries.emplace_back([this, group, &progress] { count_series(group, progress); });

@@ -79,7 +79,7 @@ void check_metric(const PrometheusApi& api, Window window, MetricCheck& check) {
 void check_each(const PrometheusApi& api, Window window, MetricsCheckup& checkup) {
   checkup.server = api.describe();
   checkup.metrics = metrics_read();
-  Progress progress("Checking metrics", "metrics", checkup.metrics.size());
+  Progress progress(api.env().progress, "Checking metrics", "metrics", checkup.metrics.size());
   parallel_for(checkup.metrics.size(), kChecksAtOnce, [&](std::size_t index) {
     check_metric(api, window, checkup.metrics[index]);
     progress.advance(1);

@@ -1,4 +1,4 @@
-#include "cli/target.h"
+#include "engine/target.h"
 
 #include <fmt/format.h>
 

@@ -1,8 +1,7 @@
-#include "cli/sources.h"
+#include "cli/request_flags.h"
 
 #include <algorithm>
 
-#include "base/os/clock.h"
 #include "base/text.h"
 #include "cli/login_flags.h"
 #include "cli/shared_flags.h"
@@ -146,41 +145,46 @@ void refuse_clashes(const Flags& flags, bool reads_cluster) {
 
 }  // namespace
 
-Sources sources_from(const Flags& flags) {
+Request request_from(const Flags& flags, Warnings& warnings) {
   const bool reads_files =
       flags.has(flag::kUsage) || flags.has(flag::kSnapshot) || flags.has(flag::kFilename);
   const bool reads_cluster =
       !reads_files || flags.has(flag::kKubeconfig) || flags.has(flag::kContext);
   refuse_clashes(flags, reads_cluster);
 
-  Sources sources{
+  Request request{
       .scope = scope_from(flags),
       .in_default_namespace =
           !reads_files && !flags.has(flag::kNamespace) && !flags.has(flag::kAllNamespaces),
       .snapshot = flags.value(flag::kSnapshot),
       .usage_files = flags.values(flag::kUsage),
       .prometheus_options = prometheus_options_from(flags),
-      .history = duration_of(flags, flag::kHistory).value_or(0),
+      .history = flags.has(flag::kHistory) ? duration_of(flags, flag::kHistory) : std::nullopt,
       .end = time_of(flags, flag::kEnd),
+      .all_namespaces = flags.has(flag::kAllNamespaces),
   };
-  sources.manifests = manifests_from(flags, sources.scope);
-  const Timestamp end = sources.end.value_or(now());
-  sources.prometheus_options.window = {std::max<Timestamp>(end - sources.history, 0), end};
-
+  request.manifests = manifests_from(flags, request.scope);
   const Seconds timeout = request_timeout_from(flags);
   if (reads_cluster) {
-    sources.cluster = {flags.value(flag::kKubeconfig), flags.value(flag::kContext), timeout};
+    request.cluster = {flags.value(flag::kKubeconfig), flags.value(flag::kContext), timeout};
   }
   if (flags.has(flag::kPrometheus)) {
-    sources.prometheus = prometheus_at(flags.value(flag::kPrometheus), timeout);
-    add_login(*sources.prometheus, flags, sources.cautions);
+    request.prometheus = prometheus_at(flags.value(flag::kPrometheus), timeout);
+    add_login(*request.prometheus, flags, warnings);
     if (may_select_data(flags.value(flag::kPrometheus))) {
-      sources.cautions.add(
+      warnings.add(
           "the parameters after the '?' in --prometheus are not sent. For one cluster of a store, "
           "use --prometheus-selector.");
     }
   }
-  return sources;
+  return request;
+}
+
+void default_to_namespace(Request& request, const Flags& flags, const std::string& ns) {
+  const bool has_namespaces = request.cluster || !request.snapshot.empty();
+  if (request.manifests || !has_namespaces || flags.has(flag::kNamespace)) return;
+  request.scope.namespaces = {ns};
+  request.in_default_namespace = false;
 }
 
 }  // namespace snug

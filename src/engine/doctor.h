@@ -7,6 +7,7 @@
 
 #include "base/time.h"
 #include "cluster/api/permissions.h"
+#include "engine/request.h"
 #include "history/prometheus/metric_checks.h"
 
 namespace snug {
@@ -22,5 +23,9 @@ struct Checkup {
   std::string history_problem;
   MetricsCheckup history;
 };
+
+// Tries each permission and metric. With --prometheus alone there need be no cluster, unless
+// `names_cluster`. Throws Error if nothing could be checked.
+Checkup examine(const Request& request, bool names_cluster, const Env& env, Warnings& warnings);
 
 }  // namespace snug

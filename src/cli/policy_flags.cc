@@ -1,4 +1,4 @@
-#include "cli/judgement.h"
+#include "cli/policy_flags.h"
 
 #include <sys/stat.h>
 

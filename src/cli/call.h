@@ -1,0 +1,28 @@
+#pragma once
+
+#include "cli/parse.h"
+#include "engine/analysis.h"
+
+namespace snug {
+
+// One run of a command. The shared flags are already a Request and a Config, to which the command
+// adds its own before it runs the engine.
+struct Call : Invocation {
+  // Checks the flags and reads only the policy. Throws Error.
+  Call(const Invocation& invocation, Env given, Warnings& all);
+
+  // Both throw Error. A command that has no objects to read skips `load`.
+  void load() { data = snug::load(request, env, warnings); }
+  Analysis analyze(std::set<Job> jobs);
+
+  // Refuses a usage file alone, which has no objects.
+  void require_objects(const std::string& cause, const std::string& next_step) const;
+
+  Env env;
+  Warnings& warnings;
+  Request request;
+  Config config;
+  Dataset data;
+};
+
+}  // namespace snug

@@ -1,0 +1,93 @@
+#pragma once
+
+#include <map>
+#include <memory>
+#include <optional>
+#include <set>
+#include "check/baseline.h"
+#include "check/checked.h"
+#include "config/policy.h"
+#include "defaults/plan.h"
+#include "dns/fixes.h"
+#include "engine/load.h"
+#include "fargate/bill.h"
+#include "fargate/profiles.h"
+#include "nodes/pool_fit.h"
+#include "sizing/backtest.h"
+#include "sizing/explain.h"
+
+namespace snug {
+
+// In the order in which they run.
+enum class Job : std::uint8_t {
+  kRecommend,
+  kOwners,
+  kFit,
+  kFargate,
+  kCheck,
+  kDns,
+  kBacktest,
+  kExplain,
+  kDefaults,
+};
+
+// What to work out, and by which settings.
+struct Config {
+  std::set<Job> jobs;
+  Policy policy;
+  // A job that does not apply is then left out, where alone it would be an Error or a what-if.
+  bool is_overview = false;
+
+  Scope pools;                         // Those that `fit` shows, and the workloads that it resizes.
+  std::vector<std::string> instances;  // The node types that it tries. Empty for the cheapest few.
+  bool fits_suggested = false;
+  Addon addon;
+  std::vector<ProfileSelector> fargate_profiles;
+  Baseline baseline;
+  std::string container;          // The one to explain. Empty for all.
+  std::string admission_version;  // Empty for the newest that the server offers.
+};
+
+// The advice that every job shares.
+struct Recommendation {
+  std::vector<Advice> rows;
+  Pricing pricing;
+  std::optional<Window> data_span;
+};
+
+struct CheckResult {
+  std::vector<CheckedWorkload> workloads;
+  Judgement judgement;
+};
+
+struct DnsResult {
+  std::vector<DnsServer> servers;
+  Judgement judgement;
+};
+
+// The results point into `state` and into `advice`, so an Analysis is moved, never copied.
+struct Analysis {
+  std::shared_ptr<const ClusterState> state;
+  std::set<Job> jobs;
+  std::map<Job, std::string> left_out;  // Those of `jobs` that do not apply, and why.
+
+  Recommendation advice;
+  std::optional<Fit> fit;
+  std::optional<FargateScan> fargate;
+  std::optional<CheckResult> check;
+  std::optional<DnsResult> dns;
+  std::optional<Backtest> backtest;
+  std::vector<Explanation> explanations;
+  std::optional<AdmissionPlan> defaults;
+
+  bool has(Job job) const { return jobs.contains(job) && !left_out.contains(job); }
+};
+
+// Runs the jobs. It reads nothing, not even the clock, and changes nothing in `data`, so one
+// Dataset can be analysed any number of times, from any thread. Throws Error.
+Analysis analyze(const Dataset& data, const Config& config, Warnings& warnings);
+
+// Whether `fargate` would bill anything, which its history is then worth reading for.
+bool has_fargate_bills(const ClusterState& state, const Config& config);
+
+}  // namespace snug

@@ -1,0 +1,257 @@
+#include "engine/load.h"
+#include <fmt/format.h>
+#include "base/text.h"
+#include "cluster/served_history.h"
+#include "cluster/snapshot/snapshot_file.h"
+#include "demo/sample.h"
+#include "engine/fix_reach.h"
+#include "engine/live_join.h"
+#include "engine/load_files.h"
+#include "history/csv/usage_file.h"
+
+namespace snug {
+
+namespace {
+
+constexpr const char* kNoHistoryGiven = "-f gives no usage";
+
+std::string namespaces_of(const Scope& scope) {
+  if (scope.namespaces.empty()) return "any namespace";
+  return fmt::format("the namespace{} '{}'", scope.namespaces.size() == 1 ? "" : "s",
+                     excerpt(join(scope.namespaces, "', '")));
+}
+
+// `place` is " of the context 'x'", or empty.
+void require_workloads(const ClusterState& state, const std::string& place) {
+  if (!state.workloads().empty()) return;
+  const Scope& scope = state.scope();
+  const std::string where = namespaces_of(scope) + place;
+  const auto in_namespaces = std::ranges::count_if(
+      state.all_workloads(), [&](const Workload& one) { return scope.has_namespace(one.key.ns); });
+  if (in_namespaces > 0) {
+    std::vector<std::string> filters;
+    if (scope.has_labels()) filters.emplace_back("-l");
+    if (!scope.pool.empty()) filters.emplace_back("--pool");
+    throw NoWorkloads(
+        fmt::format("no workload in {} matches {}", where, join(filters, " and ")),
+        fmt::format("Leave that out to see {}{}", count_of(in_namespaces, "workload"),
+                    scope.namespaces.empty() ? "" : ", or add -A for all namespaces"));
+  }
+  throw NoWorkloads("there are no workloads in " + where,
+                    scope.namespaces.empty()
+                        ? "Check that --context names the right cluster"
+                        : "Name another with -n, or use -A for all namespaces");
+}
+
+bool has_autoscalers(const ClusterState& state) {
+  const auto in_scope = [&](const auto& one) { return state.scope().has_namespace(one.meta.ns); };
+  return std::ranges::any_of(state.inventory().vpas, in_scope) ||
+         std::ranges::any_of(state.inventory().hpas, in_scope);
+}
+
+// For a usage file alone, whose containers are the rows.
+void require_containers(const ClusterState& state, Warnings& warnings) {
+  std::set<std::string> filled;
+  for (const auto& [key, summary] : state.history.summaries) filled.insert(key.workload.ns);
+  const Scope& scope = state.scope();
+  for (const std::string& ns : scope.namespaces) {
+    if (filled.contains(ns)) continue;
+    const Error absent("the usage has no containers in the namespace '" + excerpt(ns) + "'",
+                       choose_from(ns, {filled.begin(), filled.end()}) + ", or leave out -n");
+    const auto is_wanted = [&](const std::string& other) { return scope.has_namespace(other); };
+    if (std::ranges::none_of(filled, is_wanted)) throw Error(absent);
+    warnings.add(absent.what());
+  }
+}
+
+void require_something_in_files(const ClusterState& state, const Request& request,
+                                const Warnings& warnings) {
+  if (request.allows_empty_files || (request.for_rules && has_autoscalers(state))) return;
+  const std::vector<std::string>& given = request.manifests->paths;
+  const std::string paths =
+      given.size() == 1 ? name_of_file(given.front()) : excerpt(join(given, ", "));
+  if (state.all_workloads().empty()) {
+    throw Error("found no workloads in " + paths,
+                warnings.incomplete ? "Mend what could not be read"
+                                    : "Name manifests, a chart or a kustomization with -f, and "
+                                      "declare any custom kind under 'kinds' in the policy");
+  }
+  require_workloads(state, " of " + paths);
+}
+
+std::string admission_version_of(Cluster& cluster) {
+  for (const std::string& version : admission_versions()) {
+    if (cluster.serves("admissionregistration.k8s.io/" + version, "mutatingadmissionpolicies")) {
+      return version;
+    }
+  }
+  return "";
+}
+
+// One call of `load`: the sources that are open, and what they have given so far.
+class Loader {
+ public:
+  Loader(const Request& request, const Env& env, Warnings& warnings)
+      : request_(request.bound_to(env)), env_(env), warnings_(warnings) {}
+
+  Dataset run() {
+    read_objects();
+    if (has_history_) hold_shared();
+    state().claim(request_.claimed_managers);
+    data_.object_warnings = warnings_;
+    const bool goes_on = !request_.before_history || request_.before_history(state(), warnings_);
+    if (goes_on && request_.need != HistoryNeed::kNone && !has_history_) {
+      read_history();
+      if (has_history_) hold_shared();
+    }
+    if (request_.asks_admission_version && cluster_) {
+      data_.admission_version = admission_version_of(*cluster_);
+    }
+    return std::move(data_);
+  }
+
+ private:
+  ClusterState& state() const { return *data_.state; }
+
+  // `fix` goes further, and takes no raise from such a history either.
+  void hold_shared() {
+    if (request_.manifests && !request_.for_edits) {
+      hold_shared_sources(state(), data_.manifests, data_.unplaced);
+    }
+  }
+
+  void read_objects() {
+    if (request_.sample) {
+      state() = sample_state(*request_.sample);
+      has_history_ = true;
+      return require_workloads(state(), "");
+    }
+    Scope scope = request_.scope;
+    if (!request_.snapshot.empty()) open_snapshot(scope);
+    if (request_.cluster) cluster_.emplace(*request_.cluster);
+    if (request_.manifests) return read_files();
+    if (cluster_) return read_cluster(scope);
+    if (snapshot_) return read_snapshot(scope);
+    state() = ClusterState(read_usage(), scope);
+    state().read_at = env_.now();
+    has_history_ = true;
+    require_containers(state(), warnings_);
+  }
+
+  void open_snapshot(Scope& scope) {
+    SnapshotFile& file = snapshot_.emplace(request_.snapshot);
+    if (request_.for_edits || request_.manifests) file.forget_origins();
+    if (!request_.manifests) scope = file.scope_for(scope);
+    if (request_.all_namespaces) file.expect_all_namespaces(warnings_);
+    if (!request_.names_history()) file.require_window(request_.history, request_.end);
+  }
+
+  void read_files() {
+    files_ = load_files(request_,
+                        {cluster_ ? &*cluster_ : nullptr, snapshot_ ? &*snapshot_ : nullptr,
+                         [&] { return read_usage(); }},
+                        data_, warnings_);
+    state().read_at = env_.now();
+    has_history_ = files_.has_history;
+    require_something_in_files(state(), request_, warnings_);
+  }
+
+  void read_cluster(Scope scope) {
+    if (request_.in_default_namespace) scope.namespaces = {cluster_->default_namespace()};
+    Inventory inventory = cluster_->read_inventory(scope, warnings_, request_.extras);
+    state() = ClusterState(std::move(inventory), scope);
+    state().read_at = env_.now();
+    const std::string& context = state().context = cluster_->context();
+    if (request_.allows_empty_cluster) return;
+    require_workloads(state(), context.empty() ? "" : " of the context '" + context + "'");
+  }
+
+  void read_snapshot(const Scope& scope) {
+    state() = snapshot_->take_objects(scope, warnings_);
+    if (state().has_objects) {
+      return require_workloads(state(), " of the snapshot " + request_.snapshot);
+    }
+    if (request_.names_history()) {
+      throw Error("the snapshot " + request_.snapshot + " has no objects to go with other history",
+                  "Leave out --snapshot, or --usage and --prometheus");
+    }
+    has_history_ = true;
+    require_containers(state(), warnings_);
+  }
+
+  void read_history() {
+    History& history = state().history;
+    if (request_.need == HistoryNeed::kIfAtHand &&
+        (!request_.may_have_history() || state().workloads().empty())) {
+      history.absent_because = kNoHistoryGiven;
+      return;
+    }
+    const bool is_required = request_.need == HistoryNeed::kRequired && request_.may_have_history();
+    has_history_ = true;
+    try {
+      history = fetch_history();
+      rename_history(history, files_.renamed);
+    } catch (const Error& error) {
+      const bool may_fail = request_.prometheus && request_.allows_failed_prometheus;
+      if (is_required || (request_.names_history() && !may_fail)) throw;
+      history.absent_because = error.cause();
+      history.source = "objects alone";
+      warnings_.add(std::string("only objects were read, and no history: ") + error.what());
+      if (request_.prometheus || dynamic_cast<const NoPrometheus*>(&error) == nullptr) {
+        warnings_.incomplete = true;
+      }
+    }
+    if (!is_required || !history.is_absent()) return;
+    throw Error(fmt::format("{} no history: {}",
+                            snapshot_ ? "the snapshot " + request_.snapshot + " holds" : "there is",
+                            history.absent_because),
+                "Add --prometheus URL, or a usage file with --usage");
+  }
+
+  History read_usage() const {
+    return read_usage_files(request_.usage_files, request_.history_length(), request_.end,
+                            warnings_, env_);
+  }
+
+  History fetch_history() {
+    if (!request_.usage_files.empty()) return read_usage();
+    if (snapshot_ && !request_.prometheus) {
+      return snapshot_->take_history(files_.live && !cluster_ ? *files_.live : state(), warnings_);
+    }
+    if (!request_.may_have_history()) {
+      throw NoPrometheus(kNoHistoryGiven, "Add --usage, --prometheus, --snapshot or --context");
+    }
+    const std::vector<Endpoint> candidates =
+        request_.prometheus ? std::vector{*request_.prometheus}
+                            : cluster_->find_prometheus(state().scope().namespaces, warnings_);
+    const WorkloadsToRead workloads(state());
+    return read_prometheus(candidates, workloads.wanted(), workloads.all(),
+                           request_.prometheus_options, warnings_);
+  }
+
+  const Request request_;
+  const Env& env_;
+  Warnings& warnings_;
+  std::optional<Cluster> cluster_;
+  std::optional<SnapshotFile> snapshot_;
+  LoadedFiles files_;
+  Dataset data_;
+  bool has_history_ = false;
+};
+
+}  // namespace
+
+Request Request::bound_to(const Env& env) const {
+  Request bound = *this;
+  if (bound.cluster) bound.cluster->env = env;
+  if (bound.prometheus) bound.prometheus->env = env;
+  const Timestamp until = end ? *end : env.now();
+  bound.prometheus_options.window = {std::max<Timestamp>(until - history_length(), 0), until};
+  return bound;
+}
+
+Dataset load(const Request& request, const Env& env, Warnings& warnings) {
+  return Loader(request, env, warnings).run();
+}
+
+}  // namespace snug
