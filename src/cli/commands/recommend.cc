@@ -1,5 +1,5 @@
 #include "report/views/recommend.h"
-#include <malloc.h>
+#include "base/os/system.h"
 #include "cli/call.h"
 #include "cli/output.h"
 #include "cli/policy_flags.h"
@@ -15,9 +15,7 @@ Report run_recommend(Call& call) {
   if (!makes_page(call.flags)) {
     // The report of a large cluster is as large as its summaries.
     state.history.summaries.clear();
-#ifdef __GLIBC__
-    malloc_trim(0);
-#endif
+    release_free_memory();
   }
   return recommend_report(std::move(advice.rows), state.history, advice.pricing,
                           makes_page(call.flags) ? &state : nullptr, advice.data_span);
