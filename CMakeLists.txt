@@ -86,6 +86,7 @@ snug_room(jobs/nodes BUILDS_ON cost)
 snug_room(jobs/fargate BUILDS_ON cost)
 snug_room(jobs/dns BUILDS_ON fargate)
 snug_room(jobs/check BUILDS_ON dns)
+snug_list_rules(coverage limits runtimes mistakes autoscalers namespaces dns fargate)
 snug_room(jobs/compare BUILDS_ON check)
 snug_room(jobs/fix BUILDS_ON check sources)
 

@@ -4,6 +4,7 @@
 #include <string>
 #include <string_view>
 #include <vector>
+
 #include "kube/autoscalers.h"
 #include "kube/pod_spec.h"
 
@@ -30,6 +31,11 @@ void for_each_target(std::span<const Hpa* const> hpas, const auto& visit) {
 
 // Whether the container's request is a part of what the metric divides by.
 bool counts_container(const ResourceMetric& metric, const Container& container);
+
+// Whether it has a percent of containers' requests, and not of the pod's own.
+inline bool follows_containers(const ResourceMetric& metric, const PodSpec& pod) {
+  return metric.percent && (!metric.container.empty() || !pod.pod_level.requests[metric.resource]);
+}
 
 // No target is raised above this. An HPA acts only 10% past its target, and on a full node a pod
 // gets no more than it requests.

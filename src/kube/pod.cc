@@ -1,5 +1,7 @@
 #include "kube/pod.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <utility>
 
@@ -120,6 +122,19 @@ Pod read_pod(Meta meta, const Doc& object, const Pod* previous, const ObjectCont
   }
   pod.resized_at = last_resize(object["metadata"], pod.troubles);
   return pod;
+}
+
+// The annotation reads "LimitRanger plugin set: cpu, memory request for container app; ...".
+bool filled_by_limit_range(const Pod& pod, const Container& container, ValueName value) {
+  const std::string& note = pod.meta.annotations["kubernetes.io/limit-ranger"];
+  if (note.empty()) return false;
+  const std::string ending =
+      fmt::format(" {} for {}container {}", value.noun(),
+                  container.role == Role::kApp ? "" : "init ", container.name);
+  return std::ranges::any_of(split(note, ';'), [&](std::string_view part) {
+    return part.ends_with(ending) &&
+           contains(part.substr(0, part.size() - ending.size()), key_of(value.resource));
+  });
 }
 
 }  // namespace snug

@@ -48,6 +48,9 @@ struct Pod {
 // Whether the container is in CrashLoopBackOff, or has restarted often and is still at it.
 bool is_crash_looping(const Pod& pod, const ContainerTrouble& trouble, Timestamp now);
 
+// Whether the pod says that a LimitRange's default gave the container this value.
+bool filled_by_limit_range(const Pod& pod, const Container& container, ValueName value);
+
 // Shares `previous`'s spec if it is the same.
 Pod read_pod(Meta meta, const Doc& object, const Pod* previous, const ObjectContext& context = {});
 

@@ -4,6 +4,7 @@
 #include <map>
 #include <optional>
 #include <set>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -29,6 +30,11 @@ struct QuotaExcess {
 // What the workloads of a cluster take of its quotas.
 class QuotaLedger {
  public:
+  // It starts with these counted as they are today.
+  explicit QuotaLedger(std::span<const Workload> workloads = {}) {
+    for (const Workload& workload : workloads) count(workload, workload.spec);
+  }
+
   // All replicas of a workload that keeps running, as pods of this admitted spec.
   void count(const Workload& workload, const PodSpec& pod);
 

@@ -7,19 +7,6 @@
 namespace snug {
 namespace {
 
-// The annotation reads "LimitRanger plugin set: cpu, memory request for container app; ...".
-bool filled_by_limit_range(const Pod& pod, const Container& container, ValueName value) {
-  const std::string& note = pod.meta.annotations["kubernetes.io/limit-ranger"];
-  if (note.empty()) return false;
-  const std::string ending =
-      fmt::format(" {} for {}container {}", value.noun(),
-                  container.role == Role::kApp ? "" : "init ", container.name);
-  return std::ranges::any_of(split(note, ';'), [&](std::string_view part) {
-    return part.ends_with(ending) &&
-           contains(part.substr(0, part.size() - ending.size()), key_of(value.resource));
-  });
-}
-
 // The pod that `Workload::containers` took this container from. Null if it was the template.
 const Pod* pod_with(const Workload& workload, const std::string& container, bool in_template) {
   for (const bool active : {true, false}) {

@@ -1,10 +1,12 @@
 #include "check/exemptions.h"
 
 #include <fmt/format.h>
+
 #include <memory>
 
 #include "base/text.h"
 #include "check/rule.h"
+#include "config/rule_ids.h"
 
 namespace snug {
 namespace {
@@ -91,18 +93,21 @@ const std::string* Exemptions::reason_for(const Finding& finding) const {
   return nullptr;
 }
 
+bool Exemptions::is_muted(std::string_view rule, const WorkloadKey& key, const Meta& object,
+                          const std::string& container) const {
+  const Finding finding{
+      .rule = std::string(rule), .workload = key, .container = container, .object = &object};
+  const auto severity = policy_.severities.find(finding.rule);
+  return (severity != policy_.severities.end() && !severity->second) ||
+         reason_for(finding) != nullptr;
+}
+
 Settings with_exemptions(Settings settings, const ClusterState& state, const Policy& policy) {
-  constexpr const char* kRule = "cpu-limit-set";
-  const auto severity = policy.severities.find(kRule);
-  const bool is_off = severity != policy.severities.end() && !severity->second;
   Warnings left_to_check;
   settings.is_cpu_limit_exempt = std::make_shared<Settings::ContainerTest>(
-      [is_off, exemptions = Exemptions(state, policy, left_to_check)](
-          const Workload& workload, const std::string& container) {
-        return is_off || exemptions.reason_for({.rule = kRule,
-                                                .workload = workload.key,
-                                                .container = container,
-                                                .object = workload.meta}) != nullptr;
+      [exemptions = Exemptions(state, policy, left_to_check)](const Workload& workload,
+                                                              const std::string& container) {
+        return exemptions.is_muted(rule_id::kCpuLimitSet, workload.key, *workload.meta, container);
       });
   return settings;
 }

@@ -20,6 +20,10 @@ class Exemptions {
   // Null if the finding stands.
   const std::string* reason_for(const Finding& finding) const;
 
+  // Whether the policy turns the rule off, or the object or its container is exempt.
+  bool is_muted(std::string_view rule, const WorkloadKey& key, const Meta& object,
+                const std::string& container = "") const;
+
  private:
   struct Annotated {
     std::string rule;

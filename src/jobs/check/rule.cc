@@ -4,6 +4,7 @@
 
 #include "base/text.h"
 #include "check/exemptions.h"
+#include "config/rule_ids.h"
 #include "kube/inline_values.h"
 
 namespace snug {
@@ -13,36 +14,21 @@ namespace {
 bool needs_the_chart(const Finding& finding) {
   return stands_for_inline_values(finding.workload.kind) && finding.object != nullptr &&
          !finding.object->origin.file.empty() &&
-         !is_one_of(finding.rule, {"cpu-limit-set", "memory-limit-tight", "request-above-limit",
-                                   "quantity-invalid", "quantity-suspicious"});
+         !is_one_of(finding.rule,
+                    {rule_id::kCpuLimitSet, rule_id::kMemoryLimitTight, rule_id::kRequestAboveLimit,
+                     rule_id::kQuantityInvalid, rule_id::kQuantitySuspicious});
 }
 
 }  // namespace
 
-std::vector<Rule> coverage_rules();
-std::vector<Rule> limit_rules();
-std::vector<Rule> runtime_rules();
-std::vector<Rule> mistake_rules();
-std::vector<Rule> autoscaler_rules();
-std::vector<Rule> namespace_rules();
-std::vector<Rule> dns_rules();
-std::vector<Rule> fargate_rules();
+// CMake writes kRuleFiles: the function NAME_rules of each rules/NAME.cc.
+#include <array>
+#include "data/rule_files.inc"
 
 const std::vector<Rule>& rules() {
   static const std::vector<Rule> kRules = [] {
     std::vector<Rule> all;
-    for (const auto subject : {
-             coverage_rules,
-             limit_rules,
-             runtime_rules,
-             mistake_rules,
-             autoscaler_rules,
-             namespace_rules,
-             dns_rules,
-             fargate_rules,
-         }) {
-      std::ranges::move(subject(), std::back_inserter(all));
-    }
+    for (const auto file : kRuleFiles) std::ranges::move(file(), std::back_inserter(all));
     return all;
   }();
   return kRules;

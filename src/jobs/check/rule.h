@@ -41,7 +41,7 @@ struct RuleInput {
   const std::vector<CheckedWorkload>& workloads;  // Those in scope; see checked.h.
 };
 
-// Each subject's rules are a file in this folder and a row in rule.cc.
+// Each file rules/NAME.cc defines `std::vector<Rule> NAME_rules()`, and the build finds it.
 struct Rule {
   RuleInfo info;
   std::function<void(const RuleInput&, Reporter&)> find;

@@ -2,17 +2,20 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+#include <array>
+#include <set>
+
 #include "base/error.h"
-#include "compare/pools.h"
-#include "compare/rules.h"
-#include "compare/troubles.h"
+#include "compare/workload_pair.h"
+#include "kube/pod_math.h"
 
 namespace snug {
 namespace {
 
 using rollout::Load;
 using rollout::Loads;
-using rollout::Pair;
+using rollout::WorkloadPair;
 
 // Until then, a pod that has a node is taken to be starting.
 constexpr Seconds kLongestStart = 10 * kMinute;
@@ -67,19 +70,173 @@ void add_usage(const Loads& loads, ContainerChange& container, WorkloadChange& w
   workload.same_hours = workload.same_hours || !loads.earlier_days.empty();
 }
 
-WorkloadChange measure(const Pair& pair, Sides<const ClusterState*> states,
-                       rollout::PoolTotals& pools) {
+// Shares of a pool's usage that have a figure on one side only.
+constexpr double kUnknownWorthSaying = 0.1;
+constexpr double kUnknownForNoFigure = 0.5;
+
+void add_share(PerResource<double>& sum, const Load& load, double share) {
+  for (const Resource which : kResources) sum[which] += load.used[which] * share;
+}
+
+// Adds workloads up into their node pools. History does not say where a pod ran, so a workload's
+// usage is shared out as its pods are on that side.
+class PoolUsage {
+ public:
+  explicit PoolUsage(Sides<const ClusterState*> states) : states_(states) {}
+
+  // `loads` are those of its containers.
+  void add(const WorkloadPair& pair, const std::vector<Loads>& loads);
+  // Empty unless both sides have nodes.
+  std::vector<PoolChange> finish(bool with_unused_pools);
+
+ private:
+  using Used = PerResource<double>;
+  using Shares = std::map<std::string, double>;
+
+  struct Sums {
+    PoolChange pool;
+    bool is_used = false;
+    Sides<Used> used;
+    Used latest;
+    std::array<Used, rollout::kMostEarlierDays> days;
+    std::size_t days_known = 0;
+    Used unknown;  // Of `used.before`: what has a figure on one side only.
+    bool has_figures = false;
+    bool lacks_figures = false;
+  };
+
+  Shares place_pods(const Workload* workload, Side side);
+  void add_loads(const Loads& loads, const Sides<Shares>& shares, bool is_batch);
+  void count_nodes(Side side);
+  static PoolChange complete(Sums sums);
+
+  Sides<const ClusterState*> states_;
+  std::map<std::string, Sums> pools_;
+};
+
+void PoolUsage::add(const WorkloadPair& pair, const std::vector<Loads>& loads) {
+  Sides<Shares> shares;
+  for (const Side side : kSides) shares[side] = place_pods(pair.workloads[side], side);
+  // What history shows on a side with no pods, such as between a Job's runs, ran where the others
+  // do.
+  if (shares.before.empty()) shares.before = shares.after;
+  if (shares.after.empty()) shares.after = shares.before;
+  for (const Loads& container : loads) add_loads(container, shares, pair.newest().is_batch);
+}
+
+PoolUsage::Shares PoolUsage::place_pods(const Workload* workload, Side side) {
+  Shares shares;
+  if (workload == nullptr) return shares;
+  int placed = 0;
+  for (const Pod* pod : workload->pods) {
+    const Node* node = states_[side]->node_named(pod->node);
+    if (node == nullptr || !(pod->is_active() || workload->is_batch)) continue;
+    const std::string name = node->pool();
+    ++shares[name];
+    ++placed;
+    pools_[name].is_used = true;
+    if (!pod->is_active()) continue;
+    const Total request = effective_request(*pod->spec);
+    for (const Resource which : kResources)
+      pools_[name].pool.requested[which][side] += request[which];
+  }
+  for (auto& [name, share] : shares) share /= placed;
+  return shares;
+}
+
+void PoolUsage::add_loads(const Loads& loads, const Sides<Shares>& shares, bool is_batch) {
+  const std::optional<Load> usual = loads.usual();
+  const bool is_known = usual && loads.after;
+  // What is known on one side only stands on both, so that it moves nothing.
+  const Load before = usual.value_or(loads.after.value_or(Load{}));
+  const Load after = loads.after.value_or(before);
+  for (const auto& [name, share] : shares.before) {
+    Sums& sums = pools_[name];
+    add_share(sums.used.before, before, share);
+    add_share(sums.latest, loads.latest.value_or(before), share);
+    for (std::size_t day = 0; day < sums.days.size(); ++day) {
+      add_share(sums.days[day], day < loads.earlier_days.size() ? loads.earlier_days[day] : before,
+                share);
+    }
+    sums.days_known = std::max(sums.days_known, loads.earlier_days.size());
+    if (!is_known && !is_batch) add_share(sums.unknown, before, share);
+    sums.has_figures = sums.has_figures || (is_known && (!is_batch || after.observed > 0));
+    sums.lacks_figures = sums.lacks_figures || !is_known;
+  }
+  for (const auto& [name, share] : shares.after) {
+    Sums& sums = pools_[name];
+    add_share(sums.used.after, after, share);
+    sums.has_figures = sums.has_figures || (is_known && after.observed > 0);
+    sums.lacks_figures = sums.lacks_figures || !is_known;
+  }
+}
+
+void PoolUsage::count_nodes(Side side) {
+  std::set<std::string_view> occupied;
+  for (const Pod& pod : states_[side]->inventory().pods) {
+    if (pod.is_active() && pod.meta.owner.kind != "DaemonSet") occupied.insert(pod.node);
+  }
+  for (const Node& node : states_[side]->inventory().nodes) {
+    PoolChange& pool = pools_[node.pool()].pool;
+    pool.is_fargate = node.is_fargate();
+    const bool is_drained = node.cordoned && !occupied.contains(node.meta.name);
+    if (is_drained) continue;
+    ++pool.nodes[side];
+    for (const Resource which : kResources)
+      pool.allocatable[which][side] += node.allocatable[which];
+  }
+}
+
+PoolChange PoolUsage::complete(Sums sums) {
+  PoolChange& pool = sums.pool;
+  double unknown = sums.lacks_figures && !sums.has_figures ? 1 : 0;
+  for (const Resource which : kResources) {
+    const double before = sums.used.before[which];
+    if (before > 0) unknown = std::max(unknown, sums.unknown[which] / before);
+  }
+  pool.usage_known = unknown <= kUnknownWorthSaying;
+  if (unknown > kUnknownForNoFigure || !sums.has_figures) return pool;
+
+  for (const Resource which : kResources) {
+    pool.used[which] = {sums.used.before[which], sums.used.after[which]};
+    std::vector<double> days{sums.used.before[which]};
+    for (std::size_t day = 0; day < sums.days_known; ++day) days.push_back(sums.days[day][which]);
+    std::ranges::sort(days, std::greater());
+    // One bad day is not usual.
+    double& busy = pool.used_on_busy_days[which] = days[sums.days_known >= 3 ? 1 : 0];
+    // An autoscaler had sized the earlier nodes for the load of that moment, not of these hours.
+    if (pool.nodes.differs()) busy = std::max(busy, sums.latest[which]);
+  }
+  return pool;
+}
+
+std::vector<PoolChange> PoolUsage::finish(bool with_unused_pools) {
+  std::vector<PoolChange> pools;
+  if (states_.before->inventory().nodes.empty() || states_.after->inventory().nodes.empty()) {
+    return pools;
+  }
+  for (const Side side : kSides) count_nodes(side);
+  const std::string& chosen = states_.after->scope().pool;
+  for (auto& [name, sums] : pools_) {
+    if (chosen.empty() ? !sums.is_used && !with_unused_pools : name != chosen) continue;
+    sums.pool.name = name;
+    pools.push_back(complete(std::move(sums)));
+  }
+  return pools;
+}
+
+WorkloadChange measure(const WorkloadPair& pair, PoolUsage& pools) {
   WorkloadChange change{.key = pair.newest().key,
                         .rolled_out = pair.rolled_out(),
                         .is_batch = pair.newest().is_batch,
                         .has_hpa = !pair.newest().hpas.empty(),
-                        .since = pair.since(),
-                        .evictions = rollout::new_evictions(pair, states)};
+                        .since = pair.since,
+                        .evictions = rollout::new_evictions(pair)};
   for (const Side side : kSides) {
-    const Workload* workload = pair.workloads()[side];
+    const Workload* workload = pair.workloads[side];
     if (workload == nullptr) continue;
     change.replicas[side] = workload->replicas;
-    count_pending(*workload, states[side]->read_at, side, change);
+    count_pending(*workload, pair.states[side]->read_at, side, change);
   }
   std::vector<Loads> loads;
   for (const std::string& name : pair.container_names()) {
@@ -120,9 +277,9 @@ Rollout compare(const ClusterState& before, const ClusterState& after) {
   const Sides<const ClusterState*> states{&before, &after};
   const Scope& scope = after.scope();
   Rollout result{.at = {end_of(before), end_of(after)}, .whole_cluster = !scope.splits_pools()};
-  rollout::PoolTotals pools(states);
+  PoolUsage pools(states);
   for (const auto& [key, workloads] : match_workloads(states)) {
-    result.workloads.push_back(measure(Pair(states, workloads, result.at), states, pools));
+    result.workloads.push_back(measure(WorkloadPair(states, workloads, result.at), pools));
   }
   result.pools = pools.finish(result.whole_cluster);
   rollout::judge(result, after.history);

@@ -1,6 +1,6 @@
-#include "compare/load.h"
-
 #include <algorithm>
+
+#include "compare/workload_pair.h"
 
 namespace snug::rollout {
 namespace {
@@ -40,7 +40,7 @@ Load mean_over(Periods periods, Window window, bool gaps_are_zero) {
 }
 
 // Up to the latest day of it, so that no hour of the day weighs twice.
-Window stretch_after(const Timeline& timeline, Periods periods) {
+Window window_after(const Timeline& timeline, Periods periods) {
   Window window = timeline.after_window;
   if (!timeline.is_batch && !timeline.is_gone && !periods.empty()) {
     window = {periods.front().start(), periods.back().end()};
@@ -84,7 +84,7 @@ Loads measure_loads(const Timeline& timeline) {
       timeline.after.end());
 
   Loads loads;
-  const Window hours = stretch_after(timeline, after);
+  const Window hours = window_after(timeline, after);
   const Load mean = timeline.is_gone ? Load{} : mean_over(after, hours, timeline.is_batch);
   loads.history_after = timeline.is_batch || timeline.is_gone ? length_of(hours) : mean.observed;
   if (loads.history_after >= kLeastHistory) loads.after = mean;

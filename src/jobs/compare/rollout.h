@@ -48,7 +48,7 @@ struct WorkloadChange {
   Timestamp since = 0;        // What follows this is "after".
   Seconds history_after = 0;  // Of data.
   bool usage_known = true;    // On both sides, for every container that keeps running.
-  bool same_hours = false;    // "Before" is the same hours of earlier days, not the latest stretch.
+  bool same_hours = false;    // "Before" is the same hours of earlier days, not the latest span.
   Sides<int> replicas;
   Measured mean_replicas;
   Sides<int> pending;

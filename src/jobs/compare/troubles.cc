@@ -2,9 +2,9 @@
 // side. A status holds only the pod's last kill, and its time may be missing or far from the
 // history.
 
-#include "compare/troubles.h"
-
 #include <algorithm>
+
+#include "compare/workload_pair.h"
 
 namespace snug::rollout {
 namespace {
@@ -27,16 +27,17 @@ bool reports(const Kill& kill, const std::string& pod, Timestamp status_time) {
          (kill.undated || kill.at <= status_time + kLag);
 }
 
-class Counter {
+class TroubleCounter {
  public:
-  Counter(const Pair& pair, ContainerChange& container) : pair_(pair), container_(container) {}
+  TroubleCounter(const WorkloadPair& pair, ContainerChange& container)
+      : pair_(pair), container_(container) {}
 
   void count() {
     std::map<std::string, int> kills_by_pod;
     for (const Kill& kill : unknown_kills()) {
       if (follows_change(kill)) ++(kill.of_child ? container_.child_kills : kills_by_pod[kill.pod]);
     }
-    for (const Pod* pod : pods_of(pair_.workloads().after)) {
+    for (const Pod* pod : pods_of(pair_.workloads.after)) {
       const ContainerTrouble& now = trouble_in(pod, container_.name);
       const ContainerTrouble& then = trouble_in(pair_.earlier_self(*pod), container_.name);
       int restarts = std::max(now.restarts - then.restarts, 0);
@@ -65,17 +66,17 @@ class Counter {
     if (!after || !(after->limits.memory > 0)) return false;
     const Bytes full = *after->limits.memory - std::min(kMi, *after->limits.memory / 100);
     const auto reaches = [&](const Summary& summary) { return summary.marks.high_water >= full; };
-    return reaches(pair_.summary_after(container_.name)) &&
-           (pair_.rolled_out() || !reaches(pair_.summary_before(container_.name)));
+    return reaches(pair_.summary(Side::kAfter, container_.name)) &&
+           (pair_.rolled_out() || !reaches(pair_.summary(Side::kBefore, container_.name)));
   }
 
   // Those of the later history, less the ones that the before side had in any form.
   std::vector<Kill> unknown_kills() {
-    const std::vector<Kill>& earlier = pair_.summary_before(container_.name).kills;
-    std::vector<Kill> kills = pair_.summary_after(container_.name).kills;
-    std::erase_if(kills, [&](const Kill& kill) { return kill.at <= pair_.before_until(); });
+    const std::vector<Kill>& earlier = pair_.summary(Side::kBefore, container_.name).kills;
+    std::vector<Kill> kills = pair_.summary(Side::kAfter, container_.name).kills;
+    std::erase_if(kills, [&](const Kill& kill) { return kill.at <= pair_.at.before; });
     container_.earlier_oom_kills = static_cast<int>(earlier.size());
-    for (const Pod* pod : pods_of(pair_.workloads().before)) {
+    for (const Pod* pod : pods_of(pair_.workloads.before)) {
       const auto at = trouble_in(pod, container_.name).oom_killed_at;
       const auto is_same = [&](const Kill& kill) { return reports(kill, pod->meta.name, *at); };
       if (!at || std::ranges::any_of(earlier, is_same)) continue;
@@ -95,7 +96,7 @@ class Counter {
 
   bool follows_change(const Kill& kill) const {
     if (pair_.is_new_pod(kill.pod) && pair_.newest().key.kind != "StatefulSet") return true;
-    return kill.at >= pair_.since() && !is_lifted(kill.limit);
+    return kill.at >= pair_.since && !is_lifted(kill.limit);
   }
 
   // The before side did not see it, so it is new unless it struck an old pod ahead of the change.
@@ -103,7 +104,7 @@ class Counter {
     if (pair_.is_new_pod(pod.meta.name)) return true;
     if (at != 0 && at < pod.resized_at && container_.resources.differs()) return false;
     const Container* own = pod.spec->find(container_.name);
-    const bool before_change = at > pair_.before_until() && at < pair_.since();
+    const bool before_change = at > pair_.at.before && at < pair_.since;
     return !before_change && (own == nullptr || !is_lifted(own->resources.limits.memory));
   }
 
@@ -114,28 +115,28 @@ class Counter {
            after->limits.memory.value_or(kMaxAmount) > limit;
   }
 
-  const Pair& pair_;
+  const WorkloadPair& pair_;
   ContainerChange& container_;
 };
 
 }  // namespace
 
-void count_troubles(const Pair& pair, ContainerChange& container) {
-  Counter(pair, container).count();
+void count_troubles(const WorkloadPair& pair, ContainerChange& container) {
+  TroubleCounter(pair, container).count();
 }
 
-std::vector<Eviction> new_evictions(const Pair& pair, Sides<const ClusterState*> states) {
+std::vector<Eviction> new_evictions(const WorkloadPair& pair) {
   Sides<std::vector<Eviction>> seen;
   for (const Side side : kSides) {
-    const Workload* workload = pair.workloads()[side];
-    if (workload != nullptr) seen[side] = evictions_of(*workload, states[side]->inventory());
+    const Workload* workload = pair.workloads[side];
+    if (workload != nullptr) seen[side] = evictions_of(*workload, pair.states[side]->inventory());
   }
   const bool names_repeat = pair.newest().key.kind == "StatefulSet";
   std::erase_if(seen.after, [&](const Eviction& eviction) {
     const auto is_same = [&](const Eviction& known) {
       return known.pod == eviction.pod && (!names_repeat || eviction.at <= known.at + kLag);
     };
-    const bool before_change = eviction.at != 0 && eviction.at < pair.since();
+    const bool before_change = eviction.at != 0 && eviction.at < pair.since;
     return std::ranges::any_of(seen.before, is_same) ||
            (before_change && (names_repeat || !pair.is_new_pod(eviction.pod)));
   });

@@ -1,13 +1,12 @@
 // The program that the API server runs for each new pod. What users wrote reaches it only as string
 // literals, in the variables `rules` and `spared`. An empty string stands for an unset amount.
 
-#include "defaults/cel.h"
-
 #include <fmt/format.h>
 
 #include "base/json.h"
 #include "base/text.h"
 #include "config/defaults.h"
+#include "defaults/plan.h"
 
 namespace snug {
 namespace {

@@ -1,10 +1,9 @@
-#include "defaults/limit_range.h"
-
 #include <fmt/format.h>
 
 #include <algorithm>
 #include <array>
 
+#include "defaults/plan.h"
 #include "kube/admission.h"
 
 namespace snug {
@@ -47,7 +46,8 @@ bool passes_pod_level(const Workload& workload, const Resources& values, Resourc
       [&](const Refusal& one) { return one.by == Refusal::By::kPodLevel && one.about[which]; });
 }
 
-std::optional<std::string> harm(const Existing& one, const Resources& values, Resource which) {
+std::optional<std::string> harm(const ExistingContainer& one, const Resources& values,
+                                Resource which) {
   const Amount& limit = values.limits[which];
   for (const Resources& own : one.written) {
     if (own.limits[which]) continue;
@@ -75,13 +75,14 @@ void add_limit_range(AdmissionPlan& plan, const AdmissionInput& input, const std
   const std::size_t before = plan.withheld.size();
   for (const Resource which : kResources) {
     if (!values.requests[which]) continue;
-    for (const LimitRange* other : input.other_ranges(ns)) {
-      if (!governs(other, which)) continue;
+    for (const LimitRange& other : input.inventory.limit_ranges) {
+      if (other.meta.ns != ns || other.meta.name == kDefaultsName || !governs(&other, which))
+        continue;
       plan.withheld.push_back(
           {"LimitRange", ns, "", "",
-           fmt::format("LimitRange {} governs {} already", other->meta.name, name_of(which))});
+           fmt::format("LimitRange {} governs {} already", other.meta.name, name_of(which))});
     }
-    for (const Existing& one : input.existing) {
+    for (const ExistingContainer& one : input.existing) {
       if (one.workload->key.ns != ns) continue;
       if (const auto reason = harm(one, values, which)) {
         plan.withheld.push_back(

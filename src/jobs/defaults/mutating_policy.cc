@@ -6,7 +6,6 @@
 #include <set>
 
 #include "base/text.h"
-#include "defaults/cel.h"
 #include "kube/admission.h"
 
 namespace snug {
@@ -88,7 +87,7 @@ CelRule rule_for(AdmissionPlan& plan, const AdmissionInput& input, const Reading
 std::set<std::string> spare(AdmissionPlan& plan, const AdmissionInput& input,
                             const std::vector<CelRule>& rules, const std::string& ns) {
   std::set<std::string> spared;
-  for (const Existing& one : input.existing) {
+  for (const ExistingContainer& one : input.existing) {
     const ContainerKey& key = one.advice.key;
     if ((!ns.empty() && key.workload.ns != ns) || one.workload->spec.pod_level != Resources{})
       continue;

@@ -3,11 +3,9 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <set>
 
 #include "base/error.h"
 #include "base/text.h"
-#include "defaults/limit_range.h"
 #include "defaults/mutating_policy.h"
 #include "kube/pod_math.h"
 #include "sizing/advise.h"
@@ -16,16 +14,10 @@
 namespace snug {
 namespace {
 
-// The note reads "LimitRanger plugin set: cpu, memory request for container log; memory limit ...".
 Resources before_limit_ranger(const Pod& pod, const Container& container) {
   Resources resources = container.resources;
-  for (const std::string_view note :
-       split(pod.meta.annotations["kubernetes.io/limit-ranger"], ';')) {
-    if (!note.ends_with(" container " + container.name)) continue;
-    Amounts& side = contains(note, " limit for ") ? resources.limits : resources.requests;
-    for (const Resource which : kResources) {
-      if (contains(note.substr(0, note.find(" for ")), key_of(which))) side[which].reset();
-    }
+  for (const ValueName value : kValueNames) {
+    if (filled_by_limit_range(pod, container, value)) resources[value].reset();
   }
   return resources;
 }
@@ -47,9 +39,9 @@ std::vector<Resources> written_forms(const Workload& workload, const Container& 
   return forms;
 }
 
-std::vector<Existing> existing_in(const ClusterState& state) {
+std::vector<ExistingContainer> existing_in(const ClusterState& state) {
   std::vector<Advice> rows = advise(state, {});
-  std::vector<Existing> existing;
+  std::vector<ExistingContainer> existing;
   for (const Workload* workload : state.workloads()) {
     for (const WorkloadContainer& own : workload->containers) {
       existing.push_back({workload, &own.container, std::move(rows[existing.size()]),
@@ -61,7 +53,7 @@ std::vector<Existing> existing_in(const ClusterState& state) {
 
 void warn_of_unseen_peaks(const AdmissionInput& input, Warnings& warnings) {
   std::vector<std::string> names;
-  for (const Existing& one : input.existing) {
+  for (const ExistingContainer& one : input.existing) {
     if (one.advice.usage || one.advice.read_failed) continue;
     const Amounts limits =
         input.choose(input.defaults.entries_for(one.advice.key, one.advice.role)).resources.limits;
@@ -82,7 +74,8 @@ std::string Withheld::text() const {
                      container.empty() ? "" : workload + "/" + container + " ", reason);
 }
 
-std::optional<std::string> Existing::harm_from(ValueName value, const Amount& amount) const {
+std::optional<std::string> ExistingContainer::harm_from(ValueName value,
+                                                        const Amount& amount) const {
   const auto lacks_it = [&](const Resources& own) { return !own[value]; };
   if (!amount || std::ranges::none_of(written, lacks_it)) return std::nullopt;
   const Resource which = value.resource;
@@ -104,14 +97,6 @@ ChosenDefault AdmissionInput::choose(const std::vector<const Default*>& entries)
   if (chosen.unknown_tier.empty()) return chosen;
   throw Error(chosen.unknown_tier + ": the size tier is unknown, because no nodes were read",
               "Give their number with --nodes");
-}
-
-std::vector<const LimitRange*> AdmissionInput::other_ranges(const std::string& ns) const {
-  std::vector<const LimitRange*> ranges;
-  for (const LimitRange& range : inventory.limit_ranges) {
-    if (range.meta.ns == ns && range.meta.name != kDefaultsName) ranges.push_back(&range);
-  }
-  return ranges;
 }
 
 Doc defaults_metadata(std::string_view name) {

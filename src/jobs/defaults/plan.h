@@ -1,6 +1,7 @@
 #pragma once
 
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -8,6 +9,8 @@
 #include "base/warnings.h"
 #include "cluster/cluster_state.h"
 #include "config/defaults.h"
+#include "config/pattern.h"
+#include "kube/resources.h"
 #include "sizing/advice.h"
 
 namespace snug {
@@ -33,7 +36,7 @@ struct AdmissionPlan {
 };
 
 // A container that exists today.
-struct Existing {
+struct ExistingContainer {
   const Workload* workload = nullptr;
   const Container* container = nullptr;
   Advice advice;
@@ -49,12 +52,10 @@ struct AdmissionInput {
   const Defaults& defaults;
   std::optional<int> nodes;
   const Inventory& inventory;
-  std::vector<Existing> existing;
+  std::vector<ExistingContainer> existing;
 
   // Throws an Error if the size tier is unknown.
   ChosenDefault choose(const std::vector<const Default*>& entries) const;
-  // The namespace's LimitRanges, other than the one that snug would replace.
-  std::vector<const LimitRange*> other_ranges(const std::string& ns) const;
 };
 
 Doc defaults_metadata(std::string_view name);
@@ -63,5 +64,21 @@ Doc defaults_metadata(std::string_view name);
 // `policy_version`, such as "v1beta1". An empty version leaves that policy out. Throws Error.
 AdmissionPlan plan_admission(const ClusterState& state, const Defaults& defaults,
                              const std::string& policy_version, Warnings& warnings);
+
+struct CelRule {
+  Pattern pattern;  // Of three parts.
+  bool only_init = false;
+  Resources values;
+  std::vector<std::string> except_in;  // Namespaces.
+};
+
+// Sets `matchConditions`, `variables` and `mutations` in a MutatingAdmissionPolicy's spec. `rules`
+// come the strongest first. `spared` containers, as NAMESPACE/WORKLOAD/CONTAINER, are left alone.
+void add_expressions(Doc& spec, const std::vector<CelRule>& rules,
+                     const std::set<std::string>& spared);
+
+// Adds the LimitRange of the entries that cover every container of `ns`, or why it is withheld.
+void add_limit_range(AdmissionPlan& plan, const AdmissionInput& input, const std::string& ns,
+                     Warnings& warnings);
 
 }  // namespace snug

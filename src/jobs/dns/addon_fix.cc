@@ -2,9 +2,10 @@
 
 #include <algorithm>
 
+#include "config/rule_ids.h"
 #include "dns/fix_parts.h"
 #include "dns/fixes.h"
-#include "dns/spreading.h"
+#include "dns/setup.h"
 #include "kube/edit.h"
 
 namespace snug {
@@ -59,10 +60,10 @@ void turn_on_autoscaling(Doc& values, const DnsSetup& setup) {
 void mend_replicas(DnsFix& fix, const DnsSetup& setup, const AskedRules& asked) {
   if (setup.has_own_scaler()) return;
   Doc& values = fix.configuration_values;
-  if (!setup.needs_newer_addon() && mends(fix, asked, dns_rule::kAutoscaling)) {
+  if (!setup.needs_newer_addon() && mends(fix, asked, rule_id::kDnsAutoscalingOff)) {
     turn_on_autoscaling(values, setup);
   }
-  if (setup.scaler != DnsScaler::kEks && mends(fix, asked, dns_rule::kSingle)) {
+  if (setup.scaler != DnsScaler::kEks && mends(fix, asked, rule_id::kDnsSingleReplica)) {
     values.set("replicaCount", kMinReplicas);
   }
 }
@@ -76,7 +77,7 @@ void mend_resources(DnsFix& fix, const DnsSetup& setup, const AskedRules& asked)
   }
   // The add-on's defaults have a CPU request and no limit, so the key can simply go.
   const Path limit = path_of("resources.limits.cpu");
-  if (find_at(values, limit) != nullptr && mends(fix, asked, dns_rule::kCpuLimit)) {
+  if (find_at(values, limit) != nullptr && mends(fix, asked, rule_id::kCpuLimitSet)) {
     values = edited(values, {.path = limit, .drops_empty_parent = true});
   }
 }
@@ -116,17 +117,17 @@ void add_cautions(DnsFix& fix, const DnsSetup& setup) {
 DnsFix addon_fix(const DnsSetup& setup, const AskedRules& asked) {
   DnsFix fix{.configuration_values = setup.addon.values.value_or(Doc::map())};
   Doc& values = fix.configuration_values;
-  for (const char* rule : {dns_rule::kUnknownKey, dns_rule::kInvalidValue}) {
+  for (const char* rule : {rule_id::kDnsAddonUnknownKey, rule_id::kDnsAddonInvalidValue}) {
     if (mends(fix, asked, rule)) values = setup.values.repaired;
   }
   const bool is_spread = setup.addon.values && spreading_of(setup) == Spreading::kRequired;
-  if (!is_spread && may_spread(fix, setup, asked) && mends(fix, asked, dns_rule::kSpread)) {
+  if (!is_spread && may_spread(fix, setup, asked) && mends(fix, asked, rule_id::kDnsSpreadSoft)) {
     keep_to_linux(values);
     keep_apart(values, setup);
   }
   mend_replicas(fix, setup, asked);
   if (values.at_path("podDisruptionBudget.enabled").text() == "false" &&
-      mends(fix, asked, dns_rule::kBudget)) {
+      mends(fix, asked, rule_id::kDnsPdbMissing)) {
     set_path(values, "podDisruptionBudget.enabled", true);
   }
   mend_resources(fix, setup, asked);

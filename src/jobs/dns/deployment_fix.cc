@@ -5,9 +5,10 @@
 #include "base/shell.h"
 #include "base/text.h"
 #include "base/yaml.h"
+#include "config/rule_ids.h"
 #include "dns/fix_parts.h"
 #include "dns/fixes.h"
-#include "dns/spreading.h"
+#include "dns/setup.h"
 #include "kube/hpa_targets.h"
 
 namespace snug {
@@ -74,18 +75,18 @@ Snippet new_budget(const DnsSetup& setup) {
 // Whether it then has two replicas or more.
 bool add_a_replica(DnsFix& fix, const DnsSetup& setup, const AskedRules& asked) {
   if (setup.fewest_replicas >= 2) return true;
-  if (!asked.contains(dns_rule::kSingle)) return false;
+  if (!asked.contains(rule_id::kDnsSingleReplica)) return false;
   // The autoscaler's minimum is a change of its own.
   if (setup.has_own_scaler()) return setup.hpa != nullptr && setup.hpa->max_replicas >= 2;
   if (!setup.origin.file.empty() && !setup.workload->controller->replicas) {
-    hold(fix, dns_rule::kSingle,
+    hold(fix, rule_id::kDnsSingleReplica,
          "It sets no 'replicas', as is usual under an autoscaler, and each apply of a number would "
          "undo that one's work. Add the cluster with --context. If nothing scales it, write "
          "'replicas: 2'.");
     return false;
   }
   set_path(fix.patch, "spec.replicas", 2);
-  return mends(fix, asked, dns_rule::kSingle);
+  return mends(fix, asked, rule_id::kDnsSingleReplica);
 }
 
 void require_spreading(DnsFix& fix, const DnsSetup& setup) {
@@ -102,10 +103,10 @@ void mend_placement(DnsFix& fix, const DnsSetup& setup, const AskedRules& asked,
   const auto exclusion = tightest_exclusion(setup);
   const bool gains_replica = has_two && setup.fewest_replicas < 2;
   const bool is_stuck = exclusion && exclusion->across_versions && !setup.on_fargate &&
-                        (gains_replica || asked.contains(dns_rule::kStuck));
+                        (gains_replica || asked.contains(rule_id::kDnsRolloutStuck));
   // With a replica on every node, a new one has no place until an old one goes.
   if ((spreads || is_stuck) && setup.strategy.may_remove(2) == 0) {
-    const char* rule = spreads ? dns_rule::kSpread : dns_rule::kStuck;
+    const char* rule = spreads ? rule_id::kDnsSpreadSoft : rule_id::kDnsRolloutStuck;
     if (!has_two) {
       return hold(fix, rule,
                   "An update would have to stop the old pod first, and that may be the only one. "
@@ -114,11 +115,11 @@ void mend_placement(DnsFix& fix, const DnsSetup& setup, const AskedRules& asked,
     set_path(fix.patch, "spec.strategy.rollingUpdate.maxUnavailable", 1);
     mends(fix, asked, rule);
   }
-  if (spreads && mends(fix, asked, dns_rule::kSpread)) require_spreading(fix, setup);
+  if (spreads && mends(fix, asked, rule_id::kDnsSpreadSoft)) require_spreading(fix, setup);
 }
 
 void mend_memory(DnsFix& fix, const DnsSetup& setup, const AskedRules& asked) {
-  if (!asked.contains(dns_rule::kMemory)) return;
+  if (!asked.contains(rule_id::kDnsMemoryLow)) return;
   Doc block;
   write_resources(block, new_resources(fix, setup, asked));
   if (block.is_null()) return;
@@ -152,8 +153,8 @@ DnsFix deployment_fix(const DnsSetup& setup, const AskedRules& asked) {
           "Put the same change there.");
     }
   }
-  if (asked.contains(dns_rule::kBudget)) fix.snippets.push_back(new_budget(setup));
-  if (asked.contains(dns_rule::kAutoscaling)) fix.snippets.push_back(new_autoscaler(setup));
+  if (asked.contains(rule_id::kDnsPdbMissing)) fix.snippets.push_back(new_budget(setup));
+  if (asked.contains(rule_id::kDnsAutoscalingOff)) fix.snippets.push_back(new_autoscaler(setup));
   for (Snippet& more : scaler_snippets(setup)) fix.snippets.push_back(std::move(more));
   return fix;
 }

@@ -6,9 +6,9 @@
 #include <utility>
 
 #include "base/text.h"
-#include "dns/spreading.h"
+#include "config/rule_ids.h"
+#include "dns/setup.h"
 #include "fargate/billing.h"
-#include "fargate/offer.h"
 #include "kube/admission.h"
 #include "kube/quotas.h"
 
@@ -35,8 +35,7 @@ Doc selector_document(const Selector& selector) {
 
 std::optional<std::string> why_refused(const DnsSetup& today, const DnsSetup& after) {
   if (today.workload == nullptr) return std::nullopt;
-  QuotaLedger ledger;
-  for (const Workload& one : today.state->all_workloads()) ledger.count(one, one.spec);
+  QuotaLedger ledger(today.state->all_workloads());
   for (const Resource which : kResources) {
     if (const auto refusal = new_refusal(today.pod(), after.pod(), *today.workload, which)) {
       return "With the new numbers its pods would be refused. " + refusal->message;
@@ -92,11 +91,11 @@ void hold(DnsFix& fix, const char* rule, std::string reason) {
 }
 
 bool may_spread(DnsFix& fix, const DnsSetup& setup, const AskedRules& asked) {
-  if (!asked.contains(dns_rule::kSpread) || setup.on_fargate) return false;
+  if (!asked.contains(rule_id::kDnsSpreadSoft) || setup.on_fargate) return false;
   const int replicas = std::max(setup.replicas, 2);
   const auto nodes = eligible_nodes(setup);
   if (replicas <= nodes.value_or(kMostReplicasUnseen)) return true;
-  hold(fix, dns_rule::kSpread,
+  hold(fix, rule_id::kDnsSpreadSoft,
        nodes ? fmt::format("Required spreading would leave a replica Pending: {} need as many "
                            "nodes, and {} can take one. Add nodes first.",
                            replicas, *nodes)
@@ -130,12 +129,13 @@ Resources new_resources(DnsFix& fix, const DnsSetup& setup, const AskedRules& as
       mends(fix, asked, rule);
     }
   };
-  if (asked.contains(dns_rule::kMemory)) try_for(dns_rule::kMemory, with_enough_memory(setup));
-  if (setup.on_fargate && asked.contains(dns_rule::kWaste) && !after.lacks_memory()) {
+  if (asked.contains(rule_id::kDnsMemoryLow))
+    try_for(rule_id::kDnsMemoryLow, with_enough_memory(setup));
+  if (setup.on_fargate && asked.contains(rule_id::kFargateWaste) && !after.lacks_memory()) {
     const auto fill = fill_offer(bare_bill(setup.key, after.pod(), setup.workload));
     const Container* server = fill ? fill->spec.find(setup.server.name) : nullptr;
     if (server != nullptr && !fill->is_withheld() && server->resources != next) {
-      try_for(dns_rule::kWaste, server->resources);
+      try_for(rule_id::kFargateWaste, server->resources);
     }
   }
   Resources changed;
@@ -146,15 +146,10 @@ Resources new_resources(DnsFix& fix, const DnsSetup& setup, const AskedRules& as
 }
 
 void write_resources(Doc& block, const Resources& amounts) {
-  const auto write = [&](std::string_view side, const Amounts& values) {
-    for (const Resource which : kResources) {
-      if (const Amount amount = values[which]) {
-        set_path(block, fmt::format("{}.{}", side, key_of(which)), quantity_of(which, *amount));
-      }
-    }
-  };
-  write("requests", amounts.requests);
-  write("limits", amounts.limits);
+  for (const ValueName value : kValueNames) {
+    const Amount& amount = amounts[value];
+    if (amount) set_path(block, text_of(path_of(value)), quantity_of(value.resource, *amount));
+  }
 }
 
 }  // namespace snug

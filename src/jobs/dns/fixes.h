@@ -1,14 +1,13 @@
 #pragma once
 
 #include <functional>
+#include <optional>
 #include <set>
 #include <string>
-
-#include <optional>
 #include <vector>
+
 #include "base/doc.h"
 #include "dns/setup.h"
-#include "dns/spreading.h"
 #include "kube/eks/addon_snippets.h"
 #include "kube/workload.h"
 
@@ -43,21 +42,7 @@ struct DnsServer {
   DnsFix fix;
 };
 
-// The rules that a fix can mend.
-namespace dns_rule {
-constexpr const char* kSpread = "dns-spread-soft";
-constexpr const char* kSingle = "dns-single-replica";
-constexpr const char* kAutoscaling = "dns-autoscaling-off";
-constexpr const char* kBudget = "dns-pdb-missing";
-constexpr const char* kStuck = "dns-rollout-stuck";
-constexpr const char* kMemory = "dns-memory-low";
-constexpr const char* kUnknownKey = "dns-addon-unknown-key";
-constexpr const char* kInvalidValue = "dns-addon-invalid-value";
-constexpr const char* kCpuLimit = "cpu-limit-set";
-constexpr const char* kWaste = "fargate-waste";
-}  // namespace dns_rule
-
-// Those that a fix is to mend. It changes nothing else.
+// The rules that a fix is to mend. It changes nothing else.
 using AskedRules = std::set<std::string, std::less<>>;
 
 // The configuration values of the EKS add-on, with the user's own kept.

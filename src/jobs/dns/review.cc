@@ -2,7 +2,8 @@
 
 #include <utility>
 
-#include "dns/spreading.h"
+#include "config/rule_ids.h"
+#include "dns/setup.h"
 
 namespace snug {
 namespace {
@@ -34,7 +35,7 @@ DnsFix fix_of(const DnsSetup& setup, const AskedRules& asked) {
   if (setup.addon.values) return addon_fix(setup, asked);
   // New values take the place of whatever gives it spreading and autoscaling today.
   AskedRules anew = asked;
-  anew.insert({dns_rule::kSpread, dns_rule::kAutoscaling});
+  anew.insert({rule_id::kDnsSpreadSoft, rule_id::kDnsAutoscalingOff});
   DnsFix fix = addon_fix(setup, anew);
   if (setup.origin.file.empty()) return fix;
   // A manifest may be of a CoreDNS that the team runs itself, and `fix` edits it.

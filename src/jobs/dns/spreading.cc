@@ -1,9 +1,8 @@
-#include "dns/spreading.h"
-
 #include <algorithm>
 #include <set>
 
 #include "base/text.h"
+#include "dns/setup.h"
 
 namespace snug {
 namespace {

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <optional>
+#include <string>
 #include <vector>
 
 #include "fargate/bill.h"
@@ -20,5 +22,23 @@ Bill bill_of(const Workload& workload, const std::vector<const Pod*>& pods,
              const FargateScan& scan);
 // A what-if for copies of an admitted pod.
 Bill bill_of(const WorkloadKey& key, const PodSpec& spec, int replicas, const FargateScan& scan);
+
+// People paste an offer's numbers, so a resource that could do harm stays as it is.
+
+// The size filled in the proportions of `shares`, which is the bill's pod with any requests, as far
+// as the namespace and the autoscalers allow. Nothing if what cannot be edited leaves no room.
+std::optional<Offer> offer_for(const Bill& bill, const PodSpec& shares, Total size);
+
+// For the size that is billed. It lowers no memory limit. Nothing where the annotation shows that
+// the arithmetic is off, since then no fill is known to be free.
+std::optional<Offer> fill_offer(const Bill& bill);
+
+// Whether the offer changes a request or a limit of this resource.
+bool moves(const Offer& offer, const Bill& bill, Resource which);
+
+// Leaves the resource as it is today. `why` is a sentence. The whole offer is withheld if it then
+// changes nothing, or misses its size.
+void take_back(Offer& offer, const Bill& bill, Resource which, const std::string& why);
+void withhold(Offer& offer, const Bill& bill, const std::string& why);
 
 }  // namespace snug

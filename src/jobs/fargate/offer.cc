@@ -1,11 +1,10 @@
-#include "fargate/offer.h"
-
 #include <fmt/format.h>
 
 #include <algorithm>
 
 #include "base/text.h"
 #include "cost/reach.h"
+#include "fargate/billing.h"
 #include "kube/admission.h"
 #include "kube/eks/fargate_fill.h"
 #include "kube/eks/fargate_sizes.h"
@@ -13,8 +12,6 @@
 
 namespace snug {
 namespace {
-
-using enum Reason::Kind;
 
 // Calls `visit` with each `resources` block of the offered pod, and today's.
 void for_each_block(auto& offered, const PodSpec& today, auto visit) {
@@ -65,21 +62,21 @@ void add_cautions(Offer& offer, const Bill& bill) {
   for (const Resource which : kResources) {
     if (offer.kept_because[which].empty()) continue;
     offer.cautions.push_back(
-        {kCaution, fmt::format("{} stays", name_of(which)),
+        {Reason::Kind::kCaution, fmt::format("{} stays", name_of(which)),
          fmt::format("Its {} stays as it is. {}", name_of(which), offer.kept_because[which])});
   }
   for_each_target(hpas_of(bill), [&](const Hpa& hpa, const ResourceMetric& metric) {
     const TargetMove move =
         target_after(metric, bill.spec, offer.spec, true, has(bill.idle_metrics, &metric));
     if (move.percent == metric.percent) return;
-    offer.cautions.push_back({kCaution,
+    offer.cautions.push_back({Reason::Kind::kCaution,
                               fmt::format("HPA target {}% to {}%", *metric.percent, move.percent),
                               fmt::format("Move the {} target of {} from {}% to {}%, {}",
                                           name_of(metric.resource), hpa.meta.name, *metric.percent,
                                           move.percent, why_target_moves(metric, move))});
   });
   if (bill.workload != nullptr && obstacle_to(*bill.workload) == Obstacle::kVpa) {
-    offer.cautions.push_back({kCaution, "VPA", "A VPA may rewrite these requests."});
+    offer.cautions.push_back({Reason::Kind::kCaution, "VPA", "A VPA may rewrite these requests."});
   }
 }
 

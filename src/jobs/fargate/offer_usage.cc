@@ -7,7 +7,7 @@
 #include <map>
 
 #include "base/text.h"
-#include "fargate/offer.h"
+#include "fargate/billing.h"
 #include "kube/coredns_memory.h"
 #include "kube/eks/fargate_sizes.h"
 #include "kube/pod_math.h"
@@ -200,8 +200,7 @@ void weigh_offers(std::span<Bill> bills, const ClusterState& state, const Settin
   for (const Advice& row : advice) rows_of[row.key.workload].push_back(&row);
   const ObjectCounts& counts = state.inventory().counts;
   // All the Fills must fit together, and so must all the Drops.
-  QuotaLedger fills;
-  for (const Workload& workload : state.all_workloads()) fills.count(workload, workload.spec);
+  QuotaLedger fills(state.all_workloads());
   QuotaLedger drops = fills;
 
   for (Bill& bill : bills) {

@@ -5,8 +5,9 @@
 #include <algorithm>
 #include <cmath>
 
+#include "config/rule_ids.h"
 #include "fargate/offer_usage.h"
-#include "fix/steps.h"
+#include "fix/pod_plan.h"
 #include "kube/injectors.h"
 #include "sizing/rounding.h"
 
@@ -17,9 +18,9 @@ constexpr Total kStep{1, kMi};
 
 std::string_view rule_for_missing(const ContainerPlan& own, ValueName value) {
   const bool is_cpu = value.resource == Resource::kCpu;
-  if (own.container().role == Role::kInit) return "init-unbounded";
-  if (value.is_limit) return is_cpu ? "" : "memory-limit-missing";
-  return is_cpu ? "cpu-request-missing" : "memory-request-missing";
+  if (own.container().role == Role::kInit) return rule_id::kInitUnbounded;
+  if (value.is_limit) return is_cpu ? "" : rule_id::kMemoryLimitMissing;
+  return is_cpu ? rule_id::kCpuRequestMissing : rule_id::kMemoryRequestMissing;
 }
 
 // The name under which a value of the advice is taken, or nothing.
@@ -29,20 +30,21 @@ std::string_view rule_that_asks(const PodPlan& pod, const ContainerPlan& own, Va
   if (const auto rule = rule_for_missing(own, value); !(today > 0) && !rule.empty()) {
     if (pod.is_muted(rule, &own)) return "";
     if (pod.must_fix(rule, &own)) return rule;
-    if (!value.is_limit && pod.must_fix("hpa-without-request", &own)) return "hpa-without-request";
+    if (!value.is_limit && pod.must_fix(rule_id::kHpaWithoutRequest, &own))
+      return rule_id::kHpaWithoutRequest;
   }
   if (!own.is_measured(which)) return pod.choice.wants(kDefaultsFix) ? kDefaultsFix : "";
   // Fargate goes by the request.
   if (which == Resource::kMemory && (value.is_limit || pod.on_fargate()) &&
-      (*own.advice().suggested)[value] > today && pod.must_fix("memory-limit-tight", &own)) {
-    return "memory-limit-tight";
+      (*own.advice().suggested)[value] > today && pod.must_fix(rule_id::kMemoryLimitTight, &own)) {
+    return rule_id::kMemoryLimitTight;
   }
   if (pod.choice.wants(kAdviceFix)) return kAdviceFix;
   if (own.today.limits[which] && own.today.requests[which] > own.today.limits[which] &&
-      pod.must_fix("request-above-limit", &own)) {
-    return "request-above-limit";
+      pod.must_fix(rule_id::kRequestAboveLimit, &own)) {
+    return rule_id::kRequestAboveLimit;
   }
-  return pod.must_fix("fargate-size-jump", nullptr) ? "fargate-size-jump" : "";
+  return pod.must_fix(rule_id::kFargateSizeJump, nullptr) ? rule_id::kFargateSizeJump : "";
 }
 
 FixMotive motive_of(const ContainerPlan& own, ValueName value, std::string_view rule) {
@@ -96,7 +98,7 @@ void freeze_unsafe_values(PodPlan& pod) {
         (injector == nullptr || injector->container != own.name())) {
       own.frozen = {true, true};
       if (!own.advice().changes() || !pod.choice.wants(kAdviceFix)) continue;
-      pod.hold(&own, std::string(kAdviceFix),
+      pod.hold(&own, kAdviceFix,
                "It is injected, and no annotation sizes it. Change it in its injector.");
     }
   }
@@ -106,7 +108,7 @@ void take_advice(PodPlan& pod, bool is_defined_twice) {
   for (ContainerPlan& own : pod.containers) {
     const Advice& advice = own.advice();
     for (const Hold& hold : advice.held) {
-      if (pod.choice.wants(kAdviceFix)) pod.hold(&own, std::string(kAdviceFix), hold.reason);
+      if (pod.choice.wants(kAdviceFix)) pod.hold(&own, kAdviceFix, hold.reason);
     }
     if (!advice.suggested) continue;
     for (const Resource which : kResources) {
@@ -121,7 +123,7 @@ void take_advice(PodPlan& pod, bool is_defined_twice) {
 
 void spell_out_requests(PodPlan& pod) {
   for (ContainerPlan& own : pod.containers) {
-    if (!pod.must_fix("limit-only", &own)) continue;
+    if (!pod.must_fix(rule_id::kLimitOnly, &own)) continue;
     for (const Resource which : kResources) {
       own.spells_out[which] =
           !own.frozen[which] && own.written.limits[which] > 0 && !own.written.requests[which];

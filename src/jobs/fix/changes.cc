@@ -1,4 +1,3 @@
-#include "fix/changes.h"
 
 #include <fmt/format.h>
 
@@ -6,9 +5,10 @@
 #include <utility>
 
 #include "base/text.h"
+#include "config/rule_ids.h"
 #include "cost/money.h"
 #include "fix/effects.h"
-#include "fix/steps.h"
+#include "fix/pod_plan.h"
 #include "kube/helm_hooks.h"
 
 namespace snug {
@@ -59,13 +59,13 @@ void add_motives(const PodPlan& pod, const ContainerPlan& own, const std::vector
     if (own.next.requests[which] != own.today.requests[which]) add(own.request_motive[which]);
     if (own.next.limits[which] != own.today.limits[which]) add(own.limit_motive[which]);
     if (own.spells_out[which] && !own.moves(which)) {
-      add({"limit-only", "A request that its limit supplied is written out."});
+      add({rule_id::kLimitOnly, "A request that its limit supplied is written out."});
     }
   }
   for (const Finding& finding : pod.findings) {
     if (has_like(left, finding)) continue;
     if (finding.container == own.name()) add_once(change.rules, finding.rule);
-    if (finding.rule == "fargate-size-jump" && has(change.rules, "fargate-waste")) {
+    if (finding.rule == rule_id::kFargateSizeJump && has(change.rules, rule_id::kFargateWaste)) {
       add_once(change.cautions, "A smaller size was close. " + finding.message + " " + finding.fix);
     }
   }
@@ -111,8 +111,10 @@ void hold_what_is_left(PodPlan& pod, const std::vector<Finding>& left, FixPlan& 
     if (is_explained || !pod.choice.wants(finding.rule) || !has_like(pod.findings, finding))
       continue;
     const auto own = std::ranges::find(pod.containers, finding.container, &ContainerPlan::name);
-    const bool is_missing = own != pod.containers.end() && (finding.rule.ends_with("-missing") ||
-                                                            finding.rule == "init-unbounded");
+    const bool is_missing =
+        own != pod.containers.end() &&
+        is_one_of(finding.rule, {rule_id::kCpuRequestMissing, rule_id::kMemoryRequestMissing,
+                                 rule_id::kMemoryLimitMissing, rule_id::kInitUnbounded});
     const bool lacks_number = is_missing && !own->advice().suggested;
     if (lacks_number && is_chart_test(*pod.workload.meta)) continue;
     const bool was_held =
@@ -120,7 +122,9 @@ void hold_what_is_left(PodPlan& pod, const std::vector<Finding>& left, FixPlan& 
     std::string reason = finding.message;
     if (lacks_number) {
       reason += " Neither history nor a default gives a number.";
-    } else if (!(is_missing && was_held) && !finding.rule.starts_with("quantity-")) {
+    } else if (!(is_missing && was_held) &&
+               !is_one_of(finding.rule,
+                          {rule_id::kQuantityInvalid, rule_id::kQuantitySuspicious})) {
       // Not the very number that was held back, nor a spelling that the message gives already.
       reason += " " + finding.fix;
     }

@@ -5,7 +5,6 @@
 #include <algorithm>
 
 #include "base/shell.h"
-#include "base/text.h"
 
 namespace snug {
 namespace {
@@ -16,19 +15,6 @@ bool is_deployed(const Owner& owner) {
 }
 
 }  // namespace
-
-bool FixChoice::wants(std::string_view name) const {
-  return options.only.empty() || has(options.only, name);
-}
-
-bool FixChoice::is_muted(std::string_view rule, const WorkloadKey& key, const Meta& object,
-                         const std::string& container) const {
-  const Finding finding{
-      .rule = std::string(rule), .workload = key, .container = container, .object = &object};
-  const auto severity = policy.severities.find(finding.rule);
-  return (severity != policy.severities.end() && !severity->second) ||
-         exemptions_.reason_for(finding) != nullptr;
-}
 
 std::optional<std::string> why_out_of_reach(const Meta& autoscaler, const Workload* target) {
   if (!autoscaler.owner.empty()) {

@@ -2,30 +2,32 @@
 
 #include <string_view>
 
+#include "base/text.h"
 #include "check/exemptions.h"
 #include "fix/plan.h"
 
 namespace snug {
 
 // What the flags and the policy let `fix` touch.
-class FixChoice {
- public:
+struct FixChoice {
   FixChoice(const ClusterState& read, const Policy& judged_by, const FixOptions& asked,
             Warnings& warnings)
-      : state(read), policy(judged_by), options(asked), exemptions_(read, judged_by, warnings) {}
+      : state(read), policy(judged_by), options(asked), exemptions(read, judged_by, warnings) {}
 
   // By --only.
-  bool wants(std::string_view name) const;
-  // Whether the policy turns the rule off, or the object or its container is exempt.
-  bool is_muted(std::string_view rule, const WorkloadKey& key, const Meta& object,
-                const std::string& container = "") const;
+  bool wants(std::string_view name) const {
+    return options.only.empty() || has(options.only, name);
+  }
+  // Whether --only and the policy allow the rule's fix.
+  bool may_fix(std::string_view rule, const WorkloadKey& key, const Meta& object,
+               const std::string& container) const {
+    return wants(rule) && !exemptions.is_muted(rule, key, object, container);
+  }
 
   const ClusterState& state;
   const Policy& policy;
   const FixOptions& options;
-
- private:
-  Exemptions exemptions_;
+  Exemptions exemptions;
 };
 
 inline bool is_from_file(const Meta& meta) { return !meta.origin.file.empty(); }

@@ -5,14 +5,13 @@
 #include <algorithm>
 
 #include "base/text.h"
-#include "fix/steps.h"
+#include "config/rule_ids.h"
+#include "fix/pod_plan.h"
 #include "kube/admission.h"
-#include "sizing/signs.h"
+#include "sizing/thresholds.h"
 
 namespace snug {
 namespace {
-
-constexpr const char* kRule = "cpu-limit-set";
 
 bool has_default_limit(const PodPlan& pod, const ContainerPlan& own) {
   const Defaults& defaults = pod.choice.policy.sizing.defaults;
@@ -39,14 +38,16 @@ std::optional<std::string> why_it_stays(const PodPlan& pod, const ContainerPlan&
 
 void remove_cpu_limits(PodPlan& pod) {
   for (ContainerPlan& own : pod.containers) {
-    if (!(own.today.limits.cpu > 0) || own.frozen.cpu || pod.is_muted(kRule, &own) ||
+    if (!(own.today.limits.cpu > 0) || own.frozen.cpu ||
+        pod.is_muted(rule_id::kCpuLimitSet, &own) ||
         pod.choice.policy.sizing.for_container(own.advice().key).cpu_limit != CpuLimitRule::kNone) {
       continue;
     }
-    const bool by_rule = own.container().role != Role::kInit && pod.choice.wants(kRule);
+    const bool by_rule =
+        own.container().role != Role::kInit && pod.choice.wants(rule_id::kCpuLimitSet);
     if (!by_rule && !(own.is_measured(Resource::kCpu) && pod.choice.wants(kAdviceFix))) continue;
-    const std::string rule(by_rule ? kRule : kAdviceFix);
-    if (pod.on_fargate() && !has(pod.choice.options.only, kRule)) continue;
+    const std::string rule(by_rule ? rule_id::kCpuLimitSet : kAdviceFix);
+    if (pod.on_fargate() && !has(pod.choice.options.only, rule_id::kCpuLimitSet)) continue;
     if (const auto reason = why_it_stays(pod, own)) {
       pod.hold(&own, rule, *reason);
     } else {

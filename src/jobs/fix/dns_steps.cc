@@ -8,35 +8,24 @@
 
 #include "base/text.h"
 #include "check/rules/dns.h"
+#include "config/rule_ids.h"
 #include "dns/fix_parts.h"
-#include "dns/spreading.h"
-#include "fix/steps.h"
+#include "dns/setup.h"
+#include "fix/pod_plan.h"
 #include "kube/hpa_targets.h"
-#include "sizing/steps.h"
+#include "sizing/advise.h"
 
 namespace snug {
 namespace {
 
-// `Advice::cpu_limit_ties` of the server, which may be known by the add-on's values alone.
-std::vector<CpuLimitTie> cpu_limit_ties_of(const DnsSetup& setup, const Settings& settings) {
+// The server may be known by the add-on's values alone, and then has no advice.
+bool keeps_cpu_limit(const DnsSetup& setup, const Settings& settings) {
   Workload workload = setup.workload != nullptr ? *setup.workload : Workload{.key = setup.key};
   workload.spec = setup.pod();
-  const Summary no_history;
-  const Inventory no_objects;
-  std::vector<Draft> drafts;
-  for (const Container& container : workload.spec.containers) {
-    const ContainerKey key{setup.key, container.name};
-    const Settings own = settings.for_container(key);
-    drafts.push_back(
-        {own, strategy_named(own.strategy), workload, container, no_history, {}, no_objects});
-    drafts.back().advice = {.key = key, .current = container.resources};
-    if (setup.on_fargate) drafts.back().advice.fargate.emplace();
-  }
-  tie_cpu_limits(drafts);
-  for (const Draft& draft : drafts) {
-    if (draft.container.name == setup.server.name) return draft.advice.cpu_limit_ties;
-  }
-  return {};
+  const Container* server = workload.spec.find(setup.server.name);
+  return server != nullptr &&
+         is_cpu_limit_tied(workload, *server, settings.for_container({setup.key, server->name}),
+                           setup.on_fargate);
 }
 
 const Meta& deployment_of(const DnsSetup& setup) {
@@ -51,17 +40,34 @@ std::vector<Finding> wanted_findings(const DnsSetup& setup, const FixChoice& cho
   return found;
 }
 
+AskedRules rules_to_mend(const DnsSetup& setup, const std::vector<Finding>& findings,
+                         const FixChoice& choice) {
+  AskedRules asked;
+  for (const Finding& one : findings) asked.insert(one.rule);
+  if (setup.hpa != nullptr && why_out_of_reach(setup.hpa->meta, setup.workload)) {
+    asked.erase(rule_id::kDnsSingleReplica);
+  }
+  const auto ask = [&](const char* rule, const std::string& container) {
+    if (choice.may_fix(rule, setup.key, deployment_of(setup), container)) asked.insert(rule);
+  };
+  if (setup.on_fargate) ask(rule_id::kFargateWaste, "");
+  if (setup.server.resources.limits.cpu && !keeps_cpu_limit(setup, choice.policy.sizing)) {
+    ask(rule_id::kCpuLimitSet, setup.server.name);
+  }
+  return asked;
+}
+
 class DnsPlanner {
  public:
   DnsPlanner(const DnsSetup& setup, const FixChoice& choice, FixPlan& plan, Warnings& warnings)
       : setup_(setup),
         plan_(plan),
         findings_(wanted_findings(setup, choice, warnings)),
-        asked_(dns_rules_to_mend(setup, choice, warnings)),
+        asked_(rules_to_mend(setup, findings_, choice)),
         change_{.workload = setup.workload, .object = &deployment_of(setup)} {
     if (setup.workload == nullptr) return;
     // The server's resources are planned with its pod's.
-    for (const char* rule : {dns_rule::kMemory, dns_rule::kWaste, dns_rule::kCpuLimit})
+    for (const char* rule : {rule_id::kDnsMemoryLow, rule_id::kFargateWaste, rule_id::kCpuLimitSet})
       asked_.erase(rule);
   }
 
@@ -74,13 +80,13 @@ class DnsPlanner {
     }
     for (const Finding& one : findings_) {
       if (has(change_.rules, one.rule)) change_.reasons.push_back(one.message);
-      if (has(change_.rules, one.rule) || (one.rule == dns_rule::kMemory && resizes_server()))
+      if (has(change_.rules, one.rule) || (one.rule == rule_id::kDnsMemoryLow && resizes_server()))
         continue;
       const auto held = std::ranges::find(held_, one.rule, &DnsHold::rule);
       plan_.held_back.push_back({setup_.key, one.container, one.rule,
                                  held != held_.end() ? held->reason : one.message + " " + one.fix});
     }
-    if (has(change_.rules, dns_rule::kCpuLimit)) change_.reasons.emplace_back(kWhyNoCpuLimit);
+    if (has(change_.rules, rule_id::kCpuLimitSet)) change_.reasons.emplace_back(kWhyNoCpuLimit);
     if (!change_.edits.empty() || !change_.addon_edits.empty()) plan_.changes.push_back(change_);
   }
 
@@ -123,12 +129,13 @@ class DnsPlanner {
 
   void raise_minimum() {
     const Hpa* hpa = setup_.hpa;
-    if (hpa == nullptr || hpa->max_replicas < 2 || !asked_.contains(dns_rule::kSingle)) return;
-    const auto finding = std::ranges::find(findings_, dns_rule::kSingle, &Finding::rule);
+    if (hpa == nullptr || hpa->max_replicas < 2 || !asked_.contains(rule_id::kDnsSingleReplica))
+      return;
+    const auto finding = std::ranges::find(findings_, rule_id::kDnsSingleReplica, &Finding::rule);
     plan_.changes.push_back({.workload = setup_.workload,
                              .object = &hpa->meta,
                              .edits = {{path_of(min_replicas_path(*hpa)), Doc(2)}},
-                             .rules = {dns_rule::kSingle},
+                             .rules = {rule_id::kDnsSingleReplica},
                              .reasons = {finding->message}});
     findings_.erase(finding);
   }
@@ -159,26 +166,7 @@ class DnsPlanner {
 }  // namespace
 
 AskedRules dns_rules_to_mend(const DnsSetup& setup, const FixChoice& choice, Warnings& warnings) {
-  AskedRules asked;
-  for (const Finding& one : wanted_findings(setup, choice, warnings)) asked.insert(one.rule);
-  if (setup.hpa != nullptr && why_out_of_reach(setup.hpa->meta, setup.workload)) {
-    asked.erase(dns_rule::kSingle);
-  }
-  const std::string& server = setup.server.name;
-  const auto ask = [&](const char* rule, const std::string& container) {
-    if (choice.wants(rule) && !choice.is_muted(rule, setup.key, deployment_of(setup), container)) {
-      asked.insert(rule);
-    }
-  };
-  if (setup.on_fargate) ask(dns_rule::kWaste, "");
-  if (setup.server.resources.limits.cpu && cpu_limit_ties_of(setup, choice.policy.sizing).empty()) {
-    ask(dns_rule::kCpuLimit, server);
-  }
-  return asked;
-}
-
-bool is_served_by(const DnsSetup& setup, const Workload& workload) {
-  return setup.workload == &workload;
+  return rules_to_mend(setup, wanted_findings(setup, choice, warnings), choice);
 }
 
 bool is_edited_as_addon(const DnsSetup& setup, const Meta& deployment) {
@@ -198,10 +186,10 @@ void give_dns_memory(PodPlan& pod, const DnsSetup& setup) {
   ContainerPlan& own = *std::ranges::find(pod.containers, setup.server.name, &ContainerPlan::name);
   DnsSetup after = setup;
   after.server.resources = own.next;
-  if (!after.lacks_memory() || pod.is_muted(dns_rule::kMemory, &own)) return;
-  if (!pod.choice.wants(dns_rule::kMemory) && !own.moves(Resource::kMemory)) return;
+  if (!after.lacks_memory() || pod.is_muted(rule_id::kDnsMemoryLow, &own)) return;
+  if (!pod.choice.wants(rule_id::kDnsMemoryLow) && !own.moves(Resource::kMemory)) return;
   const Resources enough = with_enough_memory(after);
-  const FixMotive motive{dns_rule::kMemory,
+  const FixMotive motive{rule_id::kDnsMemoryLow,
                          "Its memory is set by what CoreDNS needs at this cluster's size."};
   own.set_limit(Resource::kMemory, enough.limits.memory, motive);
   own.set_request(Resource::kMemory, enough.requests.memory, motive);

@@ -5,15 +5,13 @@
 #include <algorithm>
 
 #include "base/text.h"
-#include "fix/steps.h"
+#include "config/rule_ids.h"
+#include "fix/pod_plan.h"
 #include "kube/eks/fargate_fill.h"
 #include "kube/eks/fargate_sizes.h"
 
 namespace snug {
 namespace {
-
-constexpr const char* kWaste = "fargate-waste";
-constexpr const char* kCpuLimit = "fargate-cpu-limit";
 
 bool can_fill(const PodPlan& pod, Resource which) {
   const Resources& whole = pod.workload.spec.pod_level;
@@ -52,8 +50,9 @@ void fill_one_resource(PodPlan& pod, Resource which, Total size) {
   }
   const auto filled = fill(pod.spec(&ContainerPlan::next), size, fixed);
   if (!filled || passes_a_ceiling(pod, *filled, which)) return;
-  const FixMotive motive{kWaste, fmt::format("The pod is billed as {}, and now takes up all of it.",
-                                             fargate_size_name(size))};
+  const FixMotive motive{
+      rule_id::kFargateWaste,
+      fmt::format("The pod is billed as {}, and now takes up all of it.", fargate_size_name(size))};
   const std::vector<ContainerPlan> unfilled = pod.containers;
   for (ContainerPlan& own : pod.containers) {
     const Container* wanted = filled->find(own.name());
@@ -63,7 +62,8 @@ void fill_one_resource(PodPlan& pod, Resource which, Total size) {
   }
   if (const auto refusal = refusal_by(pod, which)) {
     pod.containers = unfilled;
-    pod.hold(nullptr, kWaste, "With its size filled, its pods would be refused. " + *refusal);
+    pod.hold(nullptr, rule_id::kFargateWaste,
+             "With its size filled, its pods would be refused. " + *refusal);
   }
 }
 
@@ -85,25 +85,26 @@ void fill_fargate_size(PodPlan& pod) {
   // Where the annotation shows that the arithmetic is off, no fill is known to be free.
   const PodBill bill = pod_bill(pod.workload, pod.spec(&ContainerPlan::next));
   for (const Resource which : kResources) {
-    if (bill.size && bill.size == bill.calculated && is_known && pod.may_fix(kWaste, nullptr) &&
-        can_fill(pod, which)) {
+    if (bill.size && bill.size == bill.calculated && is_known &&
+        pod.may_fix(rule_id::kFargateWaste, nullptr) && can_fill(pod, which)) {
       fill_one_resource(pod, which, *bill.size);
     }
   }
   for (ContainerPlan& own : pod.containers) {
     if (!(own.next.requests.cpu > 0) || own.next.limits.cpu <= own.next.requests.cpu ||
-        own.capped.cpu || !pod.may_fix(kCpuLimit, &own)) {
+        own.capped.cpu || !pod.may_fix(rule_id::kFargateCpuLimit, &own)) {
       continue;
     }
-    if (!has(pod.choice.options.only, kCpuLimit) && may_borrow_cpu(pod, own)) {
-      pod.hold(&own, kCpuLimit,
+    if (!has(pod.choice.options.only, rule_id::kFargateCpuLimit) && may_borrow_cpu(pod, own)) {
+      pod.hold(&own, rule_id::kFargateCpuLimit,
                fmt::format("It may be using CPU that its size has beyond its request. Raise the "
                            "request, or add --only {}.",
-                           kCpuLimit));
+                           rule_id::kFargateCpuLimit));
       continue;
     }
-    own.set_limit(Resource::kCpu, own.next.requests.cpu,
-                  {kCpuLimit, "On Fargate a CPU limit above the request buys nothing."});
+    own.set_limit(
+        Resource::kCpu, own.next.requests.cpu,
+        {rule_id::kFargateCpuLimit, "On Fargate a CPU limit above the request buys nothing."});
   }
 }
 

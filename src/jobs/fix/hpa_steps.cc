@@ -5,7 +5,7 @@
 #include <algorithm>
 
 #include "base/text.h"
-#include "fix/steps.h"
+#include "fix/pod_plan.h"
 #include "kube/hpa_targets.h"
 
 namespace snug {
@@ -123,8 +123,7 @@ std::vector<TiedChange> move_targets(const PodPlan& pod) {
     for (const ContainerPlan& own : pod.containers) {
       if (!bears_on(own, *move.metric)) continue;
       tied.containers.push_back(&own);
-      const bool by_request = own.next.requests[which] != own.today.requests[which];
-      const std::string& rule = (by_request ? own.request_motive : own.limit_motive)[which].rule;
+      const std::string& rule = own.rule_behind(which);
       if (!has(tied.change.rules, rule)) tied.change.rules.push_back(rule);
     }
   }

@@ -5,7 +5,8 @@
 #include <utility>
 
 #include "base/text.h"
-#include "fix/choice.h"
+#include "check/exemptions.h"
+#include "config/rule_ids.h"
 #include "kube/admission.h"
 #include "sizing/advise.h"
 
@@ -61,10 +62,10 @@ std::optional<std::string> EnvironmentCheck::why_limit_stays(const Workload& cop
       return row.cpu_limit_ties.front().reason;
     }
   }
-  const FixOptions all;
+
   Warnings not_ours;
-  if (FixChoice(state_, policy_, all, not_ours)
-          .is_muted("cpu-limit-set", copy.key, *copy.meta, name)) {
+  if (Exemptions(state_, policy_, not_ours)
+          .is_muted(rule_id::kCpuLimitSet, copy.key, *copy.meta, name)) {
     return "It is exempt from cpu-limit-set.";
   }
   return std::nullopt;

@@ -9,8 +9,7 @@
 #include "base/error.h"
 #include "base/some_of.h"
 #include "check/checked.h"
-#include "fix/changes.h"
-#include "fix/steps.h"
+#include "fix/pod_plan.h"
 #include "kube/helm_hooks.h"
 #include "kube/inline_values.h"
 
@@ -18,8 +17,7 @@ namespace snug {
 namespace {
 
 const DnsSetup* setup_of(const Workload& workload, const std::vector<DnsSetup>& setups) {
-  const auto found = std::ranges::find_if(
-      setups, [&](const DnsSetup& setup) { return is_served_by(setup, workload); });
+  const auto found = std::ranges::find(setups, &workload, &DnsSetup::workload);
   return found == setups.end() ? nullptr : &*found;
 }
 
@@ -126,7 +124,7 @@ void warn_of_absent_history(const ClusterState& state, std::span<const Advice> a
 
 std::vector<std::string> fix_names() {
   std::vector<std::string> names = rule_ids();
-  names.insert(names.begin(), {std::string(kAdviceFix), std::string(kDefaultsFix)});
+  names.insert(names.begin(), {kAdviceFix, kDefaultsFix});
   return names;
 }
 

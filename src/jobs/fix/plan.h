@@ -34,8 +34,8 @@ struct FixPlan {
 };
 
 // What --only takes beside rule ids: numbers from history or a kill, and the policy's defaults.
-constexpr std::string_view kAdviceFix = "advice";
-constexpr std::string_view kDefaultsFix = "defaults";
+constexpr const char* kAdviceFix = "advice";
+constexpr const char* kDefaultsFix = "defaults";
 
 struct FixOptions {
   std::vector<std::string> only;        // Of `fix_names`. Empty for all.

@@ -15,13 +15,10 @@ Resources annotated(Resources resources, const Workload& workload, const std::st
     return resources;
   }
   const Labels& annotations = workload.pod_template->annotations;
-  for (const Resource which : kResources) {
-    if (const Amount request = parse_amount(which, annotations[injector->requests[which]])) {
-      resources.requests[which] = request;
-    }
-    if (const Amount limit = parse_amount(which, annotations[injector->limits[which]])) {
-      resources.limits[which] = limit;
-    }
+  for (const ValueName value : kValueNames) {
+    const auto& key = (value.is_limit ? injector->limits : injector->requests)[value.resource];
+    if (const Amount amount = parse_amount(value.resource, annotations[key]))
+      resources[value] = amount;
   }
   return resources;
 }
@@ -31,10 +28,8 @@ ContainerPlan start_container(const Workload& workload, const CheckedContainer& 
   ContainerPlan plan{.own = &own, .written = own.written->resources};
   if (own.advice->injected) plan.written = annotated(plan.written, workload, plan.name());
   plan.today = admitted(plan.written, workload.limit_ranges);
-  const Resources& seen = own.effective->resources;
-  for (const Resource which : kResources) {
-    if (!plan.today.requests[which]) plan.today.requests[which] = seen.requests[which];
-    if (!plan.today.limits[which]) plan.today.limits[which] = seen.limits[which];
+  for (const ValueName value : kValueNames) {
+    if (!plan.today[value]) plan.today[value] = own.effective->resources[value];
   }
   plan.next = plan.today;
   return plan;
@@ -76,16 +71,16 @@ PodPlan::PodPlan(const FixChoice& chosen, const CheckedWorkload& pod)
   }
   findings = findings_after();
   std::erase_if(findings, [&](const Finding& one) {
-    return choice.is_muted(one.rule, workload.key, *workload.meta, one.container);
+    return choice.exemptions.is_muted(one.rule, workload.key, *workload.meta, one.container);
   });
 }
 
 bool PodPlan::is_muted(std::string_view rule, const ContainerPlan* own) const {
-  return choice.is_muted(rule, workload.key, *workload.meta, name_or_pod(own));
+  return choice.exemptions.is_muted(rule, workload.key, *workload.meta, name_or_pod(own));
 }
 
 bool PodPlan::may_fix(std::string_view rule, const ContainerPlan* own) const {
-  return choice.wants(rule) && !is_muted(rule, own);
+  return choice.may_fix(rule, workload.key, *workload.meta, name_or_pod(own));
 }
 
 bool PodPlan::must_fix(std::string_view rule, const ContainerPlan* own) const {
@@ -105,8 +100,7 @@ void PodPlan::hold(const ContainerPlan* own, std::string rule, std::string reaso
 
 void PodPlan::undo(ContainerPlan& own, Resource which, const std::string& reason) {
   if (!own.moves(which)) return;
-  const bool by_request = own.next.requests[which] != own.today.requests[which];
-  hold(&own, (by_request ? own.request_motive : own.limit_motive)[which].rule, reason);
+  hold(&own, own.rule_behind(which), reason);
   own.undo(which);
 }
 

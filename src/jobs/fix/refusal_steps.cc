@@ -5,7 +5,7 @@
 
 #include <algorithm>
 
-#include "fix/steps.h"
+#include "fix/pod_plan.h"
 #include "kube/admission.h"
 #include "kube/eks/fargate_sizes.h"
 #include "kube/quotas.h"
@@ -56,10 +56,7 @@ void avoid_refusals(PodPlan& pod) {
 
 void respect_quotas(std::span<PodPlan> pods) {
   if (pods.empty()) return;
-  QuotaLedger ledger;
-  for (const Workload& workload : pods.front().choice.state.all_workloads()) {
-    ledger.count(workload, workload.spec);
-  }
+  QuotaLedger ledger(pods.front().choice.state.all_workloads());
   // The advice has shared out the room already, so what rests on it goes first.
   for (const bool is_advised : {true, false}) {
     for (PodPlan& pod : pods) {

@@ -5,15 +5,13 @@
 #include <algorithm>
 
 #include "base/text.h"
-#include "fix/steps.h"
+#include "config/rule_ids.h"
+#include "fix/pod_plan.h"
 #include "sizing/known_need.h"
-#include "sizing/signs.h"
+#include "sizing/thresholds.h"
 
 namespace snug {
 namespace {
-
-constexpr const char* kLimitsRule = "vpa-controls-limits";
-constexpr const char* kCapRule = "vpa-max-allowed";
 
 Path policies_of(const Vpa& vpa) {
   return path_of(vpa.spec_path()) + path_of("resourcePolicy.containerPolicies");
@@ -39,8 +37,7 @@ bool scales_limit(const Vpa& vpa, const ContainerPlan& own, Resource which) {
 bool may_fix(const char* rule, const Vpa& vpa, const VpaContainerPolicy* policy,
              const FixChoice& choice) {
   const bool is_named = policy != nullptr && policy->container != "*";
-  return choice.wants(rule) &&
-         !choice.is_muted(rule, key_of(vpa.meta), vpa.meta, is_named ? policy->container : "");
+  return choice.may_fix(rule, key_of(vpa.meta), vpa.meta, is_named ? policy->container : "");
 }
 
 std::vector<Edit> requests_only_edits(const Vpa& vpa, const FixChoice& choice) {
@@ -51,9 +48,11 @@ std::vector<Edit> requests_only_edits(const Vpa& vpa, const FixChoice& choice) {
   };
   for (std::size_t at = 0; at < vpa.policies.size(); ++at) {
     const VpaContainerPolicy& policy = vpa.policies[at];
-    if (!policy.requests_only && may_fix(kLimitsRule, vpa, &policy, choice)) add({.index = at});
+    if (!policy.requests_only && may_fix(rule_id::kVpaControlsLimits, vpa, &policy, choice))
+      add({.index = at});
   }
-  if (policy_named(vpa, "*") == nullptr && may_fix(kLimitsRule, vpa, nullptr, choice)) {
+  if (policy_named(vpa, "*") == nullptr &&
+      may_fix(rule_id::kVpaControlsLimits, vpa, nullptr, choice)) {
     add({.key = "containerName", .item = "*"});
   }
   return edits;
@@ -63,7 +62,7 @@ std::vector<Edit> uncapping_edits(const Vpa& vpa, const FixChoice& choice) {
   std::vector<Edit> edits;
   for (std::size_t at = 0; at < vpa.policies.size(); ++at) {
     const VpaContainerPolicy& policy = vpa.policies[at];
-    if (policy.max_allowed != Amounts{} && may_fix(kCapRule, vpa, &policy, choice)) {
+    if (policy.max_allowed != Amounts{} && may_fix(rule_id::kVpaMaxAllowed, vpa, &policy, choice)) {
       edits.push_back({policies_of(vpa) + Path{{.index = at}, {"maxAllowed"}}});
     }
   }
@@ -79,13 +78,14 @@ bool has_week_of(const ContainerPlan& own, Resource which, const FixChoice& choi
 // Once the VPA stops scaling a limit, the template's own is in force, which can be far lower.
 std::optional<std::string> why_limit_would_hurt(const Vpa& vpa, const PodPlan* pod,
                                                 const FixChoice& choice) {
-  const bool takes_the_risk = !vpa.updates_pods || has(choice.options.only, kLimitsRule);
+  const bool takes_the_risk =
+      !vpa.updates_pods || has(choice.options.only, rule_id::kVpaControlsLimits);
   if (pod == nullptr) {
     if (takes_the_risk) return std::nullopt;
     return fmt::format(
         "With RequestsOnly, its target would go back to its own memory limits, which were not "
         "read. Name the target with -f too, or add --only {}.",
-        kLimitsRule);
+        rule_id::kVpaControlsLimits);
   }
   for (const ContainerPlan& own : pod->containers) {
     for (const Resource which : {Resource::kMemory, Resource::kCpu}) {
@@ -101,7 +101,7 @@ std::optional<std::string> why_limit_would_hurt(const Vpa& vpa, const PodPlan* p
       if (takes_the_risk || has_week_of(own, which, choice)) continue;
       return fmt::format(
           "{}, and no week of history shows that to be enough. Give one, or add --only {}.", effect,
-          kLimitsRule);
+          rule_id::kVpaControlsLimits);
     }
   }
   return std::nullopt;
@@ -110,7 +110,7 @@ std::optional<std::string> why_limit_would_hurt(const Vpa& vpa, const PodPlan* p
 // A VPA adds 15% to usage, and does not ask whether a node holds that.
 std::optional<std::string> why_cap_is_needed(const PodPlan* pod, const FixChoice& choice) {
   constexpr double kVpaMargin = 1.15;
-  if (pod == nullptr || has(choice.options.only, kCapRule)) return std::nullopt;
+  if (pod == nullptr || has(choice.options.only, rule_id::kVpaMaxAllowed)) return std::nullopt;
   Total largest;
   for (const Node& node : choice.state.inventory().nodes) {
     if (!pod->workload.spec.placement.allows(node)) continue;
@@ -136,7 +136,7 @@ std::optional<std::string> why_cap_is_needed(const PodPlan* pod, const FixChoice
   return fmt::format(
       "Its usage {}, so without maxAllowed the VPA could ask for more than any node has. Add "
       "--only {} to remove it anyway.",
-      has_no_peak ? "has no known peak" : "nearly fills the largest node", kCapRule);
+      has_no_peak ? "has no known peak" : "nearly fills the largest node", rule_id::kVpaMaxAllowed);
 }
 
 void tie_to_limits(const Vpa& vpa, const PodPlan& pod, TiedChange& tied) {
@@ -154,8 +154,9 @@ void tie_to_limits(const Vpa& vpa, const PodPlan& pod, TiedChange& tied) {
 void leave_limit(PodPlan& pod, ContainerPlan& own, const Vpa& vpa) {
   const Amount& limit = own.next.limits.memory;
   const bool tightens = limit && !(own.today.limits.memory && limit >= own.today.limits.memory);
-  const bool stops_scaling = !why_out_of_reach(vpa.meta, &pod.workload) &&
-                             may_fix(kLimitsRule, vpa, policy_for(vpa, own.name()), pod.choice);
+  const bool stops_scaling =
+      !why_out_of_reach(vpa.meta, &pod.workload) &&
+      may_fix(rule_id::kVpaControlsLimits, vpa, policy_for(vpa, own.name()), pod.choice);
   if (!tightens || !scales_limit(vpa, own, Resource::kMemory) || stops_scaling || pod.on_fargate())
     return;
   pod.hold(&own, own.limit_motive.memory.rule,
@@ -221,13 +222,13 @@ std::optional<TiedChange> fix_vpa(const Vpa& vpa, const PodPlan* pod, const FixC
   const auto platform =
       pod != nullptr ? pod->checked.platform : choice.policy.platform.of_namespace(vpa.meta.ns);
   if (platform != Platform::kFargate &&
-      add(kLimitsRule, requests_only_edits(vpa, choice),
+      add(rule_id::kVpaControlsLimits, requests_only_edits(vpa, choice),
           "With RequestsOnly, a quiet spell no longer shrinks the limits.",
           why_limit_would_hurt(vpa, pod, choice)) &&
       pod != nullptr) {
     tie_to_limits(vpa, *pod, tied);
   }
-  add(kCapRule, uncapping_edits(vpa, choice),
+  add(rule_id::kVpaMaxAllowed, uncapping_edits(vpa, choice),
       "Without maxAllowed, requests follow usage all the way.", why_cap_is_needed(pod, choice));
   if (tied.change.edits.empty()) return std::nullopt;
   return tied;

@@ -5,7 +5,6 @@
 #include <tuple>
 
 #include "base/text.h"
-#include "fix/plan.h"
 
 namespace snug {
 namespace {
@@ -67,7 +66,7 @@ void explain_shared_sources(const WhyWithheld& shared, const FixPlan& whole, Fix
     const auto& [key, name] = container;
     if (!shared.contains(key)) continue;
     if (written.contains(container) && written.at(container) == wanted) continue;
-    plan.held_back.push_back({key, name, std::string(kAdviceFix), shared.at(key)});
+    plan.held_back.push_back({key, name, kAdviceFix, shared.at(key)});
   }
 }
 
@@ -78,7 +77,7 @@ void withdraw_changes(const WhyWithheld& workloads, FixPlan& plan) {
   std::erase_if(plan.held_back,
                 [&](const HeldBack& held) { return workloads.contains(held.workload); });
   for (const auto& [key, reason] : workloads) {
-    plan.held_back.push_back({key, "", std::string(kAdviceFix), reason});
+    plan.held_back.push_back({key, "", kAdviceFix, reason});
   }
 }
 
@@ -86,9 +85,9 @@ void withdraw_with_groups(const std::map<const Change*, std::string>& reasons, F
   std::set<int> groups;
   for (const auto& [change, reason] : reasons) {
     if (change->group != 0) groups.insert(change->group);
-    plan.held_back.push_back(
-        {change->workload->key, change->resources ? change->resources->container : "",
-         change->rules.empty() ? std::string(kAdviceFix) : change->rules.front(), reason});
+    plan.held_back.push_back({change->workload->key,
+                              change->resources ? change->resources->container : "",
+                              change->rules.empty() ? kAdviceFix : change->rules.front(), reason});
   }
   std::vector<Change> kept;
   for (Change& change : plan.changes) {

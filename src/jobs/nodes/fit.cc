@@ -9,8 +9,8 @@
 #include "base/some_of.h"
 #include "base/text.h"
 #include "cost/node_prices.h"
-#include "nodes/offers.h"
-#include "nodes/options.h"
+#include "nodes/new_nodes.h"
+#include "nodes/pool_demand.h"
 
 namespace snug {
 namespace {
@@ -54,9 +54,9 @@ Error nothing_to_size(const Pools& found, const Scope& scope) {
           "Check them, or leave them out to see every pool"};
 }
 
-class Sizer {
+class PoolSizer {
  public:
-  Sizer(const ClusterState& state, const FitRequest& request)
+  PoolSizer(const ClusterState& state, const FitRequest& request)
       : state_(state),
         request_(request),
         catalogue_(request.prices),
@@ -199,7 +199,7 @@ Fit fit_pools(const ClusterState& state, const FitRequest& request, Warnings& wa
   }
   Pools found = find_pools(state, request.platforms, request.scope.pool, warnings);
   Fit fit{.uses_suggested = request.advice.has_value(), .in_no_pool = std::move(found.in_no_pool)};
-  Sizer sizer(state, request);
+  PoolSizer sizer(state, request);
   for (const Pool& pool : found.pools) {
     if (is_asked_for(pool, request.scope)) fit.pools.push_back(sizer.size(pool));
   }

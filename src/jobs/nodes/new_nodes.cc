@@ -3,10 +3,9 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <map>
 
 #include "base/text.h"
-#include "nodes/packing/rules.h"
+#include "nodes/packing/constraints.h"
 
 namespace snug {
 namespace {

@@ -48,4 +48,18 @@ class NewNodes {
 // "amd64" unless a label says otherwise.
 std::string arch_of(const Node& node);
 
+// Which node types to try for a pool, and what to say about each.
+
+// Every type in the catalogue or on a node.
+std::vector<std::string> known_types(const ClusterState& state, const Prices& prices);
+
+// Whether to try a type that nobody asked for. It must have a price, be of the pool's provider and
+// architecture, keep its devices, not be burstable, and break no rule of the provider.
+bool is_worth_offering(const FitOption& option, const NewNodes& new_nodes,
+                       const Catalogue& catalogue);
+
+// For an option that has been packed.
+std::vector<std::string> cautions_on(const FitOption& option, const NewNodes& new_nodes,
+                                     const Catalogue& catalogue);
+
 }  // namespace snug

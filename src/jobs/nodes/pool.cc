@@ -3,9 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <map>
 #include <set>
-#include <span>
 
 #include "base/some_of.h"
 #include "base/text.h"
@@ -36,9 +34,10 @@ int pods_to_come(const Workload& workload) {
   return count;
 }
 
-class Sorter {
+class PoolFinder {
  public:
-  Sorter(const ClusterState& state, const PlatformChoice& platforms, const std::string& favoured)
+  PoolFinder(const ClusterState& state, const PlatformChoice& platforms,
+             const std::string& favoured)
       : state_(state), platforms_(platforms), favoured_(favoured) {
     for (const Node& node : state.inventory().nodes) {
       // Two dumps may hold the same node.
@@ -191,9 +190,9 @@ std::vector<Taint> lasting_taints(const Node& node) {
 
 Pools find_pools(const ClusterState& state, const PlatformChoice& platforms,
                  const std::string& favoured, Warnings& warnings) {
-  Sorter sorter(state, platforms, favoured);
-  for (const Workload& workload : state.all_workloads()) sorter.add(workload);
-  return sorter.finish(warnings);
+  PoolFinder finder(state, platforms, favoured);
+  for (const Workload& workload : state.all_workloads()) finder.add(workload);
+  return finder.finish(warnings);
 }
 
 }  // namespace snug

@@ -1,7 +1,6 @@
-#include "nodes/requests.h"
-
 #include "cluster/served_history.h"
 #include "kube/admitted_pod.h"
+#include "nodes/pool.h"
 
 namespace snug {
 namespace {

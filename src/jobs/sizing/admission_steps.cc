@@ -9,9 +9,9 @@
 
 #include "kube/admission.h"
 #include "kube/quotas.h"
+#include "sizing/draft.h"
 #include "sizing/rounding.h"
-#include "sizing/signs.h"
-#include "sizing/steps.h"
+#include "sizing/thresholds.h"
 
 namespace snug {
 namespace {
@@ -234,8 +234,7 @@ void avoid_refusals(std::span<Draft> drafts) {
 
 void respect_quotas(std::span<const std::span<Draft>> pods, const ClusterState& state) {
   if (state.inventory().quotas.empty()) return;
-  QuotaLedger ledger;
-  for (const Workload& workload : state.all_workloads()) ledger.count(workload, workload.spec);
+  QuotaLedger ledger(state.all_workloads());
   // What is being killed gets the room first.
   for (const bool is_urgent : {true, false}) {
     for (const std::span<Draft> pod : pods) {

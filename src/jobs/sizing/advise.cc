@@ -1,14 +1,79 @@
 #include "sizing/advise.h"
 
 #include <algorithm>
+#include <optional>
 
 #include "base/parallel.h"
 #include "cluster/served_history.h"
-#include "sizing/reserving.h"
-#include "sizing/steps.h"
+#include "kube/admitted_pod.h"
+#include "kube/pod_math.h"
+#include "sizing/draft.h"
 
 namespace snug {
 namespace {
+
+Total requests_of(const Resources& resources) {
+  return {resources.requests.cpu.value_or(0), resources.requests.memory.value_or(0)};
+}
+
+// `spec` is admitted, and has the container.
+Total share_of_pod(const PodSpec& spec, const std::string& name) {
+  Total share = requests_of(spec.find(name)->resources);
+  const auto first = std::ranges::find(spec.containers, Role::kApp, &Container::role);
+  if (first == spec.containers.end() || first->name != name) return share;
+  for (const Resource which : kResources) {
+    if (!spec.pod_level.requests[which]) continue;
+    share[which] = *spec.pod_level.requests[which];
+    for (const Container& other : spec.containers) {
+      if (other.role == Role::kInit || other.name == name) continue;
+      share[which] -= requests_of(other.resources)[which];
+    }
+  }
+  return share;
+}
+
+Total reserved_in(const Pod& pod, const Workload& workload, const std::string& name) {
+  if (pod.spec->pod_level != Resources{}) return share_of_pod(admitted_spec(pod, workload), name);
+  return requests_of(admitted(pod.spec->find(name)->resources, ranges_ahead_of(pod, workload)));
+}
+
+// Newest first.
+std::vector<const Pod*> pods_with(const std::string& name, const Workload& workload,
+                                  const ClusterState& state) {
+  const std::string& pool = state.scope().pool;
+  std::vector<const Pod*> pods = workload.pods;
+  std::erase_if(pods, [&](const Pod* pod) {
+    if (!pod->is_active() || pod->spec->find(name) == nullptr) return true;
+    const Node* node = pool.empty() ? nullptr : state.node_named(pod->node);
+    return !pool.empty() && (node == nullptr || node->pool() != pool);
+  });
+  return pods;
+}
+
+// Sets `reserving` and `reserved`. Each pod counts with its own requests. What a pod-level request
+// reserves beyond its containers counts with the pod's first app container, so that a pod's rows
+// add up to what the scheduler sees.
+void count_reserving(Advice& advice, const ClusterState& state, const Workload& workload,
+                     const WorkloadContainer& own) {
+  if (own.container.role == Role::kInit) return;
+  const std::string& name = own.container.name;
+  const std::vector<const Pod*> pods = pods_with(name, workload, state);
+  const int running = static_cast<int>(pods.size());
+  const int copies = state.scope().pool.empty() && !workload.is_batch ? own.replicas : running;
+
+  const Total current = requests_of(own.container.resources);
+  Total together;
+  // The old pods of a rolling update that are beyond the count are about to go.
+  const int seen = std::min(copies, running);
+  for (int at = 0; at < seen; ++at) add_copies(together, reserved_in(*pods[at], workload, name));
+  const bool is_in_pod = workload.spec.find(name) != nullptr;
+  add_copies(together, is_in_pod ? share_of_pod(workload.spec, name) : current, copies - seen);
+
+  Total alike;
+  add_copies(alike, current, copies);
+  advice.reserving = copies;
+  if (together != alike) advice.reserved = together;
+}
 
 void find_needs(Draft& draft) {
   const Aggregate seen(draft.summary.days);
@@ -101,7 +166,7 @@ Draft start_draft(const ClusterState& state, const Settings& shared, const Workl
                   const WorkloadContainer& own, Platform platform) {
   static const Summary no_history;
   const ContainerKey key{workload.key, own.container.name};
-  const Summary* summary = history_of(state, workload, key.container);
+  const Summary* summary = history_of(state.history, workload, key.container);
   Settings settings = shared.for_container(key);
   const bool keeps_limit = settings.memory_limit == MemoryLimitRule::kKeep;
   if (platform == Platform::kFargate) {
@@ -117,17 +182,15 @@ Draft start_draft(const ClusterState& state, const Settings& shared, const Workl
               state.history.window,
               state.inventory(),
               state.read_at};
-  const Reserving reserving = count_reserving(state, workload, own);
   draft.advice = {.key = key,
                   .role = own.container.role,
                   .injected = own.injected,
                   .replicas = own.replicas,
-                  .reserving = reserving.copies,
-                  .reserved = reserving.together,
                   .pools = workload.pools,
                   .owner = workload.owner,
                   .current = own.container.resources,
                   .current_known = state.has_objects};
+  count_reserving(draft.advice, state, workload, own);
   draft.holds = served_history_holds(state, workload, key.container);
   for (const Resource which : kResources) {
     draft.advice.pod_level[which] = workload.spec.pod_level.requests[which].has_value();

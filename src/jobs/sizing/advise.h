@@ -14,6 +14,11 @@ namespace snug {
 std::vector<Advice> advise(const ClusterState& state, const Settings& settings,
                            const PlatformChoice& platform = {});
 
+// Whether `Advice::cpu_limit_ties` would have any, for a container that has a CPU limit and no
+// advice. `settings` are the container's own.
+bool is_cpu_limit_tied(const Workload& workload, const Container& container,
+                       const Settings& settings, bool on_fargate);
+
 // Names its pod if that fits no Fargate size.
 void warn_if_too_large(const Advice& advice, Warnings& warnings);
 

@@ -7,8 +7,8 @@
 #include <cmath>
 
 #include "kube/hpa_targets.h"
+#include "sizing/draft.h"
 #include "sizing/rounding.h"
-#include "sizing/steps.h"
 
 namespace snug {
 namespace {
@@ -17,12 +17,6 @@ namespace {
 constexpr double kShareOfTimeSurging = 0.02;
 // A request this close to the least that is allowed is not worth a rollout.
 constexpr double kNearlyToday = 0.95;
-
-// Whether the metric divides by these containers' requests, and not by the pod's own.
-bool follows_containers(const Workload& workload, const ResourceMetric& metric) {
-  return metric.percent &&
-         (!metric.container.empty() || !workload.spec.pod_level.requests[metric.resource]);
-}
 
 std::vector<Draft*> counted_by(std::span<Draft> drafts, const ResourceMetric& metric) {
   std::vector<Draft*> counted;
@@ -182,7 +176,7 @@ void hold_for_fixed_targets(std::span<Draft> drafts) {
   const Workload& workload = drafts.front().workload;
   for_each_target(workload.hpas, [&](const Hpa& hpa, const ResourceMetric& metric) {
     const std::vector<Draft*> counted = counted_by(drafts, metric);
-    if (counted.empty() || !follows_containers(workload, metric) ||
+    if (counted.empty() || !follows_containers(metric, workload.spec) ||
         (!metric.path.empty() && hpa.meta.owner.empty()) || idles(counted, hpa, metric)) {
       return;
     }
@@ -199,7 +193,7 @@ void keep_autoscaler_triggers(std::span<Draft> drafts) {
   const Workload& workload = drafts.front().workload;
   for_each_target(workload.hpas, [&](const Hpa& hpa, const ResourceMetric& metric) {
     const std::vector<Draft*> counted = counted_by(drafts, metric);
-    if (!counted.empty() && follows_containers(workload, metric))
+    if (!counted.empty() && follows_containers(metric, workload.spec))
       keep_trigger(counted, hpa, metric);
   });
 }

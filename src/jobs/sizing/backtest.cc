@@ -8,7 +8,6 @@
 #include "base/parallel.h"
 #include "cluster/served_history.h"
 #include "sizing/holdout.h"
-#include "sizing/node_risk.h"
 
 namespace snug {
 namespace {
@@ -30,7 +29,7 @@ std::vector<Subject> choose_subjects(const ClusterState& state, Backtest& result
   for (const Workload* workload : state.workloads()) {
     for (const WorkloadContainer& own : workload->containers) {
       const ContainerKey key{workload->key, own.container.name};
-      const Summary* summary = history_of(state, *workload, key.container);
+      const Summary* summary = history_of(state.history, *workload, key.container);
       if (state.history.failures.contains(workload->key)) {
         result.unread.push_back(key);
       } else if (summary == nullptr || summary->periods.empty()) {
@@ -132,15 +131,15 @@ void total_entrants(const std::vector<Subject>& subjects, Backtest& result) {
   const auto peaks = aligned_peaks(summaries, result.containers);
   parallel_for(result.entrants.size(), core_count(), [&](std::size_t index) {
     Entrant& entrant = result.entrants[index];
-    std::vector<Tenant> tenants;
+    std::vector<PackedContainer> packed;
     for (std::size_t i = 0; i < subjects.size(); ++i) {
       const Score& one = result.containers[i].scores[index];
       add(entrant.total, one);
       if (subjects[i].own->container.role == Role::kInit) continue;
-      tenants.push_back({static_cast<Bytes>(one.reserved.memory), Amount(one.memory_limits),
-                         std::max(subjects[i].own->replicas, 1), peaks[i]});
+      packed.push_back({static_cast<Bytes>(one.reserved.memory), Amount(one.memory_limits),
+                        std::max(subjects[i].own->replicas, 1), peaks[i]});
     }
-    entrant.node_risk = node_risk(tenants, result.node_memory);
+    entrant.node_risk = node_risk(packed, result.node_memory);
   });
 }
 

@@ -1,8 +1,10 @@
 #pragma once
 
 #include <optional>
+#include <span>
 #include <string>
 #include <vector>
+
 #include "cluster/cluster_state.h"
 #include "config/settings.h"
 #include "sizing/advice.h"
@@ -49,5 +51,23 @@ struct Backtest {
 // that they name, so the others keep to their published rules. Throws Error if no container has
 // enough history.
 Backtest backtest(const ClusterState& state, const Settings& settings);
+
+constexpr int kArrangements = 8;
+
+// A container to be packed.
+struct PackedContainer {
+  Bytes request = 0;
+  Amount limit;  // It is killed there, so it never takes more from its node.
+  int copies = 1;
+  std::span<const float> peaks;  // For each hour, alike for all; 0 with no data.
+};
+
+// The hourly memory peaks within each container's test days. Each is moved by whole days to where
+// most of them are, so that times of day line up and containers that began together stay together.
+std::vector<std::vector<float>> aligned_peaks(std::span<const Summary* const> summaries,
+                                              std::span<const ScoredContainer> containers);
+
+// Packs them in seeded random orders, each onto the fullest node that has room.
+NodeRisk node_risk(std::span<const PackedContainer> packed, Bytes node_memory);
 
 }  // namespace snug

@@ -2,7 +2,6 @@
 
 #include <gmock/gmock.h>
 
-#include "sizing/node_risk.h"
 #include "support/error_of.h"
 #include "unit/scenario.h"
 
@@ -77,12 +76,13 @@ TEST(Backtest, RefusesTooLittleHistory) {
 
 TEST(NodeRisk, CountsTheHoursInWhichAFullNodeOverflows) {
   const std::vector<float> peaks = {3, 3, 3, 6, 0};
-  const NodeRisk roomy = node_risk(std::vector<Tenant>{{4, 8, 4, peaks}, {9, 9, 1, peaks}}, 8);
+  const NodeRisk roomy =
+      node_risk(std::vector<PackedContainer>{{4, 8, 4, peaks}, {9, 9, 1, peaks}}, 8);
   EXPECT_EQ(roomy.nodes, 2);
   EXPECT_EQ(roomy.hours_out, 0.25);
   EXPECT_EQ(roomy.too_large, 1);
   // With the limit at the request, the container is killed and the node is not.
-  EXPECT_EQ(node_risk(std::vector<Tenant>{{4, 4, 4, peaks}}, 8).hours_out, 0);
+  EXPECT_EQ(node_risk(std::vector<PackedContainer>{{4, 4, 4, peaks}}, 8).hours_out, 0);
 }
 
 TEST(NodeRisk, LinesUpTimesOfDay) {

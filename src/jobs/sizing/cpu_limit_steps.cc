@@ -8,29 +8,35 @@
 #include "base/text.h"
 #include "kube/admission.h"
 #include "kube/scaling_metrics.h"
+#include "sizing/advise.h"
+#include "sizing/draft.h"
 #include "sizing/rounding.h"
-#include "sizing/signs.h"
-#include "sizing/steps.h"
+#include "sizing/thresholds.h"
 
 namespace snug {
 namespace {
 
 using enum CpuLimitTie::Kind;
 
-// A container with cores of its own is never throttled.
-bool may_have_own_cores(const Draft& draft) {
-  const Amount& limit = draft.current().limits.cpu;
-  return draft.container.role != Role::kInit && limit > 0 && *limit % kCore == 0 &&
-         draft.advice.evidence.throttled < kThrottledOften;
+bool has_whole_cores(const Container& container) {
+  const Amount& limit = container.resources.limits.cpu;
+  return container.role != Role::kInit && limit > 0 && *limit % kCore == 0;
+}
+
+bool can_be_pinned(const PodSpec& pod, const Settings& settings, bool on_fargate) {
+  return !settings.allow_unpinning && !on_fargate && pod.pod_level == Resources{} &&
+         qos_of(pod) == Qos::kGuaranteed;
 }
 
 // Pinning needs the whole pod to be Guaranteed, so its other containers are bound too.
 std::optional<std::string> why_pinned(std::span<Draft> drafts) {
   const Draft& first = drafts.front();
-  const auto pinned = std::ranges::find_if(drafts, may_have_own_cores);
-  if (pinned == drafts.end() || first.settings.allow_unpinning || first.on_fargate() ||
-      first.workload.spec.pod_level != Resources{} ||
-      qos_of(first.workload.spec) != Qos::kGuaranteed) {
+  // A container with cores of its own is never throttled.
+  const auto pinned = std::ranges::find_if(drafts, [](const Draft& draft) {
+    return has_whole_cores(draft.container) && draft.advice.evidence.throttled < kThrottledOften;
+  });
+  if (pinned == drafts.end() ||
+      !can_be_pinned(first.workload.spec, first.settings, first.on_fargate())) {
     return std::nullopt;
   }
   return fmt::format(
@@ -46,30 +52,32 @@ bool has_cpu_limit(const Draft& draft) {
   return draft.current().limits.cpu || (own != nullptr && own->resources.limits.cpu);
 }
 
-void add_ties(Draft& draft) {
-  std::vector<CpuLimitTie>& ties = draft.advice.cpu_limit_ties;
-  if (draft.on_fargate()) {
+std::vector<CpuLimitTie> ties_of(const Workload& workload, const Container& container,
+                                 const Settings& settings, bool on_fargate,
+                                 const UnreadLimits* unread) {
+  std::vector<CpuLimitTie> ties;
+  if (on_fargate) {
     ties.push_back({kFargate, "On Fargate a CPU limit should equal its request, so it stays."});
-  } else if (draft.settings.cpu_limit != CpuLimitRule::kNone) {
+  } else if (settings.cpu_limit != CpuLimitRule::kNone) {
     ties.push_back({kPolicy, "The policy's cpuLimit asks for it."});
-  } else if (const auto& is_exempt = draft.settings.is_cpu_limit_exempt;
-             is_exempt && (*is_exempt)(draft.workload, draft.container.name)) {
+  } else if (const auto& is_exempt = settings.is_cpu_limit_exempt;
+             is_exempt && (*is_exempt)(workload, container.name)) {
     ties.push_back({kPolicy, "Its CPU limit is exempt from the rule cpu-limit-set, so it stays.",
                     "end its exemption"});
   }
-  if (auto demand = limit_demand(draft.workload, Resource::kCpu)) {
+  if (auto demand = limit_demand(workload, Resource::kCpu)) {
     const bool by_range = demand->by->kind == "LimitRange";
     ties.push_back(
         {by_range ? kLimitRange : kQuota, std::move(demand->reason),
          by_range ? fmt::format("stop LimitRange {} from imposing one", demand->by->name) : ""});
   }
-  if (const UnreadLimits* unread = draft.unread_limits()) ties.push_back({kQuota, unread->reason});
-  for (const Hold& hold : draft.workload.holds) {
+  if (unread != nullptr) ties.push_back({kQuota, unread->reason});
+  for (const Hold& hold : workload.holds) {
     if (hold.resource == Resource::kCpu && hold.label == kScalesOnLimit) {
       ties.push_back({kVariable, hold.reason, "scale on something other than the CPU limit"});
     }
   }
-  if (const auto& readers = draft.container.limit_readers.cpu; !readers.empty()) {
+  if (const auto& readers = container.limit_readers.cpu; !readers.empty()) {
     const std::string names = join(readers, " and ");
     ties.push_back({kVariable,
                     (names.starts_with("the ") ? "T" + names.substr(1) : names) +
@@ -77,6 +85,7 @@ void add_ties(Draft& draft) {
                         "to a number first.",
                     fmt::format("set {} to a number", names)});
   }
+  return ties;
 }
 
 bool has_startup_burst(const Draft& draft) {
@@ -117,10 +126,20 @@ void keep_cpu_limit(Draft& draft) {
 
 }  // namespace
 
+bool is_cpu_limit_tied(const Workload& workload, const Container& container,
+                       const Settings& settings, bool on_fargate) {
+  return !ties_of(workload, container, settings, on_fargate, nullptr).empty() ||
+         (can_be_pinned(workload.spec, settings, on_fargate) &&
+          std::ranges::any_of(workload.spec.containers, has_whole_cores));
+}
+
 void tie_cpu_limits(std::span<Draft> drafts) {
   const auto pinned = why_pinned(drafts);
   for (Draft& draft : drafts) {
-    if (has_cpu_limit(draft)) add_ties(draft);
+    if (has_cpu_limit(draft)) {
+      draft.advice.cpu_limit_ties = ties_of(draft.workload, draft.container, draft.settings,
+                                            draft.on_fargate(), draft.unread_limits());
+    }
     if (!pinned) continue;
     draft.advice.cpu_limit_ties.push_back({kPinned, *pinned});
     draft.hold(Resource::kCpu, "may be pinned", *pinned);

@@ -5,8 +5,8 @@
 #include <algorithm>
 
 #include "base/text.h"
+#include "sizing/draft.h"
 #include "sizing/known_need.h"
-#include "sizing/steps.h"
 
 namespace snug {
 namespace {

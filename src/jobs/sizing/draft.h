@@ -1,9 +1,12 @@
 #pragma once
 
+#include <functional>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
 
+#include "cluster/cluster_state.h"
 #include "config/settings.h"
 #include "sizing/advice.h"
 #include "sizing/strategy.h"
@@ -70,5 +73,75 @@ struct Draft {
 // `only_cuts_less`.
 void share_out(std::span<Draft* const> counted, Resource which, std::int64_t sum,
                bool only_cuts_less, const std::string& set_by);
+
+// The steps of sizing, in the order that advise.cc runs them.
+
+// For all containers, where the history is a file's and today's numbers are known.
+void doubt_units(std::span<Draft> drafts);
+
+// For one container, whether or not it gets a number.
+void measure_usage(Draft& draft, const Aggregate& seen);
+void measure_memory(Draft& draft);
+void size_from_history(Draft& draft, const Aggregate& seen);
+void raise_after_kills(Draft& draft);
+void hold_for_crash_loops(Draft& draft);
+void hold_for_evictions(Draft& draft);
+void name_present_dangers(Draft& draft);
+void name_trends(Draft& draft);
+void weigh_evidence(Draft& draft, const Aggregate& seen);
+
+// For one container that has a suggestion. They find what it needs.
+void respect_runtime(Draft& draft);
+void respect_memory_marks(Draft& draft);
+void respect_dns_need(Draft& draft);
+void respect_throttling(Draft& draft);
+void cover_cpu_peaks(Draft& draft, const Aggregate& seen);
+void hold_out(Draft& draft);
+
+// The last of the holds.
+void tie_cpu_limits(std::span<Draft> drafts);
+void leave_room_for_settings(Draft& draft);  // For one that has a suggestion.
+void hold_for_fixed_targets(std::span<Draft> drafts);
+void take_holds(Draft& draft, const History& history);
+
+// These turn needs into a pod's numbers. A pod with holds goes through them twice, once with the
+// holds released, which gives the provisional numbers.
+void release_holds(Draft& draft);
+void keep_held_requests(Draft& draft);
+void keep_autoscaler_triggers(std::span<Draft> drafts);
+void round_numbers(Draft& draft);
+void apply_ceilings(Draft& draft);
+void choose_cpu_limit(Draft& draft);
+void choose_memory_limit(Draft& draft);
+void leave_small_differences(Draft& draft);
+// Where usage and kills gave no number. `nodes` picks the size tier.
+void offer_default(Draft& draft, const Defaults& defaults, std::optional<int> nodes);
+void obey_namespace_limits(Draft& draft);
+void respect_shares_at_start(Draft& draft);  // They follow the limit, which is known by now.
+void obey_pod_limits(std::span<Draft> drafts);
+void fit_fargate_size(std::span<Draft> drafts);
+void say_what_is_held(Draft& draft, const Draft& unheld);
+// Sizes and fills a Fargate pod from the earlier days alone, and scores that on the later ones.
+void hold_out_pod(std::span<Draft> drafts);
+
+// These take back what could not run.
+void avoid_refusals(std::span<Draft> drafts);
+void respect_quotas(std::span<const std::span<Draft>> pods, const ClusterState& state);
+
+// Once a pod's numbers are final.
+void price_fargate_size(std::span<Draft> drafts);
+void move_autoscaler_targets(std::span<Draft> drafts);
+void explain_cpu_limit(Draft& draft);
+void judge_confidence(Draft& draft);
+
+// A workload's pod with the numbers that its drafts have so far.
+PodSpec suggested_pod(std::span<Draft> drafts);
+
+// Puts a pod's resource back to today's numbers, as far as it takes to pass the test.
+using RefusalTest = std::function<std::optional<Hold>(const PodSpec& next)>;
+void withdraw(std::span<Draft> drafts, Resource which, const RefusalTest& why_refused);
+
+bool gives_memory_limit(const Defaults& defaults, const ContainerKey& key, Role role,
+                        std::optional<int> nodes);
 
 }  // namespace snug

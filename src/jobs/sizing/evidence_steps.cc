@@ -7,8 +7,8 @@
 #include <bitset>
 
 #include "base/text.h"
-#include "sizing/signs.h"
-#include "sizing/steps.h"
+#include "sizing/draft.h"
+#include "sizing/thresholds.h"
 
 namespace snug {
 namespace {

@@ -6,16 +6,120 @@
 
 #include <algorithm>
 #include <cmath>
+#include <span>
 
 #include "base/text.h"
+#include "kube/admission.h"
+#include "kube/eks/fargate_fill.h"
 #include "kube/eks/fargate_sizes.h"
 #include "kube/pod_math.h"
-#include "sizing/filling.h"
+#include "sizing/draft.h"
 #include "sizing/holdout.h"
-#include "sizing/steps.h"
 
 namespace snug {
 namespace {
+
+// The most that the namespace allows one container, or one pod.
+std::int64_t range_max(const Workload& workload, Resource which, bool per_pod) {
+  const auto max = allowed_by(workload.limit_ranges, which, per_pod).max;
+  return max ? max->value : kMaxAmount;
+}
+
+std::int64_t most_for(const Draft& draft, Resource which) {
+  return std::max(draft.bounds().capped(which, range_max(draft.workload, which, false)),
+                  *draft.next().requests[which]);
+}
+
+Amount request_in(const PodSpec& pod, const Draft& draft, Resource which) {
+  return pod.find(draft.container.name)->resources.requests[which];
+}
+
+void set_in(PodSpec& pod, const Draft& draft, Resource which, Amount amount) {
+  Resources& own =
+      std::ranges::find(pod.containers, draft.container.name, &Container::name)->resources;
+  own.requests[which] = own.limits[which] = amount;
+}
+
+// Today's shares are as good as any if each holds its need. Starting from them is what makes a
+// second run change nothing.
+PodSpec starting_point(const PodSpec& needs, const std::vector<Draft*>& sized, Resource which,
+                       std::int64_t room) {
+  PodSpec today = needs;
+  for (const Draft* draft : sized) {
+    const Amount& request = draft->current().requests[which];
+    if (request < draft->next().requests[which] || request > most_for(*draft, which)) return needs;
+    set_in(today, *draft, which, request);
+  }
+  return effective_request(today)[which] <= room ? today : needs;
+}
+
+// A LimitRange's max for a pod also bounds the sum of its limits.
+Total size_to_fill(const PodSpec& pod, const Workload& workload, Resource which, Total size) {
+  std::int64_t most = range_max(workload, which, true);
+  for (const Container& container : pod.containers) {
+    const Resources& own = container.resources;
+    if (container.role == Role::kInit) continue;
+    most -=
+        std::max<std::int64_t>(own.limits[which].value_or(0) - own.requests[which].value_or(0), 0);
+  }
+  size[which] -= std::max<std::int64_t>(largest_request(size)[which] - most, 0);
+  return size;
+}
+
+// Whether its need was measured, so that it takes part in filling. Otherwise it keeps its numbers,
+// or the policy's.
+bool is_sized(const Draft& draft, Resource which) {
+  const Evidence& evidence = draft.advice.evidence;
+  return draft.is_in_pod() && draft.advice.is_measured() &&
+         evidence.request_set_by[which].kind != SetBy::Kind::kNoData &&
+         evidence.limit_set_by[which].kind != SetBy::Kind::kNoData &&
+         draft.next().requests[which] && draft.next().requests[which] == draft.next().limits[which];
+}
+
+// Hands what a Fargate size has beyond `needs` to the sized containers, as far as ceilings and
+// LimitRanges allow.
+void fill_resource(std::span<Draft> drafts, const PodSpec& needs, Resource which, Total billed) {
+  std::vector<Draft*> sized;
+  std::vector<std::string> fixed;
+  for (Draft& draft : drafts) {
+    if (is_sized(draft, which)) {
+      sized.push_back(&draft);
+    } else {
+      fixed.push_back(draft.container.name);
+    }
+  }
+  // Pod-level resources set the size, whatever the containers ask for.
+  if (needs.pod_level.requests[which] || needs.pod_level.limits[which]) return;
+  const Total size = size_to_fill(needs, drafts.front().workload, which, billed);
+  PodSpec start = starting_point(needs, sized, which, largest_request(size)[which]);
+  std::optional<PodSpec> filled;
+  // One that reaches its maximum stays there, and leaves the rest to the others.
+  while ((filled = fill(start, size, fixed))) {
+    const auto over = std::ranges::find_if(sized, [&](const Draft* draft) {
+      return request_in(*filled, *draft, which) > most_for(*draft, which);
+    });
+    if (over == sized.end()) break;
+    set_in(start, **over, which, most_for(**over, which));
+    fixed.push_back((*over)->container.name);
+  }
+  const auto holds_need = [&](const Draft* draft) {
+    return request_in(*filled, *draft, which) >= draft->next().requests[which];
+  };
+  if (!filled || !std::ranges::all_of(sized, holds_need)) return;
+  for (Draft* draft : sized) {
+    const Amount need = draft->next().requests[which];
+    const Amount amount = request_in(*filled, *draft, which);
+    if (amount == need) continue;
+    const Evidence& evidence = draft->advice.evidence;
+    const bool follows_limit = evidence.request_set_by[which].kind == SetBy::Kind::kLimit;
+    const std::string& rule = evidence.set_by({which, follows_limit}).text;
+    draft->set_request(
+        which, amount,
+        fmt::format("the Fargate size; it needs {} by {}", format_amount(which, *need),
+                    rule.empty() ? "the strategy" : rule));
+    draft->set_limit(which, amount, "the request");
+  }
+}
 
 constexpr double kCpuQuantile = 0.99;
 constexpr double kCpuMargin = 1.15;
@@ -23,6 +127,11 @@ constexpr double kNearlyFull = 0.9;
 
 bool is_running(const Draft& draft) {
   return draft.container.role != Role::kInit && draft.is_in_pod();
+}
+
+bool any_suggested(std::span<Draft> drafts) {
+  return std::ranges::any_of(drafts,
+                             [](const Draft& one) { return one.advice.suggested.has_value(); });
 }
 
 // What a container with no history and no request uses is unknown, so nothing is taken from its
@@ -103,10 +212,10 @@ void describe_size(std::span<Draft> drafts, Total need, Total size) {
 // The price is parted among the containers that get numbers, alike before and after, so that each
 // row moves as its pod's bill does.
 void share_price(std::span<Draft> drafts) {
-  const bool any_suggested = std::ranges::any_of(
+  const bool any_runs_sized = std::ranges::any_of(
       drafts, [](const Draft& draft) { return is_running(draft) && draft.advice.suggested; });
   const auto weight = [&](const Draft& draft) {
-    if (!is_running(draft) || (any_suggested && !draft.advice.suggested)) return 0.0;
+    if (!is_running(draft) || (any_runs_sized && !draft.advice.suggested)) return 0.0;
     return std::max(hourly_cost(draft.next().requests, {kGibWorthACore, 1}), 1e-6);
   };
   double total = 0;
@@ -123,10 +232,7 @@ bool choose_and_fill(std::span<Draft> drafts) {
     refuse(drafts, need);
     return false;
   }
-  if (std::ranges::none_of(drafts,
-                           [](const Draft& draft) { return draft.advice.suggested.has_value(); })) {
-    return false;
-  }
+  if (!any_suggested(drafts)) return false;
   for (const Resource which : kResources) fill_resource(drafts, needs, which, *size);
   describe_size(drafts, need, *size);
   return true;
@@ -145,9 +251,9 @@ void cover_cpu_peaks(Draft& draft, const Aggregate& seen) {
 }
 
 void hold_out_pod(std::span<Draft> drafts) {
-  std::vector<Draft> trial(drafts.begin(), drafts.end());
+  std::vector<Draft> replay(drafts.begin(), drafts.end());
   std::vector<std::optional<Split>> splits;
-  for (Draft& draft : trial) {
+  for (Draft& draft : replay) {
     const bool measured = draft.advice.is_measured();
     const auto& split = splits.emplace_back(measured ? own_split(draft.summary) : std::nullopt);
     if (!split) continue;
@@ -157,10 +263,10 @@ void hold_out_pod(std::span<Draft> drafts) {
         draft.bounds().capped(Resource::kCpu, std::max(size.cpu, cpu_for_peaks(past)));
     draft.suggested() = {{cpu, size.memory}, {cpu, size.memory_limit}};
   }
-  if (!choose_and_fill(trial)) return;
-  for (std::size_t i = 0; i < trial.size(); ++i) {
+  if (!choose_and_fill(replay)) return;
+  for (std::size_t i = 0; i < replay.size(); ++i) {
     if (!splits[i]) continue;
-    const Resources& own = trial[i].next();
+    const Resources& own = replay[i].next();
     drafts[i].advice.evidence.holdout = score(
         {*own.requests.cpu, *own.requests.memory, *own.limits.memory}, Aggregate(splits[i]->test));
   }
@@ -184,10 +290,7 @@ void price_fargate_size(std::span<Draft> drafts) {
       drafts.front().advice.current_known ? billed_size_of(workload) : std::nullopt;
   if (current) name_full_size(drafts, *current);
   std::optional<Total> suggested;
-  if (std::ranges::any_of(drafts,
-                          [](const Draft& one) { return one.advice.suggested.has_value(); })) {
-    suggested = billed_size(effective_request(suggested_pod(drafts)));
-  }
+  if (any_suggested(drafts)) suggested = billed_size(effective_request(suggested_pod(drafts)));
   for (Draft& draft : drafts) {
     if (!suggested) draft.advice.evidence.holdout.reset();
     if (!suggested || current || !draft.advice.current_known || !draft.advice.changes()) continue;

@@ -1,13 +1,14 @@
 // What the history says, whether it is enough, and the size that follows from it.
 
 #include <fmt/format.h>
+
 #include <algorithm>
 #include <cmath>
 
 #include "base/text.h"
+#include "sizing/draft.h"
 #include "sizing/holdout.h"
-#include "sizing/signs.h"
-#include "sizing/steps.h"
+#include "sizing/thresholds.h"
 
 namespace snug {
 namespace {

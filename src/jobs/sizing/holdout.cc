@@ -8,8 +8,8 @@ namespace {
 constexpr int kWeek = 7;
 
 bool has_both(Days days) {
-  const Aggregate stretch(days);
-  return stretch.minutes.cpu > 0 && stretch.minutes.memory > 0;
+  const Aggregate all(days);
+  return all.minutes.cpu > 0 && all.minutes.memory > 0;
 }
 
 }  // namespace

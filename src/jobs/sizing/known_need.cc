@@ -65,10 +65,9 @@ std::optional<std::string> why_it_would_scale_out(const Workload& workload, cons
   const std::optional<double> used = which == Resource::kCpu ? usage.cpu_p95 : usage.memory_mean;
   for (const Hpa* hpa : lasting_hpas(workload.hpas)) {
     for (const ResourceMetric& metric : hpa->metrics) {
-      if (metric.resource != which || !metric.percent || !counts_container(metric, *container) ||
-          (metric.container.empty() && workload.spec.pod_level.requests[which])) {
+      if (metric.resource != which || !follows_containers(metric, workload.spec) ||
+          !counts_container(metric, *container))
         continue;
-      }
       double others = 0;
       for (const Container& other : workload.spec.containers) {
         if (&other == container || !counts_container(metric, other)) continue;

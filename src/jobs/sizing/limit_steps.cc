@@ -4,8 +4,8 @@
 
 #include <cstdlib>
 
+#include "sizing/draft.h"
 #include "sizing/rounding.h"
-#include "sizing/steps.h"
 
 namespace snug {
 namespace {

@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <vector>
 
-#include "sizing/signs.h"
-#include "sizing/steps.h"
+#include "sizing/draft.h"
+#include "sizing/thresholds.h"
 
 namespace snug {
 namespace {

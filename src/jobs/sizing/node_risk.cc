@@ -1,27 +1,27 @@
-#include "sizing/node_risk.h"
-
 #include <algorithm>
 #include <map>
 #include <random>
+
 #include "kube/node.h"
+#include "sizing/backtest.h"
 
 namespace snug {
 namespace {
 
-using Packed = std::vector<const Tenant*>;
+using Copies = std::vector<const PackedContainer*>;
 
 // std::shuffle differs between libraries, and the result must not.
-void shuffle(Packed& copies, unsigned seed) {
+void shuffle(Copies& copies, unsigned seed) {
   std::mt19937 random(seed);
   for (std::size_t left = copies.size(); left > 1; --left) {
     std::swap(copies[left - 1], copies[random() % left]);
   }
 }
 
-std::vector<Packed> pack(const Packed& copies, Bytes node_memory) {
-  std::vector<Packed> nodes;
+std::vector<Copies> pack(const Copies& copies, Bytes node_memory) {
+  std::vector<Copies> nodes;
   std::multimap<Bytes, std::size_t> by_room;
-  for (const Tenant* copy : copies) {
+  for (const PackedContainer* copy : copies) {
     auto fullest = by_room.lower_bound(copy->request);
     if (fullest == by_room.end()) {
       fullest = by_room.emplace(node_memory, nodes.size());
@@ -36,12 +36,12 @@ std::vector<Packed> pack(const Packed& copies, Bytes node_memory) {
   return nodes;
 }
 
-std::vector<double> load_of(const Packed& node) {
+std::vector<double> load_of(const Copies& node) {
   std::vector<double> load(node.front()->peaks.size());
-  for (const Tenant* tenant : node) {
-    const auto most = static_cast<double>(tenant->limit.value_or(kMaxAmount));
+  for (const PackedContainer* one : node) {
+    const auto most = static_cast<double>(one->limit.value_or(kMaxAmount));
     for (std::size_t hour = 0; hour < load.size(); ++hour) {
-      load[hour] += std::min<double>(tenant->peaks[hour], most);
+      load[hour] += std::min<double>(one->peaks[hour], most);
     }
   }
   return load;
@@ -75,21 +75,21 @@ std::vector<std::vector<float>> aligned_peaks(std::span<const Summary* const> su
   return all;
 }
 
-NodeRisk node_risk(std::span<const Tenant> tenants, Bytes node_memory) {
+NodeRisk node_risk(std::span<const PackedContainer> packed, Bytes node_memory) {
   NodeRisk risk;
-  Packed copies;
-  for (const Tenant& tenant : tenants) {
-    if (tenant.request > node_memory) {
-      risk.too_large += tenant.copies;
+  Copies copies;
+  for (const PackedContainer& one : packed) {
+    if (one.request > node_memory) {
+      risk.too_large += one.copies;
     } else {
-      copies.insert(copies.end(), tenant.copies, &tenant);
+      copies.insert(copies.end(), one.copies, &one);
     }
   }
   double hours = 0;
   double hours_out = 0;
   for (unsigned seed = 1; seed <= kArrangements; ++seed) {
     shuffle(copies, seed);
-    for (const Packed& node : pack(copies, node_memory)) {
+    for (const Copies& node : pack(copies, node_memory)) {
       risk.nodes += 1.0 / kArrangements;
       for (const double load : load_of(node)) {
         hours += load > 0 ? 1 : 0;

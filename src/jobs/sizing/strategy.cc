@@ -93,26 +93,14 @@ Size mean(const Aggregate& past) {
   return {whole_cpu(past.cpu().mean()), memory, memory};
 }
 
-constexpr PerResource<std::string_view> kBalancedRule{"recent p93 and a margin",
-                                                      "peak and a margin"};
+constexpr Strategy balanced_with(std::string_view name, MemoryLimitRule memory_limit) {
+  constexpr PerResource<std::string_view> kRule{"recent p93 and a margin", "peak and a margin"};
+  return {name, balanced, kRule, "peak and headroom", {2, 12 * kMi}, memory_limit, 0.1, true};
+}
 
 constexpr Strategy kStrategies[] = {
-    {"balanced",
-     balanced,
-     kBalancedRule,
-     "peak and headroom",
-     {2, 12 * kMi},
-     MemoryLimitRule::kHeadroom,
-     0.1,
-     true},
-    {"safe",
-     balanced,
-     kBalancedRule,
-     "peak and headroom",
-     {2, 12 * kMi},
-     MemoryLimitRule::kEqual,
-     0.1,
-     true},
+    balanced_with("balanced", MemoryLimitRule::kHeadroom),
+    balanced_with("safe", MemoryLimitRule::kEqual),
     {"krr", krr, {"p95", "peak and 15%"}, "peak and 15%", {10, 100 * kMi}, MemoryLimitRule::kEqual},
     // These two have no rule for limits.
     {"vpa",
@@ -148,25 +136,20 @@ Bounds::Bounds(const Strategy& strategy, const Settings& settings)
       ceilings(settings.ceilings),
       memory_limit(settings.memory_limit.value_or(strategy.memory_limit)) {}
 
-std::int64_t Bounds::floored(Resource which, std::int64_t request) const {
-  return std::max(request, floors[which]);
-}
-
 std::int64_t Bounds::capped(Resource which, std::int64_t request) const {
   return std::min(request, ceilings[which].value_or(request));
-}
-
-Bytes Bounds::memory_request(Bytes request, Bytes limit) const {
-  return capped(Resource::kMemory, memory_limit == MemoryLimitRule::kEqual ? limit : request);
 }
 
 Size size_from(const Aggregate& past, const Strategy& strategy, const Settings& settings) {
   const Bounds bounds(strategy, settings);
   const Size learnt = strategy.learn(past);
-  const Bytes request = bounds.floored(Resource::kMemory, learnt.memory);
+  const Bytes request = std::max(learnt.memory, bounds.floors.memory);
   const Bytes limit = std::max(learnt.memory_limit, request);
-  return {bounds.capped(Resource::kCpu, bounds.floored(Resource::kCpu, learnt.cpu)),
-          bounds.memory_request(request, limit), limit};
+  // Under the rule `equal` the request rises to the limit, since a limit at the bare peak would be
+  // passed on one day in ten.
+  const bool is_equal = bounds.memory_limit == MemoryLimitRule::kEqual;
+  return {bounds.capped(Resource::kCpu, std::max(learnt.cpu, bounds.floors.cpu)),
+          bounds.capped(Resource::kMemory, is_equal ? limit : request), limit};
 }
 
 // Such a peak is a lower bound, so rounding takes nothing from its margin.

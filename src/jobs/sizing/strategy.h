@@ -39,11 +39,7 @@ const Strategy& strategy_named(std::string_view name);
 struct Bounds {
   Bounds(const Strategy& strategy, const Settings& settings);
 
-  std::int64_t floored(Resource which, std::int64_t request) const;
   std::int64_t capped(Resource which, std::int64_t request) const;
-  // Under the rule `equal` the request rises to the limit, since a limit at the bare peak would be
-  // passed on one day in ten.
-  Bytes memory_request(Bytes request, Bytes limit) const;
 
   Total floors;
   Amounts ceilings;

@@ -6,8 +6,8 @@
 #include <algorithm>
 #include <cmath>
 
-#include "sizing/signs.h"
-#include "sizing/steps.h"
+#include "sizing/draft.h"
+#include "sizing/thresholds.h"
 
 namespace snug {
 namespace {

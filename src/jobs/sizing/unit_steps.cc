@@ -5,14 +5,14 @@
 
 #include <algorithm>
 
-#include "sizing/steps.h"
+#include "sizing/draft.h"
 
 namespace snug {
 namespace {
 
 enum class Scale : std::uint8_t { kUnknown, kLikely, kTooSmall, kTooLarge };
 
-double peak_of(const Summary& summary, Resource which) {
+double highest_sample(const Summary& summary, Resource which) {
   double peak = 0;
   for (const Day& day : summary.days) {
     peak = std::max(peak,
@@ -35,8 +35,8 @@ bool is_too_large(const Draft& draft, Resource which, double peak) {
 // With usage alone, each resource is judged by the other. Only a process that sleeps fits in under
 // a megabyte, and dozens of cores come with gigabytes.
 Scale scale_alone(const Summary& summary, Resource which) {
-  const double cores = peak_of(summary, Resource::kCpu) / kCore;
-  const double bytes = peak_of(summary, Resource::kMemory);
+  const double cores = highest_sample(summary, Resource::kCpu) / kCore;
+  const double bytes = highest_sample(summary, Resource::kMemory);
   if (which == Resource::kCpu) {
     return cores >= 32 && bytes < cores * 512 * kMi ? Scale::kTooLarge : Scale::kLikely;
   }
@@ -45,7 +45,7 @@ Scale scale_alone(const Summary& summary, Resource which) {
 }
 
 Scale scale_of(const Draft& draft, Resource which) {
-  const double peak = peak_of(draft.summary, which);
+  const double peak = highest_sample(draft.summary, which);
   if (peak == 0) return Scale::kUnknown;
   if (!draft.advice.current_known) return scale_alone(draft.summary, which);
   if (is_too_large(draft, which, peak)) return Scale::kTooLarge;
@@ -65,7 +65,7 @@ void hold(Draft& draft, Resource which, Scale scale) {
   const std::string reason = fmt::format(
       "The usage file's {} is hundreds of times off: this container's peaks at {}. Check that {}; "
       "its numbers stay until then.",
-      name_of(which), format_amount(which, peak_of(draft.summary, which)),
+      name_of(which), format_amount(which, highest_sample(draft.summary, which)),
       which == Resource::kCpu ? "cpu_cores is in cores" : "memory_bytes is in bytes");
   if (scale == Scale::kTooSmall && draft.advice.current_known) {
     return draft.hold(which, "wrong unit?", reason);

@@ -6,6 +6,7 @@
 
 #include "base/text.h"
 #include "check/checked.h"
+#include "config/rule_ids.h"
 #include "kube/hpa_targets.h"
 
 namespace snug {
@@ -102,14 +103,12 @@ void find_caps(const RuleInput& input, Reporter& reporter) {
 
 // The autoscaler that scales on this container's usage as a share of its request, if any.
 const Hpa* follower_of(const Workload& workload, const Container& container, Resource which) {
-  // With pod-level requests, a metric of the whole pod divides by those.
-  const bool pod_has_own = workload.spec.pod_level.requests[which].has_value();
   const Hpa* found = nullptr;
   for (const Hpa* hpa : workload.hpas) {
     for (const ResourceMetric& metric : hpa->metrics) {
-      if (!metric.percent || metric.resource != which || !counts_container(metric, container))
+      if (metric.resource != which || !follows_containers(metric, workload.spec) ||
+          !counts_container(metric, container))
         continue;
-      if (metric.container.empty() && pod_has_own) continue;
       // KEDA rewrites the HPA that it makes.
       if (found == nullptr || is_keda(*hpa)) found = hpa;
     }
@@ -164,16 +163,16 @@ void find_blind_hpa(const ContainerInput& at, Reporter& reporter) {
 
 }  // namespace
 
-std::vector<Rule> autoscaler_rules() {
+std::vector<Rule> autoscalers_rules() {
   return {
-      {{"vpa-controls-limits", "autoscalers", Severity::kWarning,
+      {{rule_id::kVpaControlsLimits, "autoscalers", Severity::kWarning,
         "A VPA or Hvpa that updates pods leaves a container without RequestsOnly. A named policy "
         "replaces the one for '*', so each needs it. It is accepted on Fargate.",
         "It scales limits with requests, so after a quiet spell the limits are too low for the "
         "next peak, and the container is throttled or killed.",
         "Set controlledValues: RequestsOnly in every container policy."},
        find_scaled_limits},
-      {{"vpa-max-allowed", "autoscalers", Severity::kWarning,
+      {{rule_id::kVpaMaxAllowed, "autoscalers", Severity::kWarning,
         "A VPA or Hvpa has maxAllowed for a resource that it controls. If it updates no pods, this "
         "is info.",
         "Past the cap the request stops following usage, so the scheduler reserves too little just "
@@ -187,7 +186,7 @@ std::vector<Rule> autoscaler_rules() {
         "Leave that resource out of the VPA's controlledResources, or give the HPA an AverageValue "
         "target."},
        find_conflicts},
-      {{"hpa-without-request", "autoscalers", Severity::kError,
+      {{rule_id::kHpaWithoutRequest, "autoscalers", Severity::kError,
         "An HPA or KEDA follows utilization, and a container that it counts has no request.",
         "One container without the request makes the whole metric fail, so it never scales on it.",
         "Set the request, or follow one container with a ContainerResource metric."},

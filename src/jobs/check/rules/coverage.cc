@@ -4,6 +4,7 @@
 
 #include "base/text.h"
 #include "check/checked.h"
+#include "config/rule_ids.h"
 #include "kube/pod_math.h"
 
 namespace snug {
@@ -115,34 +116,34 @@ auto missing_request(Resource which) {
 
 std::vector<Rule> coverage_rules() {
   return {
-      {{"cpu-request-missing", "coverage", Severity::kError,
+      {{rule_id::kCpuRequestMissing, "coverage", Severity::kError,
         "An app container or sidecar gets no CPU request from its spec, its limit, its pod or a "
         "LimitRange. A request of 0 is a warning.",
         "The scheduler reserves no CPU for it, and on a busy node it gets almost none. Fargate "
         "buys none for it.",
         "Set resources.requests.cpu; 'snug recommend' gives the number."},
        missing_request(Resource::kCpu)},
-      {{"memory-request-missing", "coverage", Severity::kError,
+      {{rule_id::kMemoryRequestMissing, "coverage", Severity::kError,
         "An app container or sidecar gets no memory request from its spec, its limit, its pod or a "
         "LimitRange. A request of 0 is a warning.",
         "The scheduler reserves no memory for it, so its node can be overfilled and its pod is "
         "among the first evicted. Fargate buys none for it.",
         "Set resources.requests.memory; 'snug recommend' gives the number."},
        missing_request(Resource::kMemory)},
-      {{"memory-limit-missing", "coverage", Severity::kWarning,
+      {{rule_id::kMemoryLimitMissing, "coverage", Severity::kWarning,
         "An app container or sidecar has no memory limit, and the policy's memoryLimit is not "
         "none.",
         "A leak can take all of the node's memory, and other pods with it. On Fargate it takes "
         "that of the pod's other containers.",
         "Set resources.limits.memory above its peak."},
        for_each_container(find_missing_memory_limit)},
-      {{"limit-only", "coverage", Severity::kInfo,
+      {{rule_id::kLimitOnly, "coverage", Severity::kInfo,
         "An app container or sidecar has a limit with no request beside it, and is not on Fargate.",
         "The API server copies the limit into the request, so the whole limit is reserved, and "
         "removing the limit removes the request too.",
         "Write the request out."},
        for_each_container(find_limit_only)},
-      {{"init-unbounded", "coverage", Severity::kInfo,
+      {{rule_id::kInitUnbounded, "coverage", Severity::kInfo,
         "An init container has no memory limit, and is not on Fargate.",
         "While it runs, nothing keeps it from taking the node's memory.",
         "Give it a generous memory limit, and a small request so that the limit is not reserved."},

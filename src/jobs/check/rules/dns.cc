@@ -5,7 +5,7 @@
 #include <algorithm>
 
 #include "base/text.h"
-#include "dns/spreading.h"
+#include "config/rule_ids.h"
 
 namespace snug {
 namespace {
@@ -179,21 +179,21 @@ struct DnsRule {
 };
 
 constexpr DnsRule kRules[] = {
-    {{"dns-spread-soft", "DNS", Severity::kWarning,
+    {{rule_id::kDnsSpreadSoft, "DNS", Severity::kWarning,
       "The DNS replicas may share a node. It is an error when all of them do.",
       "The scheduler overrides a preference, as when only one node is up. Losing that node then "
       "stops name lookups in the whole cluster.",
       "Require anti-affinity on kubernetes.io/hostname; 'snug dns' prints it."},
      find_soft_spreading},
-    {{"dns-single-replica", "DNS", Severity::kError, "DNS runs as a single pod.",
+    {{rule_id::kDnsSingleReplica, "DNS", Severity::kError, "DNS runs as a single pod.",
       "Every restart, eviction or lost node stops name lookups.", "Run at least two."},
      find_single_replica},
-    {{"dns-autoscaling-off", "DNS", Severity::kWarning,
+    {{rule_id::kDnsAutoscalingOff, "DNS", Severity::kWarning,
       "The number of DNS replicas does not follow the cluster's size.",
       "Lookups slow down and time out as the cluster grows.",
       "Run cluster-proportional-autoscaler; 'snug dns' prints its settings."},
      find_no_autoscaling},
-    {{"dns-pdb-missing", "DNS", Severity::kWarning, "No PodDisruptionBudget protects DNS.",
+    {{rule_id::kDnsPdbMissing, "DNS", Severity::kWarning, "No PodDisruptionBudget protects DNS.",
       "Draining nodes, as an upgrade does, can evict every replica at once.",
       "Add one with maxUnavailable: 1."},
      find_no_budget},
@@ -202,23 +202,23 @@ constexpr DnsRule kRules[] = {
       "A node with a replica can never be drained, so upgrades hang.",
       "Give it maxUnavailable: 1 alone."},
      find_blocking_budget},
-    {{"dns-rollout-stuck", "DNS", Severity::kWarning,
+    {{rule_id::kDnsRolloutStuck, "DNS", Severity::kWarning,
       "Required spreading leaves a replica Pending, or jams a rolling update.",
       "A new pod needs a node that has no replica, and there may be none.",
       "Set the update strategy's maxUnavailable to 1."},
      find_stuck_rollout},
-    {{"dns-memory-low", "DNS", Severity::kWarning,
+    {{rule_id::kDnsMemoryLow, "DNS", Severity::kWarning,
       "The memory limit of CoreDNS is less than a quarter above its need. It is an error below it.",
       "CoreDNS keeps every Service and endpoint in memory, so all replicas reach the limit "
       "together.",
       "Raise the limit to twice the need."},
      find_low_memory},
-    {{"dns-addon-unknown-key", "DNS", Severity::kError,
+    {{rule_id::kDnsAddonUnknownKey, "DNS", Severity::kError,
       "The EKS add-on's values have a key that it does not know.",
       "EKS refuses the whole configuration. Inside `affinity`, the key has no effect.",
       "Rename or remove it."},
      find_value_problems<true>},
-    {{"dns-addon-invalid-value", "DNS", Severity::kError,
+    {{rule_id::kDnsAddonInvalidValue, "DNS", Severity::kError,
       "A value of the EKS add-on is missing, of the wrong type or out of range.",
       "EKS refuses the whole configuration.", "Correct it."},
      find_value_problems<false>},

@@ -1,7 +1,5 @@
 // Pods that Fargate bills for more than they ask, or cannot run.
 
-#include "kube/eks/fargate_sizes.h"
-
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -10,9 +8,10 @@
 
 #include "base/text.h"
 #include "check/checked.h"
+#include "config/rule_ids.h"
 #include "fargate/billing.h"
-#include "fargate/offer.h"
 #include "fargate/offer_usage.h"
+#include "kube/eks/fargate_sizes.h"
 
 namespace snug {
 namespace {
@@ -177,13 +176,13 @@ void find_cpu_limit_above_request(const ContainerInput& at, Reporter& reporter) 
 
 std::vector<Rule> fargate_rules() {
   return {
-      {{"fargate-waste", "Fargate", Severity::kInfo,
+      {{rule_id::kFargateWaste, "Fargate", Severity::kInfo,
         "A pod on Fargate leaves a quarter or more of its billed CPU or memory unrequested, and "
         "has no fargate-size-jump.",
         "The whole size is paid for, and a container with a limit cannot use the rest.",
         "Raise requests and limits to all that the size holds."},
        for_each_pod(find_waste)},
-      {{"fargate-size-jump", "Fargate", Severity::kWarning,
+      {{rule_id::kFargateSizeJump, "Fargate", Severity::kWarning,
         "Cutting at most 10% of a pod's CPU and 25% of its memory reaches a size with fewer vCPUs, "
         "and history, if any, allows it. If at most 256Mi saves a step of memory alone, this is "
         "info.",
@@ -194,7 +193,7 @@ std::vector<Rule> fargate_rules() {
         "A pod on Fargate requests more than the largest size holds.", "It stays Pending.",
         "Lower its requests, or run it on nodes."},
        for_each_pod(find_too_large)},
-      {{"fargate-cpu-limit", "Fargate", Severity::kWarning,
+      {{rule_id::kFargateCpuLimit, "Fargate", Severity::kWarning,
         "A container on Fargate has a CPU limit above its request.",
         "Fargate sizes the pod by its requests, so a higher limit buys nothing, and it can keep "
         "the container from starting.",

@@ -6,10 +6,11 @@
 
 #include "base/text.h"
 #include "check/checked.h"
+#include "config/rule_ids.h"
 #include "kube/admission.h"
 #include "kube/eks/fargate_sizes.h"
 #include "kube/pod_math.h"
-#include "sizing/signs.h"
+#include "sizing/thresholds.h"
 
 namespace snug {
 namespace {
@@ -166,9 +167,9 @@ void find_tight_memory_limit(const ContainerInput& at, Reporter& reporter) {
 
 }  // namespace
 
-std::vector<Rule> limit_rules() {
+std::vector<Rule> limits_rules() {
   return {
-      {{"cpu-limit-set", "limits", Severity::kWarning,
+      {{rule_id::kCpuLimitSet, "limits", Severity::kWarning,
         "An app container, a sidecar, a pod or a LimitRange's default has a CPU limit. It is "
         "accepted on Fargate, under a quota on limits.cpu, in a Guaranteed pod with whole cores, "
         "and where the policy's cpuLimit is keep or equal.",
@@ -176,7 +177,7 @@ std::vector<Rule> limit_rules() {
         "request alone protects its neighbours.",
         "Remove resources.limits.cpu and keep the request."},
        find_cpu_limits},
-      {{"memory-limit-tight", "limits", Severity::kWarning,
+      {{rule_id::kMemoryLimitTight, "limits", Severity::kWarning,
         "Memory peaked above 90% of the limit, or -Xmx fills the limit. An OOM kill at that limit "
         "is an error. On Fargate the pod's size is a limit too.",
         "A container that reaches its memory limit is killed.",

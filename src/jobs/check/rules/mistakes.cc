@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "check/checked.h"
+#include "config/rule_ids.h"
 #include "kube/pod_math.h"
 
 namespace snug {
@@ -59,9 +60,9 @@ void find_requests_above_limits(const CheckedWorkload& pod, Resource which, Repo
 
 }  // namespace
 
-std::vector<Rule> mistake_rules() {
+std::vector<Rule> mistakes_rules() {
   return {
-      {{"request-above-limit", "limits", Severity::kError,
+      {{rule_id::kRequestAboveLimit, "limits", Severity::kError,
         "A request is above its limit, or containers ask for more than the pod's own resources.",
         "The API server refuses it.", "Lower the first amount, or raise the second."},
        [](const RuleInput& input, Reporter& reporter) {
@@ -69,12 +70,12 @@ std::vector<Rule> mistake_rules() {
            for (const Resource which : kResources) find_requests_above_limits(pod, which, reporter);
          }
        }},
-      {{"quantity-invalid", "limits", Severity::kError,
+      {{rule_id::kQuantityInvalid, "limits", Severity::kError,
         "An amount is not a Kubernetes quantity, such as 1GB or 512mi.",
         "The API server refuses the whole object.",
         "Write CPU like 250m or 2, and memory like 512Mi or 2Gi."},
        flaws_of(Flaw::Kind::kInvalid)},
-      {{"quantity-suspicious", "limits", Severity::kError,
+      {{rule_id::kQuantitySuspicious, "limits", Severity::kError,
         "An amount is valid but off by a unit, such as 128m of memory or 500 CPUs.",
         "The API server accepts it, and then the pod cannot start, fits no node or reserves "
         "nothing.",

@@ -90,7 +90,7 @@ void find_quota_conflicts(const RuleInput& input, Reporter& reporter) {
 
 }  // namespace
 
-std::vector<Rule> namespace_rules() {
+std::vector<Rule> namespaces_rules() {
   return {
       {{"limitrange-conflict", "namespace", Severity::kError,
         "A container or pod breaks a LimitRange's min, max or ratio, or requests more than its "

@@ -24,7 +24,7 @@ void find_runtime_above_limit(const ContainerInput& at, Reporter& reporter) {
 
 }  // namespace
 
-std::vector<Rule> runtime_rules() {
+std::vector<Rule> runtimes_rules() {
   return {
       {{"runtime-above-limit", "limits", Severity::kWarning,
         "A program's own memory setting, such as -Xmx, GOMEMLIMIT, maxmemory or shared_buffers, "

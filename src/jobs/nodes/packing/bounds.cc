@@ -1,9 +1,9 @@
-#include "nodes/packing/bounds.h"
-
 #include <algorithm>
 #include <bit>
 #include <cmath>
 #include <set>
+
+#include "nodes/packing/layout.h"
 
 namespace snug {
 namespace {

@@ -2,8 +2,8 @@
 
 #include <vector>
 
+#include "nodes/packing/constraints.h"
 #include "nodes/packing/packing.h"
-#include "nodes/packing/rules.h"
 
 namespace snug {
 
@@ -45,5 +45,8 @@ struct Layout {
 
 Binding resource_binding(const CompiledDemand& compiled, std::size_t resource);
 Binding rule_binding(const CompiledDemand& compiled, std::string_view what, int group);
+
+// A number of nodes below which the layout's pods cannot be placed, in any order by any scheduler.
+NodeBound bound_of(const Layout& layout);
 
 }  // namespace snug

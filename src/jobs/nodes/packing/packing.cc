@@ -7,9 +7,10 @@
 
 #include "base/some_of.h"
 #include "base/text.h"
-#include "nodes/packing/bounds.h"
+#include "kube/pod_math.h"
+#include "nodes/packing/layout.h"
 #include "nodes/packing/pod_index.h"
-#include "nodes/packing/search.h"
+#include "nodes/packing/simulation.h"
 
 namespace snug {
 namespace {
@@ -58,8 +59,29 @@ std::optional<int> nodes_for_plan(const CompiledDemand& compiled, const NodeShap
     const PodGroup& group = compiled.demand.groups[misfit.group];
     if (!group.daemon) layout.counts[misfit.group] = group.count - misfit.count;
   }
-  const Search search = search_nodes(layout, plan, packing.nodes, kUnlimited);
-  return search.last.outcome == Outcome::kPlaced ? std::optional(search.nodes) : std::nullopt;
+  const NodeCount found = fewest_nodes(layout, plan, packing.nodes, kUnlimited);
+  return found.last.outcome == Outcome::kPlaced ? std::optional(found.nodes) : std::nullopt;
+}
+
+Total scored_request(PodSpec spec) {
+  for (Container& container : spec.containers) {
+    for (const Resource which : kResources) {
+      Amount& request = container.resources.requests[which];
+      request = request.value_or(kScoredWhenUnset[which]);
+    }
+  }
+  return effective_request(spec);
+}
+
+// Init containers and sidecars add up for every resource as they do for CPU.
+std::int64_t other_request(const PodSpec& spec, const std::string& name) {
+  PodSpec as_cpu;
+  for (const Container& container : spec.containers) {
+    Container& stand_in = as_cpu.containers.emplace_back(Container{.role = container.role});
+    const auto found = container.other_requests.find(name);
+    if (found != container.other_requests.end()) stand_in.resources.requests.cpu = found->second;
+  }
+  return effective_request(as_cpu).cpu;
 }
 
 }  // namespace
@@ -67,14 +89,13 @@ std::optional<int> nodes_for_plan(const CompiledDemand& compiled, const NodeShap
 Packer::Packer(Demand demand)
     : compiled_(std::make_shared<CompiledDemand>(compile_demand(std::move(demand)))) {}
 
-const Demand& Packer::demand() const { return compiled_->demand; }
-
 std::vector<std::string> Packer::not_modelled() const {
+  const std::vector<PodGroup>& groups = compiled_->demand.groups;
   std::map<std::string, std::vector<std::string>> names_by_gap;
-  for (std::size_t group = 0; group < demand().groups.size(); ++group) {
+  for (std::size_t group = 0; group < groups.size(); ++group) {
     for (const std::string& gap : gaps_of(*compiled_, group)) {
       std::vector<std::string>& names = names_by_gap[gap];
-      if (!has(names, demand().groups[group].name)) names.push_back(demand().groups[group].name);
+      if (!has(names, groups[group].name)) names.push_back(groups[group].name);
     }
   }
   std::vector<std::string> sentences;
@@ -98,15 +119,15 @@ std::optional<Packing> Packer::pack_within(const NodeShape& shape, int most_node
   while (true) {
     const NodeBound bound = bound_of(layout);
     if (bound.nodes > most_nodes) return std::nullopt;
-    Search search = search_nodes(layout, {.wants_fills = true}, bound.nodes, most_nodes);
-    if (search.last.outcome == Outcome::kTooFewNodes) return std::nullopt;
-    if (search.last.outcome == Outcome::kPlaced) {
+    NodeCount found = fewest_nodes(layout, {.wants_fills = true}, bound.nodes, most_nodes);
+    if (found.last.outcome == Outcome::kTooFewNodes) return std::nullopt;
+    if (found.last.outcome == Outcome::kPlaced) {
       // Near the bound, the pod that happened to come last says less than the bound does.
-      const bool near = search.nodes <= bound.nodes + bound.nodes / 5;
-      return Packing{bound.nodes, search.nodes, near ? bound.binding : search.cause, layout.misfits,
-                     std::move(search.last.fills)};
+      const bool near = found.nodes <= bound.nodes + bound.nodes / 5;
+      return Packing{bound.nodes, found.nodes, near ? bound.binding : found.cause, layout.misfits,
+                     std::move(found.last.fills)};
     }
-    for (Misfit& misfit : search.last.stuck) layout.leave_out(std::move(misfit));
+    for (Misfit& misfit : found.last.stuck) layout.leave_out(std::move(misfit));
   }
 }
 
@@ -118,6 +139,18 @@ std::optional<int> Packer::nodes_for_any_order(const NodeShape& shape,
 std::optional<int> Packer::nodes_to_survive_loss(const NodeShape& shape,
                                                  const Packing& packing) const {
   return nodes_for_plan(*compiled_, shape, packing, {.loses_a_node = true});
+}
+
+PodGroup pod_group_of(const PodSpec& admitted_spec) {
+  PodGroup group{.requests = effective_request(admitted_spec),
+                 .scored_requests = scored_request(admitted_spec),
+                 .placement = admitted_spec.placement};
+  for (const Container& container : admitted_spec.containers) {
+    for (const auto& [name, amount] : container.other_requests) {
+      if (amount > 0) group.other_requests[name] = other_request(admitted_spec, name);
+    }
+  }
+  return group;
 }
 
 }  // namespace snug

@@ -4,7 +4,7 @@
 #include <string_view>
 #include <vector>
 
-#include "nodes/packing/demand.h"
+#include "nodes/packing/packing.h"
 
 namespace snug {
 

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <numeric>
 #include <random>
 
 #include "nodes/packing/scheduler.h"
@@ -43,21 +44,20 @@ std::pair<double, double> size_of(const Layout& layout, int group, Measure measu
   return {largest, cpu + memory};
 }
 
-// Nobody would call a pod large by its memory where CPU is what runs out.
-Measure measure_of(const Layout& layout, int run) {
-  const auto measure = static_cast<Measure>(run % kMeasuresOfSize);
-  if (measure != Measure::kMemory) return measure;
+bool does_memory_run_out(const Layout& layout) {
   double memory_lead = 0;
   for (int group = 0; group < std::ssize(layout.counts); ++group) {
-    const auto [memory, cpu] = size_of(layout, group, measure);
+    const auto [memory, cpu] = size_of(layout, group, Measure::kMemory);
     memory_lead += (memory - cpu) * layout.counts[group];
   }
-  return memory_lead > 0 ? measure : Measure::kCpu;
+  return memory_lead > 0;
 }
 
 std::vector<Arrival> arrivals_of(const Layout& layout, const SimulationPlan& plan) {
   std::minstd_rand random(plan.run * 2246822519U + 1);
-  const Measure measure = measure_of(layout, plan.run);
+  auto measure = static_cast<Measure>(plan.run % kMeasuresOfSize);
+  // Nobody would call a pod large by its memory where CPU is what runs out.
+  if (measure == Measure::kMemory && !plan.memory_runs_out) measure = Measure::kCpu;
 
   // Any order is, by turns, the smallest first, whole groups at random, and their pods mixed.
   const bool any = plan.order == SimulationPlan::Order::kAny;
@@ -80,10 +80,10 @@ std::vector<Arrival> arrivals_of(const Layout& layout, const SimulationPlan& pla
 
 // A Pending pod is tried again as long as others land, since they may be what it waits for.
 PoolSimulation schedule(SimulatedScheduler& scheduler, std::vector<Arrival> waiting) {
-  PoolSimulation trial;
+  PoolSimulation result;
   for (bool progress = true; progress && !waiting.empty();) {
     progress = false;
-    trial = {};
+    result = {};
     for (Arrival& arrival : waiting) {
       const int placed = scheduler.place(arrival.group, arrival.pods);
       progress = progress || placed > 0;
@@ -91,19 +91,19 @@ PoolSimulation schedule(SimulatedScheduler& scheduler, std::vector<Arrival> wait
       if (arrival.pods == 0) continue;
       const Unschedulable refusal = scheduler.refusal();
       if (refusal.more_nodes_help) {
-        trial.outcome = Outcome::kTooFewNodes;
-        trial.cause = refusal.cause;
-        if (!refusal.other_pods_help) return trial;
+        result.outcome = Outcome::kTooFewNodes;
+        result.cause = refusal.cause;
+        if (!refusal.other_pods_help) return result;
       } else {
-        if (trial.outcome == Outcome::kPlaced) trial.outcome = Outcome::kStuck;
-        trial.stuck.push_back(
+        if (result.outcome == Outcome::kPlaced) result.outcome = Outcome::kStuck;
+        result.stuck.push_back(
             {static_cast<std::size_t>(arrival.group), arrival.pods,
              fmt::format("is kept off by {} rules, however many nodes there are", refusal.rule)});
       }
     }
     std::erase_if(waiting, [](const Arrival& arrival) { return arrival.pods == 0; });
   }
-  return trial;
+  return result;
 }
 
 PoolSimulation lose_each_node(SimulatedPool& pool, SimulatedScheduler& scheduler) {
@@ -116,23 +116,107 @@ PoolSimulation lose_each_node(SimulatedPool& pool, SimulatedScheduler& scheduler
   const std::size_t before = pool.placed().size();
   for (int node = 0; node < pool.size(); ++node) {
     pool.lose(node);
-    PoolSimulation trial = schedule(scheduler, evicted[node]);
-    if (trial.outcome != Outcome::kPlaced) return trial;
+    PoolSimulation result = schedule(scheduler, evicted[node]);
+    if (result.outcome != Outcome::kPlaced) return result;
     pool.undo_until(before);
   }
   return {};
 }
 
-}  // namespace
-
 PoolSimulation simulate_pool(const Layout& layout, int nodes, const SimulationPlan& plan) {
   SimulatedPool pool(layout, nodes);
   SimulatedScheduler scheduler(pool, plan.run / kMeasuresOfSize % 2 == 0, plan.run);
-  PoolSimulation trial = schedule(scheduler, arrivals_of(layout, plan));
-  if (trial.outcome != Outcome::kPlaced) return trial;
+  PoolSimulation result = schedule(scheduler, arrivals_of(layout, plan));
+  if (result.outcome != Outcome::kPlaced) return result;
   if (plan.loses_a_node) return lose_each_node(pool, scheduler);
-  if (plan.wants_fills) trial.fills = pool.fills();
-  return trial;
+  if (plan.wants_fills) result.fills = pool.fills();
+  return result;
+}
+
+// Chance matters most in a small pool, where runs are cheap.
+constexpr std::int64_t kPodsInAllRuns = 80'000;
+constexpr std::int64_t kMostRuns = 320;
+constexpr std::int64_t kManyPods = 5000;
+// Counts closer than this share are not told apart.
+constexpr int kResolution = 100;
+// With fewer runs than this, a count above the least gets one step more for the unseen ones.
+constexpr int kTrustedRuns = 64;
+
+int runs_for(const Layout& layout, const SimulationPlan& plan) {
+  const auto pods = std::reduce(layout.counts.begin(), layout.counts.end(), std::int64_t{1});
+  const std::int64_t budget = kPodsInAllRuns / (plan.wants_fills ? 1 : 4);
+  if (pods > kManyPods) return kMeasuresOfSize;
+  return static_cast<int>(std::clamp<std::int64_t>(budget / pods, 2 * kMeasuresOfSize, kMostRuns));
+}
+
+class NodeCounter {
+ public:
+  NodeCounter(const Layout& layout, SimulationPlan plan, int least, int most)
+      : layout_(layout), plan_(plan), least_(least), most_(most), found_{.nodes = least} {}
+
+  NodeCount run() {
+    const int runs = runs_for(layout_, plan_);
+    // More nodes can be worse, as when they add a zone, so a new count must prove itself again.
+    const int runs_after_raise = runs < kTrustedRuns ? 0 : runs / 2;
+    const bool wants_fills = plan_.wants_fills;
+    for (int until = runs; plan_.run < until; ++plan_.run) {
+      plan_.wants_fills = wants_fills && plan_.run + 1 == until;
+      if (places(found_.nodes)) continue;
+      if (!raise()) return found_;
+      if (found_.nodes > most_) break;
+      until = std::max(until, plan_.run + 1 + runs_after_raise);
+    }
+    const int spare = runs < kTrustedRuns && found_.nodes > least_ ? found_.nodes / kResolution : 0;
+    found_.nodes += spare;
+    if (spare > 0 && wants_fills && found_.nodes <= most_ && !places(found_.nodes)) raise();
+    if (found_.nodes > most_) found_.last.outcome = Outcome::kTooFewNodes;
+    return found_;
+  }
+
+ private:
+  bool places(int nodes) {
+    found_.last = simulate_pool(layout_, nodes, plan_);
+    if (found_.last.outcome == Outcome::kTooFewNodes) found_.cause = found_.last.cause;
+    return found_.last.outcome == Outcome::kPlaced;
+  }
+
+  // After a failure: gallops to a count that this run passes, then narrows down by halves.
+  // The limit only cuts this short, so that it never changes a count that is found.
+  bool raise() {
+    const int step = std::max(found_.nodes / kResolution, 1);
+    int too_few = found_.nodes;
+    for (int leap = step;; leap *= 2) {
+      if (found_.last.outcome == Outcome::kStuck || too_few >= most_) return false;
+      found_.nodes = too_few + leap;
+      if (places(found_.nodes)) break;
+      too_few = found_.nodes;
+    }
+    PoolSimulation passed = found_.last;
+    while (found_.nodes - too_few > step && too_few < most_) {
+      const int middle = std::midpoint(too_few, found_.nodes);
+      if (places(middle)) {
+        found_.nodes = middle;
+        passed = found_.last;
+      } else {
+        too_few = middle;
+      }
+    }
+    found_.last = std::move(passed);
+    return true;
+  }
+
+  const Layout& layout_;
+  SimulationPlan plan_;
+  int least_;
+  int most_;
+  NodeCount found_;
+};
+
+}  // namespace
+
+NodeCount fewest_nodes(const Layout& layout, SimulationPlan plan, int least, int most) {
+  plan.memory_runs_out = does_memory_run_out(layout);
+  return NodeCounter(layout, plan, least, most).run();
 }
 
 }  // namespace snug

@@ -13,7 +13,9 @@ struct SimulationPlan {
   Order order = Order::kLargestFirst;
   bool loses_a_node = false;  // Each in turn, after all pods run.
   bool wants_fills = false;
+  // The search sets these two.
   int run = 0;
+  bool memory_runs_out = false;
 };
 inline constexpr int kMeasuresOfSize = 4;
 
@@ -25,6 +27,14 @@ struct PoolSimulation {
   std::vector<FilledNode> fills;  // If all are placed.
 };
 
-PoolSimulation simulate_pool(const Layout& layout, int nodes, const SimulationPlan& plan);
+struct NodeCount {
+  int nodes = 0;
+  // What ended it: a run that placed all pods on `nodes`, too few at the limit, or stuck pods.
+  PoolSimulation last;
+  Binding cause;  // Of the last run that had too few nodes.
+};
+
+// The fewest nodes from `least` to `most` on which run after run leaves nothing Pending.
+NodeCount fewest_nodes(const Layout& layout, SimulationPlan plan, int least, int most);
 
 }  // namespace snug

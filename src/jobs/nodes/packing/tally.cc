@@ -1,6 +1,6 @@
-#include "nodes/packing/tally.h"
-
 #include <algorithm>
+
+#include "nodes/packing/scheduler.h"
 
 namespace snug {
 

@@ -1,10 +1,9 @@
-#include "nodes/offers.h"
-
 #include <fmt/format.h>
 
 #include <map>
 
 #include "base/text.h"
+#include "nodes/new_nodes.h"
 
 namespace snug {
 namespace {

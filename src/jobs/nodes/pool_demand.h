@@ -4,8 +4,8 @@
 #include <vector>
 
 #include "nodes/new_nodes.h"
-#include "nodes/packing/demand.h"
-#include "nodes/requests.h"
+#include "nodes/packing/packing.h"
+#include "nodes/pool.h"
 
 namespace snug {
 
@@ -22,5 +22,11 @@ PoolDemand demand_of(const Pool& pool, const NewNodes& new_nodes, const ClusterS
 
 // Adds this pool's share of the pods that HPAs can add, and says how many that is.
 int grow_to_hpa_maximum(PoolDemand& pool);
+
+// Fills in the pool's `options`, but for their prices and cautions, and `hpa_growth` and
+// `not_modelled`. Each of `listed` is an option. So are the cheapest few of `offers`, which must
+// have prices, and then all are in order of cost.
+void add_options(PoolFit& fit, PoolDemand demand, std::vector<FitOption> listed,
+                 std::vector<FitOption> offers, const Catalogue& catalogue);
 
 }  // namespace snug

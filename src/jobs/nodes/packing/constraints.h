@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "nodes/packing/demand.h"
+#include "nodes/packing/packing.h"
 
 // Every constraint between pods, reduced to a limit on how many pods of a set share a domain.
 namespace snug {

@@ -1,11 +1,9 @@
 // docs/reference/rollouts.md lists these rules and their thresholds.
 
-#include "compare/rules.h"
-
 #include <fmt/format.h>
 
 #include "base/text.h"
-#include "compare/load.h"
+#include "compare/workload_pair.h"
 
 namespace snug::rollout {
 namespace {
@@ -31,6 +29,16 @@ constexpr double kUsagePoints = 0.10;
 constexpr PerResource<double> kLeastRise{100, 128 * kMi};
 constexpr double kAboveBusyDays = 1.05;
 
+void report(Findings& out, const char* rule, Severity severity, const ContainerKey& subject,
+            std::string message, std::string fix) {
+  out.push_back({.rule = rule,
+                 .severity = severity,
+                 .workload = subject.workload,
+                 .container = subject.container,
+                 .message = std::move(message),
+                 .fix = std::move(fix)});
+}
+
 Severity error_if(bool is_bad) { return is_bad ? kError : kWarning; }
 
 std::string percent(double share) {
@@ -54,28 +62,18 @@ void judge_kills(const WorkloadChange& workload, const ContainerChange& containe
   if (container.earlier_oom_kills > 0) {
     message += fmt::format(". It had {} before", container.earlier_oom_kills);
   }
-  out.push_back({"rollout-oom-kills",
-                 kError,
-                 workload.key,
-                 container.name,
-                 {},
-                 message + ".",
-                 "Roll back, or raise its memory to what 'snug recommend' now says."});
+  report(out, "rollout-oom-kills", kError, {workload.key, container.name}, message + ".",
+         "Roll back, or raise its memory to what 'snug recommend' now says.");
 }
 
 void judge_restarts(const WorkloadChange& workload, const ContainerChange& container,
                     Findings& out) {
   if (container.restarts <= container.oom_kills - container.child_kills) return;
   const bool loops = workload.rolled_out && container.most_restarts_in_a_pod >= kCrashLoopRestarts;
-  out.push_back(
-      {"rollout-restarts",
-       error_if(loops),
-       workload.key,
-       container.name,
-       {},
-       fmt::format("{}, up to {} in one pod.", count_of(container.restarts, "new restart"),
-                   container.most_restarts_in_a_pod),
-       "Read 'kubectl logs --previous'. A probe may time out under less CPU."});
+  report(out, "rollout-restarts", error_if(loops), {workload.key, container.name},
+         fmt::format("{}, up to {} in one pod.", count_of(container.restarts, "new restart"),
+                     container.most_restarts_in_a_pod),
+         "Read 'kubectl logs --previous'. A probe may time out under less CPU.");
 }
 
 void judge_throttling(const WorkloadChange& workload, const ContainerChange& container,
@@ -87,43 +85,32 @@ void judge_throttling(const WorkloadChange& workload, const ContainerChange& con
   const auto reaches = [&](Step step) { return share >= step.level && rise >= step.rise; };
   if (!reaches(kThrottledOften)) return;
   const bool is_proven = before || !container.resources.before;
-  out.push_back({"rollout-throttling",
-                 error_if(is_proven && reaches(kThrottledBadly)),
-                 workload.key,
-                 container.name,
-                 {},
-                 fmt::format("It is throttled in {} of periods, {}.", percent(share),
-                             before ? "up from " + percent(*before) : "with no figure from before"),
-                 "Raise or remove its CPU limit."});
+  report(out, "rollout-throttling", error_if(is_proven && reaches(kThrottledBadly)),
+         {workload.key, container.name},
+         fmt::format("It is throttled in {} of periods, {}.", percent(share),
+                     before ? "up from " + percent(*before) : "with no figure from before"),
+         "Raise or remove its CPU limit.");
 }
 
 void judge_evictions(const WorkloadChange& workload, Findings& out) {
   if (workload.evictions.empty()) return;
   const bool for_memory = std::ranges::any_of(workload.evictions, &Eviction::is_for_memory);
-  out.push_back({"rollout-evictions",
-                 error_if(for_memory && workload.rolled_out),
-                 workload.key,
-                 {},
-                 {},
-                 fmt::format("{}, the last for lack of {}.",
-                             count_of(std::ssize(workload.evictions), "new eviction"),
-                             workload.evictions.back().shortage),
-                 for_memory ? "Roll back, or raise its memory request to what it uses."
-                            : "'kubectl get events' says what ran short."});
+  report(out, "rollout-evictions", error_if(for_memory && workload.rolled_out), {workload.key},
+         fmt::format("{}, the last for lack of {}.",
+                     count_of(std::ssize(workload.evictions), "new eviction"),
+                     workload.evictions.back().shortage),
+         for_memory ? "Roll back, or raise its memory request to what it uses."
+                    : "'kubectl get events' says what ran short.");
 }
 
 void judge_pending(const WorkloadChange& workload, Findings& out) {
   const auto [before, after] = workload.pending;
   if (after <= before) return;
   const bool is_stuck = !workload.is_batch && workload.longest_pending >= kPendingTooLong;
-  out.push_back({"rollout-pending",
-                 error_if(workload.rolled_out || is_stuck),
-                 workload.key,
-                 {},
-                 {},
-                 fmt::format("{} pending, up from {}.", count_of(after, "pod"), before),
-                 "'kubectl describe pod' says why. Lower the requests, add nodes, or wait for the "
-                 "autoscaler and compare again."});
+  report(out, "rollout-pending", error_if(workload.rolled_out || is_stuck), {workload.key},
+         fmt::format("{} pending, up from {}.", count_of(after, "pod"), before),
+         "'kubectl describe pod' says why. Lower the requests, add nodes, or wait for the "
+         "autoscaler and compare again.");
 }
 
 void judge_replicas(const WorkloadChange& workload, Findings& out) {
@@ -133,14 +120,10 @@ void judge_replicas(const WorkloadChange& workload, Findings& out) {
   const double before = by_history ? *means.before : workload.replicas.before;
   const double after = by_history ? *means.after : workload.replicas.after;
   if (after < before * kMoreReplicas || after - before < 1) return;
-  out.push_back({"rollout-replicas",
-                 kWarning,
-                 workload.key,
-                 {},
-                 {},
-                 fmt::format("Its autoscaler runs {:.3g} replicas{}, up from {:.3g}.", after,
-                             by_history ? " on average" : "", before),
-                 "If its request was lowered, raise the autoscaler's target with it."});
+  report(out, "rollout-replicas", kWarning, {workload.key},
+         fmt::format("Its autoscaler runs {:.3g} replicas{}, up from {:.3g}.", after,
+                     by_history ? " on average" : "", before),
+         "If its request was lowered, raise the autoscaler's target with it.");
 }
 
 WorkloadKey key_of(const PoolChange& pool) { return {.name = pool.name, .kind = "Pool"}; }
@@ -154,41 +137,27 @@ void judge_node_usage(const PoolChange& pool, Resource which, Findings& out) {
   const bool is_higher = after >= before * kUsageFactor || after >= before + kUsagePoints;
   if (!is_higher || (after - before) * room.after < kLeastRise[which]) return;
   const bool is_unusual = after > pool.used_on_busy_days[which] / room.before * kAboveBusyDays;
-  out.push_back(
-      {"rollout-node-usage",
-       error_if(is_unusual),
-       key_of(pool),
-       {},
-       {},
-       fmt::format("Its {} in use rose from {} to {} of allocatable: {} on {}, and now {} on {}.{}",
-                   name_of(which), percent(before), percent(after),
-                   format_amount(which, *used.before), count_of(pool.nodes.before, "node"),
-                   format_amount(which, *used.after), count_of(pool.nodes.after, "node"),
-                   is_unusual ? "" : " It has been as high before."),
-       "Unless that was the aim, roll back or add nodes."});
+  report(out, "rollout-node-usage", error_if(is_unusual), {key_of(pool)},
+         fmt::format(
+             "Its {} in use rose from {} to {} of allocatable: {} on {}, and now {} on {}.{}",
+             name_of(which), percent(before), percent(after), format_amount(which, *used.before),
+             count_of(pool.nodes.before, "node"), format_amount(which, *used.after),
+             count_of(pool.nodes.after, "node"), is_unusual ? "" : " It has been as high before."),
+         "Unless that was the aim, roll back or add nodes.");
 }
 
 void judge_node_count(const PoolChange& pool, Findings& out) {
   const auto [before, after] = pool.nodes;
   if (before == after) return;
-  out.push_back({"rollout-node-count",
-                 after > before ? kWarning : kInfo,
-                 key_of(pool),
-                 {},
-                 {},
-                 fmt::format("It has {}, and had {}.", count_of(after, "node"), before),
-                 after > before ? "See whether requests or replicas rose." : ""});
+  report(out, "rollout-node-count", after > before ? kWarning : kInfo, {key_of(pool)},
+         fmt::format("It has {}, and had {}.", count_of(after, "node"), before),
+         after > before ? "See whether requests or replicas rose." : "");
 }
 
-Finding unjudged(WorkloadKey subject, const std::string& what, const std::string& why,
-                 std::string fix) {
-  return {kUnjudged,
-          kWarning,
-          std::move(subject),
-          {},
-          {},
-          fmt::format("{} not judged: {}.", what, why),
-          std::move(fix)};
+void unjudged(Findings& out, const ContainerKey& subject, const std::string& what,
+              const std::string& why, std::string fix) {
+  report(out, kUnjudged, kWarning, subject, fmt::format("{} not judged: {}.", what, why),
+         std::move(fix));
 }
 
 std::string too_little(Seconds length) {
@@ -210,13 +179,12 @@ std::string why_unknown(const WorkloadChange& workload, const History& history) 
 void doubt_full_memory(const WorkloadChange& workload, const ContainerChange& container,
                        Findings& out) {
   if (!container.fills_limit || container.oom_kills > 0) return;
-  out.push_back(unjudged(
-      workload.key, "Its OOM kills are",
+  unjudged(
+      out, {workload.key, container.name}, "Its OOM kills are",
       fmt::format("its memory has reached the limit of {}, where a child process can be killed "
                   "with no report",
                   memory_quantity(*container.resources.after->limits.memory)),
-      "Look in its log for workers that died, or raise its limit to what 'snug recommend' says."));
-  out.back().container = container.name;
+      "Look in its log for workers that died, or raise its limit to what 'snug recommend' says.");
 }
 
 void name_unjudged(Rollout& rollout, const History& history) {
@@ -224,25 +192,24 @@ void name_unjudged(Rollout& rollout, const History& history) {
   const std::string everything = "Throttling and node usage are";
   const std::string later = "Compare again later.";
   if (history.is_absent()) {
-    return out.push_back(unjudged({}, everything, "there is no history after the change",
-                                  "Name it with --prometheus or --usage."));
+    return unjudged(out, {}, everything, "there is no history after the change",
+                    "Name it with --prometheus or --usage.");
   }
   if (const Seconds length = rollout.at.after - rollout.at.before; length < kLeastHistory) {
-    return out.push_back(unjudged({}, everything, too_little(length), later));
+    return unjudged(out, {}, everything, too_little(length), later);
   }
   for (const WorkloadChange& workload : rollout.workloads) {
     if (!workload.rolled_out || workload.usage_known) continue;
-    out.push_back(unjudged(workload.key, "Its usage is", why_unknown(workload, history), later));
+    unjudged(out, {workload.key}, "Its usage is", why_unknown(workload, history), later);
   }
   for (const PoolChange& pool : rollout.pools) {
     if (pool.usage_known || pool.is_fargate) continue;
-    out.push_back(unjudged(key_of(pool), "Part or all of its usage is",
-                           "workloads in it have too little history on one side of the change",
-                           later));
+    unjudged(out, {key_of(pool)}, "Part or all of its usage is",
+             "workloads in it have too little history on one side of the change", later);
   }
   if (rollout.pools.empty()) {
-    out.push_back(unjudged({}, "Node usage is", "no pod in scope is on a node that was read",
-                           "Use a login that may list nodes, on both sides."));
+    unjudged(out, {}, "Node usage is", "no pod in scope is on a node that was read",
+             "Use a login that may list nodes, on both sides.");
   }
 }
 

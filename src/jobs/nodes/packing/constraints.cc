@@ -1,4 +1,4 @@
-#include "nodes/packing/rules.h"
+#include "nodes/packing/constraints.h"
 
 #include <algorithm>
 #include <iterator>

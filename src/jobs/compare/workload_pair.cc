@@ -1,4 +1,4 @@
-#include "compare/pair.h"
+#include "compare/workload_pair.h"
 
 #include <algorithm>
 
@@ -18,12 +18,6 @@ const WorkloadContainer* container_in(const Workload* workload, const std::strin
   return nullptr;
 }
 
-const Summary& summary_in(const ClusterState& state, const ContainerKey& key) {
-  static const Summary none;
-  const Summary* found = state.history.find(key);
-  return found != nullptr ? *found : none;
-}
-
 bool is_same_version(const Pod& one, const Pod& other) {
   constexpr std::string_view kRevision = "controller-revision-hash";
   // Each run of a CronJob has an owner of its own.
@@ -38,32 +32,33 @@ bool runs(const Workload* workload, const WorkloadContainer* own) {
 
 }  // namespace
 
-Pair::Pair(Sides<const ClusterState*> states, Sides<const Workload*> workloads, Sides<Timestamp> at)
-    : states_(states), workloads_(workloads), at_(at) {
+WorkloadPair::WorkloadPair(Sides<const ClusterState*> read, Sides<const Workload*> matched,
+                           Sides<Timestamp> ends)
+    : states(read), workloads(matched), at(ends) {
   find_new_version();
-  since_ = find_start();
+  since = find_start();
 }
 
-void Pair::find_new_version() {
+void WorkloadPair::find_new_version() {
   std::vector<const Pod*> versions;
   const auto is_known = [&](const Pod* pod) {
     return std::ranges::any_of(versions,
                                [&](const Pod* old) { return is_same_version(*pod, *old); });
   };
-  if (workloads_.before != nullptr) {
-    for (const Pod* pod : workloads_.before->pods) {
+  if (workloads.before != nullptr) {
+    for (const Pod* pod : workloads.before->pods) {
       earlier_pods_[pod->meta.name] = pod;
       if (!is_known(pod)) versions.push_back(pod);
     }
   }
-  if (workloads_.after == nullptr) return;
-  for (const Pod* pod : workloads_.after->pods) {
+  if (workloads.after == nullptr) return;
+  for (const Pod* pod : workloads.after->pods) {
     if (!is_known(pod)) new_version_[pod->meta.name] = pod;
   }
 }
 
-Timestamp Pair::find_start() const {
-  if (workloads_.after == nullptr || newest().is_batch) return at_.before;
+Timestamp WorkloadPair::find_start() const {
+  if (workloads.after == nullptr || newest().is_batch) return at.before;
   std::vector<Timestamp> starts;
   for (const auto& [name, pod] : new_version_) {
     starts.push_back(pod->meta.created);
@@ -80,18 +75,18 @@ Timestamp Pair::find_start() const {
   // The objects' times lie outside the history, which may itself show when all pods were replaced.
   starts.clear();
   for (const WorkloadContainer& own : newest().containers) {
-    const Summary& summary = summary_after(own.container.name);
-    if (own.container.role != Role::kInit && !summary.periods.empty()) {
-      starts.push_back(summary.last_pods_since);
+    const Summary& later = summary(Side::kAfter, own.container.name);
+    if (own.container.role != Role::kInit && !later.periods.empty()) {
+      starts.push_back(later.last_pods_since);
     }
   }
   const bool shown = !starts.empty() && is_within_history(std::ranges::min(starts));
-  return shown ? std::ranges::min(starts) : at_.before;
+  return shown ? std::ranges::min(starts) : at.before;
 }
 
-std::vector<std::string> Pair::container_names() const {
+std::vector<std::string> WorkloadPair::container_names() const {
   std::vector<std::string> names;
-  for (const Workload* workload : {workloads_.after, workloads_.before}) {
+  for (const Workload* workload : {workloads.after, workloads.before}) {
     if (workload == nullptr) continue;
     for (const WorkloadContainer& own : workload->containers) {
       if (!has(names, own.container.name)) names.push_back(own.container.name);
@@ -100,20 +95,18 @@ std::vector<std::string> Pair::container_names() const {
   return names;
 }
 
-Sides<const WorkloadContainer*> Pair::container(const std::string& name) const {
-  return {container_in(workloads_.before, name), container_in(workloads_.after, name)};
+Sides<const WorkloadContainer*> WorkloadPair::container(const std::string& name) const {
+  return {container_in(workloads.before, name), container_in(workloads.after, name)};
 }
 
-const Summary& Pair::summary_before(const std::string& container) const {
-  return summary_in(*states_.before, {newest().key, container});
+const Summary& WorkloadPair::summary(Side side, const std::string& container) const {
+  static const Summary none;
+  const Summary* found = states[side]->history.find({newest().key, container});
+  return found != nullptr ? *found : none;
 }
 
-const Summary& Pair::summary_after(const std::string& container) const {
-  return summary_in(*states_.after, {newest().key, container});
-}
-
-bool Pair::rolled_out() const {
-  if (workloads_.after == nullptr) return false;
+bool WorkloadPair::rolled_out() const {
+  if (workloads.after == nullptr) return false;
   // With no pods before, as between a CronJob's runs, a pod shows no new version.
   if (!new_version_.empty() && !earlier_pods_.empty()) return true;
   return std::ranges::any_of(container_names(), [&](const auto& name) {
@@ -123,35 +116,35 @@ bool Pair::rolled_out() const {
   });
 }
 
-const Pod* Pair::earlier_self(const Pod& pod) const {
+const Pod* WorkloadPair::earlier_self(const Pod& pod) const {
   const auto found = earlier_pods_.find(pod.meta.name);
   // A StatefulSet's new pod has the old one's name.
   const bool same = found != earlier_pods_.end() && found->second->meta.created == pod.meta.created;
   return same ? found->second : nullptr;
 }
 
-bool Pair::is_new_pod(const std::string& name) const {
+bool WorkloadPair::is_new_pod(const std::string& name) const {
   const auto found = new_version_.find(name);
   return found != new_version_.end() && earlier_self(*found->second) == nullptr;
 }
 
-Loads Pair::loads(const std::string& name) const {
+Loads WorkloadPair::loads(const std::string& name) const {
   const auto [before, after] = container(name);
-  const std::vector<Period>& earlier = summary_before(name).periods;
-  const std::vector<Period>& later = summary_after(name).periods;
-  const History& history = states_.after->history;
-  const Timestamp from = since_ > at_.before ? since_ + kSettling : since_;
+  const std::vector<Period>& earlier = summary(Side::kBefore, name).periods;
+  const std::vector<Period>& later = summary(Side::kAfter, name).periods;
+  const History& history = states.after->history;
+  const Timestamp from = since > at.before ? since + kSettling : since;
   const bool was_read = !history.is_absent() && !history.failures.contains(newest().key);
   Loads loads = measure_loads({
       // The later history reaches back too, where the first snapshot has none.
       .before = earlier.empty() ? later : earlier,
       .after = later,
-      .before_until = at_.before,
-      .after_window = {std::max(from, history.window.start), was_read ? at_.after : from},
+      .before_until = at.before,
+      .after_window = {std::max(from, history.window.start), was_read ? at.after : from},
       .is_batch = newest().is_batch && !later.empty(),
-      .is_gone = !runs(workloads_.after, after),
+      .is_gone = !runs(workloads.after, after),
   });
-  if (!runs(workloads_.before, before) && loads.earlier_days.empty()) loads.latest = Load{};
+  if (!runs(workloads.before, before) && loads.earlier_days.empty()) loads.latest = Load{};
   return loads;
 }
 
