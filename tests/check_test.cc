@@ -48,6 +48,12 @@ TEST_F(CheckFiles, ABaselineOrAThresholdPassesIt) {
   EXPECT_EQ(check({"--fail-on", "never"}).status, 0);
 }
 
+TEST_F(CheckFiles, ABaselineReplacesNothingElse) {
+  const SnugResult result = check({"--write-baseline", folder.write("notes.txt", "mine")});
+  EXPECT_EQ(result.status, 2);
+  EXPECT_THAT(result.errors, HasSubstr("not a baseline"));
+}
+
 TEST_F(CheckFiles, NothingToCheckFailsUnlessAllowed) {
   path = folder.write("other.yaml", "apiVersion: v1\nkind: Service\nmetadata: {name: a}\n");
   EXPECT_EQ(check({}).status, 2);

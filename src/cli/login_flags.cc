@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "base/http/login_program.h"
+#include "base/http/renewing_login.h"
 #include "base/os/files.h"
 #include "base/text.h"
 #include "cli/shared_flags.h"

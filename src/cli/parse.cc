@@ -8,7 +8,7 @@
 
 #include "base/some_of.h"
 #include "base/text.h"
-#include "cli/habits.h"
+#include "cli/krr_flags.h"
 #include "cli/shared_flags.h"
 
 namespace snug {

@@ -7,20 +7,46 @@
 #include <optional>
 #include <span>
 
+#include <algorithm>
+#include <cstdio>
+#include <string>
+#include <string_view>
 #include "base/http/retry_budget.h"
+#include "base/os/files.h"
 #include "base/os/input_guard.h"
 #include "base/os/paths.h"
 #include "base/os/progress_line.h"
-#include "cli/completion/candidates.h"
+#include "base/text.h"
+#include "cli/completion.h"
 #include "cli/contexts.h"
 #include "cli/help.h"
 #include "cli/output.h"
-#include "cli/own_results.h"
 #include "cli/sample_run.h"
 #include "cli/shared_flags.h"
 
 namespace snug {
 namespace {
+
+constexpr std::size_t kHeadBytes = 1024;
+
+// JSON, YAML, a baseline, and the objects of `defaults`.
+constexpr std::string_view kStarts[] = {"{\n  \"schema\": 1,\n", "schema: 1\n",
+                                        "{\"snug_baseline\"",
+                                        "# Admission objects for the defaults in "};
+// A page, and SARIF.
+constexpr std::string_view kMarks[] = {" · snug</title>", "sarif-2.1.0.json\""};
+
+// Whether the file is empty, or is what an earlier run wrote. One that lies among the manifests is
+// read with them, and a second run may still replace it.
+bool is_own_result(const std::string& path) {
+  const File file(std::fopen(path.c_str(), "rb"));
+  if (!file) return false;
+  std::string head(kHeadBytes, '\0');
+  head.resize(std::fread(head.data(), 1, head.size(), file.get()));
+  return head.empty() ||
+         std::ranges::any_of(kStarts, [&](auto start) { return head.starts_with(start); }) ||
+         std::ranges::any_of(kMarks, [&](auto mark) { return contains(head, mark); });
+}
 
 enum ExitCode : std::uint8_t { kDone = 0, kFindings = 1, kNoResult = 2, kIncomplete = 3 };
 

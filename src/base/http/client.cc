@@ -10,15 +10,61 @@
 #include <thread>
 #include <utility>
 
+#include <cstdint>
+#include <string>
+#include <string_view>
 #include "base/http/faults.h"
 #include "base/http/in_flight_limit.h"
-#include "base/http/json_body.h"
 #include "base/http/retry_budget.h"
 #include "base/http/transfer.h"
 #include "base/text.h"
 
 namespace snug {
 namespace {
+
+// Holds a whole reply, and has it repeated if it is empty or is a JSON object that was cut short.
+class JsonBody : public Receiver {
+ public:
+  void begin(std::string_view /*content_type*/) override { text.clear(); }
+  void receive(std::string_view bytes) override;
+  void finish() override;
+
+  std::string text;
+};
+
+constexpr std::size_t kMaxJsonBytes = std::size_t{1} << 30;
+
+// A cut may fall just after an inner object, so the last byte alone does not tell.
+bool is_cut_short(std::string_view json) {
+  if (!json.ends_with('}')) return true;
+  // Counting is much faster than following the strings, and settles nearly every reply.
+  if (std::ranges::count(json, '{') == std::ranges::count(json, '}')) return false;
+  std::int64_t depth = 0;
+  bool in_string = false;
+  for (std::size_t i = 0; i < json.size(); ++i) {
+    if (json[i] == '\\') {
+      ++i;
+    } else if (json[i] == '"') {
+      in_string = !in_string;
+    } else if (!in_string && (json[i] == '{' || json[i] == '}')) {
+      depth += json[i] == '{' ? 1 : -1;
+    }
+  }
+  return depth > 0;
+}
+
+void JsonBody::receive(std::string_view bytes) {
+  if (text.size() + bytes.size() > kMaxJsonBytes) {
+    throw Error("a server sent a reply of over 1 GiB", "Read fewer namespaces at a time with -n");
+  }
+  text += bytes;
+}
+
+void JsonBody::finish() {
+  const std::string_view body = trim(text);
+  if (body.empty()) throw DamagedReply("it is empty");
+  if (body.starts_with('{') && is_cut_short(body)) throw DamagedReply("the JSON is cut short");
+}
 
 using Clock = std::chrono::steady_clock;
 using Kind = Outcome::Kind;

@@ -16,7 +16,7 @@
 #include <map>
 
 #include "base/error.h"
-#include "base/http/login_program.h"
+#include "base/http/renewing_login.h"
 #include "base/os/system.h"
 
 namespace snug {

@@ -7,7 +7,7 @@
 #include <csignal>
 #include <latch>
 
-#include "base/http/login_program.h"
+#include "base/http/renewing_login.h"
 #include "base/parallel.h"
 #include "base/warnings.h"
 #include "support/error_of.h"

@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "base/http/login_program.h"
+#include "base/http/renewing_login.h"
 #include "base/text.h"
 #include "cluster/login/exec_plugin.h"
 

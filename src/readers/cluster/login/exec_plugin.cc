@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 #include <unistd.h>
 
-#include "base/http/login_program.h"
 #include "base/http/renewing_login.h"
 #include "base/json.h"
 #include "base/text.h"

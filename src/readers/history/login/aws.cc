@@ -4,7 +4,6 @@
 
 #include <algorithm>
 
-#include "base/http/login_program.h"
 #include "base/http/renewing_login.h"
 #include "base/json.h"
 #include "base/text.h"

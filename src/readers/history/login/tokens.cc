@@ -6,7 +6,6 @@
 #include <cctype>
 #include <optional>
 
-#include "base/http/login_program.h"
 #include "base/http/renewing_login.h"
 #include "base/json.h"
 #include "base/os/clock.h"

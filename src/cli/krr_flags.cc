@@ -1,4 +1,4 @@
-#include "cli/habits.h"
+#include "cli/krr_flags.h"
 
 #include <unistd.h>
 

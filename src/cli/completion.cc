@@ -1,4 +1,4 @@
-#include "cli/completion/candidates.h"
+#include "cli/completion.h"
 
 #include <algorithm>
 #include <optional>
@@ -11,7 +11,7 @@
 namespace snug {
 namespace {
 
-struct Offer {
+struct Candidates {
   std::vector<std::pair<std::string, std::string>> words;  // Each with its description.
   bool files = false;
 };
@@ -62,8 +62,8 @@ Typed read_typed(std::span<const std::string> words) {
   return typed;
 }
 
-Offer values_of(const Flag& flag) {
-  Offer offer{.files = is_one_of(flag.value, {"FILE", "PATH", "FOLDER"})};
+Candidates values_of(const Flag& flag) {
+  Candidates offer{.files = is_one_of(flag.value, {"FILE", "PATH", "FOLDER"})};
   for (const std::string& choice : flag.choices) offer.words.emplace_back(choice, "");
   if (!offer.words.empty() && !flag.fallback.empty() && !has(flag.choices, flag.fallback)) {
     offer.words.emplace_back(flag.fallback, "");
@@ -71,22 +71,22 @@ Offer values_of(const Flag& flag) {
   return offer;
 }
 
-Offer flag_names(const Command* command) {
-  Offer offer;
+Candidates flag_names(const Command* command) {
+  Candidates offer;
   for (const Flag& flag : command != nullptr ? flags_for(command) : general_flags().flags) {
     offer.words.emplace_back(flag.spelling(), flag.help.substr(0, flag.help.find(". ")));
   }
   return offer;
 }
 
-Offer command_names() {
-  Offer offer;
+Candidates command_names() {
+  Candidates offer;
   for (const Command& command : commands()) offer.words.emplace_back(command.name, command.summary);
   return offer;
 }
 
-Offer operands_of(const Command& command, std::size_t given) {
-  Offer offer{.files = command.operands_are_files || command.name == "compare"};
+Candidates operands_of(const Command& command, std::size_t given) {
+  Candidates offer{.files = command.operands_are_files || command.name == "compare"};
   if (given == 0 && contains(command.operands, "|")) {
     for (const std::string_view choice : split(command.operands, '|')) {
       offer.words.emplace_back(choice, "");
@@ -96,7 +96,7 @@ Offer operands_of(const Command& command, std::size_t given) {
 }
 
 // For `--flag=value`, leaves only the value in `last`: the shells keep what precedes it.
-Offer offer_for(const Typed& typed, std::string& last) {
+Candidates offer_for(const Typed& typed, std::string& last) {
   if (typed.wants_value) return values_of(*typed.wants_value);
   if (!last.starts_with('-')) {
     return typed.wants_command() ? command_names() : operands_of(*typed.command, typed.operands);
@@ -105,14 +105,14 @@ Offer offer_for(const Typed& typed, std::string& last) {
   if (equals == std::string::npos) return flag_names(typed.command);
   const auto flag = flag_with_value(typed, last.substr(0, equals));
   last.erase(0, equals + 1);
-  return flag ? values_of(*flag) : Offer();
+  return flag ? values_of(*flag) : Candidates();
 }
 
 }  // namespace
 
 std::string completion_reply(std::span<const std::string> words) {
   std::string last = words.empty() ? "" : words.back();
-  const Offer offer =
+  const Candidates offer =
       offer_for(read_typed(words.first(words.empty() ? 0 : words.size() - 1)), last);
   std::string reply;
   for (const auto& [word, description] : offer.words) {
