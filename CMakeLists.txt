@@ -58,6 +58,7 @@ find_path(PROTOZERO_INCLUDE_DIR protozero/pbf_reader.hpp REQUIRED)
 find_path(DTL_INCLUDE_DIR dtl/dtl.hpp HINTS ${PROJECT_SOURCE_DIR}/.tools/dtl REQUIRED)
 pkg_check_modules(yaml REQUIRED IMPORTED_TARGET yaml-0.1)
 pkg_check_modules(utf8proc REQUIRED IMPORTED_TARGET libutf8proc)
+pkg_check_modules(isal REQUIRED IMPORTED_TARGET libisal)
 pkg_check_modules(zstd REQUIRED IMPORTED_TARGET libzstd)
 pkg_check_modules(xlsxwriter REQUIRED IMPORTED_TARGET xlsxwriter)
 
@@ -68,7 +69,8 @@ snug_room(base LIBRARIES CURL::libcurl simdjson::simdjson FastFloat::fast_float 
 snug_room(kube BUILDS_ON base)
 snug_embed(kube coredns_addon.yaml)
 
-snug_room(readers/history BUILDS_ON kube LIBRARIES simdjson::simdjson Snappy::snappy)
+snug_room(readers/history BUILDS_ON kube LIBRARIES simdjson::simdjson Snappy::snappy
+                                                   PkgConfig::isal)
 target_include_directories(snug_history SYSTEM PRIVATE ${PROTOZERO_INCLUDE_DIR})
 snug_room(readers/cluster BUILDS_ON history LIBRARIES PkgConfig::zstd)
 target_include_directories(snug_cluster SYSTEM PRIVATE ${PROTOZERO_INCLUDE_DIR})

@@ -7,7 +7,7 @@
 #include <algorithm>
 
 #include "base/json.h"
-#include "history/prometheus/crc32c.h"
+#include "history/prometheus/frames.h"
 
 namespace snug::testbed {
 namespace {

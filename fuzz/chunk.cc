@@ -6,6 +6,7 @@
 #include <bit>
 #include <cmath>
 
+#include "history/fold.h"
 #include "history/prometheus/slots.h"
 #include "history/prometheus/xor_chunk.h"
 #include "targets.h"
@@ -68,7 +69,7 @@ void check_folding(std::vector<Sample> samples) {
     return sample.ms < kWindow.start * 1000 || sample.ms > kWindow.end * 1000;
   });
   PodUsage pod;
-  CounterSlots cpu(pod.cpu, kCore, &pod.restarts);
+  CounterSlots cpu(pod.minutes.cpu, kCore, &pod.restarts);
   MemorySlots memory(pod, kWindow);
   const std::size_t half = samples.size() / 2;
   for (const auto part : {std::span(samples).first(half), std::span(samples).subspan(half)}) {
@@ -79,13 +80,15 @@ void check_folding(std::vector<Sample> samples) {
   memory.finish();
   for (const Sample& sample : samples) {
     if (std::isnan(sample.value) || sample.value < 1 || sample.value > kMaxAmount) continue;
-    promise(pod.memory_peak >= std::floor(sample.value), "no sample is above the peak");
-    promise(pod.memory.at(sample.ms / 1000 / kMinute) >= sample.value, "a minute keeps its peak");
+    promise(pod.memory_peak() >= std::floor(sample.value), "no sample is above the peak");
+    promise(pod.minutes.memory.at(sample.ms / 1000 / kMinute) >= sample.value,
+            "a minute keeps its peak");
   }
   Fold fold(kWindow);
-  fold.add(pod);
-  for (const Day& day : fold.finish().days) {
-    promise(day.cpu.is_consistent() && day.memory.is_consistent(), "a day adds up");
+  fold.add({}, pod);
+  for (const Summary summary = fold.finish(); const Day& day : summary.days) {
+    promise(day.usage.cpu.levels.is_consistent() && day.usage.memory.levels.is_consistent(),
+            "a day adds up");
   }
 }
 

@@ -9,7 +9,6 @@
 
 #include "base/json.h"
 #include "chunk.h"
-#include "history/prometheus/crc32c.h"
 #include "history/prometheus/export_reply.h"
 #include "history/prometheus/frames.h"
 #include "history/prometheus/matrix_reply.h"

@@ -24,9 +24,9 @@ std::optional<Snapshot> opened(std::string_view frame) {
   }
 }
 
-void check_histogram(const Histogram& histogram, int day) {
+void check_histogram(const Histogram& histogram) {
   Distribution values;
-  values.add(histogram, day);
+  values.add(histogram, 0);
   promise(std::isfinite(values.mean()) && values.quantile(0.5) <= values.quantile(1),
           "a histogram gives figures");
 }
@@ -41,7 +41,8 @@ void snapshot_file(std::string_view input) {
   if (!read) return;
   for (const auto& [key, summary] : read->history.summaries) {
     for (const Day& day : summary.days) {
-      for (const Histogram* one : {&day.cpu, &day.memory}) check_histogram(*one, day.index);
+      for (const Histogram* one : {&day.usage.cpu.levels, &day.usage.memory.levels})
+        check_histogram(*one);
     }
   }
   const std::string saved = encode_snapshot(*read);

@@ -57,8 +57,9 @@ std::vector<std::tuple<Bytes, int, int>> days_in(std::string_view file, Warnings
   std::vector<std::tuple<Bytes, int, int>> days;
   for (const auto& [key, summary] : history.summaries) {
     for (const Day& day : summary.days) {
-      promise(day.cpu.is_consistent() && day.memory.is_consistent(), "a day adds up");
-      days.emplace_back(day.memory_peak, day.memory.count, day.cpu_minutes());
+      promise(day.usage.cpu.levels.is_consistent() && day.usage.memory.levels.is_consistent(),
+              "a day adds up");
+      days.emplace_back(day.usage.memory.peak, day.usage.memory.minutes(), day.usage.cpu.minutes());
     }
   }
   std::ranges::sort(days);

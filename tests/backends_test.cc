@@ -7,7 +7,7 @@
 
 #include "base/json.h"
 #include "base/text.h"
-#include "history/prometheus/crc32c.h"
+#include "history/prometheus/frames.h"
 #include "live_fixture.h"
 #include "support/stand_in.h"
 #include "support/victoria_metrics.h"

@@ -10,19 +10,21 @@ PodUsage usage_of(const PodRun& run) {
   PodUsage usage;
   const Minute first = (kScenarioEnd - run.ended_ago - run.length) / kMinute;
   for (int minute = 0; minute < run.length / kMinute; ++minute) {
-    usage.cpu.raise(first + minute, static_cast<float>(run.millicores(minute)));
-    usage.add_memory((first + minute) * kMinute, run.mebibytes(minute) * kMi, 0);
+    usage.minutes.cpu.raise(first + minute, static_cast<float>(run.millicores(minute)));
+    usage.add_sample(Resource::kMemory, (first + minute) * kMinute, run.mebibytes(minute) * kMi, 0);
   }
   if (run.throttled >= 0) {
-    usage.cfs_periods.raise(first, usage.cpu.end(), 600);
-    usage.cfs_throttled.raise(first, usage.cpu.end(), static_cast<float>(600 * run.throttled));
+    usage.cfs_periods.raise(first, usage.minutes.cpu.end(), 600);
+    usage.cfs_throttled.raise(first, usage.minutes.cpu.end(),
+                              static_cast<float>(600 * run.throttled));
   }
   return usage;
 }
 
 Summary summary_of(const std::vector<PodRun>& runs) {
   Fold fold(kScenarioWindow);
-  for (const PodRun& run : runs) fold.add(usage_of(run));
+  std::uint64_t pods = 0;
+  for (const PodRun& run : runs) fold.add(PodId{pods++}, usage_of(run));
   return fold.finish();
 }
 

@@ -53,11 +53,12 @@ ClusterState state_at(const State& side) {
   ClusterState state = state_of(yaml + side.more_objects);
   state.read_at = state.history.window.end = side.at;
   Fold fold(state.history.window);
+  std::uint64_t pods = 0;
   for (PodRun run : side.runs) {
     const Seconds cut = std::max<Seconds>(kAfter - side.at - run.ended_ago, 0);
     run.length -= cut;
     run.ended_ago += cut;
-    if (run.length > 0) fold.add(usage_of(run));
+    if (run.length > 0) fold.add(PodId{pods++}, usage_of(run));
   }
   Summary summary = fold.finish();
   summary.kills = side.kills;

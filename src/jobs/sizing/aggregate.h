@@ -9,6 +9,11 @@ namespace snug {
 
 using Days = std::span<const Day>;
 
+// How many days after the first of them this one is.
+inline int days_into(Days days, const Day& day) {
+  return static_cast<int>((day.start - days.front().start) / kDay);
+}
+
 // CPU of the busiest replica, start-up included.
 Distribution all_cpu(Days days, double half_life_days);
 

@@ -58,7 +58,7 @@ Load load_of(std::span<Draft* const> counted, const ResourceMetric& metric) {
     double peak = which == Resource::kCpu ? *usage.cpu_p95 : *usage.memory_max;
     load.usual += peak;
     for (const Day& day : draft->summary.days) {
-      if (which == Resource::kCpu) peak = std::max<double>(peak, day.cpu.max);
+      if (which == Resource::kCpu) peak = std::max<double>(peak, day.usage.cpu.levels.max);
     }
     load.peak += peak;
   }

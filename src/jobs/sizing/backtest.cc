@@ -90,12 +90,10 @@ Score score_current(const Resources& now, const Aggregate& test) {
 
 ScoredContainer score_container(const Subject& subject, const Backtest& result,
                                 const Settings& settings) {
-  const auto day_start = [&](int index) { return subject.summary->origin + index * kDay; };
   const Settings chosen = settings.for_container(subject.key);
   const Aggregate learn(subject.split.learn);
   const Aggregate test(subject.split.test);
-  ScoredContainer made{subject.key,
-                       {day_start(result.learn_days), day_start(test.days.back().index + 1)}};
+  ScoredContainer made{subject.key, {subject.split.cut, test.days.back().start + kDay}};
   for (const Entrant& entrant : result.entrants) {
     if (entrant.name == kCurrent) {
       made.scores.push_back(score_current(subject.own->container.resources, test));

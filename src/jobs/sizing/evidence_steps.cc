@@ -26,17 +26,8 @@ std::size_t hour_of_week(Timestamp at) { return at / kHour % kHoursInWeek; }
 // Those in which this resource itself has samples.
 Periods periods_with(const Summary& summary, Resource which) {
   Periods found;
-  auto day = summary.days.begin();
   for (const Period& period : summary.periods) {
-    while (day + 1 != summary.days.end() &&
-           summary.origin + (day + 1)->index * kDay <= period.start()) {
-      ++day;
-    }
-    // A period cannot tell idle CPU from none, but its day can.
-    const bool is_idle = day->cpu_minutes() >= day->memory.count * 23 / 24;
-    if (which == Resource::kCpu ? period.cpu_peak > 0 || is_idle : period.replicas > 0) {
-      found.push_back(&period);
-    }
+    if (period.minutes_of[which] > 0) found.push_back(&period);
   }
   return found;
 }
@@ -170,11 +161,12 @@ void weigh_hours(Draft& draft, Resource which, const Periods& periods) {
 }
 
 bool cpu_has_frozen(const Summary& summary) {
-  if (summary.periods.empty() || summary.days.back().cpu_minutes() == 0) return false;
+  const Periods periods = periods_with(summary, Resource::kCpu);
+  if (periods.empty()) return false;
   const Timestamp since = summary.periods.back().end() - kDay;
-  return std::ranges::all_of(summary.periods, [&](const Period& period) {
-    return period.end() <= since || period.cpu_peak == 0;
-  });
+  return periods.back()->end() > since && std::ranges::all_of(periods, [&](const Period* period) {
+           return period->end() <= since || period->cpu_peak == 0;
+         });
 }
 
 // No process runs on nothing. A frozen counter and some sandboxed runtimes report that.

@@ -83,9 +83,9 @@ TEST(EvidenceForACut, NightsWithNoPodsAreNoGapButNightsWithNoScrapesAre) {
 
 TEST(EvidenceForACut, EachResourceGoesByItsOwnSamples) {
   PodUsage usage = usage_of({.length = 7 * kHour});
-  usage.cpu = usage_of({}).cpu;
+  usage.minutes.cpu = usage_of({}).minutes.cpu;
   Fold fold(kScenarioWindow);
-  fold.add(usage);
+  fold.add({}, usage);
   EXPECT_EQ(advice_from(fold.finish()).suggested->requests, (Amounts{110, 4 * kGi}));
 }
 

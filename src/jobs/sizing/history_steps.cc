@@ -139,11 +139,12 @@ void measure_usage(Draft& draft, const Aggregate& seen) {
     usage.cpu_max = cpu.quantile(1);
   }
   for (const Day& day : summary.days) {
-    if (day.memory.count == 0) continue;
-    usage.memory_mean = usage.memory_mean.value_or(0) + day.memory.sum / seen.minutes.memory;
-    if (day.memory_peak < usage.memory_max) continue;
-    usage.memory_max = day.memory_peak;
-    usage.memory_max_at = day.memory_peak_at;
+    if (day.usage.memory.minutes() == 0) continue;
+    usage.memory_mean =
+        usage.memory_mean.value_or(0) + day.usage.memory.levels.sum / seen.minutes.memory;
+    if (day.usage.memory.peak < usage.memory_max) continue;
+    usage.memory_max = day.usage.memory.peak;
+    usage.memory_max_at = day.usage.memory.peak_at;
   }
   // Held this early, it is in a wrong unit, and would only raise false alarms.
   if (draft.advice.is_held(Resource::kCpu)) usage.cpu_p95 = usage.cpu_mean = usage.cpu_max = {};

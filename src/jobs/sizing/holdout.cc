@@ -15,17 +15,26 @@ bool has_both(Days days) {
 }  // namespace
 
 int whole_days(const Summary& summary) {
-  return summary.days.empty() ? 0 : summary.days.back().index;
+  return summary.days.empty() ? 0 : static_cast<int>((summary.end - 1 - summary.origin) / kDay);
 }
 
 int days_to_learn(int whole_days) { return whole_days > kWeek ? kWeek : whole_days / 2; }
 
 std::optional<Split> split_days(const Summary& summary, int learn_days) {
-  const auto from = [&](int index) {
-    return std::ranges::lower_bound(summary.days, index, {}, &Day::index);
+  if (learn_days == 0 || summary.days.empty()) return std::nullopt;
+  const Timestamp wanted = summary.origin + learn_days * kDay;
+  const Timestamp first = summary.days.front().start;
+  Timestamp cut = first + round_up(wanted - first - kHour, kDay);
+  // Rounding up must leave a day to test on, if that leaves half a day to learn from.
+  if (cut > wanted && summary.end > wanted && summary.end - cut < kDay &&
+      cut - kDay - summary.origin >= kDay / 2) {
+    cut -= kDay;
+  }
+  const auto from = [&](Timestamp at) {
+    return std::ranges::lower_bound(summary.days, at, {}, &Day::start);
   };
-  const Split split{{summary.days.begin(), from(learn_days)},
-                    {from(learn_days), from(learn_days + kWeek)}};
+  const Split split{
+      {summary.days.begin(), from(cut)}, {from(cut), from(wanted + kWeek * kDay)}, cut};
   return has_both(split.learn) && has_both(split.test) ? std::optional(split) : std::nullopt;
 }
 
@@ -45,10 +54,10 @@ Score score(const Size& size, const Aggregate& test) {
              .cpu_minutes = static_cast<double>(test.minutes.cpu)};
   made.cpu_minutes_above = made.cpu_minutes * cpu.share_above(cpu_request);
   for (const Day& day : test.days) {
-    if (day.memory.count == 0) continue;
+    if (day.usage.memory.minutes() == 0) continue;
     ++made.days;
-    made.days_above_request += day.memory_peak > size.memory ? 1 : 0;
-    made.days_above_limit += day.memory_peak > size.memory_limit ? 1 : 0;
+    made.days_above_request += day.usage.memory.peak > size.memory ? 1 : 0;
+    made.days_above_limit += day.usage.memory.peak > size.memory_limit ? 1 : 0;
   }
   return made;
 }

@@ -18,7 +18,8 @@ constexpr std::string_view kSetByPod = "the pod's own memory";
 Size size_with_peak(const Draft& draft, Bytes peak) {
   std::vector<Day> days = draft.summary.days;
   for (Day& day : days) {
-    if (day.memory.count > 0) day.memory_peak += peak - *draft.advice.usage->memory_max;
+    if (day.usage.memory.minutes() > 0)
+      day.usage.memory.peak += peak - *draft.advice.usage->memory_max;
   }
   return draft.strategy.learn(Aggregate(days));
 }

@@ -23,13 +23,25 @@ Distribution settled_cpu(Days days, double half_life_days) {
   int settled = 0;
   int starting = 0;
   for (const Day& day : days) {
-    settled += day.cpu.count;
-    starting += day.startup_cpu.count;
+    settled += day.usage.cpu.levels.count;
+    starting += day.usage.cpu.startup.count;
   }
   if (starting * 5 > settled) return all_cpu(days, half_life_days);
   Distribution cpu(half_life_days);
-  for (const Day& day : days) cpu.add(day.cpu, day.index);
+  for (const Day& day : days) cpu.add(day.usage.cpu.levels, days_into(days, day));
   return cpu;
+}
+
+// A history's first and last day are seldom whole, and a few hours may miss the daily peak. So one
+// that is lower than the day beside it weighs only as much as it has of that day's minutes.
+double weight_of_peak(Days days, const Day& day) {
+  const DayUsage& own = day.usage.memory;
+  if (own.minutes() == 0) return 0;
+  const bool is_first = &day == &days.front();
+  if (days.size() == 1 || (!is_first && &day != &days.back())) return 1;
+  const DayUsage& beside = days[is_first ? 1 : days.size() - 2].usage.memory;
+  if (own.peak >= beside.peak || own.minutes() >= beside.minutes()) return 1;
+  return static_cast<double>(own.minutes()) / beside.minutes();
 }
 
 double spread_of_daily_peaks(Days days) {
@@ -37,11 +49,13 @@ double spread_of_daily_peaks(Days days) {
   double sum = 0;
   double squares = 0;
   for (const Day& day : days) {
-    if (day.memory.count == 0) continue;
-    const auto peak = static_cast<double>(day.memory_peak - days.front().memory_peak);
-    count += 1;
-    sum += peak;
-    squares += peak * peak;
+    if (day.usage.memory.minutes() == 0) continue;
+    // A low last day counts in full: that errs towards a higher limit.
+    const double weight = &day == &days.back() ? 1 : weight_of_peak(days, day);
+    const auto peak = static_cast<double>(day.usage.memory.peak - days.front().usage.memory.peak);
+    count += weight;
+    sum += weight * peak;
+    squares += weight * peak * peak;
   }
   return count == 0 ? 0 : std::sqrt(std::max(0.0, squares / count - std::pow(sum / count, 2)));
 }
@@ -81,7 +95,8 @@ double vpa_bucket_end(double value, double first_bucket) {
 Size vpa(const Aggregate& past) {
   Distribution peaks(1);
   for (const Day& day : past.days) {
-    if (day.memory.count > 0) peaks.add(day.memory_peak, day.index);
+    const double weight = weight_of_peak(past.days, day);
+    if (weight > 0) peaks.add(day.usage.memory.peak, days_into(past.days, day), weight);
   }
   const Bytes memory = whole_memory(1.15 * vpa_bucket_end(peaks.quantile(0.9), 1e7));
   return {whole_cpu(1.15 * vpa_bucket_end(all_cpu(past.days, 1).quantile(0.9), 10)), memory,

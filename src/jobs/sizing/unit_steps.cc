@@ -15,8 +15,8 @@ enum class Scale : std::uint8_t { kUnknown, kLikely, kTooSmall, kTooLarge };
 double highest_sample(const Summary& summary, Resource which) {
   double peak = 0;
   for (const Day& day : summary.days) {
-    peak = std::max(peak,
-                    which == Resource::kCpu ? day.cpu.max : static_cast<double>(day.memory_peak));
+    peak = std::max(peak, which == Resource::kCpu ? day.usage.cpu.levels.max
+                                                  : static_cast<double>(day.usage.memory.peak));
   }
   return peak;
 }

@@ -45,8 +45,8 @@ TEST(Sample, EveryContainerHasHistoryWithinItsLimits) {
       ASSERT_NE(found, nullptr) << one.key.text();
       const Amounts& limits = entry.container.resources.limits;
       for (const Day& day : found->days) {
-        EXPECT_LE(day.memory_peak, limits.memory.value_or(kMaxAmount)) << one.key.text();
-        EXPECT_LE(day.cpu.max, limits.cpu.value_or(kMaxAmount)) << one.key.text();
+        EXPECT_LE(day.usage.memory.peak, limits.memory.value_or(kMaxAmount)) << one.key.text();
+        EXPECT_LE(day.usage.cpu.levels.max, limits.cpu.value_or(kMaxAmount)) << one.key.text();
       }
     }
   }
@@ -70,7 +70,7 @@ TEST(Sample, OnlyTheWorkerIsKilledAndItsPodsSaySo) {
 
 TEST(Sample, TellsItsStories) {
   EXPECT_EQ(workload("coredns").pods.at(0)->node, workload("coredns").pods.at(1)->node);
-  EXPECT_EQ(summary("recommendations", "server").days.at(0).memory.count, 120);
+  EXPECT_EQ(summary("recommendations", "server").days.at(0).usage.memory.minutes(), 120);
   EXPECT_EQ(summary("sales-export", "export").pods, 28);
   EXPECT_GT(summary("catalog", "catalog").startup_peak.cpu, 1700);
   EXPECT_GT(summary("orders-db", "postgres").busiest.cpu,
@@ -84,7 +84,8 @@ TEST(Sample, AScopeSelectsRowsAndLeavesHistoryAlone) {
   const ClusterState data = sample_state({.namespaces = {"data"}});
   EXPECT_EQ(data.workloads().size(), 2);
   for (const auto& [key, one] : sample().history.summaries) {
-    EXPECT_EQ(data.history.summaries.at(key).days.at(0).cpu.sum, one.days.at(0).cpu.sum);
+    EXPECT_EQ(data.history.summaries.at(key).days.at(0).usage.cpu.levels.sum,
+              one.days.at(0).usage.cpu.levels.sum);
   }
 }
 

@@ -115,7 +115,7 @@ class Simulation {
         pod.cfs_throttled.raise(minute, static_cast<float>(throttled) * kCfsPeriodsAMinute);
         cpu = std::min(cpu, 0.98 * *cpu_limit);
       }
-      pod.cpu.raise(minute, static_cast<float>(cpu));
+      pod.minutes.cpu.raise(minute, static_cast<float>(cpu));
 
       double mi =
           load.memory_mi * size * (0.9 + 0.1 * noise + 0.1 * load.wave * time_of_day(minute));
@@ -127,7 +127,7 @@ class Simulation {
         pod.restarts.push_back(started = minute);
         mi = load.memory_mi * size / 2;
       }
-      pod.add_memory(minute * kMinute, std::round(mi * kMi), minute + 1);
+      pod.add_sample(Resource::kMemory, minute * kMinute, std::round(mi * kMi), minute + 1);
     }
     return pod;
   }
@@ -158,7 +158,7 @@ std::vector<Life> simulate(const WorkloadRow& row, History& history) {
   std::vector<Life> lives = simulation.lives();
   for (const ContainerRow& container : row.containers) {
     Fold fold(kWeek);
-    for (Life& life : lives) fold.add(simulation.usage(container, life));
+    for (Life& life : lives) fold.add(pod_id(life.name), simulation.usage(container, life));
     Summary summary = fold.finish();
     for (Life& life : lives) {
       for (const Timestamp at : life.kills[container.name]) {

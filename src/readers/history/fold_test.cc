@@ -31,24 +31,24 @@ TEST(Fold, BurstsOfDifferentReplicasDoNotAddUpToALevel) {
 
 TEST(Fold, KeepsThePeakToTheByteAndTheSecond) {
   PodUsage usage = usage_of({});
-  usage.add_memory(kScenarioEnd - kDay - 17, 40'000'000'001, 0);
+  usage.add_sample(Resource::kMemory, kScenarioEnd - kDay - 17, 40'000'000'001, 0);
   Fold fold(kScenarioWindow);
-  fold.add(usage);
-  const Day day = std::ranges::max(fold.finish().days, {}, &Day::memory_peak);
-  EXPECT_EQ(day.memory_peak, 40'000'000'001);
-  EXPECT_EQ(day.memory_peak_at, kScenarioEnd - kDay - 17);
+  fold.add({}, usage);
+  const Day day = fold.finish().days.at(5);
+  EXPECT_EQ(day.usage.memory.peak, 40'000'000'001);
+  EXPECT_EQ(day.usage.memory.peak_at, kScenarioEnd - kDay - 17);
 }
 
 TEST(Fold, APeakWithNoMinutesCountsAndAddsNoHistory) {
   PodUsage gone;
-  gone.raise_peak(kScenarioWindow.start + kHour, 40'000'000'001);
+  gone.raise_peak(Resource::kMemory, kScenarioWindow.start + kHour, 40'000'000'001);
   Fold fold(kScenarioWindow);
-  fold.add(gone);
+  fold.add(pod_id("gone"), gone);
   EXPECT_TRUE(fold.finish().days.empty());
-  fold.add(usage_of({}));
+  fold.add(pod_id("here"), usage_of({}));
   const Summary summary = fold.finish();
   EXPECT_EQ(Aggregate(summary.days).memory_peak, 40'000'000'001);
-  EXPECT_EQ(summary.days.front().memory_peak_at, kScenarioWindow.start + kHour);
+  EXPECT_EQ(summary.days.front().usage.memory.peak_at, kScenarioWindow.start + kHour);
   EXPECT_EQ(Aggregate(summary.days).minutes.memory,
             Aggregate(summary_of({{}}).days).minutes.memory);
 }
@@ -57,7 +57,7 @@ TEST(Fold, StartUpStandsApartUnlessTheWindowCutTheSeries) {
   const Shape burst = [](int minute) { return minute < 3 ? 2000 : 50; };
   const Summary started = summary_of({{burst}});
   EXPECT_EQ(started.startup_peak.cpu, 2000);
-  EXPECT_EQ(started.days[0].cpu.max, 50);
+  EXPECT_EQ(started.days[0].usage.cpu.levels.max, 50);
   EXPECT_EQ(summary_of({{burst, level(9), 14 * kDay}}).startup_peak.cpu, 0);
 }
 

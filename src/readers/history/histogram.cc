@@ -20,7 +20,7 @@ float middle_of(std::uint16_t index) {
 
 }  // namespace
 
-Histogram Histogram::of(std::span<const float> minutes) {
+Histogram Histogram::of(std::span<const float> minutes, int first) {
   float min = std::numeric_limits<float>::max();
   float max = -1;
   double sum = 0;
@@ -49,12 +49,30 @@ Histogram Histogram::of(std::span<const float> minutes) {
     if (tally[index] == 0) continue;
     const std::uint32_t entry = std::exchange(tally[index], 0);
     const std::uint32_t count = entry >> kCountShift;
-    const std::uint32_t mean_minute = (entry & ((1U << kCountShift) - 1)) / count;
+    const std::uint32_t mean_minute = first + (entry & ((1U << kCountShift) - 1)) / count;
     made.buckets.push_back({index, static_cast<std::uint16_t>(count),
                             static_cast<std::uint16_t>(mean_minute * kTimeSteps / kMinutesPerDay)});
     made.count += static_cast<int>(count);
   }
   return made;
+}
+
+void Histogram::add(const Histogram& other) {
+  if (other.count == 0) return;
+  for (const Bucket& more : other.buckets) {
+    const auto own = std::ranges::lower_bound(buckets, more.index, {}, &Bucket::index);
+    if (own == buckets.end() || own->index != more.index) {
+      buckets.insert(own, more);
+      continue;
+    }
+    const int both = own->count + more.count;
+    own->when = (own->when * own->count + more.when * more.count + both / 2) / both;
+    own->count = both;
+  }
+  min = count == 0 ? other.min : std::min(min, other.min);
+  max = std::max(max, other.max);
+  sum += other.sum;
+  count += other.count;
 }
 
 bool Histogram::is_consistent() const {
@@ -97,10 +115,10 @@ void Distribution::add(const Histogram& histogram, int day) {
   points_ = std::move(merged);
 }
 
-void Distribution::add(double value, double day) {
-  points_.insert(std::ranges::upper_bound(points_, value, {}, &Point::value),
-                 {value, weight_at(day)});
-  total_weight_ += weight_at(day);
+void Distribution::add(double value, double day, double weight) {
+  weight *= weight_at(day);
+  points_.insert(std::ranges::upper_bound(points_, value, {}, &Point::value), {value, weight});
+  total_weight_ += weight;
 }
 
 double Distribution::quantile(double fraction) const {

@@ -15,6 +15,8 @@ struct Histogram {
     std::uint16_t index;
     std::uint16_t count : 11;
     std::uint16_t when : 5;  // The mean time of its minutes, in 32nds of the day.
+
+    bool operator==(const Bucket&) const = default;
   };
 
   std::vector<Bucket> buckets;  // Those that are not empty, in order.
@@ -23,10 +25,14 @@ struct Histogram {
   double sum = 0;
   int count = 0;
 
-  // From up to a day of minutes. A negative value is a minute with no data.
-  static Histogram of(std::span<const float> minutes);
+  // From minutes of one day, which begin at its minute `first`. A negative value is a minute with
+  // no data.
+  static Histogram of(std::span<const float> minutes, int first = 0);
+  // Takes in other minutes of the same day.
+  void add(const Histogram& other);
   // Whether `of` could have made it.
   bool is_consistent() const;
+  bool operator==(const Histogram&) const = default;
 };
 
 // Values with weights, pooled from histograms.
@@ -36,7 +42,7 @@ class Distribution {
   explicit Distribution(double half_life_days = 0) : half_life_days_(half_life_days) {}
 
   void add(const Histogram& histogram, int day);
-  void add(double value, double day);
+  void add(double value, double day, double weight = 1);
 
   bool empty() const { return points_.empty(); }
   // All four give 0 when it is empty.

@@ -111,9 +111,14 @@ void check(const Histogram& histogram) {
   require(histogram.is_consistent(), "a histogram does not add up");
 }
 
+void check(const PodDay& pod) {
+  require(pod.first < pod.end && pod.end <= kMinutesPerDay, "a pod's minutes do not add up");
+}
+
 void check(const Day& day) {
   require(day.has_data(), "a day has no data");
-  require(day.index >= 0, "days are out of order");
+  require(day.pods.empty() || day.start % kDay == 0, "a day does not begin at midnight");
+  require(rises(day.pods, &PodDay::id), "a day's pods are out of order");
   require(day.short_runs >= 0 && day.short_runs <= day.runs && day.runs <= kMinutesPerDay,
           "a day's runs do not add up");
 }
@@ -126,7 +131,8 @@ void check(const Period& period) {
 
 void check(const Summary& summary) {
   require(summary.pods >= 0, "a count of pods is negative");
-  require(rises(summary.days, &Day::index), "days are out of order");
+  require(rises(summary.days, &Day::start), "days are out of order");
+  require(summary.origin <= summary.end, "a summary ends before it starts");
   require(rises(summary.periods, &Period::start_minute), "periods are out of order");
   require(std::ranges::is_sorted(summary.kills, {}, &Kill::at), "OOM kills are out of order");
   require(summary.days.empty() == summary.periods.empty(), "days and periods do not go together");
@@ -139,11 +145,52 @@ void check(const History& history) {
     if (summary.days.empty()) continue;
     // The last row of a usage file stands for up to an hour and a half.
     require(summary.origin >= window.start - kDay &&
-                summary.origin + summary.days.back().index * kDay <= window.end + kDay,
+                summary.days.front().start > summary.origin - kDay &&
+                std::max(summary.days.back().start, summary.end - kDay) <= window.end + kDay,
             "a day lies outside the history");
   }
 }
 
+void check(const SlidingSummary& sliding) {
+  for (const Day& day : sliding.closed.days) {
+    require(!day.pods.empty(), "a day has no pods");
+    const Seconds end = std::ranges::max(day.pods, {}, &PodDay::end).end * kMinute;
+    require(day.start + end <= sliding.closed_until, "a closed day lies too late");
+  }
+  for (const auto& [key, pod] : sliding.open) {
+    const Minute from = std::max(key.first, sliding.closed_until) / kMinute;
+    const Minute to = (key.first + kDay) / kMinute;
+    const auto fits = [&](const Minutes& minutes) {
+      return minutes.empty() || (minutes.begin() >= from && minutes.end() <= to);
+    };
+    require(
+        key.first % kDay == 0 && fits(pod.cfs_periods) && fits(pod.cfs_throttled) &&
+            std::ranges::all_of(kResources, [&](Resource one) { return fits(pod.minutes[one]); }),
+        "a pod's minutes lie outside their day");
+  }
+}
+
 void check(const Snapshot& snapshot) { require(snapshot.taken_at > 0, "it has no time"); }
+
+void upgrade(Summary& summary) {
+  if (summary.days.empty() || summary.periods.empty()) return;
+  for (Day& day : summary.days) {
+    require(day.start <= kMaxCount, "a day lies outside the history");
+    day.start = summary.origin + day.start * kDay;
+  }
+  const Timestamp last_day = summary.days.back().start;
+  summary.end = std::clamp(summary.periods.back().end(), last_day + kMinute, last_day + kDay);
+  summary.read_until = summary.end;
+  auto day = summary.days.begin();
+  for (Period& period : summary.periods) {
+    while (day + 1 != summary.days.end() && (day + 1)->start <= period.start()) ++day;
+    // Its periods cannot tell idle CPU from none, but their days can.
+    const bool is_idle = day->usage.cpu.minutes() >= day->usage.memory.minutes() * 23 / 24;
+    if (period.cpu_peak > 0 || (is_idle && day->usage.cpu.minutes() > 0)) {
+      period.minutes_of.cpu = period.observed_minutes;
+    }
+    if (period.replicas > 0) period.minutes_of.memory = period.observed_minutes;
+  }
+}
 
 }  // namespace snug::snapshot

@@ -3,6 +3,7 @@
 #include <stdexcept>
 
 #include "cluster/snapshot/snapshot.h"
+#include "history/sliding_summary.h"
 
 // What the code that reads a cluster guarantees, and later code therefore trusts. A checksum cannot
 // vouch for it, so the Reader checks each value as it completes it.
@@ -36,10 +37,15 @@ void check(const Spread& spread);
 void check(const LimitRangeItem& item);
 void check(const RuntimeMemory& memory);
 void check(const Histogram& histogram);
+void check(const PodDay& pod);
 void check(const Day& day);
 void check(const Period& period);
 void check(const Summary& summary);
 void check(const History& history);
+void check(const SlidingSummary& sliding);
 void check(const Snapshot& snapshot);
+
+// Fills in what version 1 did not store. Its days stay as they were cut, from the first sample.
+void upgrade(Summary& summary);
 
 }  // namespace snug::snapshot

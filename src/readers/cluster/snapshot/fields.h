@@ -43,7 +43,7 @@ constexpr bool kIsUnique = ((kNumber == kAll ? 1 : 0) + ...) == 1;
 template <typename Archive, typename Struct, typename... Fields>
 void all_fields(Archive& archive, const Struct& /*whole*/, Fields... fields) {
   static_assert(sizeof...(Fields) == member_count<Struct>(),
-                "List every member in source/snapshot/schema.h, a new one with a new number");
+                "List every member in cluster/snapshot/schema.h, a new one with a new number");
   static_assert((kIsUnique<Fields::number, Fields::number...> && ...), "A number is used twice");
   (archive.visit(Fields::number, fields.value), ...);
 }

@@ -15,8 +15,8 @@ namespace snug::snapshot {
 class Reader {
  public:
   template <typename Struct>
-  static Struct read(std::string_view bytes) {
-    Tally tally{bytes.data()};
+  static Struct read(std::string_view bytes, std::uint32_t version) {
+    Tally tally{bytes.data(), version};
     Struct whole;
     Reader({bytes.data(), bytes.size()}, tally).read_members(whole);
     return whole;
@@ -30,9 +30,14 @@ class Reader {
     take(value);
   }
 
+  void of_version_1(auto... fields) {
+    if (tally_.version == 1) (visit(fields.number, fields.value), ...);
+  }
+
  private:
   struct Tally {
     const char* start;
+    std::uint32_t version;
     std::size_t held_bytes = 0;
     std::map<std::uint32_t, std::any> pointers;
   };
@@ -46,6 +51,9 @@ class Reader {
       taken_ = false;
       describe(*this, value);
       if (!taken_) message_.skip();
+    }
+    if constexpr (requires { upgrade(value); }) {
+      if (tally_.version == 1) upgrade(value);
     }
     if constexpr (requires { check(value); }) check(value);
   }
@@ -80,6 +88,8 @@ class Reader {
       require(std::isfinite(value) && value >= 0, "a number is out of range");
     } else if constexpr (std::is_integral_v<Value>) {
       value = narrow<Value>(field_of(Wire::varint).get_int64());
+    } else if constexpr (std::is_same_v<Value, PodId>) {
+      value = PodId{field_of(Wire::fixed64).get_fixed64()};
     } else if constexpr (std::is_enum_v<Value>) {
       value = Value{narrow<std::underlying_type_t<Value>>(field_of(Wire::varint).get_int64())};
       require(is_known(value), "a choice is unknown");
@@ -125,6 +135,23 @@ class Reader {
       index += next(std::numeric_limits<std::uint16_t>::max() - index);
       buckets.push_back({index, next(kMinutesPerDay), next(kLastTimeStep)});
     }
+  }
+
+  void take(std::vector<float>& values) {
+    const auto packed = field_of(Wire::length_delimited).get_packed_float();
+    values.assign(packed.begin(), packed.end());
+    for (const float value : values) {
+      require(value == Minutes::kNoData || (std::isfinite(value) && value >= 0),
+              "a number is out of range");
+    }
+  }
+
+  void take(Minutes& minutes) {
+    StoredMinutes stored;
+    take(stored);
+    minutes = {};
+    const Minute end = stored.begin + std::ssize(stored.values);
+    std::ranges::copy(stored.values, minutes.open(stored.begin, end).begin());
   }
 
   protozero::pbf_reader message_;

@@ -14,8 +14,22 @@ namespace {
 using snapshot::require;
 
 // The header is a frame that zstd skips, so `zstd -dc` shows what a snapshot holds: the frame's
-// mark, its length, "snug", and then the version in four bytes, the lowest first.
-constexpr std::string_view kMagic{"\x50\x2a\x4d\x18\x08\0\0\0snug", 12};
+// mark, its length, four letters, and then the version in four bytes, the lowest first.
+struct FileKind {
+  std::string_view magic;
+  const char* noun;
+  const char* if_foreign;
+  const char* if_damaged;
+};
+constexpr FileKind kSnapshotFile{{"\x50\x2a\x4d\x18\x08\0\0\0snug", 12},
+                                 "snapshot",
+                                 "Make one with 'snug snapshot --out FILE'. Unpack one that was "
+                                 "compressed, and never copy one as text",
+                                 "Copy it again, or take a new one"};
+constexpr FileKind kCheckpointFile{{"\x50\x2a\x4d\x18\x08\0\0\0snck", 12},
+                                   "checkpoint",
+                                   "Read the history again",
+                                   "Read the history again"};
 constexpr std::size_t kVersionSize = 4;
 // Decompressed. Protobuf's lengths have 32 bits.
 constexpr std::size_t kMostBytes = 4'000'000'000;
@@ -37,7 +51,8 @@ std::string compressed(std::string_view content, int window_log = 0) {
   return {frame.get(), size};
 }
 
-Snapshot decode_frame(std::string_view frame) {
+template <typename Content>
+Content decode_frame(std::string_view frame, std::uint32_t version) {
   const std::size_t frame_size = ZSTD_findFrameCompressedSize(frame.data(), frame.size());
   require(ZSTD_isError(frame_size) == 0, "its end is missing");
   require(frame_size == frame.size(), "other bytes follow its end");
@@ -48,9 +63,44 @@ Snapshot decode_frame(std::string_view frame) {
   require(ZSTD_decompress(content.get(), size, frame.data(), frame.size()) == size,
           "its checksum does not match");
   try {
-    return snapshot::Reader::read<Snapshot>({content.get(), size});
+    return snapshot::Reader::read<Content>({content.get(), size}, version);
   } catch (const protozero::exception&) {
     throw snapshot::Damage("its fields cannot be read");
+  }
+}
+
+std::string encode_as(const FileKind& kind, std::string_view content) {
+  std::string file(kind.magic);
+  for (std::size_t i = 0; i < kVersionSize; ++i) {
+    file += static_cast<char>(kSnapshotVersion >> (8 * i));
+  }
+  return file + compressed(content);
+}
+
+template <typename Content>
+Content decode_as(const FileKind& kind, std::string_view bytes, const std::string& path) {
+  const std::string_view magic = kind.magic;
+  if (bytes.empty() || !magic.starts_with(bytes.substr(0, magic.size()))) {
+    throw Error(path + (bytes.empty() ? " is empty, not a " : " is not a snug ") + kind.noun,
+                kind.if_foreign);
+  }
+  try {
+    require(bytes.size() > magic.size() + kVersionSize, "its end is missing");
+    std::uint32_t version = 0;
+    for (std::size_t i = 0; i < kVersionSize; ++i) {
+      version |= std::uint32_t{static_cast<std::uint8_t>(bytes[magic.size() + i])} << (8 * i);
+    }
+    require(version > 0, "it has no version");
+    if (version > kSnapshotVersion) {
+      throw Error(fmt::format("{} is from a newer snug: it has format version {}, and this release "
+                              "reads up to version {}",
+                              path, version, kSnapshotVersion),
+                  "Upgrade snug");
+    }
+    return decode_frame<Content>(bytes.substr(magic.size() + kVersionSize), version);
+  } catch (const snapshot::Damage& damage) {
+    throw Error(fmt::format("the {} {} is damaged or cut: {}", kind.noun, path, damage.what()),
+                kind.if_damaged);
   }
 }
 
@@ -62,37 +112,19 @@ std::string encode_snapshot(const Snapshot& snapshot) {
     throw Error("the snapshot would hold over 4 GB",
                 "Take one for each group of namespaces with -n, or shorten --history");
   }
-  std::string file(kMagic);
-  for (std::size_t i = 0; i < kVersionSize; ++i) {
-    file += static_cast<char>(kSnapshotVersion >> (8 * i));
-  }
-  return file + compressed(content);
+  return encode_as(kSnapshotFile, content);
 }
 
 Snapshot decode_snapshot(std::string_view bytes, const std::string& path) {
-  if (bytes.empty() || !kMagic.starts_with(bytes.substr(0, kMagic.size()))) {
-    throw Error(path + (bytes.empty() ? " is empty, not a snapshot" : " is not a snug snapshot"),
-                "Make one with 'snug snapshot --out FILE'. Unpack one that was compressed, and "
-                "never copy one as text");
-  }
-  try {
-    require(bytes.size() > kMagic.size() + kVersionSize, "its end is missing");
-    std::uint32_t version = 0;
-    for (std::size_t i = 0; i < kVersionSize; ++i) {
-      version |= std::uint32_t{static_cast<std::uint8_t>(bytes[kMagic.size() + i])} << (8 * i);
-    }
-    require(version > 0, "it has no version");
-    if (version > kSnapshotVersion) {
-      throw Error(fmt::format("{} is from a newer snug: it has format version {}, and this release "
-                              "reads up to version {}",
-                              path, version, kSnapshotVersion),
-                  "Upgrade snug");
-    }
-    return decode_frame(bytes.substr(kMagic.size() + kVersionSize));
-  } catch (const snapshot::Damage& damage) {
-    throw Error(fmt::format("the snapshot {} is damaged or cut: {}", path, damage.what()),
-                "Copy it again, or take a new one");
-  }
+  return decode_as<Snapshot>(kSnapshotFile, bytes, path);
+}
+
+std::string encode_checkpoint(const SlidingSummary& sliding) {
+  return encode_as(kCheckpointFile, snapshot::Writer::write(sliding));
+}
+
+SlidingSummary decode_checkpoint(std::string_view bytes, const std::string& name) {
+  return decode_as<SlidingSummary>(kCheckpointFile, bytes, name);
 }
 
 }  // namespace snug

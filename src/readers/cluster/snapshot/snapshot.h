@@ -7,12 +7,12 @@
 
 #include "base/warnings.h"
 #include "cluster/scope.h"
-#include "history/summary.h"
+#include "history/sliding_summary.h"
 
 namespace snug {
 
 // Raised only when an older release would misread a newer file. A new field does not raise it.
-constexpr std::uint32_t kSnapshotVersion = 1;
+constexpr std::uint32_t kSnapshotVersion = 2;
 
 // All that one run read, as docs/reference/rollouts.md describes it.
 struct Snapshot {
@@ -34,5 +34,9 @@ std::string encode_snapshot(const Snapshot& snapshot);
 
 // Throws an Error that names `path` unless the bytes are a whole snapshot with sound values.
 Snapshot decode_snapshot(std::string_view bytes, const std::string& path);
+
+// The same for one container's history, which can then go on where it was. `name` is for the Error.
+std::string encode_checkpoint(const SlidingSummary& sliding);
+SlidingSummary decode_checkpoint(std::string_view bytes, const std::string& name);
 
 }  // namespace snug

@@ -10,6 +10,7 @@
 #include "base/os/files.h"
 #include "base/text.h"
 #include "sizing/advise.h"
+#include "sizing/aggregate.h"
 #include "support/error_of.h"
 #include "support/objects.h"
 #include "support/programs.h"
@@ -116,15 +117,18 @@ std::multimap<std::uint32_t, std::string> fields_of(const std::string& bytes) {
 }
 
 // Every field of `old`, at any depth, is in `now` with the same value.
-void expect_kept(const std::string& old, const std::string& now, const std::string& path) {
+void expect_kept(const std::string& old, const std::string& now, const std::string& path,
+                 int version) {
   if (old == now) return;
   auto kept = fields_of(now);
   for (const auto& [number, value] : fields_of(old)) {
     const std::string place = path + "." + std::to_string(number);
+    // Version 2 holds a day's usage by resource, and `expect_generated_values` follows it there.
+    if (version == 1 && path == "field .7.3.2.2" && number <= 6) continue;
     const auto same = kept.lower_bound(number);
     ASSERT_TRUE(same != kept.end() && same->first == number) << place << " is lost";
     ASSERT_TRUE(!value.starts_with('=') || value == same->second) << place << " has changed";
-    expect_kept(value, same->second, place);
+    expect_kept(value, same->second, place, version);
     kept.erase(same);
   }
 }
@@ -149,8 +153,14 @@ void expect_generated_values(Snapshot read) {
   EXPECT_EQ(read.inventory.hpas.at(0).max_replicas, 9);
   EXPECT_FALSE(read.inventory.vpas.at(0).controls("main", Resource::kCpu));
   const Summary& summary = summary_in(read);
-  EXPECT_EQ(summary.days.at(0).cpu.max, 106);
-  EXPECT_EQ(summary.days.at(0).memory_peak, 180 * kMi);
+  EXPECT_EQ(summary.days.at(0).usage.cpu.levels.max, 106);
+  EXPECT_EQ(summary.days.at(0).usage.memory.peak, 180 * kMi);
+  EXPECT_EQ(summary.origin, kScenarioEnd - 30 * kHour);
+  EXPECT_EQ(summary.end, kScenarioEnd);
+  EXPECT_EQ(summary.days.at(0).usage.cpu.startup.count, 5);
+  EXPECT_EQ(Aggregate(summary.days).minutes, (PerResource<int>{1800, 1800}));
+  EXPECT_EQ(summary.days.at(1).usage.memory.peak_at, kScenarioEnd - kMinute);
+  EXPECT_EQ(summary.periods.front().minutes_of, (PerResource<std::uint8_t>{60, 60}));
   EXPECT_EQ(summary.periods.back().cfs_throttled, 750);
   EXPECT_EQ(summary.kills.at(0).limit, 200 * kMi);
   EXPECT_EQ(read.history.failures.begin()->second, "the store is down");
@@ -163,14 +173,36 @@ TEST(Snapshot, ComesBackAsItWasWritten) {
   EXPECT_EQ(content_of(encode_snapshot(read)), content_of(file));
 }
 
-// The stored file was made from `generated`. Once released, it must never be replaced.
-TEST(Snapshot, AStoredFileOfVersion1OpensWhole) {
-  const std::string path = source_path("tests/data/generated-v1.snug");
-  if (!environment("SNUG_WRITE_SNAPSHOT").empty()) write_file(path, encode_snapshot(generated()));
+// The stored files were made from `generated`. Once released, one must never be replaced.
+Summary stored_summary(int version) {
+  const std::string path = source_path(fmt::format("tests/data/generated-v{}.snug", version));
+  if (version == kSnapshotVersion && !environment("SNUG_WRITE_SNAPSHOT").empty()) {
+    write_file(path, encode_snapshot(generated()));
+  }
   const std::string stored = read_file(path);
-  const Snapshot read = decode_snapshot(stored, path);
+  Snapshot read = decode_snapshot(stored, path);
   expect_generated_values(read);
-  expect_kept(content_of(stored), content_of(encode_snapshot(read)), "field ");
+  expect_kept(content_of(stored), content_of(encode_snapshot(read)), "field ", version);
+  Snapshot saved_again = decode_snapshot(encode_snapshot(read), path);
+  EXPECT_TRUE(summary_in(saved_again) == summary_in(read));
+  return summary_in(read);
+}
+
+TEST(Snapshot, AStoredFileOfVersion1OpensWholeAndKeepsItsOwnDays) {
+  Summary summary = stored_summary(1);
+  EXPECT_EQ(summary.days.at(0).start, summary.origin);
+  EXPECT_EQ(summary.days.at(1).start, summary.origin + kDay);
+  EXPECT_EQ(summary.days.at(1).usage.memory.minutes(), 6 * 60);
+  EXPECT_THROW(summary.drop_oldest_day(), std::invalid_argument);
+  EXPECT_THROW(Summary().merge(summary), std::invalid_argument);
+}
+
+TEST(Snapshot, AStoredFileOfVersion2OpensWholeAndSlides) {
+  Summary summary = stored_summary(2);
+  EXPECT_EQ(summary.days.at(0).start, kScenarioEnd - 2 * kDay);
+  summary.drop_oldest_day();
+  EXPECT_EQ(summary.origin, kScenarioEnd - kDay);
+  EXPECT_EQ(summary.pods, 1);
 }
 
 TEST(Snapshot, PassesOverFieldsThatItDoesNotKnow) {
@@ -184,10 +216,10 @@ TEST(Snapshot, NamesForeignAndNewerFiles) {
   EXPECT_THAT(error_in("kind: Pod\n"), HasSubstr("x.snug is not a snug snapshot"));
   std::string file = encode_snapshot(generated());
   EXPECT_THAT(error_in(file + "\n"), HasSubstr("other bytes follow its end"));
-  file[12] = 2;
+  file[12] = 3;
   EXPECT_EQ(error_in(file),
-            "x.snug is from a newer snug: it has format version 2, and this release reads up to "
-            "version 1. Upgrade snug.");
+            "x.snug is from a newer snug: it has format version 3, and this release reads up to "
+            "version 2. Upgrade snug.");
 }
 
 TEST(Snapshot, NoticesEveryCutAndEveryChangedByte) {
@@ -228,9 +260,11 @@ TEST(Snapshot, RefusesValuesThatLaterCodeTrusts) {
       {"replicas", [](Snapshot& s) { s.inventory.controllers[0].replicas = -1; }},
       {"out of range", [](Snapshot& s) { s.inventory.nodes[0].capacity.cpu = kMaxAmount + 1; }},
       {"out of range", [](Snapshot& s) { summary_in(s).periods[0].cpu_mean = NAN; }},
-      {"does not add up", [](Snapshot& s) { ++summary_in(s).days[0].cpu.count; }},
-      {"out of order", [](Snapshot& s) { summary_in(s).days[1].index = 0; }},
-      {"outside the history", [](Snapshot& s) { summary_in(s).days[1].index = 1 << 30; }},
+      {"does not add up", [](Snapshot& s) { ++summary_in(s).days[0].usage.cpu.levels.count; }},
+      {"out of order", [](Snapshot& s) { summary_in(s).days[1].start = 0; }},
+      {"midnight", [](Snapshot& s) { summary_in(s).days[1].start += kHour; }},
+      {"pod's minutes", [](Snapshot& s) { summary_in(s).days[1].pods[0].end = 1441; }},
+      {"outside the history", [](Snapshot& s) { summary_in(s).days[1].start += 99 * kDay; }},
       {"minutes", [](Snapshot& s) { summary_in(s).periods[0].minutes = 0; }},
   };
   for (const auto& [words, spoil] : cases) {

@@ -26,6 +26,8 @@ class Writer {
       message_.add_float(number, value);
     } else if constexpr (std::is_same_v<Value, double>) {
       message_.add_double(number, value);
+    } else if constexpr (std::is_same_v<Value, PodId>) {
+      message_.add_fixed64(number, static_cast<std::uint64_t>(value));
     } else if constexpr (std::is_integral_v<Value> || std::is_enum_v<Value>) {
       message_.add_int64(number, static_cast<std::int64_t>(value));
     } else if constexpr (kIsA<Value, std::optional>) {
@@ -54,6 +56,18 @@ class Writer {
       packed.add_element(bucket.when);
     }
   }
+
+  void visit(std::uint32_t number, const Minutes& minutes) {
+    const auto values = minutes.within(minutes.begin(), minutes.end());
+    if (!values.empty())
+      visit(number, StoredMinutes{minutes.begin(), {values.begin(), values.end()}});
+  }
+
+  void visit(std::uint32_t number, const std::vector<float>& values) {
+    message_.add_packed_float(number, values.begin(), values.end());
+  }
+
+  void of_version_1(auto... /*fields*/) {}
 
  private:
   struct Output {

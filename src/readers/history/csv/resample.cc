@@ -58,11 +58,12 @@ PodUsage to_minutes(std::span<const RowSample> samples, Seconds step) {
     double sum = 0;
     int count = 0;
     for (const RowSample& sample : std::span(samples.begin(), next)) {
-      if (sample.bytes >= 0) pod.add_memory(time_of(sample), sample.bytes, until);
+      if (sample.bytes >= 0)
+        pod.add_sample(Resource::kMemory, time_of(sample), sample.bytes, until);
       sum += std::max(sample.millicores, 0.0);
       count += sample.millicores >= 0 ? 1 : 0;
     }
-    if (count > 0) pod.cpu.raise(minute, until, static_cast<float>(sum / count));
+    if (count > 0) pod.minutes.cpu.raise(minute, until, static_cast<float>(sum / count));
     samples = {next, samples.end()};
   }
   return pod;
@@ -76,13 +77,14 @@ void Resampler::add_pod(std::span<const RowSample> samples) {
   if (total_of(steps) < kFewestSteps) {
     short_pods_.emplace_back(samples.begin(), samples.end());
   } else {
-    fold_.add(to_minutes(samples, typical_step(steps)));
+    fold_.add(PodId{samples.front().pod}, to_minutes(samples, typical_step(steps)));
   }
 }
 
 Summary Resampler::finish() {
   const Seconds step = typical_step(steps_);
-  for (const auto& samples : short_pods_) fold_.add(to_minutes(samples, step));
+  for (const auto& samples : short_pods_)
+    fold_.add(PodId{samples.front().pod}, to_minutes(samples, step));
   short_pods_.clear();
   return fold_.finish();
 }

@@ -16,7 +16,7 @@ class Resampler {
   // Rows further apart than this say too little about the time between them.
   static constexpr Seconds kLongestStep = kHour;
 
-  Resampler(Window window, Timestamp first_sample) : fold_(window, first_sample) {}
+  explicit Resampler(Window window) : fold_(window) {}
 
   // The samples are in order of time.
   void add_pod(std::span<const RowSample> samples);

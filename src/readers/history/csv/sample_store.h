@@ -10,7 +10,7 @@
 namespace snug {
 
 struct RowSample {
-  std::uint64_t pod = 0;  // A hash of its name, so that dead pods' names are not kept.
+  std::uint64_t pod = 0;  // Its PodId.
   std::int64_t ms = 0;
   double millicores = 0;  // This and `bytes` are negative for no data.
   double bytes = 0;

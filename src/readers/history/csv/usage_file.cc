@@ -47,10 +47,9 @@ class Collection {
       if (++rows % kRowsPerTick == 0) progress.advance(kRowsPerTick);
       if (row.container == "POD") return;  // cAdvisor's name for the pause container.
       const std::size_t number = number_of(row, path);
-      store.add(number,
-                {std::hash<std::string_view>()(row.pod), row.ms, row.cores * kCore, row.bytes});
+      store.add(number, {static_cast<std::uint64_t>(pod_id(row.pod)), row.ms, row.cores * kCore,
+                         row.bytes});
       if (row.cores < 0 && row.bytes < 0) return;
-      first_samples[number] = std::min(first_samples[number], row.ms / 1000);
       times.add(row.ms / 1000);
       units.add(number, row);
     });
@@ -59,8 +58,7 @@ class Collection {
 
   SampleStore store;
   std::vector<ContainerKey> keys;
-  std::vector<Timestamp> first_samples;  // For each key.
-  RowTimes times;                        // Of the rows that have a value.
+  RowTimes times;  // Of the rows that have a value.
   // By the key's number: why a resource's values are left out.
   std::map<std::size_t, PerResource<std::string>> wrong_units;
 
@@ -86,7 +84,6 @@ class Collection {
     }
     keys.push_back(
         {{std::string(row.ns), std::string(row.workload), ""}, std::string(row.container)});
-    first_samples.push_back(std::numeric_limits<Timestamp>::max());
     return entry->second;
   }
 
@@ -162,7 +159,7 @@ struct Result {
 Result resample(const Collection& rows, std::size_t index, Window window) {
   const auto found = rows.wrong_units.find(index);
   const auto wrong = found == rows.wrong_units.end() ? PerResource<std::string>() : found->second;
-  Resampler resampler(window, rows.first_samples[index]);
+  Resampler resampler(window);
   rows.store.for_each_pod(index, window.start * 1000, window.end * 1000 + 999,
                           [&](std::span<const RowSample> samples) {
                             if (found == rows.wrong_units.end()) return resampler.add_pod(samples);

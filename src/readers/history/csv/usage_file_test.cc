@@ -43,7 +43,13 @@ struct Reading {
   }
 
   const Day& day() const { return history.summaries.at({{"n", "w", ""}, "c"}).days.at(0); }
-  int cpu_minutes() const { return day().cpu.count + day().startup_cpu.count; }
+  int cpu_minutes() const {
+    int minutes = 0;
+    for (const Day& one : history.summaries.at({{"n", "w", ""}, "c"}).days) {
+      minutes += one.usage.cpu.minutes();
+    }
+    return minutes;
+  }
 
   // Of the whole history, and of the container "c".
   std::vector<std::string> holds() const {
@@ -76,7 +82,7 @@ TEST(UsageFile, SixHoursOfRowsAre360MinutesAtAnyStep) {
   for (const Seconds step : {15, 45, 60, 90, 300, 900, 3600}) {
     const Reading reading({rows(0, 6 * kHour, step)});
     EXPECT_EQ(reading.cpu_minutes(), 360) << step;
-    EXPECT_EQ(reading.day().memory.count, 360) << step;
+    EXPECT_EQ(reading.day().usage.memory.minutes(), 360) << step;
     EXPECT_THAT(reading.warnings.messages, ElementsAre());
   }
 }
@@ -84,9 +90,9 @@ TEST(UsageFile, SixHoursOfRowsAre360MinutesAtAnyStep) {
 TEST(UsageFile, CpuIsTheMeanOfAMinuteAndMemoryTheHighestSample) {
   const Reading reading({row(0, "0.1,1000000") + row(20, "0.5,3000001") + row(40, "0.3,2000000")});
   EXPECT_EQ(reading.cpu_minutes(), 1);
-  EXPECT_EQ(reading.day().startup_cpu.max, 300);
-  EXPECT_EQ(reading.day().memory_peak, 3000001);
-  EXPECT_EQ(reading.day().memory_peak_at, kStart + 20);
+  EXPECT_EQ(reading.day().usage.cpu.startup.max, 300);
+  EXPECT_EQ(reading.day().usage.memory.peak, 3000001);
+  EXPECT_EQ(reading.day().usage.memory.peak_at, kStart + 20);
 }
 
 TEST(UsageFile, AGapIsNoDataButALateRowLeavesNone) {
@@ -112,14 +118,14 @@ TEST(UsageFile, RowsHoursApartDoNotPassForHoursOfData) {
 
 TEST(UsageFile, DuplicatesAcrossFilesMergeByTheirMaximum) {
   const Reading reading({row(0, "0.5,1000000"), row(0, "0.25,2000000")});
-  EXPECT_EQ(reading.day().startup_cpu.sum, 500);
-  EXPECT_EQ(reading.day().memory.sum, 2000000);
+  EXPECT_EQ(reading.day().usage.cpu.startup.sum, 500);
+  EXPECT_EQ(reading.day().usage.memory.levels.sum, 2000000);
 }
 
 TEST(UsageFile, AnEmptyCellIsNotZero) {
   const Reading reading({row(0) + row(60, ",1000000") + row(120, ",") + row(180, "0.25,")});
   EXPECT_EQ(reading.cpu_minutes(), 2);
-  EXPECT_EQ(reading.day().memory.count, 2);
+  EXPECT_EQ(reading.day().usage.memory.minutes(), 2);
 }
 
 TEST(UsageFile, TheWindowEndsAtTheLastSampleOfAllFilesAndHoldsBothEnds) {
@@ -143,13 +149,13 @@ TEST(UsageFile, AColumnInAnotherUnitIsLeftOutAndHeld) {
               ElementsAre(HasSubstr("n/w/c and 1 other container is left out. Check that it is not "
                                     "in millicores")));
   EXPECT_EQ(cpu.cpu_minutes(), 0);
-  EXPECT_EQ(cpu.day().memory_peak, 1000000);
+  EXPECT_EQ(cpu.day().usage.memory.peak, 1000000);
   EXPECT_THAT(cpu.holds(), ElementsAre("CPU: wrong unit"));
 
   for (const char* amounts : {"0.25,512", "0.25,0.5", "0.25,2e13"}) {
     const Reading memory({row(0, amounts)});
     EXPECT_THAT(memory.warnings.messages, ElementsAre(HasSubstr("memory of n/w/c is left out")));
-    EXPECT_EQ(memory.day().memory.count, 0);
+    EXPECT_EQ(memory.day().usage.memory.minutes(), 0);
     EXPECT_THAT(memory.holds(), ElementsAre("memory: wrong unit"));
   }
   EXPECT_THAT(error_of([] { return Reading({row(0, "750,512")}); }),

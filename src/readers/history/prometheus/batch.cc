@@ -1,5 +1,6 @@
 #include "history/prometheus/batch.h"
 
+#include "history/fold.h"
 #include "history/prometheus/kills.h"
 #include "history/prometheus/pod_reader.h"
 
@@ -36,7 +37,7 @@ void read_in_groups(Batch batch, PodNames WorkloadSeries::*members,
     const auto results = read_group(group);
     for (const auto& [workload, what] : claims) {
       if (const auto result = results.find(*what); result != results.end()) {
-        on_member(ContainerKey{workload->key, what->container}, result->second);
+        on_member(ContainerKey{workload->key, what->container}, what->pod, result->second);
       }
     }
     group = {};
@@ -69,7 +70,7 @@ std::vector<WorkloadSeries> with_killed_children(MetricsServer& server, Batch ba
         for (const auto& entry : counts) struck.insert(entry.first);
         return counts;
       },
-      [](const ContainerKey&, std::int64_t) {});
+      [](const ContainerKey&, const std::string&, std::int64_t) {});
   for (WorkloadSeries& series : all) {
     std::set<PodContainer> own;
     series.with_usage.for_each([&](const PodContainer& what) {
@@ -116,16 +117,16 @@ std::map<ContainerKey, Summary> read_batch(MetricsServer& server, Batch batch) {
   read_in_groups(
       batch, &WorkloadSeries::with_usage, &WorkloadSeries::schemes,
       [&](const PodsToRead& group) { return read_pod_usage(server, group); },
-      [&](const ContainerKey& key, const PodUsage& usage) {
+      [&](const ContainerKey& key, const std::string& pod, const PodUsage& usage) {
         if (!folds.empty() && folds.begin()->first.workload != key.workload) finish_folds();
-        folds.try_emplace(key, server.window).first->second.add(usage);
+        folds.try_emplace(key, server.window).first->second.add(pod_id(pod), usage);
       });
   finish_folds();
 
   read_in_groups(
       with_killed_children(server, batch), &WorkloadSeries::killed, &WorkloadSeries::killed_schemes,
       [&](const PodsToRead& group) { return read_kills(server, group); },
-      [&](const ContainerKey& key, const std::vector<Kill>& kills) {
+      [&](const ContainerKey& key, const std::string&, const std::vector<Kill>& kills) {
         std::vector<Kill>& all = summaries[key].kills;
         all.insert(all.end(), kills.begin(), kills.end());
       });

@@ -1,9 +1,10 @@
 #include "history/prometheus/frames.h"
 
+#include <isa-l/crc.h>
+
 #include <protozero/pbf_reader.hpp>
 
 #include "base/text.h"
-#include "history/prometheus/crc32c.h"
 #include "history/prometheus/read_path.h"
 #include "history/prometheus/xor_chunk.h"
 
@@ -41,6 +42,12 @@ std::uint64_t number_field(std::string_view message, protozero::pbf_tag_type tag
 }
 
 }  // namespace
+
+std::uint32_t crc32c(std::string_view bytes) {
+  // It only reads them.
+  auto* first = reinterpret_cast<unsigned char*>(const_cast<char*>(bytes.data()));
+  return ~crc32_iscsi(first, static_cast<int>(bytes.size()), ~0U);
+}
 
 void FrameReceiver::begin(std::string_view content_type) {
   pending_.clear();

@@ -8,6 +8,9 @@
 
 namespace snug {
 
+// The Castagnoli checksum, which ends a frame's head.
+std::uint32_t crc32c(std::string_view bytes);
+
 // Decodes a streamed remote read as it arrives. Each frame is a length, a checksum and a
 // ChunkedReadResponse. Throws DamagedReply, or PathUnavailable for a reply of another form.
 class FrameReceiver : public Receiver {

@@ -2,9 +2,7 @@
 
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
-#include <rapidcheck/gtest.h>
 
-#include "history/prometheus/crc32c.h"
 #include "history/prometheus/read_path.h"
 #include "history/prometheus/xor_chunk.h"
 
@@ -95,11 +93,7 @@ TEST(XorChunk, OneThatPromisesMoreSamplesThanItHoldsIsDamaged) {
   EXPECT_FALSE(decode_xor_chunk(chunk, samples));
 }
 
-TEST(Crc32c, GivesTheStandardCheckValue) { EXPECT_EQ(crc32c_by_table("123456789"), 0xE3069283); }
-
-RC_GTEST_PROP(Crc32c, TheInstructionAgreesWithTheTable, (const std::string& bytes)) {
-  RC_ASSERT(crc32c(bytes) == crc32c_by_table(bytes));
-}
+TEST(Crc32c, GivesTheStandardCheckValue) { EXPECT_EQ(crc32c("123456789"), 0xE3069283); }
 
 TEST(SeriesSelector, KeepsNamesAsText) {
   const SeriesSelector selector{"m", {{"a", {"x\"} or y{"}}, {"b", {"p.1", "q|r"}}}};

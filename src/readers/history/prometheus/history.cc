@@ -6,7 +6,6 @@
 #include <mutex>
 
 #include "base/os/progress.h"
-#include "base/os/work_queue.h"
 #include "base/parallel.h"
 #include "base/text.h"
 #include "history/prometheus/batch.h"
@@ -28,7 +27,7 @@ std::vector<Workloads> by_namespace(Workloads sorted) {
   return parts;
 }
 
-// Whole namespaces. The first groups are small, so that reading can start soon.
+// Whole namespaces. The first groups are small, so that a few namespaces fill the threads too.
 std::vector<Workloads> discovery_groups(Workloads sorted) {
   constexpr std::size_t kMostNamespaces = 12;
   constexpr std::size_t kEnoughPods = 1000;
@@ -73,12 +72,16 @@ class HistoryReader {
   History read(Warnings& warnings) {
     {
       Progress progress(server_.api.env().progress, "Reading history", "workloads", wanted_.size());
-      std::vector<WorkQueue::Task> discoveries;
-      for (const Workloads group : discovery_groups(wanted_)) {
-        discoveries.emplace_back([this, group, &progress] { count_series(group, progress); });
-      }
-      queue_.put_first(std::move(discoveries));
-      queue_.run(thread_count());
+      const std::vector<Workloads> groups = discovery_groups(wanted_);
+      parallel_for(groups.size(), thread_count(), [&](std::size_t i) { discover(groups[i]); });
+      std::ranges::sort(
+          found_, {}, [](const WorkloadSeries& one) -> auto& { return one.workload->key; });
+      progress.advance(wanted_.size() - found_.size());
+      const std::vector<Batch> batches = make_batches(found_);
+      parallel_for(batches.size(), thread_count(), [&](std::size_t i) {
+        read(batches[i]);
+        progress.advance(batches[i].size());
+      });
     }
     if (first_error_ && history_.summaries.empty()) std::rethrow_exception(first_error_);
     describe(warnings);
@@ -86,53 +89,32 @@ class HistoryReader {
   }
 
  private:
-  // A group is read as soon as it is counted, so that the server's index and snug work at once.
-  void count_series(Workloads group, Progress& progress) {
+  void discover(Workloads group) {
     std::vector<std::string> namespaces;
     for (const Workloads own : by_namespace(group)) namespaces.push_back(own.front()->key.ns);
-    std::shared_ptr<const std::vector<WorkloadSeries>> found;
     try {
-      found = std::make_shared<const std::vector<WorkloadSeries>>(
-          of_one_cluster(discover_series(server_, namespaces, wanted_, all_)));
+      for (WorkloadSeries& series : discover_series(server_, namespaces, wanted_, all_)) {
+        keep(std::move(series));
+      }
     } catch (const Error& error) {
       if (namespaces.size() > 1) {
-        for (const Workloads own : by_namespace(group)) count_series(own, progress);
+        for (const Workloads own : by_namespace(group)) discover(own);
       } else {
         for (const Workload* workload : group) fail(*workload, error);
       }
-      return;
     }
-    note(*found);
-    progress.advance(group.size() - found->size());
-    std::vector<WorkQueue::Task> reads;
-    for (const Batch batch : make_batches(*found)) {
-      reads.emplace_back([this, found, batch, &progress] {
-        read(batch);
-        progress.advance(batch.size());
-      });
-    }
-    queue_.put_first(std::move(reads));
   }
 
-  std::vector<WorkloadSeries> of_one_cluster(std::vector<WorkloadSeries> found) {
-    std::erase_if(found, [&](const WorkloadSeries& series) {
-      try {
-        require_one_place(series.places);
-        return false;
-      } catch (const Error& error) {
-        fail(*series.workload, error);
-        return true;
-      }
-    });
-    return found;
-  }
-
-  void note(const std::vector<WorkloadSeries>& found) {
+  void keep(WorkloadSeries series) {
+    try {
+      require_one_place(series.places);
+    } catch (const Error& error) {
+      return fail(*series.workload, error);
+    }
     const std::lock_guard lock(mutex_);
-    for (const WorkloadSeries& series : found) {
-      for (const Scheme& scheme : series.schemes) schemes_.insert(scheme.text());
-      if (series.shares_pods) sharing_pods_.insert(series.workload->key);
-    }
+    for (const Scheme& scheme : series.schemes) schemes_.insert(scheme.text());
+    if (series.shares_pods) sharing_pods_.insert(series.workload->key);
+    found_.push_back(std::move(series));
   }
 
   void read(Batch batch) {
@@ -191,8 +173,8 @@ class HistoryReader {
   MetricsServer& server_;
   Workloads wanted_;
   std::span<const Workload> all_;
-  WorkQueue queue_;
   std::mutex mutex_;
+  std::vector<WorkloadSeries> found_;
   std::set<std::string> schemes_;
   std::set<WorkloadKey> sharing_pods_;
   History history_;

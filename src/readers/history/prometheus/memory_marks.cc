@@ -80,7 +80,7 @@ class GroupMarks {
     std::map<std::string, Bytes> unseen;  // At first, beyond the peaks of those that run together.
     for (const std::string& pod : pods_) unseen[pod] = highest_run(peaks, {pod, ""});
     for (const auto& [what, usage] : usages_) {
-      if (container_of(what).role != Role::kInit) unseen[what.pod] -= usage.memory_peak;
+      if (container_of(what).role != Role::kInit) unseen[what.pod] -= usage.memory_peak();
     }
     const auto in_question = [&] {
       GaugePeaks::Pods pods;
@@ -102,7 +102,8 @@ class GroupMarks {
       const Container* main = main_container(*group_.workloads.at(pod));
       const auto own = main == nullptr ? usages_.end() : usages_.find({pod, main->name});
       if (own == usages_.end()) continue;
-      own->second.marks.with_pod_memory = own->second.memory_peak + unseen[pod] - overhead_of(pod);
+      own->second.marks.with_pod_memory =
+          own->second.memory_peak() + unseen[pod] - overhead_of(pod);
     }
   }
 
@@ -138,12 +139,12 @@ class GroupMarks {
   }
 
   bool mark_matters(const PodContainer& what) const {
-    const Bytes peak = usages_.at(what).memory_peak;
+    const Bytes peak = usages_.at(what).memory_peak();
     return mark_of(what) > std::min(peak + peak / 10, limit_of(what) / 3 * 2);
   }
 
   bool cache_kind_matters(const PodContainer& what) const {
-    const Bytes peak = usages_.at(what).memory_peak;
+    const Bytes peak = usages_.at(what).memory_peak();
     if (cache_.contains(what) && highest_run(cache_, what) < peak / 20) return false;
     return peak > limit_of(what) / 3 * 2 ||
            (less_cache_.contains(what) && may_share_memory(container_of(what)));
@@ -155,14 +156,14 @@ class GroupMarks {
     const Amount rss = peak_of(rss_, what) > 0 ? peak_of(rss_, what) : std::nullopt;
     Amount& need = usage.marks.unreclaimable;
     if (const Amount less_files = peak_of(less_files_, what)) {
-      need = std::min(usage.memory_peak, std::max(*less_files, rss.value_or(0)));
+      need = std::min(usage.memory_peak(), std::max(*less_files, rss.value_or(0)));
     } else if (rss) {
       // No series tells shared memory from active files here, so the pod's spec does.
-      need = may_share_memory(container_of(what)) ? usage.memory_peak
-                                                  : std::min(usage.memory_peak, *rss);
+      need = may_share_memory(container_of(what)) ? usage.memory_peak()
+                                                  : std::min(usage.memory_peak(), *rss);
     }
     if (need && rss) return std::max<Bytes>(*need - *rss, 0);
-    return may_share_memory(container_of(what)) ? usage.memory_peak : 0;
+    return may_share_memory(container_of(what)) ? usage.memory_peak() : 0;
   }
 
   void explain_high_water(const PodContainer& what, Bytes shared, PodUsage& usage) const {
@@ -181,7 +182,8 @@ class GroupMarks {
       // next.
       const Bytes over_limit = mark - limit_of(what);
       if (over_limit <= kMi && (!cache || (files > kNoise && over_limit >= -kMi))) continue;
-      marks.unreclaimable = std::max(marks.unreclaimable.value_or(usage.memory_peak), mark - files);
+      marks.unreclaimable =
+          std::max(marks.unreclaimable.value_or(usage.memory_peak()), mark - files);
       marks.high_water = std::max(*marks.high_water, mark - files);
     }
   }

@@ -38,11 +38,11 @@ class PeakSink : public SeriesSink {
 
   void add(std::span<const Sample> samples) override {
     for (const Sample& sample : samples) {
-      if (!is_real(sample.value) || sample.value <= current_->memory_peak) continue;
-      current_->raise_peak(sample.ms / 1000, sample.value);
+      if (!is_real(sample.value) || sample.value <= current_->memory_peak()) continue;
+      current_->raise_peak(Resource::kMemory, sample.ms / 1000, sample.value);
       // No raw sample says how much of this peak was page cache.
       if (Amount& need = current_->marks.unreclaimable)
-        need = std::max(*need, current_->memory_peak);
+        need = std::max(*need, current_->memory_peak());
     }
   }
 
@@ -101,7 +101,7 @@ class UsageSink : public SeriesSink {
 
   Slots slots_for(std::string_view metric, PodUsage& pod) const {
     if (metric == kMemoryMetric) return MemorySlots(pod, server_.window);
-    if (metric == kCpuMetric) return CounterSlots(pod.cpu, kCore, &pod.restarts);
+    if (metric == kCpuMetric) return CounterSlots(pod.minutes.cpu, kCore, &pod.restarts);
     return CounterSlots(metric == kCfsPeriodsMetric ? pod.cfs_periods : pod.cfs_throttled, kMinute);
   }
 

@@ -103,9 +103,21 @@ void CounterSlots::finish() {
   if (!wrote_ && best_covered_ms_ > 0) out_->raise(best_minute_, best_rate_);
 }
 
+// Each day has its own peak.
 void MemorySlots::add(std::span<const Sample> samples) {
-  if (samples.empty()) return;
+  while (!samples.empty()) {
+    const std::int64_t next_day_ms = (midnight_before(samples.front().ms / 1000) + kDay) * 1000;
+    const auto is_later = [&](const Sample& sample) { return sample.ms >= next_day_ms; };
+    const auto end =
+        is_later(samples.back()) ? std::ranges::find_if(samples, is_later) : samples.end();
+    add_of_one_day({samples.begin(), end});
+    samples = {end, samples.end()};
+  }
+}
+
+void MemorySlots::add_of_one_day(std::span<const Sample> samples) {
   const Minute first = samples.front().ms / kMinuteMs;
+  const Minute end = samples.back().ms / kMinuteMs + 1;
   std::span<float> slots;
   Sample last = last_;
   // The state is copied so that it stays in registers.
@@ -115,35 +127,37 @@ void MemorySlots::add(std::span<const Sample> samples) {
   for (const Sample& sample : samples) {
     if (!is_real(sample.value)) continue;
     const Minute minute = sample.ms / kMinuteMs;
-    peak = std::max(peak, sample.value);
     if (static_cast<std::size_t>(minute - first) < slots.size()) [[likely]] {
+      peak = std::max(peak, sample.value);
       slots[minute - first] = std::max(slots[minute - first], float_at_least(sample.value));
     } else {
-      out_->add_memory(sample.ms / 1000, sample.value, minute);
-      slots = out_->memory.open(first, samples.back().ms / kMinuteMs + 1);
+      out_->add_sample(Resource::kMemory, sample.ms / 1000, sample.value, minute);
+      slots = out_->minutes.memory.open(first, end);
     }
     if (sample.ms <= last.ms) continue;
     const Sample before = std::exchange(last, sample);
     if (before.ms < 0 || !cadence.bridges(sample.ms - before.ms)) continue;
     spacing_ms = std::min(spacing_ms, sample.ms - before.ms);
-    if (const Minute unfilled = before.ms / kMinuteMs + 1; unfilled < minute) [[unlikely]] {
-      out_->memory.raise(unfilled, minute, float_at_least(before.value));
-      slots = out_->memory.open(first, samples.back().ms / kMinuteMs + 1);
+    if (before.ms / kMinuteMs + 1 < minute) [[unlikely]] {
+      out_->add_sample(Resource::kMemory, before.ms / 1000, before.value, minute);
+      slots = out_->minutes.memory.open(first, end);
     }
   }
   last_ = last;
   cadence_ = cadence;
   spacing_ms_ = spacing_ms;
   if (peak < 0) return;
-  const auto highest = std::ranges::find(samples.rbegin(), samples.rend(), peak, &Sample::value);
-  out_->add_memory(highest->ms / 1000, peak, 0);
+  const auto highest = std::find_if(samples.rbegin(), samples.rend(), [&](const Sample& sample) {
+    return sample.value == peak && sample.ms / kMinuteMs >= first && sample.ms / kMinuteMs < end;
+  });
+  out_->add_sample(Resource::kMemory, highest->ms / 1000, peak, 0);
 }
 
 // The last sample stands for its spacing, as the others do.
 void MemorySlots::finish() {
   if (spacing_ms_ == kNoSpacing) return;
   const Minute until = std::min((last_.ms + spacing_ms_) / kMinuteMs, window_.end / kMinute + 1);
-  out_->add_memory(last_.ms / 1000, last_.value, until);
+  out_->add_sample(Resource::kMemory, last_.ms / 1000, last_.value, until);
 }
 
 }  // namespace snug

@@ -2,7 +2,7 @@
 
 #include <span>
 
-#include "history/fold.h"
+#include "history/minutes.h"
 #include "history/prometheus/series.h"
 
 namespace snug {
@@ -68,6 +68,8 @@ class MemorySlots {
   void finish();
 
  private:
+  void add_of_one_day(std::span<const Sample> samples);
+
   PodUsage* out_;
   Window window_;
   Cadence cadence_;

@@ -51,8 +51,18 @@ TEST(MemorySlots, TakesTheHighestSampleAndHoldsItToTheNext) {
   MemorySlots slots(usage, {0, 3600});
   slots.add(std::vector<Sample>{{0, 5}, {20'000, 9}, {40'000, 6}, {180'000, 7}, {190'000, NAN}});
   slots.finish();
-  EXPECT_THAT(values_of(usage.memory), ElementsAre(9, 6, 6, 7));
-  EXPECT_EQ(usage.memory_peak_at, 20);
+  EXPECT_THAT(values_of(usage.minutes.memory), ElementsAre(9, 6, 6, 7));
+  EXPECT_THAT(usage.peaks.memory, ElementsAre(DayPeak{0, 9, 20}));
+}
+
+TEST(MemorySlots, EachDayHasItsOwnPeakWhichMayStandFromTheDayBefore) {
+  PodUsage usage;
+  MemorySlots slots(usage, {0, 3 * kDay});
+  const auto at = [](Timestamp time, double bytes) { return Sample{time * 1000, bytes}; };
+  slots.add(std::vector{at(kDay - 40, 5), at(kDay - 10, 9), at(kDay + 20, 6), at(kDay + 50, 7),
+                        at(2 * kDay - 100, 4), at(2 * kDay + 200, 3)});
+  EXPECT_THAT(usage.peaks.memory, ElementsAre(DayPeak{0, 9, kDay - 10}, DayPeak{kDay, 7, kDay + 50},
+                                              DayPeak{2 * kDay, 4, 2 * kDay - 100}));
 }
 
 }  // namespace snug::history_slots_test
