@@ -1,16 +1,14 @@
 #include "engine/analysis.h"
 #include "base/text.h"
+#include "check/check.h"
 #include "check/exemptions.h"
-#include "check/rule.h"
-#include "check/rules/dns.h"
 #include "cluster/served_history.h"
 #include "cost/pricing.h"
-#include "defaults/mutating_policy.h"
-#include "dns/addon_bill.h"
-#include "dns/review.h"
-#include "fargate/offer_usage.h"
-#include "fargate/scan.h"
-#include "fix/dns_steps.h"
+#include "defaults/defaults.h"
+#include "dns/dns.h"
+#include "dns/setup.h"
+#include "fargate/fargate.h"
+#include "fix/choice.h"
 #include "nodes/fit.h"
 #include "sizing/advise.h"
 
@@ -146,7 +144,7 @@ LeftOut fargate_job(const Pass& pass) {
   for (const Bill& bill : scan.bills) {
     if (!bill.size) pass.warnings.add(bill.key.text() + " is too large for any Fargate size.");
   }
-  for (const Unfit& unfit : scan.cannot_run) {
+  for (const UnsupportedWorkload& unfit : scan.cannot_run) {
     pass.warnings.add(unfit.key.text() + " cannot run on Fargate, and is left out of the sums.");
   }
   pass.result.fargate = std::move(scan);
@@ -157,8 +155,8 @@ LeftOut check_job(const Pass& pass) {
   warn_of_misread_patterns(pass.policy, pass.state, pass.warnings);
   CheckResult& check = pass.result.check.emplace(
       CheckResult{checked_workloads(pass.state, pass.policy.platform, pass.result.advice.rows)});
-  check.judgement = run_rules({pass.state, pass.policy, check.workloads}, pass.warnings);
-  apply_baseline(pass.config.baseline, check.judgement);
+  check.results = run_rules({pass.state, pass.policy, check.workloads}, pass.warnings);
+  apply_baseline(pass.config.baseline, check.results);
   return {};
 }
 
@@ -176,7 +174,7 @@ LeftOut dns_job(const Pass& pass) {
   for (const DnsSetup& setup : setups) {
     dns.servers.push_back(review_dns(setup, dns_rules_to_mend(setup, choice, pass.warnings)));
   }
-  dns.judgement = judge_dns(setups, pass.state, pass.policy, pass.warnings);
+  dns.results = judge_dns(setups, pass.state, pass.policy, pass.warnings);
   pass.result.dns = std::move(dns);
   return {};
 }

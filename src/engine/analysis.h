@@ -5,16 +5,15 @@
 #include <optional>
 #include <set>
 #include "check/baseline.h"
-#include "check/checked.h"
+#include "check/check.h"
 #include "config/policy.h"
-#include "defaults/plan.h"
-#include "dns/fixes.h"
+#include "defaults/defaults.h"
+#include "dns/dns.h"
 #include "engine/load.h"
-#include "fargate/bill.h"
-#include "fargate/profiles.h"
-#include "nodes/pool_fit.h"
+#include "fargate/fargate.h"
+#include "nodes/fit.h"
+#include "sizing/advise.h"
 #include "sizing/backtest.h"
-#include "sizing/explain.h"
 
 namespace snug {
 
@@ -57,12 +56,12 @@ struct Recommendation {
 
 struct CheckResult {
   std::vector<CheckedWorkload> workloads;
-  Judgement judgement;
+  RuleResults results;
 };
 
 struct DnsResult {
   std::vector<DnsServer> servers;
-  Judgement judgement;
+  RuleResults results;
 };
 
 // The results point into `state` and into `advice`, so an Analysis is moved, never copied.

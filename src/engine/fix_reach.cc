@@ -2,19 +2,25 @@
 
 #include <fmt/format.h>
 
+#include <filesystem>
 #include <map>
 #include <optional>
 #include <tuple>
 
 #include "base/error.h"
 #include "base/text.h"
-#include "fix/other_environment_check.h"
+#include "fix/other_environment.h"
 #include "fix/withholding.h"
 #include "sources/reach/shared_sources.h"
 #include "sources/reach/siblings.h"
 
 namespace snug {
 namespace {
+
+bool are_one_file(const std::string& one, const std::string& other) {
+  std::error_code absent;
+  return std::filesystem::equivalent(one, other, absent);
+}
 
 // Reads each environment once.
 class EnvironmentChecks {
@@ -61,7 +67,7 @@ class EnvironmentChecks {
       Inventory inventory = read_manifests(sources, warnings);
       if (warnings.incomplete) return;
       add_siblings(inventory, sources);
-      check.emplace(ClusterState(std::move(inventory), {}), policy_);
+      check.emplace(ClusterState(std::move(inventory), {}), policy_, are_one_file);
     } catch (const Error&) {
       return;  // Its message may quote values that this run was not given.
     }

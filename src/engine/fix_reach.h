@@ -4,7 +4,7 @@
 
 #include "cluster/cluster_state.h"
 #include "config/policy.h"
-#include "fix/plan.h"
+#include "fix/fix.h"
 #include "sources/read/manifests.h"
 
 // A source may serve more than the one environment that was read.

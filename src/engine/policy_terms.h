@@ -1,6 +1,6 @@
 #pragma once
 
-#include "check/rule.h"
+#include "check/check.h"
 #include "config/files/policy_file.h"
 #include "sizing/strategy.h"
 

@@ -2,7 +2,7 @@
 
 #include <string>
 #include "cluster/snapshot/snapshot.h"
-#include "compare/rollout.h"
+#include "compare/compare.h"
 #include "engine/load.h"
 
 namespace snug {

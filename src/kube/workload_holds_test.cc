@@ -255,7 +255,7 @@ TEST(Canaries, WhatThePrimarysHistoryDoesNotCoverIsHeld) {
   EXPECT_THAT(served_history_holds(state, target, "main"),
               ElementsAre(FieldsAre(Resource::kMemory, "busier as a canary", _, _)));
   give_history(state, "app-primary", "main", using_steadily(20, 300));
-  EXPECT_EQ(history_of(state, target, "main"), state.history.find({target.key, "main"}));
+  EXPECT_EQ(history_of(state.history, target, "main"), state.history.find({target.key, "main"}));
   EXPECT_THAT(served_history_holds(state, target, "main"), IsEmpty());
 }
 

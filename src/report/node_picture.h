@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "nodes/pool_fit.h"
+#include "nodes/fit.h"
 
 namespace snug {
 

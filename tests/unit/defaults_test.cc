@@ -4,7 +4,7 @@
 
 #include "base/yaml.h"
 #include "config/policy.h"
-#include "defaults/plan.h"
+#include "defaults/defaults.h"
 #include "defaults/starter_policy.h"
 #include "engine/policy_terms.h"
 #include "sizing/advise.h"

@@ -1,7 +1,7 @@
 #include "unit/fixing.h"
 
 #include "base/yaml.h"
-#include "check/checked.h"
+#include "check/check.h"
 #include "sizing/advise.h"
 #include "sources/edit/object_edits.h"
 

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "check/finding.h"
-#include "fix/plan.h"
+#include "fix/fix.h"
 #include "unit/scenario.h"
 
 namespace snug {

@@ -24,16 +24,16 @@ void require_replaceable(const std::string& path) {
               "Choose another name");
 }
 
-void accept_findings(Call& call, Judgement& judgement) {
+void accept_findings(Call& call, RuleResults& results) {
   const std::string path = call.flags.value(kWriteBaseline);
   if (call.warnings.incomplete) {
     throw Error("a part of the input could not be read, so no baseline was written",
                 "Mend what the warnings name");
   }
   require_replaceable(path);
-  write_file(path, baseline_text(judgement.findings));
+  write_file(path, baseline_text(results.findings));
   protect_input(call.flags, path, kBaseline.spelling());
-  apply_baseline(Baseline(judgement.findings), judgement);
+  apply_baseline(Baseline(results.findings), results);
 }
 
 Shapes shapes_for(const Format& format) {
@@ -58,8 +58,8 @@ Report run_check(Call& call) {
 
   Analysis analysis = call.analyze({Job::kCheck});
   CheckResult& check = *analysis.check;
-  if (flags.has(kWriteBaseline)) accept_findings(call, check.judgement);
-  return check_report(std::move(check.judgement), check.workloads, threshold,
+  if (flags.has(kWriteBaseline)) accept_findings(call, check.results);
+  return check_report(std::move(check.results), check.workloads, threshold,
                       shapes_for(chosen_format(flags)));
 }
 

@@ -3,7 +3,7 @@
 #include "cli/call.h"
 #include "cli/policy_flags.h"
 #include "cli/shared_flags.h"
-#include "defaults/mutating_policy.h"
+#include "defaults/defaults.h"
 #include "report/views/defaults.h"
 
 namespace snug {

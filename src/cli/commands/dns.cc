@@ -16,7 +16,7 @@ Report run_dns(Call& call) {
   call.request.need = HistoryNeed::kNone;
   if (!stands_alone(call.config.addon, call.flags)) call.load();
   const Analysis analysis = call.analyze({Job::kDns});
-  return dns_report(analysis.dns->servers, analysis.dns->judgement, threshold);
+  return dns_report(analysis.dns->servers, analysis.dns->results, threshold);
 }
 
 }  // namespace

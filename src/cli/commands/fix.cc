@@ -12,7 +12,7 @@
 #include "cli/policy_flags.h"
 #include "cli/shared_flags.h"
 #include "engine/fix.h"
-#include "fix/plan.h"
+#include "fix/fix.h"
 
 namespace snug {
 namespace {

@@ -30,10 +30,10 @@ Report part_of(Analysis& analysis, Job job, bool for_page) {
     case Job::kFargate:
       return fargate_report(*analysis.fargate);
     case Job::kCheck:
-      return check_report(std::move(analysis.check->judgement), analysis.check->workloads,
+      return check_report(std::move(analysis.check->results), analysis.check->workloads,
                           std::nullopt, Shapes::kAll);
     default:
-      return dns_report(analysis.dns->servers, analysis.dns->judgement, std::nullopt);
+      return dns_report(analysis.dns->servers, analysis.dns->results, std::nullopt);
   }
 }
 

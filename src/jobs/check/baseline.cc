@@ -81,14 +81,14 @@ std::string baseline_text(Baseline findings) {
                      join(lines, ","));
 }
 
-void apply_baseline(const Baseline& baseline, Judgement& judgement) {
+void apply_baseline(const Baseline& baseline, RuleResults& results) {
   if (baseline.empty()) return;
   std::map<decltype(identity_of({})), std::vector<std::string_view>> unused;  // Their files.
   for (const Finding& entry : baseline) unused[identity_of(entry)].push_back(entry.origin.file);
   // Where two overlays hold the same workload, the one in the entry's own file is the old one.
   for (const bool needs_same_file : {true, false}) {
     std::vector<Finding> fresh;
-    for (Finding& finding : judgement.findings) {
+    for (Finding& finding : results.findings) {
       bool known = false;
       if (const auto entry = unused.find(identity_of(finding)); entry != unused.end()) {
         auto& files = entry->second;
@@ -97,9 +97,9 @@ void apply_baseline(const Baseline& baseline, Judgement& judgement) {
         known = file != files.end();
         if (known) files.erase(file);
       }
-      (known ? judgement.in_baseline : fresh).push_back(std::move(finding));
+      (known ? results.in_baseline : fresh).push_back(std::move(finding));
     }
-    judgement.findings = std::move(fresh);
+    results.findings = std::move(fresh);
   }
 }
 

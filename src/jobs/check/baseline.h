@@ -18,6 +18,6 @@ std::string baseline_text(Baseline findings);
 bool looks_like_baseline(std::string_view text);
 
 // Moves the findings that it knows to `in_baseline`. Each entry stands for one finding.
-void apply_baseline(const Baseline& baseline, Judgement& judgement);
+void apply_baseline(const Baseline& baseline, RuleResults& results);
 
 }  // namespace snug

@@ -3,7 +3,7 @@
 #include <array>
 #include <span>
 
-#include "check/checked.h"
+#include "check/check.h"
 
 namespace snug {
 

@@ -5,7 +5,7 @@
 #include <memory>
 
 #include "base/text.h"
-#include "check/rule.h"
+#include "check/check.h"
 #include "config/rule_ids.h"
 
 namespace snug {

@@ -37,7 +37,7 @@ struct ExemptedFinding {
 };
 
 // The findings of a run, after the policy and the baseline.
-struct Judgement {
+struct RuleResults {
   std::vector<RuleInfo> rules;  // Those that ran, with the policy's severities.
   std::vector<Finding> findings;
   std::vector<ExemptedFinding> exempted;

@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "cluster/cluster_state.h"
-#include "compare/rollout.h"
+#include "compare/compare.h"
 #include "history/summary.h"
 
 // Each workload is measured on both sides of a change, and then judged.

@@ -6,7 +6,7 @@
 #include "base/json.h"
 #include "base/text.h"
 #include "config/defaults.h"
-#include "defaults/plan.h"
+#include "defaults/defaults.h"
 
 namespace snug {
 namespace {

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <array>
 
-#include "defaults/plan.h"
+#include "defaults/defaults.h"
 #include "kube/admission.h"
 
 namespace snug {

@@ -1,11 +1,10 @@
-#include "defaults/mutating_policy.h"
-
 #include <fmt/format.h>
 
 #include <algorithm>
 #include <set>
 
 #include "base/text.h"
+#include "defaults/defaults.h"
 #include "kube/admission.h"
 
 namespace snug {

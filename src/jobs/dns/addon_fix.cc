@@ -3,8 +3,8 @@
 #include <algorithm>
 
 #include "config/rule_ids.h"
+#include "dns/dns.h"
 #include "dns/fix_parts.h"
-#include "dns/fixes.h"
 #include "dns/setup.h"
 #include "kube/edit.h"
 

@@ -6,8 +6,8 @@
 #include "base/text.h"
 #include "base/yaml.h"
 #include "config/rule_ids.h"
+#include "dns/dns.h"
 #include "dns/fix_parts.h"
-#include "dns/fixes.h"
 #include "dns/setup.h"
 #include "kube/hpa_targets.h"
 

@@ -1,11 +1,21 @@
 #pragma once
 
 #include "base/json.h"
-#include "dns/fixes.h"
+#include "dns/dns.h"
 #include "kube/edit.h"
 
-// What the fixes for several providers are made of.
+// The fix for each kind of provider, and the parts that they share.
 namespace snug {
+
+// The configuration values of the EKS add-on, with the user's own kept.
+DnsFix addon_fix(const DnsSetup& setup, const AskedRules& asked);
+// For a Deployment that is the user's to change.
+DnsFix deployment_fix(const DnsSetup& setup, const AskedRules& asked);
+// For AKS and GKE, which leave only the autoscaler's settings to the user.
+DnsFix provider_fix(const DnsSetup& setup);
+
+// The commands that keep an HPA or a proportional autoscaler at two replicas or more.
+std::vector<Snippet> scaler_snippets(const DnsSetup& setup);
 
 Doc expression(std::string_view key, const std::vector<std::string>& values);
 Doc pod_term_document(const PodTerm& term);

@@ -1,10 +1,13 @@
 #pragma once
 
 #include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
-#include "fargate/bill.h"
+#include "cluster/cluster_state.h"
+#include "config/settings.h"
+#include "fargate/fargate.h"
 
 namespace snug {
 
@@ -40,5 +43,15 @@ bool moves(const Offer& offer, const Bill& bill, Resource which);
 // changes nothing, or misses its size.
 void take_back(Offer& offer, const Bill& bill, Resource which, const std::string& why);
 void withhold(Offer& offer, const Bill& bill, const std::string& why);
+
+// Whether filling may give a container of this pod its first memory limit. The size bounds a lone
+// one already, while several borrow from each other, and only history says how much.
+bool may_get_first_limit(const PodSpec& pod, const Container& container, const Advice& advice,
+                         Bytes limit);
+
+// Takes back each resource that the offer would cut against a hold, or limit below what a container
+// is known to need. `rows` are the advice for the bill's containers.
+void weigh_need(Offer& offer, const Bill& bill, const std::vector<const Advice*>& rows,
+                const ObjectCounts& counts);
 
 }  // namespace snug

@@ -1,4 +1,3 @@
-#include "fargate/offer_usage.h"
 
 #include <fmt/format.h>
 

@@ -1,10 +1,10 @@
-#include "fargate/offer_usage.h"
+#include "fargate/billing.h"
 
 #include <fmt/format.h>
 #include <gmock/gmock.h>
 
 #include "check/finding.h"
-#include "fargate/scan.h"
+#include "fargate/fargate.h"
 #include "unit/fixing.h"
 
 namespace snug::fargate_offer_usage_test {

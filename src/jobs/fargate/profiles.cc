@@ -1,5 +1,3 @@
-#include "fargate/profiles.h"
-
 #include <fnmatch.h>
 
 #include <algorithm>
@@ -7,6 +5,7 @@
 #include "base/csv.h"
 #include "base/text.h"
 #include "base/yaml.h"
+#include "fargate/fargate.h"
 
 namespace snug {
 namespace {

@@ -1,4 +1,4 @@
-#include "fargate/scan.h"
+#include "fargate/fargate.h"
 
 #include <fmt/format.h>
 #include <gmock/gmock.h>

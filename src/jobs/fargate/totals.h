@@ -4,7 +4,7 @@
 #include <string>
 
 #include "cost/money.h"
-#include "fargate/bill.h"
+#include "fargate/fargate.h"
 
 namespace snug {
 

@@ -6,7 +6,7 @@
 #include <cmath>
 
 #include "config/rule_ids.h"
-#include "fargate/offer_usage.h"
+#include "fargate/billing.h"
 #include "fix/pod_plan.h"
 #include "kube/injectors.h"
 #include "sizing/rounding.h"

@@ -4,7 +4,8 @@
 
 #include "base/text.h"
 #include "check/exemptions.h"
-#include "fix/plan.h"
+#include "dns/dns.h"
+#include "fix/fix.h"
 
 namespace snug {
 
@@ -34,5 +35,9 @@ inline bool is_from_file(const Meta& meta) { return !meta.origin.file.empty(); }
 
 // Why an autoscaler cannot be edited along with its workload, as the end of a sentence about it.
 std::optional<std::string> why_out_of_reach(const Meta& autoscaler, const Workload* target);
+
+// What `fix` mends of one DNS server, and so what `dns` prints: the rules with a finding that the
+// flags and the policy let stand.
+AskedRules dns_rules_to_mend(const DnsSetup& setup, const FixChoice& choice, Warnings& warnings);
 
 }  // namespace snug

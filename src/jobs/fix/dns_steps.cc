@@ -1,16 +1,15 @@
 // What `snug dns` prints, as edits of the Deployment or of the EKS add-on's values.
 
-#include "fix/dns_steps.h"
-
 #include <fmt/format.h>
 
 #include <algorithm>
 
 #include "base/text.h"
-#include "check/rules/dns.h"
+#include "check/check.h"
 #include "config/rule_ids.h"
 #include "dns/fix_parts.h"
 #include "dns/setup.h"
+#include "fix/choice.h"
 #include "fix/pod_plan.h"
 #include "kube/hpa_targets.h"
 #include "sizing/advise.h"

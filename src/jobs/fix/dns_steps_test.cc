@@ -1,10 +1,10 @@
-#include "fix/dns_steps.h"
+#include "fix/choice.h"
 
 #include <fmt/format.h>
 #include <gmock/gmock.h>
 
 #include "base/json.h"
-#include "dns/review.h"
+#include "dns/dns.h"
 #include "sizing/advise.h"
 #include "unit/fixing.h"
 

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "fix/plan.h"
+#include "fix/fix.h"
 #include "sizing/advice.h"
 
 // What changes come to.

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "check/rule.h"
 #include "kube/injectors.h"
 
 namespace snug {
@@ -150,11 +149,7 @@ std::vector<Finding> PodPlan::findings_after() const {
     }
   }
   static const ClusterState kNothingElse(Inventory{}, {});
-  std::vector<Finding> found;
-  for (const Rule& rule : rules()) {
-    Reporter reporter(rule.info, found);
-    rule.find({kNothingElse, choice.policy, only}, reporter);
-  }
+  std::vector<Finding> found = find_all({kNothingElse, choice.policy, only});
   std::erase_if(found, [&](const Finding& one) { return one.object != workload.meta; });
   return found;
 }

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "check/checked.h"
+#include "check/check.h"
 #include "dns/setup.h"
 #include "fix/choice.h"
 
@@ -72,7 +72,7 @@ struct PodPlan {
   std::vector<Finding> findings_after() const;
 };
 
-// The steps of planning one workload, in the order that plan.cc runs them.
+// The steps of planning one workload, in the order that fix.cc runs them.
 
 constexpr const char* kWhyNoCpuLimit = "A CPU limit pauses it even when the node is idle.";
 

@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "fix/plan.h"
+#include "fix/fix.h"
 #include "sizing/advice.h"
 
 namespace snug {

@@ -4,7 +4,7 @@
 #include <string>
 
 #include "cluster/cluster_state.h"
-#include "fix/plan.h"
+#include "fix/fix.h"
 
 // Workloads whose sources must not take all that their history calls for.
 namespace snug {

@@ -8,7 +8,7 @@
 #include "base/warnings.h"
 #include "config/platform.h"
 #include "cost/reach.h"
-#include "nodes/pool_fit.h"
+#include "nodes/fit.h"
 
 namespace snug {
 

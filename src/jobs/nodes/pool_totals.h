@@ -1,7 +1,7 @@
 #pragma once
 
 #include "cost/money.h"
-#include "nodes/pool_fit.h"
+#include "nodes/fit.h"
 
 namespace snug {
 

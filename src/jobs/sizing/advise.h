@@ -1,5 +1,6 @@
 #pragma once
 
+#include <string>
 #include <vector>
 
 #include "base/warnings.h"
@@ -21,5 +22,22 @@ bool is_cpu_limit_tied(const Workload& workload, const Container& container,
 
 // Names its pod if that fits no Fargate size.
 void warn_if_too_large(const Advice& advice, Warnings& warnings);
+
+// What one strategy makes of a container.
+struct StrategyAdvice {
+  std::string strategy;
+  Advice advice;
+};
+
+// One container of `explain`.
+struct Explanation {
+  StrategyAdvice chosen;
+  std::vector<StrategyAdvice> others;
+  const Summary* summary = nullptr;  // Null with no history. It points into the ClusterState.
+};
+
+// For the containers in scope, or those of them called `container` if that is not empty.
+std::vector<Explanation> explain(const ClusterState& state, const Settings& settings,
+                                 const PlatformChoice& platform, const std::string& container);
 
 }  // namespace snug

@@ -94,7 +94,7 @@ ScoredContainer score_container(const Subject& subject, const Backtest& result,
   const Aggregate learn(subject.split.learn);
   const Aggregate test(subject.split.test);
   ScoredContainer made{subject.key, {subject.split.cut, test.days.back().start + kDay}};
-  for (const Entrant& entrant : result.entrants) {
+  for (const StrategyScore& entrant : result.entrants) {
     if (entrant.name == kCurrent) {
       made.scores.push_back(score_current(subject.own->container.resources, test));
       continue;
@@ -128,7 +128,7 @@ void total_entrants(const std::vector<Subject>& subjects, Backtest& result) {
   for (const Subject& subject : subjects) summaries.push_back(subject.summary);
   const auto peaks = aligned_peaks(summaries, result.containers);
   parallel_for(result.entrants.size(), core_count(), [&](std::size_t index) {
-    Entrant& entrant = result.entrants[index];
+    StrategyScore& entrant = result.entrants[index];
     std::vector<PackedContainer> packed;
     for (std::size_t i = 0; i < subjects.size(); ++i) {
       const Score& one = result.containers[i].scores[index];

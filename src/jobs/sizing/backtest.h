@@ -22,7 +22,7 @@ struct NodeRisk {
 };
 
 // One strategy, or today's requests, over all the containers that were scored.
-struct Entrant {
+struct StrategyScore {
   std::string name;
   Score total;
   NodeRisk node_risk;
@@ -41,7 +41,7 @@ struct Backtest {
   Bytes node_memory = 0;
   bool node_from_cluster = false;
   int arrangements = 0;
-  std::vector<Entrant> entrants;
+  std::vector<StrategyScore> entrants;
   std::vector<ScoredContainer> containers;
   std::vector<ContainerKey> too_short;
   std::vector<ContainerKey> unread;  // Their history could not be read.

@@ -23,7 +23,7 @@ ClusterState app_with(const std::vector<PodRun>& runs, const std::string& resour
 }
 
 Score total_of(const Backtest& result, std::string_view name) {
-  return std::ranges::find(result.entrants, name, &Entrant::name)->total;
+  return std::ranges::find(result.entrants, name, &StrategyScore::name)->total;
 }
 
 TEST(Backtest, NoTestDayChangesASize) {
@@ -32,7 +32,7 @@ TEST(Backtest, NoTestDayChangesASize) {
   };
   const Backtest calm = run(100, 500);
   const Backtest wild = run(4000, 9000);
-  for (const Entrant& entrant : calm.entrants) {
+  for (const StrategyScore& entrant : calm.entrants) {
     const Score other = total_of(wild, entrant.name);
     EXPECT_EQ(entrant.total.reserved, other.reserved) << entrant.name;
     EXPECT_EQ(entrant.total.memory_limits, other.memory_limits) << entrant.name;

@@ -28,14 +28,14 @@ Shares shares_of(const Score& score) {
 }
 
 Ratios ratios_to_krr(const Backtest& backtest, const Score& score) {
-  const Score& base = std::ranges::find(backtest.entrants, "krr", &Entrant::name)->total;
+  const Score& base = std::ranges::find(backtest.entrants, "krr", &StrategyScore::name)->total;
   return {multiple(score.reserved.cpu, base.reserved.cpu),
           multiple(score.reserved.memory, base.reserved.memory),
           multiple(score.memory_limits, base.memory_limits)};
 }
 
 std::vector<ContainerKey> misses_of(const Backtest& backtest) {
-  const auto chosen = std::ranges::find(backtest.entrants, backtest.chosen, &Entrant::name) -
+  const auto chosen = std::ranges::find(backtest.entrants, backtest.chosen, &StrategyScore::name) -
                       backtest.entrants.begin();
   std::vector<ContainerKey> keys;
   for (const ScoredContainer& container : backtest.containers) {

@@ -53,15 +53,11 @@ std::vector<Hold> holds_for_unclaimed_primary(const ClusterState& state, const W
 
 }  // namespace
 
-const Summary* history_of(const ClusterState& state, const Workload& workload,
-                          const std::string& container) {
-  return history_of(state.history, workload, container);
-}
-
 const Summary* history_of(const ClusterState& state, const ContainerKey& key) {
   const auto found =
       std::ranges::equal_range(state.all_workloads(), key.workload, {}, &Workload::key);
-  return found.empty() ? state.history.find(key) : history_of(state, found.front(), key.container);
+  return found.empty() ? state.history.find(key)
+                       : history_of(state.history, found.front(), key.container);
 }
 
 const Summary* history_of(const History& history, const Workload& workload,
@@ -89,7 +85,7 @@ std::vector<Hold> served_history_holds(const ClusterState& state, const Workload
            fmt::format("Flagger copies it to {0}, which serves, and there is no history "
                        "of that. Give history that has {0}.",
                        workload.served_by)});
-    } else if (is_busier(own, history_of(state, workload, container), which)) {
+    } else if (is_busier(own, history_of(state.history, workload, container), which)) {
       holds.push_back(
           {which, "busier as a canary",
            fmt::format("As a canary it used more {} than {} has. It can be cut once the "

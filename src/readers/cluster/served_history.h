@@ -10,8 +10,6 @@
 namespace snug {
 
 // The history that sizes the container: its own, or its primary's. Null if there is none.
-const Summary* history_of(const ClusterState& state, const Workload& workload,
-                          const std::string& container);
 const Summary* history_of(const History& history, const Workload& workload,
                           const std::string& container);
 const Summary* history_of(const ClusterState& state, const ContainerKey& key);

@@ -105,7 +105,7 @@ Doc keys_document(const std::vector<ContainerKey>& keys) {
   return list;
 }
 
-Fields entrant_fields(const Backtest& backtest, const Entrant& entrant) {
+Fields entrant_fields(const Backtest& backtest, const StrategyScore& entrant) {
   const Ratios ratios = ratios_to_krr(backtest, entrant.total);
   Fields fields = score_fields(entrant.total);
   fields.insert(fields.begin(), {"strategy", text_cell(entrant.name)});
@@ -150,7 +150,7 @@ Report backtest_report(const Backtest& backtest, const History& history) {
   add_left_out(report, "Not scored, because the read failed", backtest.unread);
 
   Doc strategies = Doc::list();
-  for (const Entrant& entrant : backtest.entrants) {
+  for (const StrategyScore& entrant : backtest.entrants) {
     const Fields fields = entrant_fields(backtest, entrant);
     strategies.push(document_of(fields));
     add_flat_row(report.flat, fields);

@@ -89,10 +89,10 @@ Doc containers_document(std::span<const CheckedWorkload> workloads) {
 
 }  // namespace
 
-Report check_report(Judgement judgement, std::span<const CheckedWorkload> workloads,
+Report check_report(RuleResults results, std::span<const CheckedWorkload> workloads,
                     std::optional<Severity> fail_on, Shapes shapes) {
   Report report{.title = "Check"};
-  add_judgement(report, std::move(judgement), fail_on, shapes);
+  add_judgement(report, std::move(results), fail_on, shapes);
   const Coverage coverage = coverage_of(workloads);
   report.sections.push_back(coverage_section(coverage));
   report.document.set("coverage", coverage_document(coverage));

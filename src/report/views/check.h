@@ -2,12 +2,12 @@
 
 #include <span>
 
-#include "check/checked.h"
+#include "check/check.h"
 #include "report/views/findings.h"
 
 namespace snug {
 
-Report check_report(Judgement judgement, std::span<const CheckedWorkload> workloads,
+Report check_report(RuleResults results, std::span<const CheckedWorkload> workloads,
                     std::optional<Severity> fail_on, Shapes shapes);
 
 }  // namespace snug

@@ -1,7 +1,7 @@
 #pragma once
 
 #include <string>
-#include "defaults/plan.h"
+#include "defaults/defaults.h"
 #include "report/report.h"
 
 namespace snug {

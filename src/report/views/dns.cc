@@ -71,14 +71,14 @@ void add_fix(Report& report, const DnsServer& server) {
 
 }  // namespace
 
-Report dns_report(const std::vector<DnsServer>& servers, const Judgement& judgement,
+Report dns_report(const std::vector<DnsServer>& servers, const RuleResults& results,
                   std::optional<Severity> fail_on) {
   Report report{.title = "Cluster DNS", .sections = {overview(servers)}};
-  add_judgement(report, judgement, fail_on);
+  add_judgement(report, results, fail_on);
   Doc documents = Doc::list();
   for (const DnsServer& server : servers) {
     documents.push(server_document(server));
-    if (std::ranges::count(judgement.findings, server.key, &Finding::workload) > 0) {
+    if (std::ranges::count(results.findings, server.key, &Finding::workload) > 0) {
       add_fix(report, server);
     }
   }

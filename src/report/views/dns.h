@@ -4,12 +4,12 @@
 #include <vector>
 
 #include "check/finding.h"
-#include "dns/fixes.h"
+#include "dns/dns.h"
 #include "report/report.h"
 
 namespace snug {
 
-Report dns_report(const std::vector<DnsServer>& servers, const Judgement& judgement,
+Report dns_report(const std::vector<DnsServer>& servers, const RuleResults& results,
                   std::optional<Severity> fail_on);
 
 }  // namespace snug

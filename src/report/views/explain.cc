@@ -15,7 +15,7 @@ namespace {
 
 using enum Column::Kind;
 
-Row opinion_row(const Opinion& opinion, Tone tone) {
+Row opinion_row(const StrategyAdvice& opinion, Tone tone) {
   const Resources next = opinion.advice.suggested.value_or(Resources{});
   Row row = {text_cell(opinion.strategy, tone),
              quantity_cell(Resource::kCpu, next.requests.cpu),
@@ -39,7 +39,8 @@ Section opinions_section(const Explanation& one) {
                {"CPU above", kNumber, 1},
                {"Mem above", kNumber, 1}},
               {opinion_row(one.chosen, Tone::kStrong)}};
-  for (const Opinion& other : one.others) table.rows.push_back(opinion_row(other, Tone::kPlain));
+  for (const StrategyAdvice& other : one.others)
+    table.rows.push_back(opinion_row(other, Tone::kPlain));
   return {.title = one.chosen.advice.evidence.holdout
                        ? "Each strategy, and how often unseen days passed its requests"
                        : "Each strategy",

@@ -3,7 +3,7 @@
 #include <vector>
 
 #include "report/report.h"
-#include "sizing/explain.h"
+#include "sizing/advise.h"
 
 namespace snug {
 

@@ -37,7 +37,7 @@ void add_notes(Report& report, const FargateScan& scan, Section::Length length) 
 
 Section cannot_run_section(const FargateScan& scan) {
   Table table{.columns = {{"Workload", Kind::kName}, {"Fargate has no", Kind::kNote}}};
-  for (const Unfit& unfit : scan.cannot_run) {
+  for (const UnsupportedWorkload& unfit : scan.cannot_run) {
     table.rows.push_back({text_cell(unfit.key.text()), text_cell(join(unfit.reasons, ", "))});
   }
   return {.title = "Cannot run on Fargate", .tone = Tone::kCaution, .blocks = {table}};

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "fargate/bill.h"
+#include "fargate/fargate.h"
 #include "report/report.h"
 
 namespace snug {

@@ -145,7 +145,7 @@ Doc fargate_document(const FargateScan& scan) {
     namespaces.push(with_total(Doc::map({{"namespace", name}}), total, scan));
   }
   Doc cannot_run = Doc::list();
-  for (const Unfit& unfit : scan.cannot_run) {
+  for (const UnsupportedWorkload& unfit : scan.cannot_run) {
     cannot_run.push(Doc::map({{"namespace", unfit.key.ns},
                               {"kind", unfit.key.kind},
                               {"workload", unfit.key.name},

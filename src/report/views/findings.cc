@@ -103,24 +103,24 @@ Section exempted_section(const std::vector<ExemptedFinding>& exempted) {
   return {.title = "Exempted", .blocks = {std::move(table)}, .length = Section::Length::kDetailed};
 }
 
-void add_sections(Report& report, const Judgement& judgement) {
+void add_sections(Report& report, const RuleResults& results) {
   std::vector<std::string> counts;
   for (const Severity severity : kSeverities) {
-    const auto count = std::ranges::count(judgement.findings, severity, &Finding::severity);
+    const auto count = std::ranges::count(results.findings, severity, &Finding::severity);
     if (count == 0) continue;
     counts.push_back(count_of(count, noun_of(severity)));
-    for (const RuleInfo& rule : judgement.rules) {
-      Section section = group_section(rule, severity, judgement.findings);
+    for (const RuleInfo& rule : results.rules) {
+      Section section = group_section(rule, severity, results.findings);
       if (!section.blocks.empty()) report.sections.push_back(std::move(section));
     }
   }
   std::string tally = counts.empty() ? "No findings." : join(counts, ", ") + ".";
-  if (!judgement.exempted.empty()) {
-    report.sections.push_back(exempted_section(judgement.exempted));
-    tally += fmt::format(" Exempted: {}.", judgement.exempted.size());
+  if (!results.exempted.empty()) {
+    report.sections.push_back(exempted_section(results.exempted));
+    tally += fmt::format(" Exempted: {}.", results.exempted.size());
   }
-  if (!judgement.in_baseline.empty()) {
-    tally += fmt::format(" In the baseline: {}.", judgement.in_baseline.size());
+  if (!results.in_baseline.empty()) {
+    tally += fmt::format(" In the baseline: {}.", results.in_baseline.size());
   }
   report.sections.push_back(
       {.blocks = {Paragraph{tally, counts.empty() ? Tone::kGood : Tone::kStrong}}});
@@ -145,27 +145,27 @@ void add_findings(Report& report, std::vector<Finding> findings, std::optional<S
   report.fails = fails(findings, fail_on);
 }
 
-void add_judgement(Report& report, Judgement judgement, std::optional<Severity> fail_on,
+void add_judgement(Report& report, RuleResults results, std::optional<Severity> fail_on,
                    Shapes shapes) {
-  std::vector<Finding>& findings = judgement.findings;
+  std::vector<Finding>& findings = results.findings;
   if (!std::ranges::is_sorted(findings, std::greater(), &Finding::severity)) {
     std::ranges::stable_sort(findings, std::greater(), &Finding::severity);
   }
   report.fails = fails(findings, fail_on);
-  if (shapes != Shapes::kForPrograms) add_sections(report, judgement);
+  if (shapes != Shapes::kForPrograms) add_sections(report, results);
   if (shapes == Shapes::kForPeople) return;
 
   add_data(report, findings, shapes);
   Doc exempted = Doc::list();
-  for (const auto& [finding, reason] : judgement.exempted) {
+  for (const auto& [finding, reason] : results.exempted) {
     Doc entry = finding_document(finding);
     entry.set("reason", reason);
     exempted.push(std::move(entry));
   }
   report.document.set("exempted", std::move(exempted));
-  report.document.set("in_baseline", judgement.in_baseline.size());
+  report.document.set("in_baseline", results.in_baseline.size());
   Doc rules = Doc::list();
-  for (const RuleInfo& rule : judgement.rules) {
+  for (const RuleInfo& rule : results.rules) {
     rules.push(Doc::map({{"id", rule.id},
                          {"severity", name_of(rule.severity)},
                          {"summary", rule.summary},

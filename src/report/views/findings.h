@@ -16,7 +16,7 @@ void add_findings(Report& report, std::vector<Finding> findings, std::optional<S
 enum class Shapes : std::uint8_t { kAll, kForPeople, kForPrograms };
 
 // The same with a section for each rule, a tally, `exempted[]`, `in_baseline` and `rules[]`.
-void add_judgement(Report& report, Judgement judgement, std::optional<Severity> fail_on,
+void add_judgement(Report& report, RuleResults results, std::optional<Severity> fail_on,
                    Shapes shapes = Shapes::kAll);
 
 }  // namespace snug

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "nodes/pool_fit.h"
+#include "nodes/fit.h"
 #include "report/report.h"
 
 namespace snug {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "nodes/pool_fit.h"
+#include "nodes/fit.h"
 #include "nodes/pool_totals.h"
 #include "report/report.h"
 

@@ -2,7 +2,7 @@
 
 #include <optional>
 
-#include "compare/rollout.h"
+#include "compare/compare.h"
 #include "report/report.h"
 
 namespace snug {

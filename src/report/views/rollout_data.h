@@ -1,7 +1,7 @@
 #pragma once
 
 #include "base/doc.h"
-#include "compare/rollout.h"
+#include "compare/compare.h"
 
 namespace snug {
 

@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 
 #include "base/text.h"
-#include "check/checked.h"
+#include "check/check.h"
 #include "config/rule_ids.h"
 #include "kube/pod_math.h"
 

@@ -1,11 +1,11 @@
-#include "check/rules/dns.h"
-
 #include <fmt/format.h>
 
 #include <algorithm>
 
 #include "base/text.h"
+#include "check/check.h"
 #include "config/rule_ids.h"
+#include "dns/setup.h"
 
 namespace snug {
 namespace {
@@ -243,8 +243,8 @@ std::vector<Rule> dns_rules() {
   return all;
 }
 
-Judgement judge_dns(const std::vector<DnsSetup>& setups, const ClusterState& state,
-                    const Policy& policy, Warnings& warnings) {
+RuleResults judge_dns(const std::vector<DnsSetup>& setups, const ClusterState& state,
+                      const Policy& policy, Warnings& warnings) {
   std::vector<Finding> findings;
   std::vector<RuleInfo> ran;
   for (const DnsRule& rule : kRules) {

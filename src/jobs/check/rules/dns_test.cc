@@ -1,11 +1,12 @@
-#include "check/rules/dns.h"
+#include "check/check.h"
 
 #include <fmt/format.h>
 #include <gmock/gmock.h>
 
 #include "base/json.h"
-#include "dns/review.h"
-#include "fix/dns_steps.h"
+#include "dns/dns.h"
+#include "dns/setup.h"
+#include "fix/choice.h"
 #include "support/error_of.h"
 #include "support/objects.h"
 #include "support/programs.h"

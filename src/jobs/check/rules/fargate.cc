@@ -7,10 +7,9 @@
 #include <ranges>
 
 #include "base/text.h"
-#include "check/checked.h"
+#include "check/check.h"
 #include "config/rule_ids.h"
 #include "fargate/billing.h"
-#include "fargate/offer_usage.h"
 #include "kube/eks/fargate_sizes.h"
 
 namespace snug {

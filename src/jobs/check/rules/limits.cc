@@ -5,7 +5,7 @@
 #include <map>
 
 #include "base/text.h"
-#include "check/checked.h"
+#include "check/check.h"
 #include "config/rule_ids.h"
 #include "kube/admission.h"
 #include "kube/eks/fargate_sizes.h"

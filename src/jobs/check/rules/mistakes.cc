@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "check/checked.h"
+#include "check/check.h"
 #include "config/rule_ids.h"
 #include "kube/pod_math.h"
 

@@ -7,7 +7,7 @@
 #include <set>
 
 #include "base/text.h"
-#include "check/checked.h"
+#include "check/check.h"
 #include "kube/admission.h"
 #include "kube/edit.h"
 #include "kube/pod_math.h"

@@ -7,7 +7,7 @@
 #include "base/text.h"
 #include "base/yaml.h"
 #include "check/baseline.h"
-#include "check/checked.h"
+#include "check/check.h"
 #include "engine/policy_terms.h"
 #include "kube/eks/fargate_sizes.h"
 #include "sizing/advise.h"
@@ -60,7 +60,7 @@ class Rules : public testing::Test {
   std::vector<std::string> found_in(const ClusterState& state) {
     const auto advice = advise(state, policy.sizing, policy.platform);
     const auto workloads = checked_workloads(state, policy.platform, advice);
-    judgement = run_rules({state, policy, workloads}, warnings);
+    results = run_rules({state, policy, workloads}, warnings);
     return ids();
   }
   std::vector<std::string> found(const std::string& yaml) {
@@ -71,10 +71,10 @@ class Rules : public testing::Test {
   }
   std::vector<std::string> ids() const {
     std::vector<std::string> all;
-    for (const Finding& finding : judgement.findings) all.push_back(finding.rule);
+    for (const Finding& finding : results.findings) all.push_back(finding.rule);
     return all;
   }
-  const Finding& first() const { return judgement.findings.at(0); }
+  const Finding& first() const { return results.findings.at(0); }
   Policy read(const std::string& text) const {
     return read_policy(folder.write("policy.yaml", "version: 1\n" + text), policy_terms());
   }
@@ -82,7 +82,7 @@ class Rules : public testing::Test {
   TempFolder folder;
   Policy policy;
   Warnings warnings;
-  Judgement judgement;
+  RuleResults results;
 };
 
 TEST_F(Rules, TellApartNoRequestNoLimitAndALimitOnly) {
@@ -267,7 +267,7 @@ TEST_F(Rules, ThePolicySetsSeveritiesAndExemptions) {
 exemptions: [{match: "*/main", rules: [memory-request-missing], reason: A test.}])");
   EXPECT_THAT(found(deployment_yaml("{}")), ElementsAre("memory-limit-missing"));
   EXPECT_EQ(first().severity, Severity::kError);
-  EXPECT_EQ(judgement.exempted.at(0).reason, "A test.");
+  EXPECT_EQ(results.exempted.at(0).reason, "A test.");
   EXPECT_THAT(error_of([&] { read("rules: {cpu-limit-sett: off}"); }),
               HasSubstr("Did you mean 'cpu-limit-set'"));
   EXPECT_THAT(error_of([&] { read("exemptions:\n- {match: a/b, rules: [limit-only]}"); }),
@@ -294,9 +294,9 @@ TEST_F(Rules, AnAnnotationExemptsOnlyWithAKnownRuleAndAReason) {
 
 TEST_F(Rules, ABaselineSurvivesMovedLines) {
   found(deployment_yaml("{requests: {cpu: 1}}"));
-  const std::string text = baseline_text(judgement.findings);
+  const std::string text = baseline_text(results.findings);
   found("\n\n\n" + deployment_yaml("{}"));
-  apply_baseline(parse_baseline(text, "baseline.json"), judgement);
+  apply_baseline(parse_baseline(text, "baseline.json"), results);
   EXPECT_THAT(ids(), ElementsAre("cpu-request-missing"));
   EXPECT_TRUE(looks_like_baseline("<<<<<<< HEAD\n" + text));
   EXPECT_FALSE(looks_like_baseline("kind: Pod"));
@@ -309,10 +309,10 @@ TEST(Baseline, KnowsAChartsTestPodUnderANewRandomName) {
     return Finding{
         .rule = "limit-only", .workload = {"shop", name, "Pod"}, .origin = {"templates/test.yaml"}};
   };
-  Judgement judgement{.findings = {finding("web-test-x7k2p"), finding("db-test-x7k2p")}};
-  apply_baseline({finding("web-test-ab3de")}, judgement);
-  ASSERT_EQ(judgement.findings.size(), 1);
-  EXPECT_EQ(judgement.findings[0].workload.name, "db-test-x7k2p");
+  RuleResults results{.findings = {finding("web-test-x7k2p"), finding("db-test-x7k2p")}};
+  apply_baseline({finding("web-test-ab3de")}, results);
+  ASSERT_EQ(results.findings.size(), 1);
+  EXPECT_EQ(results.findings[0].workload.name, "db-test-x7k2p");
 }
 
 TEST(RuleReference, IsCurrent) {

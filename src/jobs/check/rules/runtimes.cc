@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "check/checked.h"
+#include "check/check.h"
 #include "sizing/known_need.h"
 
 namespace snug {

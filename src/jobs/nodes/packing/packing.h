@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "kube/pod_spec.h"
-#include "nodes/pool_fit.h"
+#include "nodes/fit.h"
 
 // How many nodes of one shape a set of pods needs. The same input always gives the same answer.
 namespace snug {

@@ -17,7 +17,7 @@ namespace {
 
 bool has_past(const Workload& workload, const ClusterState& state) {
   const auto has_summary = [&](const WorkloadContainer& own) {
-    return history_of(state, workload, own.container.name) != nullptr;
+    return history_of(state.history, workload, own.container.name) != nullptr;
   };
   return std::ranges::any_of(workload.containers, has_summary) ||
          std::ranges::any_of(workload.pods, [](const Pod* pod) { return !pod->troubles.empty(); });

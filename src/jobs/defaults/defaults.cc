@@ -1,4 +1,4 @@
-#include "defaults/plan.h"
+#include "defaults/defaults.h"
 
 #include <fmt/format.h>
 
@@ -6,7 +6,6 @@
 
 #include "base/error.h"
 #include "base/text.h"
-#include "defaults/mutating_policy.h"
 #include "kube/pod_math.h"
 #include "sizing/advise.h"
 #include "sizing/known_need.h"

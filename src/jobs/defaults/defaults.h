@@ -35,6 +35,16 @@ struct AdmissionPlan {
   std::optional<int> nodes;
 };
 
+// Entries that cover a whole namespace become its LimitRange, and the rest a mutating policy of
+// `policy_version`, such as "v1beta1". An empty version leaves that policy out. Throws Error.
+AdmissionPlan plan_admission(const ClusterState& state, const Defaults& defaults,
+                             const std::string& policy_version, Warnings& warnings);
+
+// Whether any entry picks containers more closely than a LimitRange can.
+bool needs_mutating_policy(const Defaults& defaults);
+
+// The rest is what that plan is made with.
+
 // A container that exists today.
 struct ExistingContainer {
   const Workload* workload = nullptr;
@@ -60,11 +70,6 @@ struct AdmissionInput {
 
 Doc defaults_metadata(std::string_view name);
 
-// Entries that cover a whole namespace become its LimitRange, and the rest a mutating policy of
-// `policy_version`, such as "v1beta1". An empty version leaves that policy out. Throws Error.
-AdmissionPlan plan_admission(const ClusterState& state, const Defaults& defaults,
-                             const std::string& policy_version, Warnings& warnings);
-
 struct CelRule {
   Pattern pattern;  // Of three parts.
   bool only_init = false;
@@ -80,5 +85,9 @@ void add_expressions(Doc& spec, const std::vector<CelRule>& rules,
 // Adds the LimitRange of the entries that cover every container of `ns`, or why it is withheld.
 void add_limit_range(AdmissionPlan& plan, const AdmissionInput& input, const std::string& ns,
                      Warnings& warnings);
+
+// Adds a MutatingAdmissionPolicy and its binding for `ns`, or for all namespaces if that is empty.
+void add_mutating_policy(AdmissionPlan& plan, const AdmissionInput& input, const std::string& ns,
+                         const std::string& version);
 
 }  // namespace snug

@@ -1,4 +1,4 @@
-#include "fix/plan.h"
+#include "fix/fix.h"
 
 #include <fmt/format.h>
 
@@ -8,7 +8,7 @@
 
 #include "base/error.h"
 #include "base/some_of.h"
-#include "check/checked.h"
+#include "check/check.h"
 #include "fix/pod_plan.h"
 #include "kube/helm_hooks.h"
 #include "kube/inline_values.h"

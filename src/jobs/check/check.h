@@ -4,15 +4,40 @@
 #include <functional>
 #include <span>
 #include <string>
-
 #include <string_view>
 #include <vector>
-#include "check/rule.h"
+
+#include "base/warnings.h"
+#include "check/finding.h"
+#include "cluster/cluster_state.h"
 #include "config/platform.h"
+#include "config/policy.h"
 #include "sizing/advice.h"
 
-// The workloads as the rules see them, and what several rules need.
+// `run_rules` is the job. The rest is what a rule in rules/ is written with.
 namespace snug {
+
+// Takes one rule's findings, and fills in its id, its severity, why it matters and, unless the
+// finding has its own, the fix.
+class Reporter {
+ public:
+  Reporter(const RuleInfo& rule, std::vector<Finding>& findings)
+      : rule_(rule), findings_(findings) {}
+
+  void add(Finding finding) { add(std::move(finding), rule_.severity); }
+  // For a case that is milder or graver than the rule's usual one.
+  void add(Finding finding, Severity severity) {
+    finding.rule = rule_.id;
+    finding.severity = severity;
+    finding.why = rule_.why;
+    if (finding.fix.empty()) finding.fix = rule_.fix;
+    findings_.push_back(std::move(finding));
+  }
+
+ private:
+  const RuleInfo& rule_;
+  std::vector<Finding>& findings_;
+};
 
 // Where one of a container's values comes from.
 enum class ValueSource : std::uint8_t {
@@ -52,6 +77,35 @@ std::vector<CheckedWorkload> checked_workloads(const ClusterState& state,
                                                const PlatformChoice& platform,
                                                std::span<const Advice> advice);
 
+// What the rules look at.
+struct RuleInput {
+  const ClusterState& state;
+  const Policy& policy;
+  const std::vector<CheckedWorkload>& workloads;  // Those in scope.
+};
+
+// Each file rules/NAME.cc defines `std::vector<Rule> NAME_rules()`, and the build finds it.
+struct Rule {
+  RuleInfo info;
+  std::function<void(const RuleInput&, Reporter&)> find;
+};
+
+const std::vector<Rule>& rules();
+std::vector<std::string> rule_ids();
+
+// Applies the policy's severities and every exemption to findings that came through a Reporter.
+// `ran` names their rules. An annotation that cannot be used is a warning, and exempts nothing.
+RuleResults judge(std::vector<Finding> findings, const std::vector<RuleInfo>& ran,
+                  const ClusterState& state, const Policy& policy, Warnings& warnings);
+
+// What every rule finds, before the policy has its say.
+std::vector<Finding> find_all(const RuleInput& input);
+
+// Runs every rule, and judges what they find.
+RuleResults run_rules(const RuleInput& input, Warnings& warnings);
+
+// What several rules need.
+
 // An empty `origin` becomes the object's own.
 Finding finding_on(const Workload& workload, const std::string& container, const Origin& origin,
                    std::string message, std::string fix = "");
@@ -89,5 +143,11 @@ std::vector<const Object*> in_scope(const ClusterState& state, const std::vector
   chosen.erase(std::unique(chosen.begin(), chosen.end()), chosen.end());
   return chosen;
 }
+
+struct DnsSetup;
+
+// Runs the DNS rules alone, on setups that may hold an add-on's configuration.
+RuleResults judge_dns(const std::vector<DnsSetup>& setups, const ClusterState& state,
+                      const Policy& policy, Warnings& warnings);
 
 }  // namespace snug

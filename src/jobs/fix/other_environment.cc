@@ -1,7 +1,6 @@
-#include "fix/other_environment_check.h"
+#include "fix/other_environment.h"
 
 #include <algorithm>
-#include <filesystem>
 #include <utility>
 
 #include "base/text.h"
@@ -12,11 +11,6 @@
 
 namespace snug {
 namespace {
-
-bool is_from_same_file(const Workload& one, const Workload& other) {
-  std::error_code absent;
-  return std::filesystem::equivalent(one.meta->origin.file, other.meta->origin.file, absent);
-}
 
 // By its name, or else by its position: a chart may name it after the release. Null if it is gone.
 Container* counterpart_in(PodSpec& spec, const PodSpec& source, const std::string& name) {
@@ -29,9 +23,11 @@ Container* counterpart_in(PodSpec& spec, const PodSpec& source, const std::strin
 
 }  // namespace
 
-EnvironmentCheck::EnvironmentCheck(ClusterState state, const Policy& policy)
+EnvironmentCheck::EnvironmentCheck(ClusterState state, const Policy& policy,
+                                   SameFileTest is_same_file)
     : state_(std::move(state)),
       policy_(policy),
+      is_same_file_(is_same_file),
       advice_(advise(state_, policy.sizing, policy.platform)) {}
 
 // An overlay may add to the name, and a release may give it another.
@@ -46,11 +42,12 @@ std::vector<const Workload*> EnvironmentCheck::copies_of(const Workload& source,
     if (std::ranges::any_of(own.all_workloads(), is_another)) continue;
     const bool is_named_so =
         one.key.kind == source.key.kind && contains(one.key.name, source.key.name);
-    const int signs =
-        static_cast<int>(is_named_so) + static_cast<int>(is_from_same_file(one, source));
-    if (signs > best) copies.clear();
-    best = std::max(best, signs);
-    if (signs == best) copies.push_back(&one);
+    const int likeness =
+        static_cast<int>(is_named_so) +
+        static_cast<int>(is_same_file_(one.meta->origin.file, source.meta->origin.file));
+    if (likeness > best) copies.clear();
+    best = std::max(best, likeness);
+    if (likeness == best) copies.push_back(&one);
   }
   return copies;
 }

@@ -1,10 +1,16 @@
 #pragma once
 
 #include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
+#include "base/warnings.h"
+#include "config/catalogue.h"
+#include "config/platform.h"
+#include "config/settings.h"
 #include "kube/eks/addon_snippets.h"
+#include "kube/labels.h"
 #include "sizing/advice.h"
 
 // What Fargate bills. Money is for a month, and is nothing where the price is unknown.
@@ -81,7 +87,7 @@ struct Bill {
   }
 };
 
-struct Unfit {
+struct UnsupportedWorkload {
   WorkloadKey key;
   std::vector<std::string> reasons;  // Each a few words: "hostNetwork".
 };
@@ -89,7 +95,7 @@ struct Unfit {
 // The result of `fargate`.
 struct FargateScan {
   std::vector<Bill> bills;
-  std::vector<Unfit> cannot_run;
+  std::vector<UnsupportedWorkload> cannot_run;
   int elsewhere = 0;  // Workloads in scope that are not on Fargate, or that no profile selects.
   std::optional<Rates> rates;
   std::string region;
@@ -100,5 +106,33 @@ struct FargateScan {
     return hourly_cost({amounts.cpu, amounts.memory}, *rates) * kHoursInMonth;
   }
 };
+
+// One selector of a Fargate profile. `*` and `?` work in the namespace, and in keys and values.
+struct ProfileSelector {
+  std::string ns;
+  Labels labels;       // All must match.
+  std::string region;  // Of its cluster, if the file says.
+
+  bool selects(const std::string& pod_namespace, const Labels& pod_labels) const;
+};
+
+// From what `aws eks describe-fargate-profile` or `eksctl get fargateprofile` prints, or from
+// eksctl's ClusterConfig, in JSON or YAML. Throws Error unless there is a selector.
+std::vector<ProfileSelector> read_fargate_profiles(const std::string& text,
+                                                   const std::string& file);
+
+// Bills the workloads in scope that are on Fargate. It asks "what if?" of those that `profiles`
+// select or, with no profiles, of all that were read from files. The costliest waste comes first.
+FargateScan scan_fargate(const ClusterState& state, const PlatformChoice& platform,
+                         const Prices& prices, const std::vector<ProfileSelector>& profiles = {});
+
+// Selectors match exactly, so a mistyped one would leave workloads out without a word.
+void warn_of_idle_selectors(const std::vector<ProfileSelector>& profiles, const ClusterState& state,
+                            Warnings& warnings);
+
+// Takes back from each offer what could do harm, and keeps their raises within the quotas. With
+// history, a Drop stands only if its size holds what `advise` would give the pod on Fargate, and is
+// then shared by need.
+void weigh_offers(std::span<Bill> bills, const ClusterState& state, const Settings& settings);
 
 }  // namespace snug

@@ -14,7 +14,9 @@ namespace snug {
 // Judges changes by another environment that is built from the same files.
 class EnvironmentCheck {
  public:
-  EnvironmentCheck(ClusterState state, const Policy& policy);
+  using SameFileTest = bool (*)(const std::string& one, const std::string& other);
+
+  EnvironmentCheck(ClusterState state, const Policy& policy, SameFileTest is_same_file);
 
   // Why a change of resources that was planned on `own` must not reach it, in whole sentences.
   std::optional<std::string> objection_to(const Change& change, const ClusterState& own) const;
@@ -25,6 +27,7 @@ class EnvironmentCheck {
 
   ClusterState state_;
   const Policy& policy_;
+  SameFileTest is_same_file_;
   std::vector<Advice> advice_;
 };
 

@@ -8,6 +8,7 @@
 
 #include "base/doc.h"
 #include "dns/setup.h"
+#include "fargate/fargate.h"
 #include "kube/eks/addon_snippets.h"
 #include "kube/workload.h"
 
@@ -45,14 +46,11 @@ struct DnsServer {
 // The rules that a fix is to mend. It changes nothing else.
 using AskedRules = std::set<std::string, std::less<>>;
 
-// The configuration values of the EKS add-on, with the user's own kept.
-DnsFix addon_fix(const DnsSetup& setup, const AskedRules& asked);
-// For a Deployment that is the user's to change.
-DnsFix deployment_fix(const DnsSetup& setup, const AskedRules& asked);
-// For AKS and GKE, which leave only the autoscaler's settings to the user.
-DnsFix provider_fix(const DnsSetup& setup);
+// The setup as the report shows it, with the fix that suits its provider.
+DnsServer review_dns(const DnsSetup& setup, const AskedRules& asked);
 
-// The commands that keep an HPA or a proportional autoscaler at two replicas or more.
-std::vector<Snippet> scaler_snippets(const DnsSetup& setup);
+// Gives the bill of EKS's CoreDNS add-on the configuration values that fill its size. With the
+// add-on's values, they set the bill, unless pods on Fargate show it.
+void add_addon_bill(FargateScan& scan, const DnsSetup& setup);
 
 }  // namespace snug

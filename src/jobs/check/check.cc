@@ -1,11 +1,25 @@
-#include "check/checked.h"
+#include "check/check.h"
 
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include "base/text.h"
+#include "check/exemptions.h"
+#include "config/rule_ids.h"
+#include "kube/inline_values.h"
 
 namespace snug {
 namespace {
+
+// Inline values are only a part of what their chart renders, so nothing is missing from them.
+bool needs_the_chart(const Finding& finding) {
+  return stands_for_inline_values(finding.workload.kind) && finding.object != nullptr &&
+         !finding.object->origin.file.empty() &&
+         !is_one_of(finding.rule,
+                    {rule_id::kCpuLimitSet, rule_id::kMemoryLimitTight, rule_id::kRequestAboveLimit,
+                     rule_id::kQuantityInvalid, rule_id::kQuantitySuspicious});
+}
 
 // The pod that `Workload::containers` took this container from. Null if it was the template.
 const Pod* pod_with(const Workload& workload, const std::string& container, bool in_template) {
@@ -47,6 +61,68 @@ CheckedContainer checked_container(const Workload& workload, const Container& ef
 }
 
 }  // namespace
+
+// CMake writes kRuleFiles: the function NAME_rules of each rules/NAME.cc.
+#include <array>
+#include "data/rule_files.inc"
+
+const std::vector<Rule>& rules() {
+  static const std::vector<Rule> kRules = [] {
+    std::vector<Rule> all;
+    for (const auto file : kRuleFiles) std::ranges::move(file(), std::back_inserter(all));
+    return all;
+  }();
+  return kRules;
+}
+
+std::vector<std::string> rule_ids() {
+  std::vector<std::string> ids;
+  for (const Rule& rule : rules()) ids.emplace_back(rule.info.id);
+  return ids;
+}
+
+RuleResults judge(std::vector<Finding> findings, const std::vector<RuleInfo>& ran,
+                  const ClusterState& state, const Policy& policy, Warnings& warnings) {
+  const auto chosen = [&](const std::string& id, Severity usual) {
+    const auto found = policy.severities.find(id);
+    return found == policy.severities.end() ? usual : found->second;
+  };
+  RuleResults results;
+  for (RuleInfo rule : ran) {
+    const std::optional<Severity> severity = chosen(std::string(rule.id), rule.severity);
+    if (!severity) continue;
+    rule.severity = *severity;
+    results.rules.push_back(rule);
+  }
+  const Exemptions exemptions(state, policy, warnings);
+  results.findings.reserve(findings.size());
+  for (Finding& finding : findings) {
+    const std::optional<Severity> severity = chosen(finding.rule, finding.severity);
+    if (!severity || needs_the_chart(finding)) continue;
+    finding.severity = *severity;
+    if (const std::string* reason = exemptions.reason_for(finding)) {
+      results.exempted.push_back({std::move(finding), *reason});
+    } else {
+      results.findings.push_back(std::move(finding));
+    }
+  }
+  return results;
+}
+
+std::vector<Finding> find_all(const RuleInput& input) {
+  std::vector<Finding> findings;
+  for (const Rule& rule : rules()) {
+    Reporter reporter(rule.info, findings);
+    rule.find(input, reporter);
+  }
+  return findings;
+}
+
+RuleResults run_rules(const RuleInput& input, Warnings& warnings) {
+  std::vector<RuleInfo> ran;
+  for (const Rule& rule : rules()) ran.push_back(rule.info);
+  return judge(find_all(input), ran, input.state, input.policy, warnings);
+}
 
 std::vector<CheckedWorkload> checked_workloads(const ClusterState& state,
                                                const PlatformChoice& platform,

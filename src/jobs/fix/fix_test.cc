@@ -1,4 +1,4 @@
-#include "fix/plan.h"
+#include "fix/fix.h"
 
 #include <fmt/format.h>
 #include <gmock/gmock.h>

@@ -1,10 +1,9 @@
-#include "fargate/scan.h"
+#include "fargate/fargate.h"
 
 #include <fmt/format.h>
 
 #include <algorithm>
 #include <set>
-#include <span>
 
 #include "base/text.h"
 #include "config/fargate_prices.h"
