@@ -1,6 +1,7 @@
 #include "base/os/system.h"
 
 #include <fcntl.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #ifdef __APPLE__
@@ -92,5 +93,16 @@ bool copy_attributes(const std::string& path, int descriptor) {
 }
 
 #endif
+
+std::optional<std::int64_t> last_change_ns(const std::string& path) {
+  struct stat status {};
+  if (stat(path.c_str(), &status) != 0) return std::nullopt;
+#ifdef __APPLE__
+  const timespec changed = status.st_ctimespec;
+#else
+  const timespec changed = status.st_ctim;
+#endif
+  return std::int64_t{changed.tv_sec} * 1'000'000'000 + changed.tv_nsec;
+}
 
 }  // namespace snug

@@ -13,6 +13,7 @@
 #include "base/os/files.h"
 #include "base/os/interrupt.h"
 #include "base/os/staged_file.h"
+#include "base/os/system.h"
 #include "base/text.h"
 
 namespace snug {
@@ -23,10 +24,9 @@ namespace fs = std::filesystem;
 // The bytes that were edited were read after the history, which can take minutes. So the time of
 // the last change counts too, unless it lies ahead: that is another machine's clock.
 bool has_changed(const FileChange& file, WallTime read_from) {
-  struct stat status {};
-  if (stat(file.path.c_str(), &status) != 0) return file.before.has_value();
-  const WallTime touched(std::chrono::seconds(status.st_ctim.tv_sec) +
-                         std::chrono::nanoseconds(status.st_ctim.tv_nsec));
+  const auto changed = last_change_ns(file.path);
+  if (!changed) return file.before.has_value();
+  const std::chrono::sys_time<std::chrono::nanoseconds> touched{std::chrono::nanoseconds(*changed)};
   return (touched > read_from && touched <= std::chrono::system_clock::now()) ||
          file.before != read_file(file.path);
 }
