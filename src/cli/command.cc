@@ -1,8 +1,11 @@
 #include "cli/command.h"
 
 #include "base/text.h"
+#include "cli/call.h"
 #include "cli/login_flags.h"
+#include "cli/output.h"
 #include "cli/shared_flags.h"
+#include "report/reports.h"
 
 namespace snug {
 
@@ -46,6 +49,10 @@ const Command& command_named(const std::string& name) {
   const auto guess = closest(name, names);
   throw Error("there is no command '" + excerpt(name) + "'",
               (guess ? "Did you mean '" + *guess + "'? " : "") + "'snug --help' lists them");
+}
+
+Report Command::report_on(Call& call) const {
+  return run != nullptr ? run(call) : report_of(analyze(call), chosen_format(call.flags).shape);
 }
 
 std::vector<FlagGroup> Command::all_flags() const {

@@ -23,12 +23,15 @@ struct Command {
   std::string operands;  // For the help: "NAMESPACE/WORKLOAD". Empty refuses any.
   std::vector<Example> examples;
   std::vector<FlagGroup> flags;
-  Report (*run)(Call& call);
+  // It has one of these two. The second is for a result that `report_of` shows.
+  Report (*run)(Call& call) = nullptr;
+  Analysis (*analyze)(Call& call) = nullptr;
   bool writes_own_file = false;     // To --out. Its report then goes to standard output.
   bool operands_are_files = false;  // Each is read as if it followed -f.
 
   // Its own groups, the login that goes with history, and the general one.
   std::vector<FlagGroup> all_flags() const;
+  Report report_on(Call& call) const;
 };
 
 const std::vector<Command>& commands();

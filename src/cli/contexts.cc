@@ -7,11 +7,12 @@
 #include "base/text.h"
 #include "cli/call.h"
 #include "cli/login_flags.h"
+#include "cli/output.h"
 #include "cli/request_flags.h"
 #include "cli/shared_flags.h"
 #include "cluster/login/kubeconfig.h"
 #include "history/prometheus/server.h"
-#include "report/combined.h"
+#include "report/reports.h"
 
 namespace snug {
 namespace {
@@ -114,13 +115,15 @@ bool names_several_contexts(const Flags& flags) {
 }
 
 Report run_on_each_context(const Invocation& invocation, const Env& env, Warnings& warnings) {
-  std::vector<ClusterReport> parts;
+  std::vector<NamedAnalysis> parts;
   for (const ContextRun& run : plan_runs(invocation, env, warnings)) {
-    ClusterReport& part = parts.emplace_back(ClusterReport{run.name});
+    NamedAnalysis& part = parts.emplace_back(NamedAnalysis{run.name});
     Warnings own;
     Call call({invocation.command, run.flags, invocation.operands}, env, own);
     try {
-      part.report = invocation.command->run(call);
+      part.analysis = std::make_shared<Analysis>(invocation.command->analyze(call));
+      // Only a page's charts need them, and they would pile up from cluster to cluster.
+      if (!makes_page(call.flags)) call.data.state->history.summaries.clear();
     } catch (const Error& error) {
       part.absent_because = error.cause();
       own.add(error.what());
@@ -129,10 +132,10 @@ Report run_on_each_context(const Invocation& invocation, const Env& env, Warning
     part.complete = !own.incomplete;
     warnings.absorb(own, "context " + excerpt(run.name) + ": ");
   }
-  if (std::ranges::none_of(parts, [](const auto& part) { return part.report.has_value(); })) {
+  if (std::ranges::none_of(parts, [](const auto& part) { return part.analysis != nullptr; })) {
     throw Error("no context gave a result", "Mend what the warnings name");
   }
-  return combined_report(std::move(parts));
+  return report_of(parts, chosen_format(invocation.flags).shape);
 }
 
 }  // namespace snug

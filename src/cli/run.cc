@@ -64,7 +64,7 @@ Report report_of(const Invocation& invocation, Run& run) {
     return run_on_each_context(invocation, env, run.warnings);
   }
   Call& call = run.call.emplace(invocation, env, run.warnings);
-  return call.on_sample ? run_on_sample(*call.command, call) : call.command->run(call);
+  return call.on_sample ? run_on_sample(*call.command, call) : call.command->report_on(call);
 }
 
 ExitCode run_command(Invocation invocation, Run& run) {
@@ -87,7 +87,7 @@ ExitCode run_command(Invocation invocation, Run& run) {
   Report& report = run.report = report_of(invocation, run);
   const Warnings& warnings = run.warnings;
   report.warnings = warnings.messages;
-  report.document.set("complete", !warnings.incomplete);
+  report.complete = !warnings.incomplete;
   write_report(report, report_flags);
   if (!chosen_file.empty()) {
     print_result("Wrote " + chosen_file + ". Open it in a browser, or choose a file with --out.\n");

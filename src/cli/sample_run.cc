@@ -5,7 +5,6 @@
 #include "base/yaml_comment.h"
 #include "cli/output.h"
 #include "cli/shared_flags.h"
-#include "report/views/provenance.h"
 
 namespace snug {
 namespace {
@@ -31,11 +30,11 @@ void refuse_other_sources(const Command& command, const Flags& flags) {
 Report run_on_sample(const Command& command, Call& call) {
   refuse_other_sources(command, call.flags);
   call.request.sample = call.request.scope;
-  Report report = command.run(call);
+  Report report = command.report_on(call);
   const std::string notice = notice_for(command);
   report.sections.insert(report.sections.begin(), {.blocks = {Paragraph{notice, Tone::kCaution}}});
   if (!report.yaml_file.empty()) report.yaml_file.insert(0, yaml_comment(notice));
-  report.document.set("generated", true);
+  report.generated = true;
   // A CSV file has no place for it.
   if (chosen_format(call.flags).name == "csv") print_message("note", Tone::kCaution, notice);
   return report;

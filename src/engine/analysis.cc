@@ -46,6 +46,7 @@ void add_advice(const Pass& pass) {
 }
 
 LeftOut recommend_job(const Pass& pass) {
+  pass.result.ranking = ranking_of(pass.result.advice.rows);
   const History& history = pass.state.history;
   if (pass.config.is_overview && history.is_absent()) {
     return "there is no history (" + history.absent_because +
@@ -56,7 +57,10 @@ LeftOut recommend_job(const Pass& pass) {
   return {};
 }
 
-LeftOut owners_job(const Pass& /*pass*/) { return {}; }
+LeftOut owners_job(const Pass& pass) {
+  pass.result.owners = ownership_of(pass.state, pass.result.advice.rows);
+  return {};
+}
 
 // For the workloads that -n and -l select. The others keep their requests.
 std::vector<Advice> advice_to_fit(const Pass& pass) {
@@ -157,6 +161,8 @@ LeftOut check_job(const Pass& pass) {
       CheckResult{checked_workloads(pass.state, pass.policy.platform, pass.result.advice.rows)});
   check.results = run_rules({pass.state, pass.policy, check.workloads}, pass.warnings);
   apply_baseline(pass.config.baseline, check.results);
+  sort_worst_first(check.results.findings);
+  check.coverage = coverage_of(check.workloads);
   return {};
 }
 
@@ -175,6 +181,7 @@ LeftOut dns_job(const Pass& pass) {
     dns.servers.push_back(review_dns(setup, dns_rules_to_mend(setup, choice, pass.warnings)));
   }
   dns.results = judge_dns(setups, pass.state, pass.policy, pass.warnings);
+  sort_worst_first(dns.results.findings);
   pass.result.dns = std::move(dns);
   return {};
 }
@@ -230,7 +237,7 @@ constexpr LeftOut (*kJobs[])(const Pass&) = {recommend_job, owners_job,  fit_job
 }  // namespace
 
 Analysis analyze(const Dataset& data, const Config& config, Warnings& warnings) {
-  Analysis result{data.state, config.jobs};
+  Analysis result{data.state, config.jobs, config.is_overview, config.fail_on};
   const Pass pass{data, *data.state, config, config.policy, warnings, result};
   add_advice(pass);
   for (const Job job : config.jobs) {

@@ -6,7 +6,10 @@
 #include <set>
 #include "check/baseline.h"
 #include "check/check.h"
+#include "check/coverage.h"
 #include "config/policy.h"
+#include "cost/ownership.h"
+#include "cost/ranking.h"
 #include "defaults/defaults.h"
 #include "dns/dns.h"
 #include "engine/load.h"
@@ -43,8 +46,9 @@ struct Config {
   Addon addon;
   std::vector<ProfileSelector> fargate_profiles;
   Baseline baseline;
-  std::string container;          // The one to explain. Empty for all.
-  std::string admission_version;  // Empty for the newest that the server offers.
+  std::optional<Severity> fail_on;  // A finding of this severity or worse fails the analysis.
+  std::string container;            // The one to explain. Empty for all.
+  std::string admission_version;    // Empty for the newest that the server offers.
 };
 
 // The advice that every job shares.
@@ -57,6 +61,7 @@ struct Recommendation {
 struct CheckResult {
   std::vector<CheckedWorkload> workloads;
   RuleResults results;
+  Coverage coverage;
 };
 
 struct DnsResult {
@@ -68,9 +73,14 @@ struct DnsResult {
 struct Analysis {
   std::shared_ptr<const ClusterState> state;
   std::set<Job> jobs;
+  bool is_overview = false;
+  std::optional<Severity> fail_on;
   std::map<Job, std::string> left_out;  // Those of `jobs` that do not apply, and why.
 
   Recommendation advice;
+  // Also where `recommend` is left out: what containers request and cost today is still known.
+  std::optional<Ranking> ranking;
+  std::optional<Ownership> owners;
   std::optional<Fit> fit;
   std::optional<FargateScan> fargate;
   std::optional<CheckResult> check;
@@ -80,6 +90,13 @@ struct Analysis {
   std::optional<AdmissionPlan> defaults;
 
   bool has(Job job) const { return jobs.contains(job) && !left_out.contains(job); }
+  // The worst first. `check` runs the rules of `dns` too. Null if neither ran.
+  const RuleResults* rule_results() const {
+    return check ? &check->results : dns ? &dns->results : nullptr;
+  }
+  bool fails() const {
+    return rule_results() != nullptr && snug::fails(rule_results()->findings, fail_on);
+  }
 };
 
 // Runs the jobs. It reads nothing, not even the clock, and changes nothing in `data`, so one

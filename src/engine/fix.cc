@@ -100,6 +100,8 @@ DraftedFix draft_fix(const Dataset& data, const Policy& policy, const FixRequest
     }
   }
   result.rows = advice_as_made(advice, result.plan.changes, result.outcomes);
+  result.totals = add_up(result.rows);
+  result.money = add_up_money(result.rows);
   result.qos_changes = qos_changes_made(result.plan.changes, result.outcomes);
   result.drafts = drafts.changes();
   for (const FileChange& file : result.drafts) {

@@ -15,12 +15,17 @@ namespace {
 
 const std::vector<Format>& formats() {
   static const std::vector<Format> kFormats = {
-      {"table", {}, render_table},         {"wide", {}, render_wide},
-      {"json", {".json"}, render_json},    {"yaml", {".yaml", ".yml"}, render_yaml},
-      {"csv", {".csv"}, render_csv},       {"markdown", {".md", ".markdown"}, render_markdown},
-      {"sarif", {".sarif"}, render_sarif}, {"junit", {".xml"}, render_junit},
-      {"github", {}, render_github},       {"html", {".html", ".htm"}, render_html},
-      {"xlsx", {".xlsx"}, render_xlsx},
+      {"table", {}, render_table, ReportShape::kSections},
+      {"wide", {}, render_wide, ReportShape::kSections},
+      {"json", {".json"}, render_json, ReportShape::kDocument},
+      {"yaml", {".yaml", ".yml"}, render_yaml, ReportShape::kDocument},
+      {"csv", {".csv"}, render_csv, ReportShape::kFlat},
+      {"markdown", {".md", ".markdown"}, render_markdown, ReportShape::kSections},
+      {"sarif", {".sarif"}, render_sarif, ReportShape::kValues},
+      {"junit", {".xml"}, render_junit, ReportShape::kValues},
+      {"github", {}, render_github, ReportShape::kValues},
+      {"html", {".html", ".htm"}, render_html, ReportShape::kSections},
+      {"xlsx", {".xlsx"}, render_xlsx, ReportShape::kValues},
   };
   return kFormats;
 }

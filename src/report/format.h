@@ -20,11 +20,12 @@ Terminal terminal_at(int descriptor);
 
 using Renderer = std::string(const Report& report, const Terminal& terminal);
 
-// A value of -o. Each is a file in formats/ and a row in format.cc.
+// A value of -o. Each is a function in formats/ and a row in format.cc.
 struct Format {
   std::string name;
   std::vector<std::string> extensions;  // Those that choose it for --out.
   Renderer* render;
+  ReportShape shape;
 };
 
 std::vector<std::string> format_names();

@@ -8,6 +8,7 @@
 
 #include "base/json.h"
 #include "base/yaml.h"
+#include "check/finding.h"
 #include "report/terminal/writer.h"
 #include "support/error_of.h"
 #include "support/scoped_variable.h"
@@ -105,7 +106,9 @@ TEST(Formats, LetNoEscapeSequenceThrough) {
   Report report = two_rows(name);
   report.sections.push_back({name, Tone::kPlain, {Paragraph{name}, Code{"yaml", name}}});
   report.warnings = {name};
-  report.document.set("findings", Doc::list({Doc::map({{"message", name}, {"file", name}})}));
+  report.document.set("name", name);
+  report.findings = {{"", std::make_shared<RuleResults>(RuleResults{
+                              .findings = {{.origin = {.file = name}, .message = name}}})}};
   for (const std::string& format : format_names()) {
     if (format == "xlsx") continue;  // It is never written to a terminal.
     const std::string text = render(format.c_str(), report);
@@ -118,7 +121,8 @@ TEST(Formats, LetNoEscapeSequenceThrough) {
 
 TEST(Formats, JsonAndYamlHoldTheSameDocument) {
   const Report report{.document = Doc::map({{"name", "no"}}), .warnings = {"Mind this."}};
-  const std::string expected = R"({"schema":1,"name":"no","warnings":["Mind this."]})";
+  const std::string expected =
+      R"({"schema":1,"name":"no","complete":true,"warnings":["Mind this."]})";
   EXPECT_EQ(to_json(parse_json(render("json", report), ""), JsonStyle::kCompact), expected);
   EXPECT_EQ(to_json(parse_yaml(render("yaml", report), ""), JsonStyle::kCompact), expected);
 }

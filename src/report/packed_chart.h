@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "report/chart.h"
+#include "report/report.h"
 
 namespace snug {
 

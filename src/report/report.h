@@ -8,7 +8,7 @@
 
 #include "base/doc.h"
 #include "base/text.h"
-#include "report/chart.h"
+#include "base/time.h"
 #include "report/table.h"
 
 namespace snug {
@@ -29,11 +29,39 @@ struct Code {
   }
 };
 
+// Usage over time against reference lines. It holds only data: each format draws it its own way.
+struct Chart {
+  struct Point {
+    Timestamp start = 0;
+    Timestamp end = 0;
+    double value = 0;
+  };
+  struct Series {
+    std::string name;
+    std::vector<Point> points;  // In order. Time that none covers has no data.
+  };
+  struct Line {
+    std::string label;
+    std::int64_t value = 0;
+    Tone tone = Tone::kPlain;
+    bool dashed = false;
+  };
+
+  std::string title;
+  Resource resource = Resource::kCpu;  // Gives the unit of every value.
+  Window window;
+  std::vector<Series> series;  // Areas, of which the first is in front.
+  std::vector<Line> lines;
+  std::string mark_name;
+  std::vector<Timestamp> marks;
+};
+
 using Block = std::variant<Paragraph, Table, Code, Chart>;
 
-// What only a page can show. See report/container_list.h and report/node_picture.h.
-struct ContainerList;
+struct Analysis;
+struct RuleResults;
 struct NodePicture;
+struct Rollout;
 
 struct Section {
   // `table` is the one brief format. A section can come in a version for it and one for the rest.
@@ -46,7 +74,7 @@ struct Section {
   // In a report of several commands, the heading that it goes under: "Node pools". A page makes its
   // navigation from these.
   std::string chapter;
-  // A page leaves it out if it has `Report::containers`, which say the same.
+  // A page leaves it out if it has a table of containers, which says the same.
   bool is_listed = false;
   std::vector<std::shared_ptr<const NodePicture>> pictures;  // A page draws them before the blocks.
 
@@ -55,25 +83,50 @@ struct Section {
   }
 };
 
-// What a command found, in the three shapes that the formats draw on.
+// One cluster's analysis, under the name of its context. The name is empty if it is the only one.
+struct NamedAnalysis {
+  std::string cluster;
+  std::shared_ptr<const Analysis> analysis;  // Null if it is absent.
+  std::string absent_because;
+  bool complete = true;
+};
+
+struct NamedRuleResults {
+  std::string cluster;
+  std::shared_ptr<const RuleResults> results;
+};
+
+// The one of a Report's members that a format shows. kValues stands for all the typed ones.
+enum class ReportShape : std::uint8_t { kSections, kDocument, kFlat, kValues };
+
+// What a command found, in the shapes that the formats draw on.
 struct Report {
   std::string title;
   std::vector<Section> sections;  // For people.
-  Doc document = Doc::map();      // For programs. `schema` and `warnings` are added to it.
+  Doc document = Doc::map();      // For programs. It is only written, never read.
   Table flat;                     // For spreadsheets: one value a cell, units in the headers.
   // A YAML file that is itself the result. `table`, `wide` and `yaml` print it as it is.
   std::string yaml_file;
   // A diff that is itself the result. `table` and `wide` print it, and the sections go to standard
   // error.
   std::optional<std::string> diff;
-  // For a page's table of containers: a list for each cluster. Only filled for `-o html`.
-  struct ClusterContainers {
-    std::string cluster;  // Empty if there is only one.
-    std::shared_ptr<const ContainerList> list;
-  };
-  std::vector<ClusterContainers> containers;
+  // What a page's headline, a workbook and the lists of findings are made from.
+  std::vector<NamedAnalysis> analyses;   // None is absent.
+  std::vector<NamedRuleResults> findings;  // Empty for a command that has no rules.
+  std::shared_ptr<const Rollout> rollout;
+
+  // What the result rests on, for the formats that say it apart from the sections.
+  std::string scope;  // "prod · only in shop, data · read 2026-03-09 14:00 UTC"
+  std::vector<std::string> history_notes;
+  std::vector<std::string> price_notes;
+
   std::vector<std::string> warnings;
-  bool fails = false;  // It has findings at or above --fail-on: exit 1.
+  bool generated = false;  // It is of the demo's sample.
+  bool complete = true;    // False if a read failed.
+  bool fails = false;      // It has findings at or above --fail-on: exit 1.
 };
+
+// The first sentence of a result of `snug demo`.
+constexpr std::string_view kSampleNotice = "A sample cluster with generated data.";
 
 }  // namespace snug

@@ -49,6 +49,11 @@ Cell toned(Cell cell, Tone tone) {
   return cell;
 }
 
+Cell changed_from(const Cell& before, Cell after) {
+  if (before.text != after.text) after.before = before.text;
+  return after;
+}
+
 Cell with_sign(Cell cell) {
   if (cell.number > 0) cell.text.insert(0, "+");
   return cell;
@@ -63,6 +68,11 @@ std::vector<std::size_t> Table::shown_columns(bool wide) const {
     }
   }
   return shown;
+}
+
+Doc rounded(std::optional<double> value, int decimals) {
+  const double scale = std::pow(10, decimals);
+  return value ? Doc(std::round(*value * scale) / scale) : Doc();
 }
 
 Table table_of(const Doc& model, const Doc& entries) {

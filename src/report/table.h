@@ -40,12 +40,14 @@ Cell percent_cell(std::optional<double> percent);
 Cell money_cell(std::optional<double> amount, std::string_view currency);
 
 Cell toned(Cell cell, Tone tone);
+// "before → after", or `after` alone if both read the same.
+Cell changed_from(const Cell& before, Cell after);
 // With a "+" before a rise.
 Cell with_sign(Cell cell);
 
 struct Column {
   // A table has its names first and at most one note, last.
-  enum class Kind : std::uint8_t {
+  enum Kind : std::uint8_t {
     kName,    // Says what the row is about. It is never shortened.
     kText,    // A word or two, aligned left.
     kNumber,  // Aligned right, and never cut.
@@ -53,7 +55,7 @@ struct Column {
   };
 
   std::string header;
-  Kind kind = Kind::kText;
+  Kind kind = kText;
   int drop_order = 0;  // A narrow terminal drops the highest first, and never drops 0.
   bool wide_only = false;
 };
@@ -67,6 +69,16 @@ struct Table {
   // The indexes of the columns worth showing to people: those with something in them.
   std::vector<std::size_t> shown_columns(bool wide) const;
 };
+
+// As JSON has it; null when there is no value.
+Doc rounded(std::optional<double> value, int decimals);
+
+template <typename Items, typename ToDoc>
+Doc list_of(const Items& items, ToDoc to_doc) {
+  Doc list = Doc::list();
+  for (const auto& item : items) list.push(to_doc(item));
+  return list;
+}
 
 // A row for each map of scalars in `entries`. All have the keys of `model`, in its order.
 Table table_of(const Doc& model, const Doc& entries);

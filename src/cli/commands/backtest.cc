@@ -1,8 +1,8 @@
 
-#include "report/views/backtest.h"
 #include "cli/call.h"
 #include "cli/policy_flags.h"
 #include "cli/shared_flags.h"
+#include "report/reports.h"
 
 namespace snug {
 namespace {

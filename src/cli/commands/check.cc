@@ -1,4 +1,3 @@
-#include "report/views/check.h"
 
 #include <sys/stat.h>
 #include "base/os/files.h"
@@ -36,16 +35,9 @@ void accept_findings(Call& call, RuleResults& results) {
   apply_baseline(Baseline(results.findings), results);
 }
 
-Shapes shapes_for(const Format& format) {
-  return is_one_of(format.name, {"table", "wide", "markdown"}) ? Shapes::kForPeople
-         : is_one_of(format.name, {"json", "yaml", "sarif", "junit", "github"})
-             ? Shapes::kForPrograms
-             : Shapes::kAll;
-}
-
-Report run_check(Call& call) {
+Analysis analyze_check(Call& call) {
   const Flags& flags = call.flags;
-  const std::optional<Severity> threshold = fail_on(flags);
+  call.config.fail_on = fail_on(flags);
   if (flags.has(kBaseline) && !flags.has(kWriteBaseline)) {
     const std::string path = flags.value(kBaseline);
     call.config.baseline = parse_baseline(read_text(path), path);
@@ -57,10 +49,8 @@ Report run_check(Call& call) {
   call.require_objects("check needs objects, and a usage file has none", "Add -f, or --context");
 
   Analysis analysis = call.analyze({Job::kCheck});
-  CheckResult& check = *analysis.check;
-  if (flags.has(kWriteBaseline)) accept_findings(call, check.results);
-  return check_report(std::move(check.results), check.workloads, threshold,
-                      shapes_for(chosen_format(flags)));
+  if (flags.has(kWriteBaseline)) accept_findings(call, analysis.check->results);
+  return analysis;
 }
 
 }  // namespace
@@ -85,7 +75,7 @@ Command check_command() {
                 finding_flags(),
                 {"Checks in CI", {kBaseline, kWriteBaseline, kAllowEmpty}},
                 output_flags()},
-      .run = run_check,
+      .analyze = analyze_check,
       .operands_are_files = true,
   };
 }

@@ -6,7 +6,7 @@
 #include "cli/shared_flags.h"
 #include "demo/sample.h"
 #include "engine/snapshots.h"
-#include "report/views/rollout.h"
+#include "report/reports.h"
 
 namespace snug {
 namespace {

@@ -4,7 +4,7 @@
 #include "cli/policy_flags.h"
 #include "cli/shared_flags.h"
 #include "defaults/defaults.h"
-#include "report/views/defaults.h"
+#include "report/reports.h"
 
 namespace snug {
 namespace {

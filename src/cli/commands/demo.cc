@@ -3,9 +3,7 @@
 #include "cli/policy_flags.h"
 #include "cli/sample_run.h"
 #include "cli/shared_flags.h"
-#include "report/views/fargate.h"
-#include "report/views/fit.h"
-#include "report/views/recommend.h"
+#include "report/reports.h"
 
 namespace snug {
 namespace {
@@ -37,31 +35,17 @@ Section tour_section() {
   return {.title = "More to try on this sample", .blocks = {table}};
 }
 
-// Another command's opening sections, and its key of the JSON.
-void add_glimpse(Report& report, std::vector<Section> sections, const std::string& command,
-                 const Doc& entry) {
-  sections.front().title += " (snug " + command + ")";
-  report.sections.insert(report.sections.end(), sections.begin(), sections.end());
-  report.document.push(entry);
-}
-
 Report advice_and_glimpses(Call& call) {
   call.load();
   const ClusterState& state = *call.data.state;
   Analysis analysis = call.analyze(state.scope().is_everything()
                                        ? std::set{Job::kRecommend, Job::kFargate, Job::kFit}
                                        : std::set{Job::kRecommend});
-  Recommendation& advice = analysis.advice;
-  Report report = recommend_report(std::move(advice.rows), state.history, advice.pricing,
-                                   makes_page(call.flags) ? &state : nullptr, advice.data_span);
-  if (const auto& scan = analysis.fargate; scan && !scan->bills.empty()) {
-    add_glimpse(report, {bills_section(*scan)}, "fargate",
-                fargate_report(*scan).document["fargate"]);
+  if (analysis.fargate && analysis.fargate->bills.empty()) {
+    analysis.fargate.reset();
+    analysis.jobs.erase(Job::kFargate);
   }
-  if (const auto& fit = analysis.fit) {
-    add_glimpse(report, pool_sections(fit->pools.front(), *fit), "fit",
-                fit_report(*fit).document["pools"]);
-  }
+  Report report = report_of(std::move(analysis), chosen_format(call.flags).shape);
   report.sections.push_back(tour_section());
   return report;
 }

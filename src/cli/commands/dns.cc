@@ -1,4 +1,3 @@
-#include "report/views/dns.h"
 #include "cli/addon_flags.h"
 #include "cli/call.h"
 #include "cli/policy_flags.h"
@@ -8,15 +7,14 @@
 namespace snug {
 namespace {
 
-Report run_dns(Call& call) {
-  const std::optional<Severity> threshold = fail_on(call.flags);
+Analysis analyze_dns(Call& call) {
+  call.config.fail_on = fail_on(call.flags);
   call.config.addon = addon_from(call.flags, call.warnings);
   if (!call.request.all_namespaces) default_to_namespace(call.request, call.flags, "kube-system");
   call.request.extras.dns = true;
   call.request.need = HistoryNeed::kNone;
   if (!stands_alone(call.config.addon, call.flags)) call.load();
-  const Analysis analysis = call.analyze({Job::kDns});
-  return dns_report(analysis.dns->servers, analysis.dns->results, threshold);
+  return call.analyze({Job::kDns});
 }
 
 }  // namespace
@@ -35,7 +33,7 @@ Command dns_command() {
                    {"A manifest, failing on warnings too", "-f coredns.yaml --fail-on warning"}},
       .flags = {scope_flags(), object_flags(), addon_flags(), judgement_flags(), finding_flags(),
                 output_flags()},
-      .run = run_dns,
+      .analyze = analyze_dns,
       .operands_are_files = true,
   };
 }

@@ -1,10 +1,11 @@
-#include "report/views/doctor.h"
+#include "report/reports.h"
 
 #include "cli/call.h"
 #include "cli/live_flags.h"
 #include "cli/login_flags.h"
 #include "cli/shared_flags.h"
 #include "engine/doctor.h"
+#include "engine/shortfalls.h"
 
 namespace snug {
 namespace {
@@ -12,8 +13,8 @@ namespace {
 Report run_doctor(Call& call) {
   refuse_sample(call);
   const bool names_cluster = call.flags.has(flag::kKubeconfig) || call.flags.has(flag::kContext);
-  return doctor_report(examine(call.request, names_cluster, call.env, call.warnings),
-                       call.warnings);
+  const Checkup checkup = examine(call.request, names_cluster, call.env, call.warnings);
+  return doctor_report(checkup, shortfalls_of(checkup, call.warnings));
 }
 
 }  // namespace

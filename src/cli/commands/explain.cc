@@ -1,10 +1,10 @@
 
-#include "report/views/explain.h"
 #include "cli/call.h"
 #include "cli/policy_flags.h"
 #include "cli/request_flags.h"
 #include "cli/shared_flags.h"
 #include "engine/target.h"
+#include "report/reports.h"
 
 namespace snug {
 namespace {
@@ -26,8 +26,7 @@ Report run_explain(Call& call) {
   };
   call.load();
   call.config.container = target.container;
-  return explain_report(target.workload->key, call.analyze({Job::kExplain}).explanations,
-                        call.data.state->history);
+  return explain_report(call.analyze({Job::kExplain}));
 }
 
 }  // namespace

@@ -1,4 +1,3 @@
-#include "report/views/fargate.h"
 #include "base/csv.h"
 #include "base/os/files.h"
 #include "cli/addon_flags.h"
@@ -22,7 +21,7 @@ std::vector<ProfileSelector> profiles_from(const Flags& flags) {
   return selectors;
 }
 
-Report run_fargate(Call& call) {
+Analysis analyze_fargate(Call& call) {
   Config& config = call.config;
   config.fargate_profiles = profiles_from(call.flags);
   config.addon = addon_from(call.flags, call.warnings);
@@ -35,7 +34,7 @@ Report run_fargate(Call& call) {
   if (!stands_alone(config.addon, call.flags)) call.load();
   call.require_objects("usage alone does not say what pods request",
                        "Add the manifests with -f, or a cluster with --context");
-  return fargate_report(*call.analyze({Job::kFargate}).fargate);
+  return call.analyze({Job::kFargate});
 }
 
 }  // namespace
@@ -63,7 +62,7 @@ Command fargate_command() {
                 judgement_flags(),
                 price_flags(),
                 output_flags()},
-      .run = run_fargate,
+      .analyze = analyze_fargate,
       .operands_are_files = true,
   };
 }

@@ -1,4 +1,3 @@
-#include "report/views/fit.h"
 
 #include <set>
 
@@ -46,7 +45,7 @@ void require_whole(const ClusterState& state) {
               "Use a login that may list pods in all namespaces, or a snapshot taken with -A");
 }
 
-Report run_fit(Call& call) {
+Analysis analyze_fit(Call& call) {
   Request& request = call.request;
   call.config.pools = std::exchange(request.scope, {});
   call.config.instances = instances_from(call.flags);
@@ -63,7 +62,7 @@ Report run_fit(Call& call) {
     throw Error("there is no history to suggest requests from",
                 "Add --prometheus URL or --usage FILE, or leave out --use suggested");
   }
-  return fit_report(*call.analyze({Job::kFit}).fit);
+  return call.analyze({Job::kFit});
 }
 
 }  // namespace
@@ -86,7 +85,7 @@ Command fit_command() {
                 history_flags(),
                 judgement_flags(),
                 output_flags()},
-      .run = run_fit,
+      .analyze = analyze_fit,
   };
 }
 

@@ -1,4 +1,4 @@
-#include "report/views/fix.h"
+#include "report/reports.h"
 
 #include <optional>
 #include <set>

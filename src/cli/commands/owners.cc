@@ -1,4 +1,3 @@
-#include "report/views/owners.h"
 
 #include "cli/call.h"
 #include "cli/policy_flags.h"
@@ -7,14 +6,13 @@
 namespace snug {
 namespace {
 
-Report run_owners(Call& call) {
+Analysis analyze_owners(Call& call) {
   call.request.extras.managers = true;
   call.request.need = HistoryNeed::kIfAtHand;
   call.load();
   call.require_objects("usage alone does not say who manages a workload",
                        "Add a cluster with --context, or files with -f");
-  const Analysis analysis = call.analyze({Job::kOwners});
-  return owners_report(*analysis.state, analysis.advice.rows, analysis.advice.pricing);
+  return call.analyze({Job::kOwners});
 }
 
 }  // namespace
@@ -32,7 +30,7 @@ Command owners_command() {
                    {"One node pool, with the evidence", "-A --pool system -o wide"}},
       .flags = {scope_flags(), object_flags(), history_flags(), judgement_flags(), price_flags(),
                 output_flags()},
-      .run = run_owners,
+      .analyze = analyze_owners,
       .operands_are_files = true,
   };
 }

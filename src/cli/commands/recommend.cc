@@ -1,4 +1,3 @@
-#include "report/views/recommend.h"
 #include "base/os/system.h"
 #include "cli/call.h"
 #include "cli/output.h"
@@ -8,17 +7,15 @@
 namespace snug {
 namespace {
 
-Report run_recommend(Call& call) {
+Analysis analyze_recommend(Call& call) {
   call.load();
-  Recommendation advice = call.analyze({Job::kRecommend}).advice;
-  ClusterState& state = *call.data.state;
+  Analysis analysis = call.analyze({Job::kRecommend});
   if (!makes_page(call.flags)) {
     // The report of a large cluster is as large as its summaries.
-    state.history.summaries.clear();
+    call.data.state->history.summaries.clear();
     release_free_memory();
   }
-  return recommend_report(std::move(advice.rows), state.history, advice.pricing,
-                          makes_page(call.flags) ? &state : nullptr, advice.data_span);
+  return analysis;
 }
 
 }  // namespace
@@ -37,7 +34,7 @@ Command recommend_command() {
                    {"From a file, with no cluster", "--usage usage.csv.gz --out advice.csv"}},
       .flags = {scope_flags(), object_flags(), history_flags(), judgement_flags(), price_flags(),
                 output_flags()},
-      .run = run_recommend,
+      .analyze = analyze_recommend,
   };
 }
 

@@ -4,7 +4,6 @@
 #include "cli/call.h"
 #include "cli/shared_flags.h"
 #include "engine/snapshots.h"
-#include "report/views/provenance.h"
 
 namespace snug {
 namespace {

@@ -24,6 +24,11 @@ struct Finding {
   const Meta* object = nullptr;  // Which one, where files define the same key twice.
 };
 
+inline void sort_worst_first(std::vector<Finding>& findings) {
+  if (std::ranges::is_sorted(findings, std::greater(), &Finding::severity)) return;
+  std::ranges::stable_sort(findings, std::greater(), &Finding::severity);
+}
+
 // Whether any is at or above --fail-on.
 inline bool fails(const std::vector<Finding>& findings, std::optional<Severity> fail_on) {
   return fail_on && std::ranges::any_of(findings, [&](const Finding& finding) {

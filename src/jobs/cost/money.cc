@@ -82,10 +82,18 @@ void MoneyTotal::add(const MoneyTotal& cluster) {
   left_out += cluster.left_out;
 }
 
-MoneyTotal add_up_money(std::span<const Advice> rows) {
+std::vector<const Advice*> pointers_to(std::span<const Advice> rows) {
+  std::vector<const Advice*> pointers;
+  pointers.reserve(rows.size());
+  for (const Advice& advice : rows) pointers.push_back(&advice);
+  return pointers;
+}
+
+MoneyTotal add_up_money(AdviceRows rows) {
   MoneyTotal total;
   bool prices_a_change = false;
-  for (const Advice& advice : rows) {
+  for (const Advice* row : rows) {
+    const Advice& advice = *row;
     const Money before = current_cost(advice);
     const Money change = monthly_change(advice);
     const bool priced = (advice.current_known ? before : suggested_cost(advice)).has_value();

@@ -44,6 +44,13 @@ struct MoneyTotal {
   void add(const MoneyTotal& cluster);
 };
 
-MoneyTotal add_up_money(std::span<const Advice> rows);
+// Rows that are held elsewhere, in an order of their own.
+using AdviceRows = std::span<const Advice* const>;
+std::vector<const Advice*> pointers_to(std::span<const Advice> rows);
+
+MoneyTotal add_up_money(AdviceRows rows);
+inline MoneyTotal add_up_money(std::span<const Advice> rows) {
+  return add_up_money(pointers_to(rows));
+}
 
 }  // namespace snug

@@ -61,9 +61,9 @@ void OwnerTotals::add(const OwnerTotals& cluster) {
   if (!suggests) sum.suggested.reset();
 }
 
-Ownership ownership_of(const ClusterState& state, std::span<const Advice> rows, Pricing pricing) {
+Ownership ownership_of(const ClusterState& state, std::span<const Advice> rows) {
   const bool has_history = !state.history.is_absent();
-  Ownership survey{.pricing = std::move(pricing)};
+  Ownership survey;
   if (has_history) survey.money = add_up_money(rows);
   std::map<std::pair<bool, OwnerReach>, OwnerGroup> groups;
   std::map<std::string, InjectedSidecar> sidecars;

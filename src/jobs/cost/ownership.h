@@ -54,11 +54,10 @@ struct Ownership {
   std::vector<OwnerGroup> groups;  // None is empty.
   std::vector<InjectedSidecar> sidecars;
   OwnerTotals totals;
-  Pricing pricing;
   std::optional<MoneyTotal> money;  // Nothing without history, which every saving needs.
 };
 
-// `rows` are those of the state's workloads, in their order, and `pricing` is theirs.
-Ownership ownership_of(const ClusterState& state, std::span<const Advice> rows, Pricing pricing);
+// `rows` are those of the state's workloads, in their order, with their prices.
+Ownership ownership_of(const ClusterState& state, std::span<const Advice> rows);
 
 }  // namespace snug

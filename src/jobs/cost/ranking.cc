@@ -48,15 +48,19 @@ AdviceGroup group_of(const Advice& advice) {
   return (value != 0 ? value : net) < 0 ? kShrink : kGrow;
 }
 
-Ranking ranking_of(std::vector<Advice> rows, Pricing pricing) {
-  std::ranges::stable_sort(rows, {}, [](const Advice& advice) {
-    // A kill has already happened, so it outranks any size of change.
-    return std::tuple(group_of(advice), advice.basis != Basis::kOom,
-                      -std::abs(monthly_change(advice).value_or(0)), -weight_of(advice));
-  });
-  const Totals totals = add_up(rows);
-  const MoneyTotal money = add_up_money(rows);
-  return {std::move(rows), std::move(pricing), totals, money};
+Ranking ranking_of(std::span<const Advice> rows) {
+  // A kill has already happened, so it outranks any size of change.
+  std::vector<std::tuple<AdviceGroup, bool, double, double, const Advice*>> ranked;
+  ranked.reserve(rows.size());
+  for (const Advice& advice : rows) {
+    ranked.emplace_back(group_of(advice), advice.basis != Basis::kOom,
+                        -std::abs(monthly_change(advice).value_or(0)), -weight_of(advice), &advice);
+  }
+  std::ranges::sort(ranked);
+  Ranking ranking{.totals = add_up(rows)};
+  for (const auto& one : ranked) ranking.rows.push_back(std::get<const Advice*>(one));
+  ranking.money = add_up_money(ranking.rows);
+  return ranking;
 }
 
 }  // namespace snug

@@ -23,15 +23,14 @@ enum class AdviceGroup : std::uint8_t {
 
 AdviceGroup group_of(const Advice& advice);
 
-// The result of `recommend`.
+// The result of `recommend`. It points into the rows.
 struct Ranking {
-  std::vector<Advice> rows;  // By group, and in each the largest change first.
-  Pricing pricing;
+  std::vector<const Advice*> rows;  // By group, and in each the largest change first.
   Totals totals;
   MoneyTotal money;
 };
 
-// `pricing` is what `price_rows` gave for these rows.
-Ranking ranking_of(std::vector<Advice> rows, Pricing pricing);
+// The rows have their prices.
+Ranking ranking_of(std::span<const Advice> rows);
 
 }  // namespace snug

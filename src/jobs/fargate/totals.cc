@@ -52,6 +52,15 @@ FargateCost cost_of(const FargateTotal& total, const FargateScan& scan) {
           .saving_out_of_reach = total.saving_out_of_reach};
 }
 
+DropEffect drop_effect(const Bill& bill) {
+  if (!bill.drop) return {};
+  const bool is_withheld = bill.drop->offer.is_withheld();
+  const Total request = is_withheld ? bill.request : bill.drop->request;
+  return {{request.cpu, request.memory},
+          is_withheld ? std::nullopt : bill.drop->saving,
+          bill.drop->usage_allows};
+}
+
 Money monthly_of(const Bill& bill, Total amounts, const FargateScan& scan) {
   if (bill.is_between_runs() || (!bill.size && bill.charges.pods == 0)) return std::nullopt;
   return scan.monthly(amounts);

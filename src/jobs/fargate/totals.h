@@ -39,6 +39,14 @@ struct FargateCost {
 
 FargateCost cost_of(const FargateTotal& total, const FargateScan& scan);
 
+// The pod's requests and the saving with the bill's Drop. One that is withheld changes nothing.
+struct DropEffect {
+  Amounts request;  // Nothing, as is all else, for a bill with no Drop.
+  Money saving;
+  std::optional<bool> usage_allows;
+};
+DropEffect drop_effect(const Bill& bill);
+
 // A month of some of the bill's charges. Nothing without a price, a size or a running Job.
 Money monthly_of(const Bill& bill, Total amounts, const FargateScan& scan);
 

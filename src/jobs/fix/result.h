@@ -3,6 +3,8 @@
 #include <string>
 #include <vector>
 
+#include "cost/money.h"
+#include "cost/totals.h"
 #include "fix/fix.h"
 #include "sizing/advice.h"
 
@@ -19,6 +21,8 @@ struct FixResult {
   std::vector<ChangeOutcome> outcomes;  // One for each change.
   std::vector<QosChange> qos_changes;   // Of the changes that were made.
   std::vector<Advice> rows;             // Of the changed workloads, suggesting what was written.
+  Totals totals;                        // Of those rows, as is the money.
+  MoneyTotal money;
   Pricing pricing;
   const History* history = nullptr;
   std::vector<FixedFile> files;

@@ -2,10 +2,10 @@
 #include <gmock/gmock.h>
 #include <rapidcheck/gtest.h>
 
+#include "cost/money.h"
 #include "cost/pricing.h"
 #include "kube/eks/fargate_sizes.h"
 #include "kube/pod_math.h"
-#include "report/views/money.h"
 #include "sizing/advise.h"
 #include "unit/scenario.h"
 

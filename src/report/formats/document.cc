@@ -11,7 +11,13 @@ constexpr int kSchema = 1;
 
 Doc head() { return Doc::map({{"schema", kSchema}}); }
 
-Doc tail(const Report& report) { return Doc::map({{"warnings", Doc::list_of(report.warnings)}}); }
+Doc tail(const Report& report) {
+  Doc keys = Doc::map();
+  if (report.generated) keys.set("generated", true);
+  keys.set("complete", report.complete);
+  keys.set("warnings", Doc::list_of(report.warnings));
+  return keys;
+}
 
 // JSON lets U+0080 to U+009F stand bare, but some terminals obey them.
 std::string with_c1_escaped(std::string json) {

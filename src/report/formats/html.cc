@@ -4,8 +4,8 @@
 
 #include "base/text.h"
 #include "report/format.h"
-#include "report/html/body.h"
 #include "report/html/markup.h"
+#include "report/html/page.h"
 
 namespace snug {
 namespace {

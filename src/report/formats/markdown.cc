@@ -43,7 +43,7 @@ std::string markdown_of(const Table& table) {
   std::string rule = "|";
   for (const std::size_t index : shown) {
     text += " " + markdown_escaped(table.columns[index].header) + " |";
-    rule += table.columns[index].kind == Column::Kind::kNumber ? " --: |" : " --- |";
+    rule += table.columns[index].kind == Column::kNumber ? " --: |" : " --- |";
   }
   text += "\n" + rule + "\n";
   for (const Row& row : table.rows) {

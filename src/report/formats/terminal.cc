@@ -120,7 +120,7 @@ class Page {
       const Cell& cell = row[slot.column];
       if (cell.text.empty()) continue;
       const std::size_t end = slot.start + slot.width;
-      const bool is_number = table.columns[slot.column].kind == Column::Kind::kNumber;
+      const bool is_number = table.columns[slot.column].kind == Column::kNumber;
       if (!cell.before.empty()) {
         const std::string before = cell.before + std::string(arrow_for(terminal_));
         go_to(end - slot.text_width - display_width(before));

@@ -1,30 +1,25 @@
-#include "report/html/body.h"
+#include "report/html/page.h"
 
 #include <fmt/format.h>
 
 #include <algorithm>
 #include <map>
 
-#include "report/combined.h"
-#include "report/html/containers.h"
-#include "report/html/headline.h"
 #include "report/html/markup.h"
-#include "report/html/sections.h"
-#include "report/views/provenance.h"
 #include "report/views/summary.h"
 
 namespace snug::html {
 namespace {
 
-// In the page's order. Each is the id of its chapter.
-constexpr const char* kCommands[] = {"recommend", "fit", "fargate", "check", "dns", "owners"};
+// In the page's order. A job's command is the id of its chapter.
+constexpr Job kChapters[] = {Job::kRecommend, Job::kFit, Job::kFargate,
+                             Job::kCheck,     Job::kDns, Job::kOwners};
 
 // A page is passed on without standard error or an exit code, so it carries both.
 std::string warnings_of(const Report& report) {
   constexpr std::size_t kMostOpen = 5;
-  const Doc& complete = report.document["complete"];
   std::string markup;
-  if (!complete.is_null() && !complete.is_true()) {
+  if (!report.complete) {
     markup = element(
         "p", "notice danger",
         "<b>This result is incomplete.</b> A read failed, and the warnings name what is missing.");
@@ -50,8 +45,8 @@ class Outline {
   explicit Outline(const Report& report)
       : report_(report),
         entries_(entries_of(report)),
-        is_overview_(report.document.find("summary") != nullptr),
-        has_clusters_(report.document.find("clusters") != nullptr) {
+        is_overview_(is_overview(report.analyses)),
+        has_clusters_(are_named(report.analyses)) {
     if (!entries_.empty()) chapters_[advice_chapter_] = containers_of(entries_);
     for (const Section& section : report.sections) add(section);
     if (report.diff && !report.diff->empty()) add_file("The diff", {"diff", *report.diff});
@@ -61,8 +56,9 @@ class Outline {
   std::string markup() const {
     std::string links;
     std::string chapters;
-    for (const char* command : kCommands) {
-      const std::string title = chapter_of(command);
+    for (const Job job : kChapters) {
+      const char* command = words_for(job).command;
+      const char* title = words_for(job).chapter;
       const auto found = chapters_.find(title);
       if (found == chapters_.end()) continue;
       links += fmt::format("<a href='#{}'>{}</a>", command, title);
@@ -75,9 +71,9 @@ class Outline {
         links.empty()
             ? ""
             : "<nav aria-label='Sections'><a href='#summary'>Summary</a>" + links + "</nav>";
-    const std::string scope = scope_in_words(report_.document);
+    const std::string& scope = report_.scope;
     const std::string headline =
-        is_overview_ || !entries_.empty() ? headline_of(report_.document, entries_) : "";
+        is_overview_ || !entries_.empty() ? headline_of(report_.analyses, entries_) : "";
     return fmt::format(
         "<header><div><span class='brand'>snug</span>{}</div></header>\n"
         "<main><section id='summary'><div "
@@ -96,7 +92,7 @@ class Outline {
     leads_ = leads_ && !has_clusters_ && is_only_prose(section) &&
              is_one_of(section.chapter, {"", advice_chapter_});
     if (leads_) {
-      const bool says_generated = lead_.empty() && report_.document["generated"].is_true();
+      const bool says_generated = lead_.empty() && report_.generated;
       lead_ += element("div", says_generated ? "notice caution" : "lead", section_of(section, 2));
     } else if (!section.chapter.empty() && !is_summary) {
       chapters_[section.chapter] += section_of(section, 3);
@@ -121,7 +117,7 @@ class Outline {
   }
 
   const Report& report_;
-  std::string advice_chapter_ = chapter_of("recommend");
+  std::string advice_chapter_ = words_for(Job::kRecommend).chapter;
   std::vector<Entry> entries_;
   bool is_overview_;
   bool has_clusters_;

@@ -1,9 +1,7 @@
-#include "report/html/body.h"
+#include "report/html/page.h"
 
 #include <gmock/gmock.h>
-
-#include "report/combined.h"
-#include "report/views/recommend.h"
+#include "unit/analyses.h"
 
 namespace snug::html::body_test {
 
@@ -11,32 +9,30 @@ using testing::AllOf;
 using testing::HasSubstr;
 using testing::Not;
 
-Report advised(const std::string& workload) {
-  Advice advice{.key = {{"shop", workload, "Deployment"}, "app"}, .replicas = 1, .reserving = 1};
+NamedAnalysis oversized_in(const std::string& cluster) {
+  Advice advice{.key = {{"shop", "api", "Deployment"}, "app"}, .replicas = 1, .reserving = 1};
   advice.current.requests = {1000, kGi};
   advice.suggested = Resources{.requests = {100, kGi}};
   advice.usage = Usage{.days = 7};
-  const ClusterState state(History{}, Scope{});
-  return recommend_report({advice}, {}, {}, &state);
+  return named(cluster, advised({advice}));
 }
 
 TEST(PageBody, CarriesItsWarningsAndSaysThatItIsIncomplete) {
   Report report{.title = "<b>", .warnings = {"cannot list <pods> & more"}};
   EXPECT_THAT(body_of(report), Not(HasSubstr("incomplete")));
-  report.document.set("complete", false);
+  report.complete = false;
   EXPECT_THAT(body_of(report),
               AllOf(HasSubstr("<h1>&lt;b&gt;</h1>"), HasSubstr("This result is incomplete."),
                     HasSubstr("<li>cannot list &lt;pods&gt; &amp; more</li>")));
 }
 
 TEST(PageBody, NoPriceIsNotZero) {
-  EXPECT_THAT(body_of(advised("api")),
+  EXPECT_THAT(body_of(in_every_shape({oversized_in("")})),
               AllOf(HasSubstr("Unknown"), HasSubstr("No price is known"), Not(HasSubstr("$"))));
 }
 
 TEST(PageBody, ClustersShareOneTableAndCanBeToldApart) {
-  const std::string body =
-      body_of(combined_report({{"dev", advised("api")}, {"prod", advised("api")}}));
+  const std::string body = body_of(in_every_shape({oversized_in("dev"), oversized_in("prod")}));
   EXPECT_THAT(body, AllOf(HasSubstr(R"([["dev"],["shop"],)"), HasSubstr(R"([["prod"],["shop"],)"),
                           HasSubstr("data-opens='1'><b>prod/shop/api</b>")));
 }

@@ -1,4 +1,4 @@
-#include "report/html/figures.h"
+#include "report/html/page.h"
 
 #include <fmt/format.h>
 
@@ -7,6 +7,7 @@
 
 #include "base/json.h"
 #include "report/html/markup.h"
+#include "report/views/jobs.h"
 
 namespace snug::html {
 namespace {

@@ -40,48 +40,20 @@ std::string safe_in_script(std::string_view json) {
 
 std::string escaped(std::string_view text) {
   std::string clean = printable(text);
-  if (clean.find_first_of("&<>\"'") == std::string::npos) return clean;
+  constexpr std::string_view kSpecial = "&<>\"'";
+  if (clean.find_first_of(kSpecial) == std::string::npos) return clean;
   std::string markup;
   for (const char c : clean) {
-    switch (c) {
-      case '&':
-        markup += "&amp;";
-        break;
-      case '<':
-        markup += "&lt;";
-        break;
-      case '>':
-        markup += "&gt;";
-        break;
-      case '"':
-        markup += "&quot;";
-        break;
-      case '\'':
-        markup += "&#39;";
-        break;
-      default:
-        markup += c;
-    }
+    constexpr std::string_view kEntities[] = {"&amp;", "&lt;", "&gt;", "&quot;", "&#39;"};
+    const std::size_t at = kSpecial.find(c);
+    markup += at == std::string_view::npos ? std::string_view(&c, 1) : kEntities[at];
   }
   return markup;
 }
 
 std::string_view class_of(Tone tone) {
-  switch (tone) {
-    case Tone::kDim:
-      return "dim";
-    case Tone::kStrong:
-      return "strong";
-    case Tone::kGood:
-      return "good";
-    case Tone::kCaution:
-      return "caution";
-    case Tone::kDanger:
-      return "danger";
-    case Tone::kPlain:
-      break;
-  }
-  return "";
+  constexpr std::string_view kClasses[] = {"", "dim", "strong", "good", "caution", "danger"};
+  return kClasses[static_cast<int>(tone)];
 }
 
 std::string element(std::string_view tag, std::string_view classes, std::string_view inner) {

@@ -1,9 +1,8 @@
-#include "report/html/sections.h"
 
 #include <fmt/format.h>
 
-#include "report/html/figures.h"
 #include "report/html/markup.h"
+#include "report/html/page.h"
 #include "report/html/tables.h"
 
 namespace snug::html {

@@ -17,17 +17,8 @@ constexpr std::size_t kPlainBytes = 24 * 1024;
 constexpr std::size_t kMostColumnsOnPhone = 3;
 
 std::string_view kind_of(const Column& column) {
-  switch (column.kind) {
-    case Column::Kind::kName:
-      return "name";
-    case Column::Kind::kNumber:
-      return "number";
-    case Column::Kind::kNote:
-      return "note";
-    case Column::Kind::kText:
-      break;
-  }
-  return "text";
+  constexpr std::string_view kClasses[] = {"name", "text", "number", "note"};
+  return kClasses[static_cast<int>(column.kind)];
 }
 
 std::string cell_of(const Column& column, bool is_first, std::string_view markup) {
@@ -44,7 +35,7 @@ std::string frame_of(const std::vector<Column>& columns, std::string_view body,
     headers +=
         fmt::format("<th scope='col' class='{}'>{}</th>", kind_of(column), escaped(column.header));
   }
-  const bool has_prose = std::ranges::count(columns, Column::Kind::kNote, &Column::kind) > 0;
+  const bool has_prose = std::ranges::count(columns, Column::kNote, &Column::kind) > 0;
   const bool stacks = columns.size() + (has_prose ? 1 : 0) > kMostColumnsOnPhone;
   return element("div", stacks || has_prose ? "frame full" : "frame",
                  element("table", stacks ? "stacks" : "",

@@ -18,10 +18,10 @@ class Planner {
     for (const std::size_t column : table.shown_columns(wide)) {
       const Slot slot = measure(column);
       const Column::Kind kind = table.columns[column].kind;
-      if (kind == Column::Kind::kNote) {
+      if (kind == Column::kNote) {
         whole_.note = slot;
       } else {
-        (kind == Column::Kind::kName ? whole_.names : whole_.values).push_back(slot);
+        (kind == Column::kName ? whole_.names : whole_.values).push_back(slot);
       }
     }
   }

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "report/chart.h"
+#include "report/report.h"
 #include "report/terminal/writer.h"
 
 namespace snug {

@@ -1,4 +1,4 @@
-#include "report/views/advice_data.h"
+#include "report/views/advice.h"
 
 #include <fmt/format.h>
 
@@ -7,29 +7,23 @@
 
 #include "base/text.h"
 #include "kube/eks/fargate_sizes.h"
-#include "report/views/evidence.h"
-#include "report/views/holds.h"
+#include "report/views/jobs.h"
 #include "report/views/money.h"
-#include "report/views/owner_data.h"
 
 namespace snug {
 namespace {
 
-Doc rounded(std::optional<double> value) {
-  return value ? Doc(std::round(*value * 1000) / 1000) : Doc();
-}
-
 Doc usage_document(const Usage& usage) {
   return Doc::map({
-      {"cpu_p95_millicores", rounded(usage.cpu_p95)},
-      {"cpu_mean_millicores", rounded(usage.cpu_mean)},
-      {"cpu_max_millicores", rounded(usage.cpu_max)},
+      {"cpu_p95_millicores", rounded(usage.cpu_p95, 3)},
+      {"cpu_mean_millicores", rounded(usage.cpu_mean, 3)},
+      {"cpu_max_millicores", rounded(usage.cpu_max, 3)},
       {"memory_max_bytes", usage.memory_max},
       {"memory_max_at", usage.memory_max ? format_rfc3339(usage.memory_max_at) : Doc()},
       {"memory_high_water_bytes", usage.memory_high_water},
       {"memory_unreclaimable_bytes", usage.memory_unreclaimable},
       {"memory_mean_bytes", usage.memory_mean ? std::llround(*usage.memory_mean) : Doc()},
-      {"days", rounded(usage.days)},
+      {"days", rounded(usage.days, 3)},
   });
 }
 
@@ -54,7 +48,29 @@ Doc fargate_document(const FargateAdvice& pod) {
   return Doc::map({{"current", size_document(pod.current)},
                    {"suggested", size_document(pod.suggested)},
                    {"too_large", pod.too_large},
-                   {"share", rounded(pod.share)}});
+                   {"share", rounded(pod.share, 3)}});
+}
+
+// The requests that are waiting, such as "210m, 320Mi". Empty if only a limit is.
+std::string provisional_requests(const Advice& advice) {
+  std::vector<std::string> amounts;
+  for (const Resource which : kResources) {
+    const Cell cell = provisional_cell(advice, {which, false});
+    if (cell.number) amounts.push_back(cell.text);
+  }
+  return join(amounts, ", ");
+}
+
+std::string reasons_held(const Advice& advice) {
+  std::vector<std::string> reasons;
+  for (const Hold& hold : advice.held) {
+    if (!has(reasons, hold.reason)) reasons.push_back(hold.reason);
+  }
+  return join(reasons, " ");
+}
+
+Doc hold_document(const Hold& hold) {
+  return Doc::map({{"resource", key_of(hold.resource)}, {"reason", hold.reason}});
 }
 
 std::string held_label(const Advice& advice, const Reason& reason) {
@@ -66,7 +82,7 @@ Cell size_cell(const std::optional<Total>& size) {
   return text_cell(size ? fargate_size_name(*size) : "");
 }
 
-Fields flat_fields(const Advice& advice) {
+Fields flat_fields(const Advice& advice, const Pricing* pricing) {
   const Usage usage = advice.usage.value_or(Usage{});
   const HpaAdvice hpa = advice.hpa.value_or(HpaAdvice{});
   const Resources suggested = advice.suggested.value_or(Resources{});
@@ -107,10 +123,29 @@ Fields flat_fields(const Advice& advice) {
   const FargateAdvice pod = advice.fargate.value_or(FargateAdvice{});
   fields.emplace_back("current_fargate_size", size_cell(pod.current));
   fields.emplace_back("suggested_fargate_size", size_cell(pod.suggested));
+  if (pricing != nullptr) {
+    fields.emplace_back("current_monthly", money_cell(current_cost(advice), pricing->currency));
+    fields.emplace_back("suggested_monthly", money_cell(suggested_cost(advice), pricing->currency));
+    fields.emplace_back("monthly_change", money_cell(monthly_change(advice), pricing->currency));
+    fields.emplace_back("currency", text_cell(advice.rates ? pricing->currency : ""));
+  }
+  for (const ValueName value : kValueNames) {
+    fields.emplace_back(
+        fmt::format("provisional_{}_{}_{}", key_of(value.resource), value.noun(),
+                    value.resource == Resource::kCpu ? "millicores" : "bytes"),
+        quantity_cell(value.resource, advice.provisional.value_or(Resources{})[value]));
+  }
+  fields.emplace_back("held", text_cell(reasons_held(advice)));
+  fields.emplace_back("being_hurt", text_cell(advice.is_being_hurt() ? "yes" : "no"));
+  fields.emplace_back("confidence_reason", text_cell(advice.evidence.confidence_reason));
   return fields;
 }
 
 }  // namespace
+
+Doc sentences_of(const std::vector<Reason>& reasons) {
+  return list_of(reasons, [](const Reason& reason) { return reason.text; });
+}
 
 Doc resources_document(const Resources& resources) {
   return Doc::map({
@@ -122,8 +157,6 @@ Doc resources_document(const Resources& resources) {
 }
 
 Doc container_document(const Advice& advice, Doc::Entry one, Doc::Entry other) {
-  Doc reasons = Doc::list();
-  for (const Reason& reason : advice.reasons) reasons.push(reason.text);
   return Doc::map({
       {"namespace", advice.key.workload.ns},
       {"kind", text_or_null(advice.key.workload.kind)},
@@ -138,13 +171,13 @@ Doc container_document(const Advice& advice, Doc::Entry one, Doc::Entry other) {
       {"current_known", advice.current_known},
       {"suggested", advice.suggested ? resources_document(*advice.suggested) : Doc()},
       {"provisional", advice.provisional ? resources_document(*advice.provisional) : Doc()},
-      {"held", held_document(advice)},
+      {"held", list_of(advice.held, hold_document)},
       {"basis", advice.basis ? name_of(*advice.basis) : Doc()},
       {"danger", advice.in_danger()},
       {"being_hurt", advice.is_being_hurt()},
       {"read_failed", advice.read_failed},
       {"usage", advice.usage ? usage_document(*advice.usage) : Doc()},
-      {"reasons", std::move(reasons)},
+      {"reasons", sentences_of(advice.reasons)},
       {"hpa", advice.hpa ? hpa_document(*advice.hpa) : Doc()},
       {"vpa_owned", Doc::map({{"cpu", advice.vpa_owned.cpu}, {"memory", advice.vpa_owned.memory}})},
       {"fargate", advice.fargate ? fargate_document(*advice.fargate) : Doc()},
@@ -159,12 +192,19 @@ Doc container_document(const Advice& advice) {
                             {"evidence", evidence_document(advice)});
 }
 
-Table flat_advice(std::span<const Advice> rows) {
+Table flat_advice(AdviceRows rows, const Pricing* pricing) {
   Table table;
-  add_flat_row(table, flat_fields({}));
+  add_flat_row(table, flat_fields({}, pricing));
   table.rows.clear();
-  for (const Advice& advice : rows) add_flat_row(table, flat_fields(advice));
+  for (const Advice* advice : rows) add_flat_row(table, flat_fields(*advice, pricing));
   return table;
+}
+
+Cell provisional_cell(const Advice& advice, ValueName value) {
+  if (!advice.provisional) return {};
+  const Amount& later = (*advice.provisional)[value];
+  if (later == advice.suggested.value_or(advice.current)[value]) return {};
+  return toned(quantity_cell(value.resource, later), Tone::kDim);
 }
 
 Cell reasons_cell(const Advice& advice) {

@@ -1,17 +1,14 @@
-#include "report/views/advice_table.h"
 
 #include <fmt/format.h>
 
 #include <map>
 
 #include "kube/eks/fargate_sizes.h"
-#include "report/views/advice_data.h"
-#include "report/views/evidence.h"
+#include "report/views/advice.h"
+#include "report/views/money.h"
 
 namespace snug {
 namespace {
-
-using Kind = Column::Kind;
 
 constexpr std::size_t kFewestGrouped = 4;
 constexpr std::size_t kMostNamed = 30;
@@ -20,7 +17,7 @@ Cell container_cell(const Advice& advice) {
   return text_cell(advice.key.container + (advice.role == Role::kInit ? " (init)" : ""));
 }
 
-Row advice_row(const Advice& advice) {
+Row advice_row(const Advice& advice, const Pricing& pricing) {
   const Usage usage = advice.usage.value_or(Usage{});
   const bool has_cpu_limit =
       advice.current.limits.cpu || (advice.suggested && advice.suggested->limits.cpu);
@@ -38,19 +35,20 @@ Row advice_row(const Advice& advice) {
       fargate_size_cell(advice),
       advice.usage ? toned(count_cell(usage.days), Tone::kDim) : Cell{},
       confidence_cell(advice),
+      monthly_change_cell(advice, pricing),
       reasons_cell(advice),
   };
 }
 
-void add_shared_reason(std::vector<Block>& blocks, std::span<const Advice> rows) {
-  const Cell why = reasons_cell(rows.front());
+void add_shared_reason(std::vector<Block>& blocks, AdviceRows rows) {
+  const Cell why = reasons_cell(*rows.front());
   const bool same_words = std::ranges::all_of(
-      rows, [&](const Advice& advice) { return reasons_cell(advice).detail == why.detail; });
+      rows, [&](const Advice* advice) { return reasons_cell(*advice).detail == why.detail; });
   blocks.emplace_back(Paragraph{fmt::format("{}: {}", count_of(std::ssize(rows), "container"),
                                             same_words ? why.detail : why.text + "."),
                                 why.tone == Tone::kDim ? Tone::kPlain : why.tone});
   std::vector<ContainerKey> keys;
-  for (const Advice& advice : rows) keys.push_back(advice.key);
+  for (const Advice* advice : rows) keys.push_back(advice->key);
   blocks.emplace_back(names_paragraph(keys, "-o wide"));
 }
 
@@ -89,45 +87,47 @@ Paragraph names_paragraph(std::span<const ContainerKey> keys, std::string_view l
   return {join(names, ", "), Tone::kDim, true};
 }
 
-Table advice_table(std::span<const Advice> rows) {
+Table advice_table(AdviceRows rows, const Pricing& pricing) {
   // With no current values to compare with, the usage is what explains a suggestion.
   const bool compared = std::ranges::any_of(rows, &Advice::current_known);
   Table table{.columns = {
-                  {"Workload", Kind::kName},
-                  {"Container", Kind::kName},
-                  {"Kind", Kind::kText, 4, true},
-                  {"Pods", Kind::kNumber, 1},
-                  {"CPU p95", Kind::kNumber, 2, compared},
-                  {"CPU request", Kind::kNumber},
-                  {"CPU limit", Kind::kNumber},
-                  {"Mem peak", Kind::kNumber, 2, compared},
-                  {"Mem request", Kind::kNumber},
-                  {"Mem limit", Kind::kNumber},
-                  {"Fargate size", Kind::kNumber, 3},
-                  {"Days", Kind::kNumber, 3, true},
-                  {"Confidence", Kind::kText, 5},
-                  {"Why", Kind::kNote},
+                  {"Workload", Column::kName},
+                  {"Container", Column::kName},
+                  {"Kind", Column::kText, 4, true},
+                  {"Pods", Column::kNumber, 1},
+                  {"CPU p95", Column::kNumber, 2, compared},
+                  {"CPU request", Column::kNumber},
+                  {"CPU limit", Column::kNumber},
+                  {"Mem peak", Column::kNumber, 2, compared},
+                  {"Mem request", Column::kNumber},
+                  {"Mem limit", Column::kNumber},
+                  {"Fargate size", Column::kNumber, 3},
+                  {"Days", Column::kNumber, 3, true},
+                  {"Confidence", Column::kText, 5},
+                  {"A month", Column::kNumber},
+                  {"Why", Column::kNote},
               }};
-  for (const Advice& advice : rows) table.rows.push_back(advice_row(advice));
+  for (const Advice* advice : rows) table.rows.push_back(advice_row(*advice, pricing));
   return table;
 }
 
-Table reasons_table(std::span<const Advice> rows) {
-  Table table{
-      .columns = {{"Workload", Kind::kName}, {"Container", Kind::kName}, {"Why", Kind::kNote}}};
-  for (const Advice& advice : rows) {
-    Cell why = reasons_cell(advice);
+Table reasons_table(AdviceRows rows) {
+  Table table{.columns = {{"Workload", Column::kName},
+                          {"Container", Column::kName},
+                          {"Why", Column::kNote}}};
+  for (const Advice* advice : rows) {
+    Cell why = reasons_cell(*advice);
     why.text = why.detail;
-    table.rows.push_back({text_cell(advice.key.workload.text()), container_cell(advice), why});
+    table.rows.push_back({text_cell(advice->key.workload.text()), container_cell(*advice), why});
   }
   return table;
 }
 
-std::vector<Block> grouped_by_reason(std::span<const Advice> rows) {
-  std::map<std::string, std::vector<Advice>> by_reason;
-  for (const Advice& advice : rows) by_reason[reasons_cell(advice).text].push_back(advice);
+std::vector<Block> grouped_by_reason(AdviceRows rows) {
+  std::map<std::string, std::vector<const Advice*>> by_reason;
+  for (const Advice* advice : rows) by_reason[reasons_cell(*advice).text].push_back(advice);
   std::vector<Block> blocks;
-  std::vector<Advice> rest;
+  std::vector<const Advice*> rest;
   for (const auto& [reason, alike] : by_reason) {
     if (alike.size() >= kFewestGrouped) {
       add_shared_reason(blocks, alike);

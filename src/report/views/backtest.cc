@@ -1,15 +1,12 @@
-#include "report/views/backtest.h"
+#include "report/reports.h"
 
 #include <fmt/format.h>
 
-#include "report/views/advice_table.h"
-#include "report/views/provenance.h"
-#include "report/views/score.h"
+#include "report/views/advice.h"
+#include "report/views/jobs.h"
 
 namespace snug {
 namespace {
-
-using enum Column::Kind;
 
 Cell ratio_cell(std::optional<double> ratio, Tone tone = Tone::kPlain) {
   return {Cell::Type::kCount, ratio ? fmt::format("{:.2f}x", *ratio) : "", ratio, tone};
@@ -23,24 +20,24 @@ Cell limits_cell(const Score& score) {
 Cell alarming(const Cell& cell) { return cell.number > 0 ? toned(cell, Tone::kCaution) : cell; }
 
 std::vector<Section> score_sections(const Backtest& backtest) {
-  Table cpu{{{"Strategy", kName},
-             {"Cores", kNumber},
-             {"vs krr", kNumber, 2},
-             {"Slack", kNumber},
-             {"Time above request", kNumber},
-             {"Demand above it", kNumber, 1}}};
-  Table memory{{{"Strategy", kName},
-                {"Requests", kNumber},
-                {"vs krr", kNumber, 2},
-                {"Slack", kNumber},
-                {"Over request", kNumber},
-                {"Limits", kNumber},
-                {"vs krr", kNumber, 3},
-                {"Over limit", kNumber}}};
-  Table nodes{{{"Strategy", kName},
-               {"Nodes", kNumber},
-               {"Hours out of memory", kNumber},
-               {"Too large to pack", kNumber}}};
+  Table cpu{{{"Strategy", Column::kName},
+             {"Cores", Column::kNumber},
+             {"vs krr", Column::kNumber, 2},
+             {"Slack", Column::kNumber},
+             {"Time above request", Column::kNumber},
+             {"Demand above it", Column::kNumber, 1}}};
+  Table memory{{{"Strategy", Column::kName},
+                {"Requests", Column::kNumber},
+                {"vs krr", Column::kNumber, 2},
+                {"Slack", Column::kNumber},
+                {"Over request", Column::kNumber},
+                {"Limits", Column::kNumber},
+                {"vs krr", Column::kNumber, 3},
+                {"Over limit", Column::kNumber}}};
+  Table nodes{{{"Strategy", Column::kName},
+               {"Nodes", Column::kNumber},
+               {"Hours out of memory", Column::kNumber},
+               {"Too large to pack", Column::kNumber}}};
   for (const auto& [strategy, total, risk] : backtest.entrants) {
     const Cell name =
         text_cell(strategy, strategy == backtest.chosen ? Tone::kStrong : Tone::kPlain);
@@ -100,9 +97,7 @@ Fields key_fields(const ContainerKey& key) {
 }
 
 Doc keys_document(const std::vector<ContainerKey>& keys) {
-  Doc list = Doc::list();
-  for (const ContainerKey& key : keys) list.push(document_of(key_fields(key)));
-  return list;
+  return list_of(keys, [](const ContainerKey& key) { return document_of(key_fields(key)); });
 }
 
 Fields entrant_fields(const Backtest& backtest, const StrategyScore& entrant) {
@@ -164,6 +159,7 @@ Report backtest_report(const Backtest& backtest, const History& history) {
                          {"too_short", keys_document(backtest.too_short)},
                          {"read_failed", keys_document(backtest.unread)}});
   result.set("containers", containers_document(backtest));
+  report.history_notes = {history_in_words(history, span)};
   add_history_keys(report.document, history, span);
   report.document.set("backtest", std::move(result));
   return report;

@@ -1,13 +1,12 @@
-#include "report/views/check.h"
+#include "report/views/jobs.h"
 
 #include <fmt/format.h>
 
 #include <array>
+#include <map>
 
 #include "base/parallel.h"
-#include "check/coverage.h"
-#include "kube/inline_values.h"
-#include "report/views/advice_data.h"
+#include "report/views/advice.h"
 
 namespace snug {
 namespace {
@@ -25,10 +24,56 @@ constexpr std::array<CoverageState, 6> kStates{
      {"pod_level", "The pod's request"},
      {"no_request", "No request"}}};
 
+Doc::Entry platform_entry(const CheckedWorkload& workload) {
+  static const std::vector<std::string> kPlatforms = platform_names();
+  return {"platform", kPlatforms[static_cast<int>(workload.platform)]};
+}
+
+Doc::Entry sources_entry(const CheckedContainer& own) {
+  return {"sources", Doc::map({{"cpu_request", name_of(own.request_from.cpu)},
+                               {"cpu_limit", name_of(own.limit_from.cpu)},
+                               {"memory_request", name_of(own.request_from.memory)},
+                               {"memory_limit", name_of(own.limit_from.memory)}})};
+}
+
+// What `check` knows of a container, besides its advice.
+using CheckedByKey =
+    std::map<ContainerKey, std::pair<const CheckedWorkload*, const CheckedContainer*>>;
+
+CheckedByKey by_key(const CheckResult& check) {
+  CheckedByKey found;
+  for (const CheckedWorkload& workload : check.workloads) {
+    if (is_inline_values(workload)) continue;
+    for (const CheckedContainer& own : workload.containers) {
+      found.try_emplace(own.advice->key, &workload, &own);
+    }
+  }
+  return found;
+}
+
+Doc checked_containers(std::span<const CheckedWorkload> workloads) {
+  std::vector<std::vector<Doc>> entries(workloads.size());
+  parallel_for(workloads.size(), core_count(), [&](std::size_t index) {
+    const CheckedWorkload& workload = workloads[index];
+    if (is_inline_values(workload)) return;
+    for (const CheckedContainer& own : workload.containers) {
+      entries[index].push_back(
+          container_document(*own.advice, platform_entry(workload), sources_entry(own)));
+    }
+  });
+  Doc containers = Doc::list();
+  for (std::vector<Doc>& of_workload : entries) {
+    for (Doc& entry : of_workload) containers.push(std::move(entry));
+  }
+  return containers;
+}
+
+}  // namespace
+
 Section coverage_section(const Coverage& coverage) {
-  Table table{.columns = {{"Containers with", Column::Kind::kName},
-                          {"CPU", Column::Kind::kNumber},
-                          {"Memory", Column::Kind::kNumber}}};
+  Table table{.columns = {{"Containers with", Column::kName},
+                          {"CPU", Column::kNumber},
+                          {"Memory", Column::kNumber}}};
   for (std::size_t index = 0; index < kStates.size(); ++index) {
     const auto cpu = static_cast<double>(coverage.states.cpu[index]);
     const auto memory = static_cast<double>(coverage.states.memory[index]);
@@ -64,41 +109,19 @@ Doc coverage_document(const Coverage& coverage) {
   return document;
 }
 
-Doc containers_document(std::span<const CheckedWorkload> workloads) {
-  const std::vector<std::string> platforms = platform_names();
-  std::vector<std::vector<Doc>> entries(workloads.size());
-  parallel_for(workloads.size(), core_count(), [&](std::size_t index) {
-    const CheckedWorkload& workload = workloads[index];
-    if (is_inline_values(workload)) return;
-    for (const CheckedContainer& own : workload.containers) {
-      Doc sources = Doc::map({{"cpu_request", name_of(own.request_from.cpu)},
-                              {"cpu_limit", name_of(own.limit_from.cpu)},
-                              {"memory_request", name_of(own.request_from.memory)},
-                              {"memory_limit", name_of(own.limit_from.memory)}});
-      entries[index].push_back(container_document(
-          *own.advice, {"platform", platforms[static_cast<int>(workload.platform)]},
-          {"sources", std::move(sources)}));
+Doc containers_document(const Analysis& analysis) {
+  if (!analysis.ranking) return checked_containers(analysis.check->workloads);
+  const CheckedByKey checked = analysis.check ? by_key(*analysis.check) : CheckedByKey();
+  return list_of(analysis.ranking->rows, [&](const Advice* advice) {
+    Doc entry = container_document(*advice);
+    if (const auto found = checked.find(advice->key); found != checked.end()) {
+      const auto [workload, own] = found->second;
+      for (const Doc::Entry& more : {platform_entry(*workload), sources_entry(*own)}) {
+        entry.set(more.key, std::move(more.value));
+      }
     }
+    return entry;
   });
-  Doc containers = Doc::list();
-  for (std::vector<Doc>& of_workload : entries) {
-    for (Doc& entry : of_workload) containers.push(std::move(entry));
-  }
-  return containers;
-}
-
-}  // namespace
-
-Report check_report(RuleResults results, std::span<const CheckedWorkload> workloads,
-                    std::optional<Severity> fail_on, Shapes shapes) {
-  Report report{.title = "Check"};
-  add_judgement(report, std::move(results), fail_on, shapes);
-  const Coverage coverage = coverage_of(workloads);
-  report.sections.push_back(coverage_section(coverage));
-  report.document.set("coverage", coverage_document(coverage));
-  if (shapes != Shapes::kForPeople)
-    report.document.set("containers", containers_document(workloads));
-  return report;
 }
 
 }  // namespace snug

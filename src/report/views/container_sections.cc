@@ -1,19 +1,47 @@
-#include "report/views/container_sections.h"
 
 #include <fmt/format.h>
 
 #include "base/yaml.h"
 #include "kube/injectors.h"
 #include "kube/owner_chain.h"
-#include "report/views/advice_table.h"
-#include "report/views/evidence.h"
-#include "report/views/holds.h"
-#include "report/views/owner_data.h"
+#include "report/views/advice.h"
+#include "report/views/jobs.h"
 
 namespace snug {
 namespace {
 
-using enum Column::Kind;
+Chart::Series series_of(std::string name, const Summary& summary, float Period::*field) {
+  Chart::Series series{std::move(name)};
+  for (const Period& period : summary.periods) {
+    series.points.push_back({period.start(), period.end(), period.*field});
+  }
+  return series;
+}
+
+void add_lines(Chart& chart, const std::string& name, Amount now, Amount next, Tone tone) {
+  if (next) chart.lines.push_back({(now == next ? "" : "new ") + name, *next, tone});
+  if (now > 0 && now != next) chart.lines.push_back({name + " now", *now, Tone::kDim, true});
+}
+
+Chart usage_chart(const Advice& advice, const Summary& summary, Resource which) {
+  Chart chart{.title = which == Resource::kCpu ? "CPU" : "Memory",
+              .resource = which,
+              .window = {summary.periods.front().start(), summary.periods.back().end()},
+              .mark_name = "OOM kill"};
+  if (which == Resource::kCpu) {
+    chart.series = {series_of("hourly mean", summary, &Period::cpu_mean),
+                    series_of("peak", summary, &Period::cpu_peak)};
+  } else {
+    chart.series = {series_of("peak", summary, &Period::memory_peak)};
+    for (const Kill& kill : advice.evidence.kills) {
+      if (kill.at >= chart.window.start) chart.marks.push_back(kill.at);
+    }
+  }
+  const Resources next = advice.suggested.value_or(Resources{});
+  add_lines(chart, "limit", advice.current.limits[which], next.limits[which], Tone::kCaution);
+  add_lines(chart, "request", advice.current.requests[which], next.requests[which], Tone::kGood);
+  return chart;
+}
 
 std::string yaml_of(const Resources& resources) {
   Doc block = Doc::map();
@@ -44,6 +72,14 @@ void add_what_stays_and_goes(Section& section, const Advice& advice) {
 
 }  // namespace
 
+std::vector<Chart> usage_charts(const Advice& advice, const Summary* summary) {
+  std::vector<Chart> charts;
+  if (!advice.usage || summary == nullptr || summary->periods.empty()) return charts;
+  if (advice.usage->cpu_p95) charts.push_back(usage_chart(advice, *summary, Resource::kCpu));
+  if (advice.usage->memory_max) charts.push_back(usage_chart(advice, *summary, Resource::kMemory));
+  return charts;
+}
+
 Paragraph owner_paragraph(const Owner& owner) {
   return {
       fmt::format("Managed by {}{}. {}", manager_in_words(owner),
@@ -52,8 +88,10 @@ Paragraph owner_paragraph(const Owner& owner) {
 }
 
 Table numbers_table(const Advice& advice) {
-  Table table{
-      {{"Resource", kName}, {"Value", kNumber}, {"Provisional", kNumber}, {"Set by", kNote}}};
+  Table table{{{"Resource", Column::kName},
+               {"Value", Column::kNumber},
+               {"Provisional", Column::kNumber},
+               {"Set by", Column::kNote}}};
   for (const Resource which : kResources) {
     const std::string name = which == Resource::kCpu ? "CPU" : "Memory";
     const auto add = [&](bool is_limit, std::string set_by) {
@@ -87,7 +125,7 @@ Section reasons_section(const Advice& advice) {
 }
 
 Table facts_table(const Advice& advice) {
-  Table table{{{"Evidence", kName}, {"", kNote}}};
+  Table table{{{"Evidence", Column::kName}, {"", Column::kNote}}};
   const auto add = [&](const std::string& topic, const Cell& words) {
     if (!words.text.empty()) table.rows.push_back({text_cell(topic), words});
   };
@@ -109,7 +147,7 @@ Section backtest_section(const Score& holdout) {
     return text_cell(fmt::format("{} of {}", above, count_of(holdout.days, "day")),
                      above > 0 ? Tone::kCaution : Tone::kPlain);
   };
-  Table table{{{"On unseen days", kName}, {"How often", kNumber}}};
+  Table table{{{"On unseen days", Column::kName}, {"How often", Column::kNumber}}};
   if (const auto share = shares_of(holdout).cpu_time_above) {
     table.rows.push_back(
         {text_cell("CPU above the request"), text_cell(share_cell(share).text + " of the time")});

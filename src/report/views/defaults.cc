@@ -1,7 +1,7 @@
-#include "report/views/defaults.h"
 #include <fmt/format.h>
 #include "base/yaml.h"
 #include "base/yaml_comment.h"
+#include "report/reports.h"
 
 namespace snug {
 

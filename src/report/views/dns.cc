@@ -1,11 +1,51 @@
-#include "report/views/dns.h"
 
-#include "report/views/findings.h"
+#include "report/views/jobs.h"
 
 namespace snug {
 namespace {
 
-using Kind = Column::Kind;
+Section overview(const std::vector<DnsServer>& servers) {
+  Table table{.columns = {{"Deployment", Column::kName},
+                          {"Run by", Column::kText, 1},
+                          {"Replicas", Column::kNumber},
+                          {"Spreading", Column::kText},
+                          {"Autoscaler", Column::kText},
+                          {"Budget", Column::kText}}};
+  for (const DnsServer& server : servers) {
+    const auto budget = server.has_budget;
+    table.rows.push_back(
+        {text_cell(server.key.text()),
+         text_cell(
+             std::string(trim(std::string(name_of(server.provider)) + " " + server.addon_version))),
+         count_cell(server.replicas), text_cell(std::string(name_of(server.spreading))),
+         text_cell(std::string(name_of(server.scaler))),
+         text_cell(!budget   ? "unknown"
+                   : *budget ? "yes"
+                             : "no")});
+  }
+  Section section{.blocks = {std::move(table)}};
+  for (const DnsServer& server : servers) {
+    for (const std::string& unknown : server.unknowns) {
+      section.blocks.emplace_back(Paragraph{unknown, Tone::kDim});
+    }
+  }
+  return section;
+}
+
+void add_fix(std::vector<Section>& sections, const DnsServer& server) {
+  if (server.fix.cautions.empty() && server.fix.snippets.empty()) return;
+  Section head{.title = "The fix for " + server.key.text()};
+  for (const std::string& caution : server.fix.cautions) {
+    head.blocks.emplace_back(Paragraph{caution, Tone::kCaution});
+  }
+  sections.push_back(std::move(head));
+  for (const Snippet& snippet : server.fix.snippets) {
+    sections.push_back({.blocks = {Paragraph{snippet.title + ":", Tone::kDim},
+                                   Code{snippet.language, snippet.text}}});
+  }
+}
+
+}  // namespace
 
 Doc server_document(const DnsServer& server) {
   Doc snippets = Doc::map();
@@ -28,62 +68,15 @@ Doc server_document(const DnsServer& server) {
   });
 }
 
-Section overview(const std::vector<DnsServer>& servers) {
-  Table table{.columns = {{"Deployment", Kind::kName},
-                          {"Run by", Kind::kText, 1},
-                          {"Replicas", Kind::kNumber},
-                          {"Spreading", Kind::kText},
-                          {"Autoscaler", Kind::kText},
-                          {"Budget", Kind::kText}}};
-  for (const DnsServer& server : servers) {
-    const auto budget = server.has_budget;
-    table.rows.push_back(
-        {text_cell(server.key.text()),
-         text_cell(
-             std::string(trim(std::string(name_of(server.provider)) + " " + server.addon_version))),
-         count_cell(server.replicas), text_cell(std::string(name_of(server.spreading))),
-         text_cell(std::string(name_of(server.scaler))),
-         text_cell(!budget   ? "unknown"
-                   : *budget ? "yes"
-                             : "no")});
-  }
-  Section section{.blocks = {std::move(table)}};
-  for (const DnsServer& server : servers) {
-    for (const std::string& unknown : server.unknowns) {
-      section.blocks.emplace_back(Paragraph{unknown, Tone::kDim});
+std::vector<Section> dns_sections(const DnsResult& dns) {
+  std::vector<Section> sections = findings_sections(dns.results);
+  sections.insert(sections.begin(), overview(dns.servers));
+  for (const DnsServer& server : dns.servers) {
+    if (std::ranges::count(dns.results.findings, server.key, &Finding::workload) > 0) {
+      add_fix(sections, server);
     }
   }
-  return section;
-}
-
-void add_fix(Report& report, const DnsServer& server) {
-  if (server.fix.cautions.empty() && server.fix.snippets.empty()) return;
-  Section head{.title = "The fix for " + server.key.text()};
-  for (const std::string& caution : server.fix.cautions) {
-    head.blocks.emplace_back(Paragraph{caution, Tone::kCaution});
-  }
-  report.sections.push_back(std::move(head));
-  for (const Snippet& snippet : server.fix.snippets) {
-    report.sections.push_back({.blocks = {Paragraph{snippet.title + ":", Tone::kDim},
-                                          Code{snippet.language, snippet.text}}});
-  }
-}
-
-}  // namespace
-
-Report dns_report(const std::vector<DnsServer>& servers, const RuleResults& results,
-                  std::optional<Severity> fail_on) {
-  Report report{.title = "Cluster DNS", .sections = {overview(servers)}};
-  add_judgement(report, results, fail_on);
-  Doc documents = Doc::list();
-  for (const DnsServer& server : servers) {
-    documents.push(server_document(server));
-    if (std::ranges::count(results.findings, server.key, &Finding::workload) > 0) {
-      add_fix(report, server);
-    }
-  }
-  report.document.set("dns", std::move(documents));
-  return report;
+  return sections;
 }
 
 }  // namespace snug

@@ -1,4 +1,4 @@
-#include "report/views/doctor.h"
+#include "report/reports.h"
 
 #include <fmt/format.h>
 
@@ -7,29 +7,53 @@
 #include <set>
 #include <tuple>
 
+#include <cmath>
 #include "base/json.h"
-#include "base/some_of.h"
-#include "report/views/doctor_data.h"
+#include "engine/shortfalls.h"
+#include "report/views/jobs.h"
 
 namespace snug {
 namespace {
 
-using enum Column::Kind;
-
-// Scrapes may be this far apart, so samples that end no earlier have not stopped.
-constexpr Seconds kSlack = 15 * kMinute;
-
-// Something that is absent and has no next step is simply not in use, and costs nothing.
-bool is_lacking(const Availability& found) {
-  return found.presence != Presence::kThere && (found.required || !found.next_step.empty());
+// Permissions and metrics have the same keys, so that they share one flat table.
+Doc entry(const char* kind, const std::string& name, const Availability& found) {
+  return Doc::map({{"kind", kind},
+                   {"name", name},
+                   {"verb", Doc()},
+                   {"namespace", Doc()},
+                   {"status", name_of(found.presence)},
+                   {"required", found.required},
+                   {"oldest", Doc()},
+                   {"newest", Doc()},
+                   {"days", Doc()},
+                   {"without_it", found.loss},
+                   {"next_step", text_or_null(found.next_step)},
+                   {"failure", text_or_null(found.failure)}});
 }
 
-bool is_unused(const Availability& found) {
-  return found.presence == Presence::kAbsent && !is_lacking(found);
+Doc entry(const PermissionCheck& check) {
+  Doc made = entry("permission", check.name(), check.found);
+  made.set("verb", check.verb);
+  made.set("namespace", text_or_null(check.ns));
+  return made;
 }
 
-bool spoils_result(const Availability& found) {
-  return found.presence == Presence::kFailed || (found.required && is_lacking(found));
+Doc entry(const MetricCheck& check) {
+  Doc made = entry("metric", check.name, check.found);
+  if (!check.span) return made;
+  made.set("oldest", format_rfc3339(check.span->start));
+  made.set("newest", format_rfc3339(check.span->end));
+  made.set("days",
+           std::round(static_cast<double>(check.span->end - check.span->start) * 100 / kDay) / 100);
+  return made;
+}
+
+template <typename Check>
+Doc entries(const std::vector<Check>& checks, Doc& all) {
+  Doc list = Doc::list();
+  for (const Check& check : checks) list.push(entry(check));
+  for (const Doc& one : list) all.push(one);
+  return list;
 }
 
 Cell status_cell(const Availability& found) {
@@ -51,9 +75,10 @@ Section permissions_section(const Checkup& checkup) {
         Paragraph{"Not checked: " + checkup.cluster_problem, Tone::kCaution});
     return section;
   }
-  Table table{
-      .columns = {
-          {"Permission", kName}, {"Namespace", kText}, {"Status", kText}, {"Without it", kNote}}};
+  Table table{.columns = {{"Permission", Column::kName},
+                          {"Namespace", Column::kText},
+                          {"Status", Column::kText},
+                          {"Without it", Column::kNote}}};
   for (const PermissionCheck& check : checkup.permissions) {
     table.rows.push_back(
         {text_cell(check.verb + " " + check.name()),
@@ -79,11 +104,11 @@ Section metrics_section(const Checkup& checkup) {
   if (!checkup.history_problem.empty()) {
     section.blocks.emplace_back(Paragraph{"No history: " + checkup.history_problem, Tone::kDanger});
   }
-  Table table{.columns = {{"Metric", kName},
-                          {"Status", kText},
-                          {"History", kNumber},
-                          {"Since", kText, 1},
-                          {"Without it", kNote}}};
+  Table table{.columns = {{"Metric", Column::kName},
+                          {"Status", Column::kText},
+                          {"History", Column::kNumber},
+                          {"Since", Column::kText, 1},
+                          {"Without it", Column::kNote}}};
   for (const MetricCheck& check : history.metrics) {
     const auto& span = check.span;
     table.rows.push_back({text_cell(check.name), status_cell(check.found),
@@ -124,82 +149,33 @@ std::string roles_for(const std::vector<PermissionCheck>& checks) {
   return join(roles, "---\n");
 }
 
-// Names that are missing in one way share one warning.
-class Shortfalls {
- public:
-  void add(const char* rule, const std::string& name, const Availability& found,
-           const std::string& next_step) {
-    if (found.presence == Presence::kThere) return;
-    const std::string text =
-        fmt::format("{}{}. {}", name_of(found.presence),
-                    found.failure.empty() ? "" : " (" + found.failure + ")", next_step);
-    groups_[{!spoils_result(found), rule, text}].insert(name);
-  }
-
-  void tell(Warnings& warnings, Doc& findings) const {
-    for (const auto& [key, names] : groups_) {
-      const auto& [harmless, rule, text] = key;
-      const std::string message = fmt::format("{}: {}.", some_of(names), text);
-      harmless ? warnings.add(message) : warnings.add_failure(message);
-      findings.push(finding(rule, harmless ? "warning" : "error", message));
-    }
-  }
-
-  static Doc finding(std::string_view rule, const char* severity, const std::string& message) {
-    Doc made = Doc::map({{"rule", rule}, {"severity", severity}});
-    for (const char* key : {"namespace", "kind", "workload", "container", "file", "line"}) {
-      made.set(key, Doc());
-    }
-    made.set("message", message);
-    return made;
-  }
-
- private:
-  std::map<std::tuple<bool, std::string_view, std::string>, std::set<std::string>> groups_;
-};
-
-void warn_of_stopped_scrapes(const Checkup& checkup, Warnings& warnings) {
-  for (const MetricCheck& check : checkup.history.metrics) {
-    if (!check.found.required || !check.span) continue;
-    if (check.span->end < checkup.window.end - kSlack) {
-      warnings.add(fmt::format("{} has no sample after {}. Check the scrape, or set --end.",
-                               check.name, format_time(check.span->end)));
-    }
-  }
+void add_doctor_data(Report& report, const Checkup& checkup) {
+  const MetricsCheckup& history = checkup.history;
+  Doc all = Doc::list();
+  report.document.set("cluster", Doc::map({{"context", text_or_null(checkup.context)},
+                                           {"server", text_or_null(checkup.api_server)},
+                                           {"problem", text_or_null(checkup.cluster_problem)}}));
+  report.document.set("permissions", entries(checkup.permissions, all));
+  report.document.set("prometheus", Doc::map({{"server", text_or_null(history.server)},
+                                              {"read_path", text_or_null(history.read_path)},
+                                              {"labels", text_or_null(history.labels)},
+                                              {"problem", text_or_null(checkup.history_problem)}}));
+  report.document.set("metrics", entries(history.metrics, all));
+  report.flat = table_of(entry("", "", {}), all);
 }
 
-Doc warn(const Checkup& checkup, Warnings& warnings) {
-  Doc findings = Doc::list();
-  if (!checkup.history_problem.empty()) {
-    findings.push(Shortfalls::finding("doctor-metric", "error", checkup.history_problem));
+Doc shortfall_document(const Finding& finding) {
+  Doc made = Doc::map({{"rule", finding.rule}, {"severity", name_of(finding.severity)}});
+  for (const char* key : {"namespace", "kind", "workload", "container", "file", "line"}) {
+    made.set(key, Doc());
   }
-  Shortfalls shortfalls;
-  for (const PermissionCheck& check : checkup.permissions) {
-    const Availability& found = check.found;
-    if (is_unused(found)) continue;
-    const bool is_forbidden = found.presence == Presence::kForbidden;
-    shortfalls.add("doctor-permission",
-                   is_forbidden ? fmt::format("{} {} {}", check.verb, check.name(),
-                                              check.ns.empty() ? "cluster-wide" : "in " + check.ns)
-                                : check.name(),
-                   found,
-                   is_forbidden && found.required ? "Ask for that, or name your namespaces with -n"
-                   : is_forbidden                 ? "snug works without, and knows less"
-                                                  : found.next_step);
-  }
-  for (const MetricCheck& check : checkup.history.metrics) {
-    if (is_lacking(check.found)) {
-      shortfalls.add("doctor-metric", check.name, check.found, check.found.next_step);
-    }
-  }
-  shortfalls.tell(warnings, findings);
-  warn_of_stopped_scrapes(checkup, warnings);
-  return findings;
+  made.set("message", finding.message);
+  return made;
 }
 
 }  // namespace
 
-Report doctor_report(const Checkup& checkup, Warnings& warnings) {
+Report doctor_report(const Checkup& checkup, std::vector<Finding> shortfalls) {
   Report report{.title = "Permissions and metrics",
                 .sections = {permissions_section(checkup), metrics_section(checkup)}};
   add_doctor_data(report, checkup);
@@ -209,7 +185,9 @@ Report doctor_report(const Checkup& checkup, Warnings& warnings) {
         {.title = "Roles that would allow the rest", .blocks = {Code{"yaml", roles}}});
   }
   report.document.set("roles", text_or_null(roles));
-  report.document.set("findings", warn(checkup, warnings));
+  report.document.set("findings", list_of(shortfalls, shortfall_document));
+  report.findings = {
+      {"", std::make_shared<RuleResults>(RuleResults{.findings = std::move(shortfalls)})}};
   return report;
 }
 

@@ -1,4 +1,4 @@
-#include "report/views/evidence.h"
+#include "report/views/advice.h"
 
 #include <fmt/format.h>
 
@@ -150,10 +150,13 @@ std::vector<std::pair<std::string, std::string>> evidence_in_words(const Advice&
   return topics;
 }
 
-Table evidence_table(std::span<const Advice> rows) {
-  using enum Column::Kind;
-  Table table{{{"Workload", kName}, {"Container", kName}, {"Days", kNumber}, {"Evidence", kNote}}};
-  for (const Advice& advice : rows) {
+Table evidence_table(AdviceRows rows) {
+  Table table{{{"Workload", Column::kName},
+               {"Container", Column::kName},
+               {"Days", Column::kNumber},
+               {"Evidence", Column::kNote}}};
+  for (const Advice* row : rows) {
+    const Advice& advice = *row;
     if (!advice.usage && !advice.suggested) continue;
     std::vector<std::string> sentences;
     for (const auto& [topic, words] : evidence_in_words(advice)) {

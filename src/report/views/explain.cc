@@ -1,19 +1,12 @@
-#include "report/views/explain.h"
+#include "report/reports.h"
 
 #include <fmt/format.h>
 
-#include "report/views/advice_data.h"
-#include "report/views/container_sections.h"
-#include "report/views/holds.h"
-#include "report/views/owner_data.h"
-#include "report/views/provenance.h"
-#include "report/views/score.h"
-#include "report/views/usage_chart.h"
+#include "report/views/advice.h"
+#include "report/views/jobs.h"
 
 namespace snug {
 namespace {
-
-using enum Column::Kind;
 
 Row opinion_row(const StrategyAdvice& opinion, Tone tone) {
   const Resources next = opinion.advice.suggested.value_or(Resources{});
@@ -32,12 +25,12 @@ Row opinion_row(const StrategyAdvice& opinion, Tone tone) {
 }
 
 Section opinions_section(const Explanation& one) {
-  Table table{{{"Strategy", kName},
-               {"CPU request", kNumber},
-               {"Mem request", kNumber},
-               {"Mem limit", kNumber},
-               {"CPU above", kNumber, 1},
-               {"Mem above", kNumber, 1}},
+  Table table{{{"Strategy", Column::kName},
+               {"CPU request", Column::kNumber},
+               {"Mem request", Column::kNumber},
+               {"Mem limit", Column::kNumber},
+               {"CPU above", Column::kNumber, 1},
+               {"Mem above", Column::kNumber, 1}},
               {opinion_row(one.chosen, Tone::kStrong)}};
   for (const StrategyAdvice& other : one.others)
     table.rows.push_back(opinion_row(other, Tone::kPlain));
@@ -82,15 +75,14 @@ Doc explanation_document(const Explanation& one) {
 
 }  // namespace
 
-Report explain_report(const WorkloadKey& workload, const std::vector<Explanation>& containers,
-                      const History& history) {
+Report explain_report(Analysis analysis) {
+  const std::vector<Explanation>& containers = analysis.explanations;
+  const History& history = analysis.state->history;
+  const WorkloadKey& workload = analysis.state->workloads().front()->key;
   const std::string name(trim(workload.kind + " " + workload.text()));
-  std::vector<Advice> rows;
   std::vector<const Summary*> summaries;
-  for (const Explanation& one : containers) {
-    rows.push_back(one.chosen.advice);
-    summaries.push_back(one.summary);
-  }
+  summaries.reserve(containers.size());
+  for (const Explanation& one : containers) summaries.push_back(one.summary);
   const std::optional<Window> span = data_span(history, summaries);
   const std::string opening = fmt::format("{}. {} Usage is that of the busiest replica.", name,
                                           history_in_words(history, span));
@@ -104,9 +96,11 @@ Report explain_report(const WorkloadKey& workload, const std::vector<Explanation
     add_sections(report.sections, one);
     entries.push(explanation_document(one));
   }
-  report.flat = with_flat_holds(flat_advice(rows), rows);
+  report.flat = flat_advice(containers_of(analysis), nullptr);
+  report.history_notes = {history_in_words(history, span)};
   add_history_keys(report.document, history, span);
   report.document.set("containers", std::move(entries));
+  report.analyses = {{.analysis = std::make_shared<Analysis>(std::move(analysis))}};
   return report;
 }
 

@@ -1,25 +1,21 @@
-#include "report/views/fargate.h"
+#include "report/views/jobs.h"
 
 #include <fmt/format.h>
 
 #include <algorithm>
 
 #include "kube/eks/fargate_sizes.h"
-#include "report/views/advice_data.h"
-#include "report/views/fargate_data.h"
-#include "report/views/fargate_offers.h"
+#include "report/views/advice.h"
 
 namespace snug {
 namespace {
 
-using Kind = Column::Kind;
-
 Cell sum_cell(Resource which, Total sum) { return amount_cell(which, sum[which]); }
 
 // A brief report leaves out what is only a note.
-void add_notes(Report& report, const FargateScan& scan, Section::Length length) {
+void add_notes(std::vector<Section>& sections, const FargateScan& scan, Section::Length length) {
   Table table{
-      .columns = {{"Workload", Kind::kName}, {"What", Kind::kText, 1}, {"Why", Kind::kNote}}};
+      .columns = {{"Workload", Column::kName}, {"What", Column::kText, 1}, {"Why", Column::kNote}}};
   for (const Bill& bill : scan.bills) {
     for (const Reason& note : bill.notes) {
       const bool explains_sums = bill.is_between_runs() || bill.charges.pods != bill.replicas;
@@ -32,11 +28,11 @@ void add_notes(Report& report, const FargateScan& scan, Section::Length length) 
     }
   }
   if (table.rows.empty()) return;
-  report.sections.push_back({.title = "Worth a look", .blocks = {table}, .length = length});
+  sections.push_back({.title = "Worth a look", .blocks = {table}, .length = length});
 }
 
 Section cannot_run_section(const FargateScan& scan) {
-  Table table{.columns = {{"Workload", Kind::kName}, {"Fargate has no", Kind::kNote}}};
+  Table table{.columns = {{"Workload", Column::kName}, {"Fargate has no", Column::kNote}}};
   for (const UnsupportedWorkload& unfit : scan.cannot_run) {
     table.rows.push_back({text_cell(unfit.key.text()), text_cell(join(unfit.reasons, ", "))});
   }
@@ -44,58 +40,54 @@ Section cannot_run_section(const FargateScan& scan) {
 }
 
 std::string verdict_on(const FargateTotal& total, const FargateScan& scan) {
-  const auto money = [&](std::optional<double> amount) {
-    return money_cell(amount, scan.pricing.currency).text;
-  };
-  const Charges& sum = total.charges;
+  const FargateCost cost = cost_of(total, scan);
+  const auto money = [&](Money amount) { return money_cell(amount, scan.pricing.currency).text; };
   std::vector<std::string> sentences;
-  if (sum.pods > 0) {
-    sentences.push_back(fmt::format("Rounding wastes {} of {} a month.",
-                                    money(scan.monthly(sum.wasted)),
-                                    money(scan.monthly(sum.billed))));
-  }
-  if (sum.finished_pods > 0) {
+  if (cost.charges.pods > 0) {
     sentences.push_back(
-        fmt::format("Finished pods cost {} more.", money(scan.monthly(sum.finished_billed))));
+        fmt::format("Rounding wastes {} of {} a month.", money(cost.wasted), money(cost.billed)));
   }
-  if (total.allowed_saving > 0) {
-    sentences.push_back(
-        fmt::format("The Drops that usage allows save {}.", money(total.allowed_saving)));
+  if (cost.charges.finished_pods > 0) {
+    sentences.push_back(fmt::format("Finished pods cost {} more.", money(cost.finished)));
   }
-  if (const double rest = total.drop_saving - total.allowed_saving; rest > 0.005) {
+  if (cost.allowed_saving > 0) {
     sentences.push_back(
-        fmt::format("Drops with no history behind them would save {}.", money(rest)));
+        fmt::format("The Drops that usage allows save {}.", money(cost.allowed_saving)));
+  }
+  if (cost.unproven_saving > 0.005) {
+    sentences.push_back(fmt::format("Drops with no history behind them would save {}.",
+                                    money(cost.unproven_saving)));
   }
   if (total.out_of_reach.pods > 0) {
     sentences.push_back(fmt::format(
         "Of these, {} of the waste and {} of the Drops are out of reach; 'snug owners' says why.",
-        money(scan.monthly(total.out_of_reach.wasted)), money(total.saving_out_of_reach)));
+        money(cost.waste_out_of_reach), money(cost.saving_out_of_reach)));
   }
   return join(sentences, " ");
 }
 
 Section totals_section(const FargateScan& scan) {
-  Table table{.columns = {{"Namespace", Kind::kName},
-                          {"Pods", Kind::kNumber},
-                          {"Billed", Kind::kText, 1},
-                          {"Spare CPU", Kind::kNumber},
-                          {"Spare mem", Kind::kNumber},
-                          {"A month", Kind::kNumber},
-                          {"Waste", Kind::kNumber},
-                          {"Finished pods", Kind::kNumber}}};
-  const auto add = [&](Cell name, const Charges& sum) {
-    const auto money = [&](Total amounts) {
-      return money_cell(scan.monthly(amounts), scan.pricing.currency);
-    };
+  Table table{.columns = {{"Namespace", Column::kName},
+                          {"Pods", Column::kNumber},
+                          {"Billed", Column::kText, 1},
+                          {"Spare CPU", Column::kNumber},
+                          {"Spare mem", Column::kNumber},
+                          {"A month", Column::kNumber},
+                          {"Waste", Column::kNumber},
+                          {"Finished pods", Column::kNumber}}};
+  const auto money = [&](Money amount) { return money_cell(amount, scan.pricing.currency); };
+  const auto add = [&](Cell name, const FargateTotal& total) {
+    const FargateCost cost = cost_of(total, scan);
+    const Charges& sum = cost.charges;
     table.rows.push_back(
         {std::move(name), count_cell(sum.pods), text_cell(fargate_size_name(sum.billed)),
          sum_cell(Resource::kCpu, sum.wasted), sum_cell(Resource::kMemory, sum.wasted),
-         money(sum.billed), money(sum.wasted),
-         sum.finished_pods > 0 ? money(sum.finished_billed) : Cell{}});
+         money(cost.billed), money(cost.wasted),
+         sum.finished_pods > 0 ? money(cost.finished) : Cell{}});
   };
-  for (const auto& [name, total] : totals_by_namespace(scan)) add(text_cell(name), total.charges);
+  for (const auto& [name, total] : totals_by_namespace(scan)) add(text_cell(name), total);
   const FargateTotal total = total_of(scan);
-  if (table.rows.size() > 1) add(text_cell("All together", Tone::kStrong), total.charges);
+  if (table.rows.size() > 1) add(text_cell("All together", Tone::kStrong), total);
 
   Section section{.title = "Totals", .blocks = {table}};
   if (const std::string verdict = scan.rates ? verdict_on(total, scan) : ""; !verdict.empty()) {
@@ -110,16 +102,16 @@ Section totals_section(const FargateScan& scan) {
 }  // namespace
 
 Section bills_section(const FargateScan& scan) {
-  Table table{.columns = {{"Workload", Kind::kName},
+  Table table{.columns = {{"Workload", Column::kName},
                           {.header = "Kind", .wide_only = true},
-                          {"Pods", Kind::kNumber},
-                          {"CPU", Kind::kNumber},
-                          {"Memory", Kind::kNumber},
-                          {"Billed as", Kind::kText},
-                          {"Spare CPU", Kind::kNumber, 1},
-                          {"Spare mem", Kind::kNumber, 1},
-                          {"A month", Kind::kNumber},
-                          {"Waste", Kind::kNumber}}};
+                          {"Pods", Column::kNumber},
+                          {"CPU", Column::kNumber},
+                          {"Memory", Column::kNumber},
+                          {"Billed as", Column::kText},
+                          {"Spare CPU", Column::kNumber, 1},
+                          {"Spare mem", Column::kNumber, 1},
+                          {"A month", Column::kNumber},
+                          {"Waste", Column::kNumber}}};
   for (const Bill& bill : scan.bills) {
     const auto money = [&](Total amounts) {
       const auto monthly = monthly_of(bill, amounts, scan);
@@ -155,26 +147,25 @@ Section bills_section(const FargateScan& scan) {
   return section;
 }
 
-Report fargate_report(const FargateScan& scan) {
-  Report report{.title = "Fargate", .flat = flat_bills(scan)};
-  report.document.set("fargate", fargate_document(scan));
+std::vector<Section> fargate_sections(const FargateScan& scan) {
+  std::vector<Section> sections;
   if (!scan.bills.empty()) {
-    report.sections.push_back(bills_section(scan));
-    add_notes(report, scan, Section::Length::kBrief);
-    add_notes(report, scan, Section::Length::kDetailed);
-    add_offers(report, scan);
+    sections.push_back(bills_section(scan));
+    add_notes(sections, scan, Section::Length::kBrief);
+    add_notes(sections, scan, Section::Length::kDetailed);
+    add_offers(sections, scan);
   }
-  if (!scan.cannot_run.empty()) report.sections.push_back(cannot_run_section(scan));
-  if (!scan.bills.empty()) report.sections.push_back(totals_section(scan));
+  if (!scan.cannot_run.empty()) sections.push_back(cannot_run_section(scan));
+  if (!scan.bills.empty()) sections.push_back(totals_section(scan));
   if (scan.elsewhere > 0) {
-    report.sections.push_back(
+    sections.push_back(
         {.blocks = {Paragraph{
              fmt::format("Left out: {} not on Fargate. To ask what if for all, use --platform "
                          "fargate and no --fargate-profile.",
                          count_of(scan.elsewhere, "workload")),
              Tone::kDim}}});
   }
-  return report;
+  return sections;
 }
 
 }  // namespace snug

@@ -1,28 +1,13 @@
-#include "report/views/fargate_data.h"
 
 #include <cmath>
 
 #include "base/text.h"
-#include "report/views/advice_data.h"
+#include "report/views/advice.h"
+#include "report/views/jobs.h"
 #include "report/views/money.h"
-#include "report/views/owner_data.h"
 
 namespace snug {
 namespace {
-
-Doc vcpu_of(const std::optional<Total>& size) {
-  return size ? Doc(static_cast<double>(size->cpu) / kCore) : Doc();
-}
-
-Doc gb_of(const std::optional<Total>& size) {
-  return size ? Doc(static_cast<double>(size->memory) / kGi) : Doc();
-}
-
-Doc sentences_of(const std::vector<Reason>& reasons) {
-  Doc texts = Doc::list();
-  for (const Reason& reason : reasons) texts.push(reason.text);
-  return texts;
-}
 
 // What is `suggested` is safe to apply, so a provisional offer has today's numbers there.
 Doc offer_document(const Offer& offer, const Bill& bill, bool is_provisional = false) {
@@ -47,12 +32,12 @@ Doc offer_document(const Offer& offer, const Bill& bill, bool is_provisional = f
 }
 
 Doc drop_document(const Drop& drop, const Bill& bill) {
+  const DropEffect effect = drop_effect(bill);
   Doc made = offer_document(drop.offer, bill, drop.is_provisional());
-  const Total request = drop.offer.is_withheld() ? bill.request : drop.request;
-  made.set("cpu_request_millicores", request.cpu);
-  made.set("memory_request_bytes", request.memory);
-  made.set("monthly_saving", drop.offer.is_withheld() ? Doc() : money_document(drop.saving));
-  made.set("usage_allows", drop.usage_allows);
+  made.set("cpu_request_millicores", effect.request.cpu);
+  made.set("memory_request_bytes", effect.request.memory);
+  made.set("monthly_saving", money_document(effect.saving));
+  made.set("usage_allows", effect.usage_allows);
   made.set("usage", text_or_null(drop.usage));
   return made;
 }
@@ -104,32 +89,16 @@ Doc bill_document(const Bill& bill, const FargateScan& scan) {
   return made;
 }
 
-Doc with_total(Doc made, const FargateTotal& total, const FargateScan& scan) {
-  const Charges& sum = total.charges;
-  const auto if_priced = [&](double amount) { return scan.rates ? money_document(amount) : Doc(); };
-  made.set("billed_pods", sum.pods);
-  made.set("vcpu", vcpu_of(sum.billed));
-  made.set("memory_gb", gb_of(sum.billed));
-  made.set("wasted_cpu_millicores", sum.wasted.cpu);
-  made.set("wasted_memory_bytes", sum.wasted.memory);
-  made.set("monthly_cost", money_document(scan.monthly(sum.billed)));
-  made.set("monthly_waste", money_document(scan.monthly(sum.wasted)));
-  made.set("finished_pods", sum.finished_pods);
-  made.set("finished_monthly_cost", money_document(scan.monthly(sum.finished_billed)));
-  made.set("drop_monthly_saving", if_priced(total.drop_saving));
-  made.set("allowed_drop_monthly_saving", if_priced(total.allowed_saving));
-  made.set("monthly_waste_out_of_reach", money_document(scan.monthly(total.out_of_reach.wasted)));
-  made.set("drop_monthly_saving_out_of_reach", if_priced(total.saving_out_of_reach));
-  return made;
-}
-
 Doc flat_row(const Bill& bill, const FargateScan& scan) {
   Doc row = figures_of(bill, scan);
-  const Doc drop = bill.drop ? drop_document(*bill.drop, bill) : Doc();
-  for (const std::string key : {"cpu_request_millicores", "memory_request_bytes", "vcpu",
-                                "memory_gb", "monthly_saving", "usage_allows"}) {
-    row.set("drop_" + key, drop[key]);
-  }
+  const DropEffect drop = drop_effect(bill);
+  const auto size = bill.drop ? std::optional(bill.drop->offer.size) : std::nullopt;
+  row.set("drop_cpu_request_millicores", drop.request.cpu);
+  row.set("drop_memory_request_bytes", drop.request.memory);
+  row.set("drop_vcpu", vcpu_of(size));
+  row.set("drop_memory_gb", gb_of(size));
+  row.set("drop_monthly_saving", money_document(drop.saving));
+  row.set("drop_usage_allows", drop.usage_allows);
   row.set("currency", scan.pricing.currency);
   row.set("notes", join(sentences_of(bill.notes).texts(), " "));
   return row;
@@ -137,35 +106,57 @@ Doc flat_row(const Bill& bill, const FargateScan& scan) {
 
 }  // namespace
 
-Doc fargate_document(const FargateScan& scan) {
-  Doc workloads = Doc::list();
-  for (const Bill& bill : scan.bills) workloads.push(bill_document(bill, scan));
-  Doc namespaces = Doc::list();
-  for (const auto& [name, total] : totals_by_namespace(scan)) {
-    namespaces.push(with_total(Doc::map({{"namespace", name}}), total, scan));
-  }
-  Doc cannot_run = Doc::list();
-  for (const UnsupportedWorkload& unfit : scan.cannot_run) {
-    cannot_run.push(Doc::map({{"namespace", unfit.key.ns},
-                              {"kind", unfit.key.kind},
-                              {"workload", unfit.key.name},
-                              {"reasons", Doc::list_of(unfit.reasons)}}));
-  }
-  return Doc::map({{"workloads", std::move(workloads)},
-                   {"namespaces", std::move(namespaces)},
-                   {"totals", with_total(Doc::map(), total_of(scan), scan)},
-                   {"cannot_run", std::move(cannot_run)},
-                   {"prices", Doc::map({{"currency", scan.pricing.currency},
-                                        {"region", text_or_null(scan.region)},
-                                        {"vcpu_hour", scan.rates ? Doc(scan.rates->cpu) : Doc()},
-                                        {"gb_hour", scan.rates ? Doc(scan.rates->memory) : Doc()},
-                                        {"notes", Doc::list_of(scan.pricing.notes)}})}});
+Doc vcpu_of(const std::optional<Total>& size) {
+  return size ? Doc(static_cast<double>(size->cpu) / kCore) : Doc();
+}
+
+Doc gb_of(const std::optional<Total>& size) {
+  return size ? Doc(static_cast<double>(size->memory) / kGi) : Doc();
+}
+
+Doc bills_document(const FargateScan& scan) {
+  return list_of(scan.bills, [&](const Bill& bill) { return bill_document(bill, scan); });
+}
+
+Doc fargate_total_document(const FargateCost& cost, Doc keys) {
+  const Charges& sum = cost.charges;
+  return with(std::move(keys),
+              {{"billed_pods", sum.pods},
+               {"vcpu", vcpu_of(sum.billed)},
+               {"memory_gb", gb_of(sum.billed)},
+               {"wasted_cpu_millicores", sum.wasted.cpu},
+               {"wasted_memory_bytes", sum.wasted.memory},
+               {"monthly_cost", money_document(cost.billed)},
+               {"monthly_waste", money_document(cost.wasted)},
+               {"finished_pods", sum.finished_pods},
+               {"finished_monthly_cost", money_document(cost.finished)},
+               {"drop_monthly_saving", money_document(cost.drop_saving)},
+               {"allowed_drop_monthly_saving", money_document(cost.allowed_saving)},
+               {"monthly_waste_out_of_reach", money_document(cost.waste_out_of_reach)},
+               {"drop_monthly_saving_out_of_reach", money_document(cost.saving_out_of_reach)}});
+}
+
+Doc namespaces_document(const FargateScan& scan) {
+  return list_of(totals_by_namespace(scan), [&](const auto& one) {
+    return fargate_total_document(cost_of(one.second, scan), Doc::map({{"namespace", one.first}}));
+  });
+}
+
+Doc unfit_document(const UnsupportedWorkload& unfit) {
+  return with(about(unfit.key), {{"reasons", Doc::list_of(unfit.reasons)}});
+}
+
+Doc prices_document(const FargateScan& scan) {
+  return Doc::map({{"currency", scan.pricing.currency},
+                   {"region", text_or_null(scan.region)},
+                   {"vcpu_hour", scan.rates ? Doc(scan.rates->cpu) : Doc()},
+                   {"gb_hour", scan.rates ? Doc(scan.rates->memory) : Doc()},
+                   {"notes", Doc::list_of(scan.pricing.notes)}});
 }
 
 Table flat_bills(const FargateScan& scan) {
-  Doc rows = Doc::list();
-  for (const Bill& bill : scan.bills) rows.push(flat_row(bill, scan));
-  return table_of(flat_row({}, scan), rows);
+  return table_of(flat_row({}, scan),
+                  list_of(scan.bills, [&](const Bill& bill) { return flat_row(bill, scan); }));
 }
 
 }  // namespace snug

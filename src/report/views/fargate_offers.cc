@@ -1,15 +1,13 @@
-#include "report/views/fargate_offers.h"
+#include "report/views/jobs.h"
 
 #include <algorithm>
 #include <utility>
 
 #include "kube/eks/fargate_sizes.h"
-#include "report/views/advice_data.h"
+#include "report/views/advice.h"
 
 namespace snug {
 namespace {
-
-using Kind = Column::Kind;
 
 Cell from_to(Resource which, Amount before, Amount after) {
   Cell cell = quantity_cell(which, after);
@@ -18,13 +16,13 @@ Cell from_to(Resource which, Amount before, Amount after) {
 }
 
 Table values_table() {
-  return {.columns = {{"Workload", Kind::kName},
-                      {"Container", Kind::kName},
-                      {"CPU request", Kind::kNumber},
-                      {"CPU limit", Kind::kNumber},
-                      {"Mem request", Kind::kNumber},
-                      {"Mem limit", Kind::kNumber},
-                      {"Mind", Kind::kNote}}};
+  return {.columns = {{"Workload", Column::kName},
+                      {"Container", Column::kName},
+                      {"CPU request", Column::kNumber},
+                      {"CPU limit", Column::kNumber},
+                      {"Mem request", Column::kNumber},
+                      {"Mem limit", Column::kNumber},
+                      {"Mind", Column::kNote}}};
 }
 
 // A row for each block of resources that changes.
@@ -47,13 +45,13 @@ void add_values(Table& table, const Bill& bill, const Offer& offer) {
   }
 }
 
-void add_fills(Report& report, const FargateScan& scan) {
+void add_fills(std::vector<Section>& sections, const FargateScan& scan) {
   Table table = values_table();
   for (const Bill& bill : scan.bills) {
     if (bill.fill) add_values(table, bill, *bill.fill);
   }
   if (table.rows.empty()) return;
-  report.sections.push_back(
+  sections.push_back(
       {.title = "Fill: set these requests and limits, at no cost", .blocks = {table}});
 }
 
@@ -61,13 +59,13 @@ Cell usage_cell(const Drop& drop) {
   return drop.usage.empty() ? Cell{} : text_cell("Yes. " + drop.usage, Tone::kGood);
 }
 
-void add_drops(Report& report, const FargateScan& scan) {
-  Table trims{.columns = {{"Workload", Kind::kName},
-                          {"Pod CPU", Kind::kNumber},
-                          {"Pod memory", Kind::kNumber},
-                          {"Billed as", Kind::kText},
-                          {"Saves a month", Kind::kNumber},
-                          {"Does usage allow it?", Kind::kNote}}};
+void add_drops(std::vector<Section>& sections, const FargateScan& scan) {
+  Table trims{.columns = {{"Workload", Column::kName},
+                          {"Pod CPU", Column::kNumber},
+                          {"Pod memory", Column::kNumber},
+                          {"Billed as", Column::kText},
+                          {"Saves a month", Column::kNumber},
+                          {"Does usage allow it?", Column::kNote}}};
   Table values = values_table();
   for (const Bill& bill : scan.bills) {
     if (!bill.drop || bill.drop->offer.is_withheld()) continue;
@@ -88,21 +86,22 @@ void add_drops(Report& report, const FargateScan& scan) {
         "--usage for each container's values.",
         Tone::kCaution});
   }
-  report.sections.push_back(std::move(section));
+  sections.push_back(std::move(section));
   if (values.rows.empty()) return;
-  report.sections.push_back(
+  sections.push_back(
       {.blocks = {Paragraph{"Lower each limit with its request. -o wide has the values for each "
                             "container, and what to mind.",
                             Tone::kDim}},
        .length = Section::Length::kBrief});
-  report.sections.push_back({.title = "Requests and limits that fill those cheaper sizes",
-                             .blocks = {values},
-                             .length = Section::Length::kDetailed});
+  sections.push_back({.title = "Requests and limits that fill those cheaper sizes",
+                      .blocks = {values},
+                      .length = Section::Length::kDetailed});
 }
 
-void add_withheld(Report& report, const FargateScan& scan) {
-  Table table{
-      .columns = {{"Workload", Kind::kName}, {"Offer", Kind::kText}, {"Why not", Kind::kNote}}};
+void add_withheld(std::vector<Section>& sections, const FargateScan& scan) {
+  Table table{.columns = {{"Workload", Column::kName},
+                          {"Offer", Column::kText},
+                          {"Why not", Column::kNote}}};
   for (const Bill& bill : scan.bills) {
     const auto add = [&](const std::string& name, const Offer& offer) {
       if (!offer.is_withheld()) return;
@@ -112,33 +111,33 @@ void add_withheld(Report& report, const FargateScan& scan) {
     if (bill.fill) add("Fill", *bill.fill);
     if (bill.drop) add("Drop to " + fargate_size_name(bill.drop->offer.size), bill.drop->offer);
   }
-  if (!table.rows.empty()) report.sections.push_back({.title = "Not offered", .blocks = {table}});
+  if (!table.rows.empty()) sections.push_back({.title = "Not offered", .blocks = {table}});
 }
 
 // A brief report has only the values and the AWS CLI's command.
-void add_addon(Report& report, const AddonUpdate& values) {
+void add_addon(std::vector<Section>& sections, const AddonUpdate& values) {
   Section head{.title = "The CoreDNS add-on takes its Fill as configuration values"};
   for (const std::string& caution : values.cautions) {
     head.blocks.emplace_back(Paragraph{caution, Tone::kCaution});
   }
-  report.sections.push_back(std::move(head));
+  sections.push_back(std::move(head));
   for (const Snippet& snippet : values.snippets) {
-    report.sections.push_back({.blocks = {Paragraph{snippet.title + ":", Tone::kDim},
-                                          Code{snippet.language, snippet.text}},
-                               .length = is_one_of(snippet.id, {"json", "aws_cli"})
-                                             ? Section::Length::kAny
-                                             : Section::Length::kDetailed});
+    sections.push_back({.blocks = {Paragraph{snippet.title + ":", Tone::kDim},
+                                   Code{snippet.language, snippet.text}},
+                        .length = is_one_of(snippet.id, {"json", "aws_cli"})
+                                      ? Section::Length::kAny
+                                      : Section::Length::kDetailed});
   }
 }
 
 }  // namespace
 
-void add_offers(Report& report, const FargateScan& scan) {
-  add_fills(report, scan);
-  add_drops(report, scan);
-  add_withheld(report, scan);
+void add_offers(std::vector<Section>& sections, const FargateScan& scan) {
+  add_fills(sections, scan);
+  add_drops(sections, scan);
+  add_withheld(sections, scan);
   for (const Bill& bill : scan.bills) {
-    if (bill.addon) add_addon(report, *bill.addon);
+    if (bill.addon) add_addon(sections, *bill.addon);
   }
 }
 

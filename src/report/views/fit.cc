@@ -1,16 +1,12 @@
-#include "report/views/fit.h"
 
 #include <fmt/format.h>
 
 #include <algorithm>
 
-#include "report/node_picture.h"
-#include "report/views/fit_data.h"
+#include "report/views/jobs.h"
 
 namespace snug {
 namespace {
-
-using Kind = Column::Kind;
 
 std::string type_name(const std::string& instance) {
   return instance.empty() ? "no type label" : instance;
@@ -40,10 +36,8 @@ std::string title_of(const PoolFit& pool, const Pricing& pricing) {
 Row load_row(const std::string& name, const PoolLoad& load) {
   Row row{text_cell(name), count_cell(load.pods)};
   for (const Resource which : kResources) {
-    Cell requested = amount_cell(which, load.suggested[which]);
-    const std::string before = amount_cell(which, load.requested[which]).text;
-    if (before != requested.text) requested.before = before;
-    row.push_back(std::move(requested));
+    row.push_back(changed_from(amount_cell(which, load.requested[which]),
+                               amount_cell(which, load.suggested[which])));
     row.push_back(
         amount_cell(which, load.used ? std::optional((*load.used)[which]) : std::nullopt));
   }
@@ -51,12 +45,12 @@ Row load_row(const std::string& name, const PoolLoad& load) {
 }
 
 Table today_table(const PoolFit& pool) {
-  Table table{.columns = {{"Today", Kind::kName},
-                          {"Pods", Kind::kNumber},
-                          {"CPU", Kind::kNumber},
-                          {"CPU used", Kind::kNumber, 1},
-                          {"Memory", Kind::kNumber},
-                          {"Memory used", Kind::kNumber, 1}},
+  Table table{.columns = {{"Today", Column::kName},
+                          {"Pods", Column::kNumber},
+                          {"CPU", Column::kNumber},
+                          {"CPU used", Column::kNumber, 1},
+                          {"Memory", Column::kNumber},
+                          {"Memory used", Column::kNumber, 1}},
               .rows = {load_row("Workloads request", pool.workloads),
                        load_row(pool.nodes > 0 ? "DaemonSets request" : "DaemonSets, on each node",
                                 pool.daemons)}};
@@ -74,9 +68,7 @@ Table today_table(const PoolFit& pool) {
 void add_out_of_reach(Section& section, const PoolFit& pool) {
   if (pool.workloads.out_of_reach == Total{} && pool.daemons.out_of_reach == Total{}) return;
   const auto change = [&](Resource which) {
-    const double sum = static_cast<double>(pool.workloads.out_of_reach[which]) +
-                       static_cast<double>(pool.daemons.out_of_reach[which]);
-    return with_sign(amount_cell(which, sum)).text;
+    return with_sign(amount_cell(which, pool.out_of_reach(which))).text;
   };
   section.blocks.emplace_back(Paragraph{
       fmt::format(
@@ -109,19 +101,19 @@ Row option_row(const PoolFit& pool, const FitOption& option, const Pricing& pric
 }
 
 Table options_table(const PoolFit& pool, const Pricing& pricing) {
-  Table table{.columns = {{"Option", Kind::kName},
-                          {"Buy", Kind::kNumber},
-                          {"A month", Kind::kNumber},
-                          {"Change", Kind::kNumber},
-                          {"Bound", Kind::kNumber, 1},
-                          {"Any order", Kind::kNumber},
-                          {"Lose one", Kind::kNumber},
-                          {"HPA max", Kind::kNumber},
-                          {"Node CPU", Kind::kNumber, 2, true},
-                          {"Node memory", Kind::kNumber, 2, true},
-                          {"Max pods", Kind::kNumber, 2, true},
-                          {"Allocatable by", Kind::kText, 3, true},
-                          {"What binds", Kind::kNote}}};
+  Table table{.columns = {{"Option", Column::kName},
+                          {"Buy", Column::kNumber},
+                          {"A month", Column::kNumber},
+                          {"Change", Column::kNumber},
+                          {"Bound", Column::kNumber, 1},
+                          {"Any order", Column::kNumber},
+                          {"Lose one", Column::kNumber},
+                          {"HPA max", Column::kNumber},
+                          {"Node CPU", Column::kNumber, 2, true},
+                          {"Node memory", Column::kNumber, 2, true},
+                          {"Max pods", Column::kNumber, 2, true},
+                          {"Allocatable by", Column::kText, 3, true},
+                          {"What binds", Column::kNote}}};
   for (const FitOption& option : pool.options)
     table.rows.push_back(option_row(pool, option, pricing));
   return table;
@@ -146,8 +138,8 @@ void add_remarks(Section& section, const PoolFit& pool, const Pricing& pricing) 
     }
     if (!option.to_buy() && option.count > 0) {
       std::string need = "The other pods need " + count_of(option.count, "node");
-      if (const auto& each = option.monthly_per_node) {
-        need += ", at " + money_cell(*each * option.count, pricing.currency).text + " a month";
+      if (const Money monthly = option.monthly_for_placed()) {
+        need += ", at " + money_cell(monthly, pricing.currency).text + " a month";
       }
       add(need + ".", Tone::kPlain, option);
     }
@@ -236,20 +228,19 @@ std::vector<Section> pool_sections(const PoolFit& pool, const Fit& fit) {
   return {std::move(today), options_section(pool, fit.pricing)};
 }
 
-Report fit_report(const Fit& fit) {
-  Report report{.title = "Node pools"};
+std::vector<Section> fit_sections(const Fit& fit) {
+  std::vector<Section> sections;
   for (const PoolFit& pool : fit.pools) {
-    std::ranges::move(pool_sections(pool, fit), std::back_inserter(report.sections));
+    std::ranges::move(pool_sections(pool, fit), std::back_inserter(sections));
   }
   if (!fit.in_no_pool.empty()) {
-    Section& section = report.sections.emplace_back(Section{.title = "In no pool"});
+    Section& section = sections.emplace_back(Section{.title = "In no pool"});
     for (const StrandedPods& pods : fit.in_no_pool) {
       section.blocks.emplace_back(Paragraph{pods.sentence(), Tone::kDanger});
     }
   }
-  report.sections.push_back(legend(fit));
-  add_fit_data(report, fit);
-  return report;
+  sections.push_back(legend(fit));
+  return sections;
 }
 
 }  // namespace snug

@@ -1,13 +1,9 @@
-#include "report/views/fit_data.h"
+#include "report/views/jobs.h"
 
 #include <cmath>
 
 namespace snug {
 namespace {
-
-Doc money_of(std::optional<double> amount) {
-  return amount ? Doc(std::round(*amount * 100) / 100 + 0.0) : Doc();
-}
 
 Doc amounts_of(const Total& total) {
   return Doc::map({{"cpu_millicores", total.cpu}, {"memory_bytes", total.memory}});
@@ -22,18 +18,6 @@ Doc load_document(const PoolLoad& load, bool uses_suggested) {
                                                     std::llround(load.used->memory)})
                                       : Doc()},
                    {"pods_without_history", load.pods_without_history}});
-}
-
-Doc stranded_documents(const std::vector<StrandedPods>& stranded) {
-  Doc list = Doc::list();
-  for (const StrandedPods& pods : stranded) {
-    list.push(Doc::map({{"namespace", pods.workload.ns},
-                        {"kind", pods.workload.kind},
-                        {"workload", pods.workload.name},
-                        {"pods", pods.pods},
-                        {"reason", pods.reason}}));
-  }
-  return list;
 }
 
 Doc map_of(const auto& entries) {
@@ -53,8 +37,8 @@ Doc option_figures(const PoolFit& pool, const FitOption& option) {
        {"nodes_any_order", option.count_for_any_order},
        {"nodes_surviving_loss", option.count_to_survive_loss},
        {"nodes_at_hpa_max", pool.hpa_growth > 0 ? option.count_at_hpa_maximum : option.to_buy()},
-       {"monthly", money_of(option.monthly())},
-       {"monthly_change", money_of(pool.monthly_change(option))},
+       {"monthly", cents_document(option.monthly())},
+       {"monthly_change", cents_document(pool.monthly_change(option))},
        {"allocatable_cpu_millicores", option.node.allocatable.cpu},
        {"allocatable_memory_bytes", option.node.allocatable.memory},
        {"allocatable_from", option.origin},
@@ -79,7 +63,7 @@ Doc option_document(const PoolFit& pool, const FitOption& option) {
   document.set("labels", map_of(option.node.meta.labels.entries));
   document.set("taints", std::move(taints));
   document.set("other_allocatable", map_of(option.node.other_allocatable));
-  document.set("unplaced", stranded_documents(option.stranded));
+  document.set("unplaced", list_of(option.stranded, stranded_document));
   document.set("cautions", Doc::list_of(option.cautions));
   document.set("fills", std::move(fills));
   return document;
@@ -92,7 +76,7 @@ Doc pool_document(const PoolFit& pool, bool uses_suggested) {
                    {"nodes", pool.nodes},
                    {"instances", map_of(pool.instances)},
                    {"spot", pool.spot},
-                   {"monthly", money_of(pool.monthly)},
+                   {"monthly", cents_document(pool.monthly)},
                    {"allocatable", amounts_of(pool.allocatable)},
                    {"workloads", load_document(pool.workloads, uses_suggested)},
                    {"daemonsets", load_document(pool.daemons, uses_suggested)},
@@ -106,7 +90,7 @@ Doc pool_document(const PoolFit& pool, bool uses_suggested) {
 Doc flat_row(const Fit& fit, const PoolFit& pool, const FitOption& option) {
   Doc row = Doc::map({{"pool", pool.name},
                       {"nodes_today", pool.nodes},
-                      {"monthly_today", money_of(pool.monthly)}});
+                      {"monthly_today", cents_document(pool.monthly)}});
   for (const Doc& figure : option_figures(pool, option)) row.set(figure.key(), figure);
   std::vector<std::string> unplaced;
   for (const StrandedPods& pods : option.stranded) {
@@ -119,48 +103,36 @@ Doc flat_row(const Fit& fit, const PoolFit& pool, const FitOption& option) {
   return row;
 }
 
-// One pool with an unknown figure makes the sum unknown.
-Doc totals_document(const Fit& fit) {
-  const auto sum = [&](auto figure_of) {
-    std::optional<double> total = 0;
-    for (const PoolFit& pool : fit.pools) {
-      const std::optional<double> figure = figure_of(pool, best_option(pool));
-      total = total && figure ? std::optional(*total + *figure) : std::nullopt;
-    }
-    return total;
-  };
-  using Best = const FitOption*;
-  const auto to_buy = sum([](auto&, Best best) { return best ? best->to_buy() : std::nullopt; });
-  int nodes = 0;
-  for (const PoolFit& pool : fit.pools) nodes += pool.nodes;
-  return Doc::map({{"pools", fit.pools.size()},
-                   {"nodes", nodes},
-                   {"monthly", money_of(sum([](auto& pool, Best) { return pool.monthly; }))},
-                   {"best_nodes", to_buy ? Doc(std::llround(*to_buy)) : Doc()},
-                   {"best_monthly_change", money_of(sum([](auto& pool, Best best) {
-                      return best ? pool.monthly_change(*best) : std::nullopt;
-                    }))},
-                   {"best_monthly", money_of(sum([](auto&, Best best) {
-                      return best ? best->monthly() : std::nullopt;
-                    }))}});
-}
-
 }  // namespace
 
-void add_fit_data(Report& report, const Fit& fit) {
-  Doc pools = Doc::list();
+Doc cents_document(Money amount) {
+  return amount ? Doc(settled(amount, kCents).value_or(0) + 0.0) : Doc();
+}
+
+Doc stranded_document(const StrandedPods& pods) {
+  return with(about(pods.workload), {{"pods", pods.pods}, {"reason", pods.reason}});
+}
+
+Doc pools_document(const Fit& fit) {
+  return list_of(fit.pools,
+                 [&](const PoolFit& pool) { return pool_document(pool, fit.uses_suggested); });
+}
+
+Doc pool_totals_document(const PoolTotals& totals) {
+  return Doc::map({{"pools", totals.pools},
+                   {"nodes", totals.nodes},
+                   {"monthly", cents_document(totals.monthly)},
+                   {"best_nodes", totals.best_nodes},
+                   {"best_monthly_change", cents_document(totals.best_monthly_change)},
+                   {"best_monthly", cents_document(totals.best_monthly)}});
+}
+
+Table flat_options(const Fit& fit) {
   Doc rows = Doc::list();
   for (const PoolFit& pool : fit.pools) {
-    pools.push(pool_document(pool, fit.uses_suggested));
     for (const FitOption& option : pool.options) rows.push(flat_row(fit, pool, option));
   }
-  report.document.set("use", fit.uses_suggested ? "suggested" : "current");
-  report.document.set("pools", std::move(pools));
-  report.document.set("pool_totals", totals_document(fit));
-  report.document.set("in_no_pool", stranded_documents(fit.in_no_pool));
-  report.document.set("cost", Doc::map({{"currency", fit.pricing.currency},
-                                        {"notes", Doc::list_of(fit.pricing.notes)}}));
-  report.flat = table_of(flat_row(fit, {}, {}), rows);
+  return table_of(flat_row(fit, {}, {}), rows);
 }
 
 }  // namespace snug

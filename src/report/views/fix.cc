@@ -1,4 +1,4 @@
-#include "report/views/fix.h"
+#include "report/reports.h"
 
 #include <fmt/format.h>
 
@@ -8,16 +8,14 @@
 #include <set>
 
 #include "base/shell.h"
-#include "report/views/advice_table.h"
+#include "report/views/advice.h"
 #include "report/views/fix_data.h"
+#include "report/views/jobs.h"
 #include "report/views/money.h"
-#include "report/views/provenance.h"
-#include "report/views/totals.h"
 
 namespace snug {
 namespace {
 
-using Kind = Column::Kind;
 using Length = Section::Length;
 using State = ChangeOutcome::State;
 
@@ -110,15 +108,15 @@ std::string next_step(const FixResult& result) {
 }
 
 void add_changes(Report& report, const FixResult& result) {
-  Table sizes{.columns = {{"Container", Kind::kName},
-                          {"CPU request", Kind::kNumber},
-                          {"CPU limit", Kind::kNumber},
-                          {"Memory request", Kind::kNumber},
-                          {"Memory limit", Kind::kNumber},
-                          {"File", Kind::kNote}}};
+  Table sizes{.columns = {{"Container", Column::kName},
+                          {"CPU request", Column::kNumber},
+                          {"CPU limit", Column::kNumber},
+                          {"Memory request", Column::kNumber},
+                          {"Memory limit", Column::kNumber},
+                          {"File", Column::kNote}}};
   Table others{
-      .columns = {{"Workload", Kind::kName}, {"File", Kind::kText}, {"Change", Kind::kNote}}};
-  Table evidence{.columns = {{"Container", Kind::kName}, {"Evidence", Kind::kNote}}};
+      .columns = {{"Workload", Column::kName}, {"File", Column::kText}, {"Change", Column::kNote}}};
+  Table evidence{.columns = {{"Container", Column::kName}, {"Evidence", Column::kNote}}};
   for (std::size_t at = 0; at < result.outcomes.size(); ++at) {
     const Change& change = result.plan.changes[at];
     const ChangeOutcome& outcome = result.outcomes[at];
@@ -151,14 +149,18 @@ void add_changes(Report& report, const FixResult& result) {
 }
 
 void add_saving(Report& report, const FixResult& result) {
-  const Totals totals = add_up(result.rows);
+  const Totals& totals = result.totals;
   const std::size_t first = report.sections.size();
   if (!result.rows.empty()) {
     report.sections.push_back(totals_section(totals));
     report.sections.back().title = "The changed workloads, over all replicas";
   }
   report.document.set("totals", totals_document(totals));
-  add_money_total(report, result.rows, result.pricing);
+  report.price_notes = notes_on(result.money, result.pricing);
+  report.document.set("cost",
+                      cost_document(result.money, result.pricing.currency, report.price_notes));
+  add_unpriced_note(report.price_notes, result.money);
+  add_money_section(report.sections, result.money, result.pricing);
   const bool moves_requests = std::ranges::any_of(result.rows, [](const Advice& row) {
     return row.suggested && row.suggested->requests != row.current.requests;
   });

@@ -1,18 +1,9 @@
 #include "report/views/fix_data.h"
 
-#include "report/views/advice_data.h"
+#include "report/views/advice.h"
 
 namespace snug {
 namespace {
-
-Doc about(const WorkloadKey& key) {
-  return Doc::map({{"namespace", key.ns}, {"kind", key.kind}, {"workload", key.name}});
-}
-
-Doc with(Doc map, std::initializer_list<Doc::Entry> more) {
-  for (const Doc::Entry& entry : more) map.set(entry.key, std::move(entry.value));
-  return map;
-}
 
 const char* name_of(ChangeOutcome::State state) {
   constexpr const char* kNames[] = {"left", "edited", "patched"};

@@ -1,6 +1,7 @@
 #pragma once
 
-#include "report/views/fix.h"
+#include "fix/result.h"
+#include "report/reports.h"
 
 namespace snug {
 

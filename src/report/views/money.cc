@@ -8,6 +8,26 @@
 namespace snug {
 namespace {
 
+Doc requests_document(const Total& total) {
+  return Doc::map({{"cpu_request_millicores", total.cpu}, {"memory_request_bytes", total.memory}});
+}
+
+std::string change_in_words(const Total& change) {
+  return fmt::format("{} of CPU and {} of memory",
+                     with_sign(total_cell(Resource::kCpu, change.cpu)).text,
+                     with_sign(total_cell(Resource::kMemory, change.memory)).text);
+}
+
+Row total_row(const Totals& totals, Resource which) {
+  const Amount current = totals.current ? Amount((*totals.current)[which]) : std::nullopt;
+  const std::optional<double> change = totals.change(which);
+  const Tone tone = change < 0 ? Tone::kGood : change > 0 ? Tone::kCaution : Tone::kDim;
+  return {text_cell(which == Resource::kCpu ? "CPU" : "Memory"), total_cell(which, current),
+          toned(total_cell(which, totals.suggested[which]), Tone::kStrong),
+          toned(with_sign(total_cell(which, change)), tone),
+          toned(with_sign(percent_cell(totals.percent_change(which))), tone)};
+}
+
 constexpr const char* kOnlyIfNodesGo =
     "Lower requests only free room: money is saved when nodes go away, and not before.";
 
@@ -39,7 +59,53 @@ std::string headline(const MoneyTotal& total, const Pricing& pricing) {
 
 }  // namespace
 
-Doc money_document(Money amount) { return amount ? Doc(std::round(*amount * 1e4) / 1e4) : Doc(); }
+Cell total_cell(Resource which, std::optional<double> amount) {
+  Cell cell = amount_cell(which, amount);
+  if (which == Resource::kCpu && amount && std::abs(*amount) >= kCore) {
+    cell.text = fmt::format("{:.2f} cores", *amount / kCore);
+  }
+  return cell;
+}
+
+Doc totals_document(const Totals& totals) {
+  return Doc::map(
+      {{"containers", totals.containers},
+       {"without_suggestion", totals.without_suggestion},
+       {"current", totals.current ? requests_document(*totals.current) : Doc()},
+       {"suggested", totals.is_known() ? requests_document(totals.suggested) : Doc()},
+       {"change_within_reach", totals.current ? requests_document(totals.within_reach) : Doc()},
+       {"change_out_of_reach", totals.current ? requests_document(totals.out_of_reach) : Doc()}});
+}
+
+Section totals_section(const Totals& totals) {
+  Section section{.title = "Total over all replicas"};
+  const int without = totals.without_suggestion;
+  if (totals.is_known()) {
+    section.blocks.emplace_back(
+        Table{{{"Requests", Column::kName},
+               {"Current", Column::kNumber},
+               {"Suggested", Column::kNumber},
+               {"Change", Column::kNumber},
+               {"%", Column::kNumber, 1}},
+              {total_row(totals, Resource::kCpu), total_row(totals, Resource::kMemory)}});
+  }
+  if (totals.current && totals.out_of_reach != Total{}) {
+    section.blocks.emplace_back(Paragraph{
+        fmt::format("Within reach: {}. Out of reach: {}; 'snug owners' says why.",
+                    change_in_words(totals.within_reach), change_in_words(totals.out_of_reach)),
+        Tone::kCaution});
+  }
+  if (without > 0) {
+    section.blocks.emplace_back(
+        Paragraph{fmt::format("{} with no suggestion {} {}.", count_of(without, "container"),
+                              without == 1 ? "is" : "are",
+                              totals.current ? "counted at current values" : "left out"),
+                  Tone::kDim});
+  }
+  return section;
+}
+
+Doc money_document(Money amount) { return settled(amount); }
 
 Cell money_change_cell(Money change, const Pricing& pricing) {
   const Tone tone = change.value_or(0) == 0 ? Tone::kDim
@@ -49,7 +115,7 @@ Cell money_change_cell(Money change, const Pricing& pricing) {
 }
 
 Cell monthly_change_cell(const Advice& advice, const Pricing& pricing) {
-  const bool shown = advice.current_known && moves_the_bill(advice);
+  const bool shown = pricing.any_known && advice.current_known && moves_the_bill(advice);
   return shown ? money_change_cell(monthly_change(advice), pricing) : Cell{};
 }
 
@@ -64,62 +130,42 @@ Doc cost_document(const Advice& advice) {
        {"monthly_change_within_reach", money_document(monthly_change(advice, Reach::kTeam))}});
 }
 
-Table with_money(Table table, std::span<const Advice> rows, const Pricing& pricing) {
-  if (!pricing.any_known) return table;
-  // The note stays last.
-  table.columns.insert(table.columns.end() - 1, {"A month", Column::Kind::kNumber});
-  for (std::size_t index = 0; index < rows.size(); ++index) {
-    Row& row = table.rows[index];
-    row.insert(row.end() - 1, monthly_change_cell(rows[index], pricing));
-  }
-  return table;
+std::vector<std::string> notes_on(const MoneyTotal& total, const Pricing& pricing) {
+  std::vector<std::string> notes;
+  if (total.change && total.covers_nodes) notes.emplace_back(kOnlyIfNodesGo);
+  if (total.change && total.covers_fargate) notes.emplace_back(kBySize);
+  notes.insert(notes.end(), pricing.notes.begin(), pricing.notes.end());
+  return notes;
 }
 
-Table with_flat_money(Table table, std::span<const Advice> rows, const Pricing& pricing) {
-  for (const char* header : {"current_monthly", "suggested_monthly", "monthly_change"}) {
-    table.columns.push_back({header, Column::Kind::kNumber});
-  }
-  table.columns.push_back({"currency"});
-  for (std::size_t index = 0; index < rows.size(); ++index) {
-    const Advice& advice = rows[index];
-    Row& row = table.rows[index];
-    for (const Money amount :
-         {current_cost(advice), suggested_cost(advice), monthly_change(advice)}) {
-      row.push_back(money_cell(amount, pricing.currency));
-    }
-    row.push_back(text_cell(advice.rates ? pricing.currency : ""));
-  }
-  return table;
+void add_unpriced_note(std::vector<std::string>& notes, const MoneyTotal& total) {
+  if (total.left_out == 0 || !total.change) return;
+  notes.push_back("The money leaves out " + count_of(total.left_out, "change") +
+                  " with no known price.");
 }
 
-void add_money_total(Report& report, std::span<const Advice> rows, const Pricing& pricing) {
-  const MoneyTotal total = add_up_money(rows);
-  std::vector<std::string> notes = pricing.notes;
-  for (const bool on_fargate : {true, false}) {
-    const bool applies = std::ranges::any_of(rows, [&](const Advice& advice) {
-      return advice.fargate.has_value() == on_fargate && monthly_change(advice);
-    });
-    if (total.change && applies) notes.insert(notes.begin(), on_fargate ? kBySize : kOnlyIfNodesGo);
-  }
-  report.document.set("cost",
-                      Doc::map({{"currency", pricing.currency},
-                                {"current_monthly", money_document(total.current)},
-                                {"suggested_monthly", money_document(total.suggested)},
-                                {"monthly_change", money_document(total.change)},
-                                {"monthly_change_within_reach", money_document(total.within_reach)},
-                                {"monthly_change_out_of_reach", money_document(total.out_of_reach)},
-                                {"changes_without_price", total.left_out},
-                                {"notes", Doc::list_of(notes)}}));
-  const bool compared = std::ranges::any_of(rows, [](const Advice& advice) {
-    return advice.suggested && (advice.current_known || advice.rates);
-  });
-  if (!compared || notes.empty()) return;
+Doc cost_document(const MoneyTotal& total, const std::string& currency,
+                  const std::vector<std::string>& notes) {
+  return Doc::map({{"currency", currency},
+                   {"current_monthly", money_document(total.current)},
+                   {"suggested_monthly", money_document(total.suggested)},
+                   {"monthly_change", money_document(total.change)},
+                   {"monthly_change_within_reach", money_document(total.within_reach)},
+                   {"monthly_change_out_of_reach", money_document(total.out_of_reach)},
+                   {"changes_without_price", total.left_out},
+                   {"notes", Doc::list_of(notes)}});
+}
+
+void add_money_section(std::vector<Section>& sections, const MoneyTotal& total,
+                       const Pricing& pricing) {
+  const std::vector<std::string> notes = notes_on(total, pricing);
+  if (!total.has_suggestions || notes.empty()) return;
   Section section{.title = "Money", .blocks = {Paragraph{headline(total, pricing)}}};
   for (const std::string& note : notes) {
     section.blocks.emplace_back(
         Paragraph{note, note == kOnlyIfNodesGo || note == kBySize ? Tone::kPlain : Tone::kDim});
   }
-  report.sections.push_back(std::move(section));
+  sections.push_back(std::move(section));
 }
 
 }  // namespace snug

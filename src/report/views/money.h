@@ -3,6 +3,7 @@
 #include <span>
 
 #include "cost/money.h"
+#include "cost/totals.h"
 #include "report/report.h"
 
 namespace snug {
@@ -15,11 +16,20 @@ Cell monthly_change_cell(const Advice& advice, const Pricing& pricing);
 // A row's `cost`.
 Doc cost_document(const Advice& advice);
 
-// Both take a table that has one row for each of `rows`.
-Table with_money(Table table, std::span<const Advice> rows, const Pricing& pricing);
-Table with_flat_money(Table table, std::span<const Advice> rows, const Pricing& pricing);
+// Sentences on what the total rests on.
+std::vector<std::string> notes_on(const MoneyTotal& total, const Pricing& pricing);
+void add_unpriced_note(std::vector<std::string>& notes, const MoneyTotal& total);
+// The document's `cost`.
+Doc cost_document(const MoneyTotal& total, const std::string& currency,
+                  const std::vector<std::string>& notes);
+// The total and its notes, if there is anything to compare.
+void add_money_section(std::vector<Section>& sections, const MoneyTotal& total,
+                       const Pricing& pricing);
 
-// Adds the document's `cost`, and a section with the total and what it rests on.
-void add_money_total(Report& report, std::span<const Advice> rows, const Pricing& pricing);
+// Says "12.50 cores", since a bare "12.5" would not say what it counts.
+Cell total_cell(Resource which, std::optional<double> amount);
+
+Doc totals_document(const Totals& totals);
+Section totals_section(const Totals& totals);
 
 }  // namespace snug

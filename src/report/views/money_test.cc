@@ -3,7 +3,7 @@
 #include <gmock/gmock.h>
 
 #include "report/format.h"
-#include "report/views/recommend.h"
+#include "unit/analyses.h"
 
 namespace snug::report_money_test {
 
@@ -23,7 +23,7 @@ Advice freeing(const std::string& name, int cores, std::optional<Rates> rates) {
 }
 
 Report report_of(const std::vector<Advice>& rows) {
-  return recommend_report(rows, {.window = {0, kDay}}, {.any_known = true, .notes = {"A note."}});
+  return in_every_shape({named("", advised(rows, {.any_known = true, .notes = {"A note."}}))});
 }
 
 TEST(MoneyView, SortsByValueAndSaysWhatTheTotalLeavesOut) {

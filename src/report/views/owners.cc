@@ -1,17 +1,13 @@
-#include "report/views/owners.h"
+#include "report/views/jobs.h"
 
 #include <fmt/format.h>
 
 #include "cost/reach.h"
 #include "kube/owner_chain.h"
 #include "report/views/money.h"
-#include "report/views/owner_data.h"
-#include "report/views/owners_data.h"
 
 namespace snug {
 namespace {
-
-using enum Column::Kind;
 
 std::string title_of(const OwnerGroup& group) {
   const std::string what = group.reach == OwnerReach::kHere      ? "Change it here"
@@ -22,8 +18,10 @@ std::string title_of(const OwnerGroup& group) {
 
 // The columns of a sum go between these.
 Table table_between(std::vector<Column> first, const std::vector<Column>& last = {}) {
-  first.insert(first.end(),
-               {{"Pods", kNumber, 1}, {"CPU", kNumber}, {"Memory", kNumber}, {"A month", kNumber}});
+  first.insert(first.end(), {{"Pods", Column::kNumber, 1},
+                             {"CPU", Column::kNumber},
+                             {"Memory", Column::kNumber},
+                             {"A month", Column::kNumber}});
   first.insert(first.end(), last.begin(), last.end());
   return {.columns = std::move(first)};
 }
@@ -31,10 +29,8 @@ Table table_between(std::vector<Column> first, const std::vector<Column>& last =
 Row row_between(Row first, const OwnedSum& sum, const Pricing& pricing, const Row& last = {}) {
   first.push_back(count_cell(sum.pods));
   for (const Resource which : kResources) {
-    Cell cell = amount_cell(which, sum.suggested.value_or(sum.current)[which]);
-    const std::string before = amount_cell(which, sum.current[which]).text;
-    if (before != cell.text) cell.before = before;
-    first.push_back(std::move(cell));
+    first.push_back(changed_from(amount_cell(which, sum.current[which]),
+                                 amount_cell(which, sum.suggested.value_or(sum.current)[which])));
   }
   first.push_back(sum.monthly_change.value_or(0) != 0
                       ? money_change_cell(sum.monthly_change, pricing)
@@ -66,9 +62,10 @@ Section group_section(const OwnerGroup& group, const Pricing& pricing) {
   const char* note = group.reach == OwnerReach::kHere      ? "Where"
                      : group.reach == OwnerReach::kSetting ? "Through"
                                                            : "Why";
-  Table table = table_between(
-      {{"Workload", kName}, {.header = "Kind", .wide_only = true}, {"Manager", kText}},
-      {{note, kNote}});
+  Table table = table_between({{"Workload", Column::kName},
+                               {.header = "Kind", .wide_only = true},
+                               {"Manager", Column::kText}},
+                              {{note, Column::kNote}});
   for (const auto& [workload, sum] : group.members) {
     table.rows.push_back(
         row_between({text_cell(workload->key.text()), text_cell(workload->key.kind),
@@ -81,7 +78,8 @@ Section group_section(const OwnerGroup& group, const Pricing& pricing) {
 }
 
 Section sidecars_section(const Ownership& survey, const Pricing& pricing) {
-  Table table = table_between({{"Container", kName}, {"Injector", kText}}, {{"Through", kNote}});
+  Table table = table_between({{"Container", Column::kName}, {"Injector", Column::kText}},
+                              {{"Through", Column::kNote}});
   for (const InjectedSidecar& sidecar : survey.sidecars) {
     const bool is_known = !sidecar.injector.empty();
     const std::string setting =
@@ -96,7 +94,7 @@ Section sidecars_section(const Ownership& survey, const Pricing& pricing) {
 }
 
 Section evidence_section(const Ownership& survey) {
-  Table table{.columns = {{"Workload", kName}, {"Chain and markers", kNote}}};
+  Table table{.columns = {{"Workload", Column::kName}, {"Chain and markers", Column::kNote}}};
   for (const OwnerGroup& group : survey.groups) {
     for (const auto& [workload, sum] : group.members) {
       const std::vector<std::string>& evidence = workload->owner.evidence;
@@ -111,7 +109,8 @@ Section evidence_section(const Ownership& survey) {
 
 Section summary_section(const Ownership& survey, const ClusterState& state,
                         const Pricing& pricing) {
-  Table table = table_between({{"What the team can do", kName}, {"Workloads", kNumber, 1}});
+  Table table =
+      table_between({{"What the team can do", Column::kName}, {"Workloads", Column::kNumber, 1}});
   for (const OwnerGroup& group : survey.groups) {
     table.rows.push_back(row_between({text_cell(title_of(group)), count_cell(group.members.size())},
                                      group.sum, pricing));
@@ -127,19 +126,18 @@ Section summary_section(const Ownership& survey, const ClusterState& state,
 
 }  // namespace
 
-Report owners_report(const ClusterState& state, std::span<const Advice> rows,
-                     const Pricing& pricing) {
-  const Ownership survey = ownership_of(state, rows, pricing);
-  Report report{.title = "Who can change each workload"};
-  for (const OwnerGroup& group : survey.groups) {
-    report.sections.push_back(group_section(group, pricing));
-  }
-  if (!survey.sidecars.empty()) report.sections.push_back(sidecars_section(survey, pricing));
-  report.sections.push_back(evidence_section(survey));
-  report.sections.push_back(summary_section(survey, state, pricing));
-  add_owners_data(report, survey, pricing);
-  if (!state.history.is_absent()) add_money_total(report, rows, pricing);
-  return report;
+std::vector<Section> owners_sections(const Analysis& analysis) {
+  const Ownership& survey = *analysis.owners;
+  const Pricing& pricing = analysis.advice.pricing;
+  std::vector<Section> sections;
+  sections.reserve(survey.groups.size());
+  for (const OwnerGroup& group : survey.groups) sections.push_back(group_section(group, pricing));
+  if (!survey.sidecars.empty()) sections.push_back(sidecars_section(survey, pricing));
+  sections.push_back(evidence_section(survey));
+  sections.push_back(summary_section(survey, *analysis.state, pricing));
+  // With `recommend` beside it, that has said the same.
+  if (survey.money && !analysis.ranking) add_money_section(sections, *survey.money, pricing);
+  return sections;
 }
 
 }  // namespace snug

@@ -1,13 +1,14 @@
-#include "report/views/owners_data.h"
+#include "report/views/jobs.h"
 
 #include <algorithm>
 #include <cmath>
 #include <map>
 
-#include "cost/money.h"
-#include "kube/injectors.h"
+#include <fmt/format.h>
+#include "base/text.h"
+#include "kube/owner_chain.h"
+#include "report/table.h"
 #include "report/views/money.h"
-#include "report/views/owner_data.h"
 
 namespace snug {
 namespace {
@@ -25,16 +26,9 @@ Doc with_sum(Doc made, const OwnedSum& sum) {
   return made;
 }
 
-Doc figures_of(const Workload& workload, const OwnedSum& sum) {
-  return with_sum(Doc::map({{"namespace", workload.key.ns},
-                            {"kind", workload.key.kind},
-                            {"workload", workload.key.name}}),
-                  sum);
-}
-
 Doc flat_row(const Workload& workload, const OwnedSum& sum, const Pricing& pricing) {
   const Owner& owner = workload.owner;
-  Doc row = figures_of(workload, sum);
+  Doc row = with_sum(about(workload.key), sum);
   row.set("currency", sum.monthly_change ? pricing.currency : "");
   row.set("reach", name_of(owner.reach()));
   row.set("manager", name_of(owner.manager));
@@ -48,41 +42,118 @@ Doc flat_row(const Workload& workload, const OwnedSum& sum, const Pricing& prici
 
 }  // namespace
 
-void add_owners_data(Report& report, const Ownership& survey, const Pricing& pricing) {
+std::string_view name_of(OwnerReach reach) {
+  return reach == OwnerReach::kHere ? "here" : reach == OwnerReach::kSetting ? "setting" : "none";
+}
+
+Doc owner_document(const Owner& owner) {
+  return Doc::map({{"manager", name_of(owner.manager)},
+                   {"name", text_or_null(owner.name)},
+                   {"changeable", owner.changeable},
+                   {"reach", name_of(owner.reach())},
+                   {"setting", text_or_null(owner.setting)}});
+}
+
+Doc traced_owner_document(const Owner& owner) {
+  Doc sources = Doc::list();
+  for (const DeploySource& source : owner.sources) {
+    sources.push(Doc::map({{"repository", text_or_null(source.repository)},
+                           {"path", text_or_null(source.path)},
+                           {"chart", text_or_null(source.chart)},
+                           {"revision", text_or_null(source.revision)}}));
+  }
+  Doc made = owner_document(owner);
+  made.set("kind", text_or_null(owner.kind));
+  made.set("namespace", text_or_null(owner.ns));
+  made.set("release", text_or_null(owner.release));
+  made.set("claimed", owner.claimed);
+  made.set("how", text_or_null(owner.how));
+  made.set("sources", std::move(sources));
+  made.set("evidence", Doc::list_of(owner.evidence));
+  made.set("managed_by", owner.managed_by ? traced_owner_document(*owner.managed_by) : Doc());
+  return made;
+}
+
+std::string sources_in_words(const Owner& owner) {
+  std::vector<std::string> all;
+  for (const DeploySource& source : owner.sources) {
+    std::vector<std::string> parts;
+    for (const auto& [word, value] :
+         {std::pair("", source.repository), std::pair("path ", source.path),
+          std::pair("chart ", source.chart), std::pair("at ", source.revision)}) {
+      if (!value.empty()) parts.push_back(word + value);
+    }
+    all.push_back(join(parts, ", "));
+  }
+  return join(all, "; ");
+}
+
+std::string owner_in_words(const Owner& owner) {
+  std::string text = owner.how;
+  if (!owner.sources.empty()) text += fmt::format(" Source: {}.", sources_in_words(owner));
+  if (const auto& above = owner.managed_by; above && above->manager != Manager::kPlatform) {
+    text += fmt::format(" That {} comes from {}", owner.kind, manager_in_words(*above));
+    text += above->sources.empty() ? "." : fmt::format(" ({}).", sources_in_words(*above));
+  }
+  return text;
+}
+
+std::vector<std::string> chain_of(const Workload& workload) {
+  std::vector<std::string> chain;
+  const auto add = [&](std::string step) {
+    if (!has(chain, step)) chain.push_back(std::move(step));
+  };
+  if (!workload.pods.empty()) {
+    const Meta& pod = workload.pods.front()->meta;
+    add("Pod/" + pod.name);
+    if (!pod.owner.empty()) add(pod.owner.kind + "/" + pod.owner.name);
+  }
+  if (workload.key.kind != kStaticPod) add(workload.key.kind + "/" + workload.key.name);
+  for (const Owner* at = &workload.owner; at != nullptr; at = at->managed_by.get()) {
+    if (at->manager != Manager::kNone) add(manager_in_words(*at));
+  }
+  return chain;
+}
+
+Doc owner_totals_document(const OwnerTotals& totals) {
+  return with_sum(Doc::map({{"workloads", totals.workloads}}), totals.sum);
+}
+
+Doc group_document(const OwnerGroup& group) {
+  return with_sum(Doc::map({{"reach", name_of(group.reach)},
+                            {"daemonsets", group.is_daemons},
+                            {"workloads", std::ssize(group.members)}}),
+                  group.sum);
+}
+
+Doc owned_workloads_document(const Ownership& survey) {
   Doc workloads = Doc::list();
-  Doc groups = Doc::list();
-  Doc rows = Doc::list();
-  OwnedSum all;
   for (const OwnerGroup& group : survey.groups) {
-    all.add(group.sum);
-    groups.push(with_sum(Doc::map({{"reach", name_of(group.reach)},
-                                   {"daemonsets", group.is_daemons},
-                                   {"workloads", std::ssize(group.members)}}),
-                         group.sum));
     for (const auto& [workload, sum] : group.members) {
-      Doc entry = figures_of(*workload, sum);
-      entry.set("pools", Doc::list_of(workload->pools));
-      entry.set("vpa_sets_requests", obstacle_to(*workload) == Obstacle::kVpa);
-      entry.set("chain", Doc::list_of(chain_of(*workload)));
-      entry.set("owner", traced_owner_document(workload->owner));
-      workloads.push(std::move(entry));
-      rows.push(flat_row(*workload, sum, pricing));
+      workloads.push(with(with_sum(about(workload->key), sum),
+                          {{"pools", Doc::list_of(workload->pools)},
+                           {"vpa_sets_requests", obstacle_to(*workload) == Obstacle::kVpa},
+                           {"chain", Doc::list_of(chain_of(*workload))},
+                           {"owner", traced_owner_document(workload->owner)}}));
     }
   }
-  Doc sidecars = Doc::list();
-  for (const InjectedSidecar& sidecar : survey.sidecars) {
-    sidecars.push(with_sum(Doc::map({{"container", sidecar.container},
-                                     {"injector", text_or_null(sidecar.injector)},
-                                     {"annotations", Doc::list_of(sidecar.annotations)},
-                                     {"workloads", Doc::list_of(sidecar.workloads)}}),
-                           sidecar.sum));
+  return workloads;
+}
+
+Doc sidecar_document(const InjectedSidecar& sidecar) {
+  return with_sum(Doc::map({{"container", sidecar.container},
+                            {"injector", text_or_null(sidecar.injector)},
+                            {"annotations", Doc::list_of(sidecar.annotations)},
+                            {"workloads", Doc::list_of(sidecar.workloads)}}),
+                  sidecar.sum);
+}
+
+Table flat_owners(const Ownership& survey, const Pricing& pricing) {
+  Doc rows = Doc::list();
+  for (const OwnerGroup& group : survey.groups) {
+    for (const auto& [workload, sum] : group.members) rows.push(flat_row(*workload, sum, pricing));
   }
-  Doc totals = with_sum(Doc::map({{"workloads", workloads.children().size()}}), all);
-  report.document.set("owners", Doc::map({{"totals", std::move(totals)},
-                                          {"groups", std::move(groups)},
-                                          {"workloads", std::move(workloads)},
-                                          {"sidecars", std::move(sidecars)}}));
-  report.flat = table_of(flat_row({}, {}, pricing), rows);
+  return table_of(flat_row({}, {}, pricing), rows);
 }
 
 }  // namespace snug

@@ -1,12 +1,12 @@
-#include "report/views/recommend.h"
 
 #include <gmock/gmock.h>
 
 #include "base/json.h"
-#include "report/container_list.h"
 #include "report/format.h"
-#include "report/views/advice_data.h"
+#include "report/html/page.h"
+#include "report/views/advice.h"
 #include "sizing/advise.h"
+#include "unit/analyses.h"
 #include "unit/scenario.h"
 
 namespace snug::report_recommend_test {
@@ -34,7 +34,7 @@ Advice too_new(const std::string& name) {
 }
 
 Report report_of(const std::vector<Advice>& rows) {
-  return recommend_report(rows, {.source = "a file", .window = {0, kDay}});
+  return in_every_shape({named("", advised(rows))});
 }
 
 std::string shown(const std::vector<Advice>& rows, const char* format = "table") {
@@ -159,8 +159,10 @@ TEST(RecommendPage, ACanarysChartsShowItsPrimary) {
       "{targetRef: {kind: Deployment, name: app}}}");
   state.history.window = kScenarioWindow;
   state.history.summaries[{{"default", "app-primary", "Deployment"}, "main"}] = summary_of({{}});
-  const Report report = recommend_report(advise(state, {}), state.history, {}, &state);
-  EXPECT_EQ(report.containers.at(0).list->containers.at(0).charts.size(), 2);
+  Analysis analysis = advised(advise(state, {}));
+  analysis.state = std::make_shared<ClusterState>(std::move(state));
+  const Report report = in_every_shape({named("", std::move(analysis))});
+  EXPECT_EQ(html::entries_of(report).at(0).charts.size(), 2);
 }
 
 }  // namespace snug::report_recommend_test

@@ -1,14 +1,78 @@
-#include "report/views/rollout.h"
+#include "report/reports.h"
 
 #include <fmt/format.h>
 
-#include "report/views/findings.h"
-#include "report/views/rollout_data.h"
+#include <cmath>
+#include "compare/compare.h"
+#include "report/views/advice.h"
+#include "report/views/jobs.h"
 
 namespace snug {
 namespace {
 
-using Kind = Column::Kind;
+template <typename Value, typename ToDoc>
+Doc both_sides(const Sides<Value>& change, ToDoc to_doc) {
+  return Doc::map({{"before", to_doc(change.before)}, {"after", to_doc(change.after)}});
+}
+
+template <typename Value>
+Doc both_sides(const Sides<Value>& change) {
+  return both_sides(change, [](const Value& value) { return Doc(value); });
+}
+
+// To two decimals.
+Doc measured(const Measured& change, double scale = 1) {
+  return both_sides(change, [&](std::optional<double> value) {
+    return value ? rounded(*value * scale, 2) : Doc();
+  });
+}
+
+Doc container_change(const ContainerChange& container) {
+  const auto resources = [](const std::optional<Resources>& side) {
+    return side ? resources_document(*side) : Doc();
+  };
+  return Doc::map({{"container", container.name},
+                   {"resources", both_sides(container.resources, resources)},
+                   {"cpu_used_millicores", measured(container.used.cpu)},
+                   {"memory_used_bytes", measured(container.used.memory)},
+                   {"throttled_percent", measured(container.throttled, 100)},
+                   {"new_oom_kills", container.oom_kills},
+                   {"new_child_oom_kills", container.child_kills},
+                   {"new_restarts", container.restarts}});
+}
+
+Doc workload_change(const WorkloadChange& workload) {
+  return Doc::map({{"namespace", workload.key.ns},
+                   {"kind", workload.key.kind},
+                   {"workload", workload.key.name},
+                   {"rolled_out", workload.rolled_out},
+                   {"since", format_rfc3339(workload.since)},
+                   {"minutes_after", workload.history_after / kMinute},
+                   {"same_hours", workload.same_hours},
+                   {"replicas", both_sides(workload.replicas)},
+                   {"mean_replicas", measured(workload.mean_replicas)},
+                   {"pending", both_sides(workload.pending)},
+                   {"new_evictions", workload.evictions.size()},
+                   {"containers", list_of(workload.containers, container_change)}});
+}
+
+Doc pool_change(const PoolChange& pool) {
+  return Doc::map({{"name", pool.name},
+                   {"nodes", both_sides(pool.nodes)},
+                   {"cpu_allocatable_millicores", both_sides(pool.allocatable.cpu)},
+                   {"cpu_requested_millicores", both_sides(pool.requested.cpu)},
+                   {"cpu_used_millicores", measured(pool.used.cpu)},
+                   {"memory_allocatable_bytes", both_sides(pool.allocatable.memory)},
+                   {"memory_requested_bytes", both_sides(pool.requested.memory)},
+                   {"memory_used_bytes", measured(pool.used.memory)}});
+}
+
+Doc rollout_document(const Rollout& rollout) {
+  return Doc::map({{"verdict", name_of(rollout.verdict)},
+                   {"at", both_sides(rollout.at, format_rfc3339)},
+                   {"pools", list_of(rollout.pools, pool_change)},
+                   {"workloads", list_of(rollout.workloads, workload_change)}});
+}
 
 // "a → b", or one dim value if both read the same.
 Cell change_cell(const Cell& before, Cell after) {
@@ -75,20 +139,20 @@ bool is_worth_a_row(const Rollout& rollout, const WorkloadChange& workload) {
 }
 
 Section workloads_section(const Rollout& rollout) {
-  Table table{.columns = {{"Workload", Kind::kName},
-                          {"Container", Kind::kName},
-                          {"Pods", Kind::kNumber},
-                          {"CPU request", Kind::kNumber},
-                          {"CPU limit", Kind::kNumber},
-                          {"Mem request", Kind::kNumber},
-                          {"Mem limit", Kind::kNumber},
-                          {"CPU used", Kind::kNumber, 5, true},
-                          {"Mem used", Kind::kNumber, 5, true},
-                          {"Throttled", Kind::kNumber, 1},
-                          {"OOM kills", Kind::kNumber, 2},
-                          {"Restarts", Kind::kNumber, 3},
-                          {"Pending", Kind::kNumber, 4},
-                          {"History after", Kind::kNumber, 6, true}}};
+  Table table{.columns = {{"Workload", Column::kName},
+                          {"Container", Column::kName},
+                          {"Pods", Column::kNumber},
+                          {"CPU request", Column::kNumber},
+                          {"CPU limit", Column::kNumber},
+                          {"Mem request", Column::kNumber},
+                          {"Mem limit", Column::kNumber},
+                          {"CPU used", Column::kNumber, 5, true},
+                          {"Mem used", Column::kNumber, 5, true},
+                          {"Throttled", Column::kNumber, 1},
+                          {"OOM kills", Column::kNumber, 2},
+                          {"Restarts", Column::kNumber, 3},
+                          {"Pending", Column::kNumber, 4},
+                          {"History after", Column::kNumber, 6, true}}};
   int shown = 0;
   for (const WorkloadChange& workload : rollout.workloads) {
     if (!is_worth_a_row(rollout, workload)) continue;
@@ -104,12 +168,12 @@ Section workloads_section(const Rollout& rollout) {
 }
 
 Section pools_section(const Rollout& rollout) {
-  Table table{.columns = {{"Pool", Kind::kName},
-                          {"Nodes", Kind::kNumber},
-                          {"CPU requested", Kind::kNumber},
-                          {"CPU used", Kind::kNumber},
-                          {"Mem requested", Kind::kNumber},
-                          {"Mem used", Kind::kNumber}}};
+  Table table{.columns = {{"Pool", Column::kName},
+                          {"Nodes", Column::kNumber},
+                          {"CPU requested", Column::kNumber},
+                          {"CPU used", Column::kNumber},
+                          {"Mem requested", Column::kNumber},
+                          {"Mem used", Column::kNumber}}};
   for (const PoolChange& pool : rollout.pools) {
     Row& row = table.rows.emplace_back(Row{text_cell(pool.name), counts_cell(pool.nodes)});
     for (const Resource which : kResources) {
@@ -158,7 +222,9 @@ Report rollout_report(const Rollout& rollout, std::optional<Severity> fail_on) {
   Report report{.title = "What the rollout changed",
                 .sections = {{.blocks = {opening(rollout)}}, workloads_section(rollout)}};
   if (!rollout.pools.empty()) report.sections.push_back(pools_section(rollout));
-  add_findings(report, rollout.findings, fail_on);
+  add_findings(report, rollout.findings);
+  report.fails = fails(rollout.findings, fail_on);
+  report.rollout = std::make_shared<Rollout>(rollout);
   report.sections.push_back({.blocks = {verdict_of(rollout)}});
   report.document.set("rollout", rollout_document(rollout));
   return report;

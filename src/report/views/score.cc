@@ -1,9 +1,10 @@
-#include "report/views/score.h"
+#include "report/views/advice.h"
 
 #include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>
+#include "report/views/jobs.h"
 
 namespace snug {
 namespace {
@@ -15,6 +16,15 @@ Doc number_document(double number) {
 }
 
 }  // namespace
+
+Doc about(const WorkloadKey& key) {
+  return Doc::map({{"namespace", key.ns}, {"kind", key.kind}, {"workload", key.name}});
+}
+
+Doc with(Doc map, std::initializer_list<Doc::Entry> more) {
+  for (const Doc::Entry& entry : more) map.set(entry.key, std::move(entry.value));
+  return map;
+}
 
 Doc document_of(const Fields& fields) {
   Doc document = Doc::map();
@@ -32,7 +42,7 @@ void add_flat_row(Table& table, Fields fields) {
   for (auto& [header, cell] : fields) {
     if (is_first) {
       table.columns.push_back(
-          {header, cell.type == Cell::Type::kText ? Column::Kind::kText : Column::Kind::kNumber});
+          {header, cell.type == Cell::Type::kText ? Column::kText : Column::kNumber});
     }
     row.push_back(std::move(cell));
   }

@@ -1,275 +1,238 @@
 #include "report/views/summary.h"
 
 #include <fmt/format.h>
-
 #include <algorithm>
-#include <functional>
-#include <map>
 
-#include "config/rates.h"
+#include "report/views/advice.h"
+#include "report/views/money.h"
 
 namespace snug {
 namespace {
 
-using enum Column::Kind;
-using Entries = std::vector<const Doc*>;
-
-constexpr std::size_t kTopChanges = 10;
-
-struct Chapter {
-  std::string_view command;
-  std::string_view title;
-};
-
-constexpr Chapter kChapters[] = {{"", kSummaryChapter},  {"recommend", "Containers"},
-                                 {"owners", "Owners"},   {"fit", "Node pools"},
-                                 {"fargate", "Fargate"}, {"check", "Findings"},
-                                 {"dns", "DNS"}};
-
-// What the team can free of all replicas' requests, in GiB or their worth of CPU.
-double room_freed(const Doc& container) {
-  if (container["suggested"].is_null() || !container["owner"]["changeable"].is_true()) return 0;
-  double freed = 0;
-  for (const Resource which : kResources) {
-    if (container["vpa_owned"][key_of(which)].is_true()) continue;
-    const double less = container["current"][request_key(which)].number().value_or(0) -
-                        container["suggested"][request_key(which)].number().value_or(0);
-    freed += which == Resource::kCpu ? less * kGibWorthACore / kCore : less / kGi;
-  }
-  return freed * container["reserving"].number().value_or(0);
-}
-
-// The largest savings within reach. Those with no price follow, by the room that they free.
-Entries top_changes(const Doc& containers) {
-  std::multimap<std::pair<double, double>, const Doc*, std::greater<>> ranked;
-  for (const Doc& container : containers) {
-    const auto change = container["cost"]["monthly_change_within_reach"].number();
-    const double freed = room_freed(container);
-    if (change ? *change < 0 : freed > 0) {
-      ranked.emplace(std::pair(-change.value_or(0), freed), &container);
-    }
-  }
-  Entries top;
-  for (const auto& [rank, container] : ranked) {
-    if (top.size() < kTopChanges) top.push_back(container);
-  }
-  return top;
-}
-
-Doc brief_list(const Entries& containers) {
-  Doc list = Doc::list();
-  for (const Doc* container : containers) {
-    Doc brief = Doc::map();
-    for (const char* key : {"cluster", "namespace", "kind", "workload", "container", "replicas",
-                            "current", "suggested", "reasons"}) {
-      if (const Doc* field = container->find(key)) brief.push(*field);
-    }
-    brief.set("monthly_change_within_reach", (*container)["cost"]["monthly_change_within_reach"]);
-    list.push(std::move(brief));
-  }
-  return list;
-}
-
-Doc finding_counts(const Doc& findings) {
-  if (findings.is_null()) return {};
-  Doc counts = Doc::map();
-  for (const char* severity : {"error", "warning", "info"}) {
-    counts.set(severity, std::ranges::count_if(findings, [&](const Doc& finding) {
-                 return finding["severity"].text() == severity;
-               }));
-  }
-  return counts;
-}
-
-bool has_usage(const Doc& container) { return !container["usage"].is_null(); }
-bool has_current(const Doc& container) { return container["current_known"].is_true(); }
-bool has_suggestion(const Doc& container) { return !container["suggested"].is_null(); }
-
-// Enough of its usage was compared with its requests and limits.
-bool is_judged(const Doc& container) {
-  return has_usage(container) && has_current(container) && has_suggestion(container);
-}
-
-std::string why_none_is_judged(const Doc& containers) {
-  if (std::ranges::none_of(containers, has_usage)) return "There is no history";
-  if (std::ranges::none_of(containers, has_current)) return "Current requests are not known";
+std::string why_none_is_judged(const Highlights& highlights) {
+  if (!highlights.any_usage) return "There is no history";
+  if (!highlights.any_current) return "Current requests are not known";
   return "The history gives no suggestion";
 }
 
-Doc summary_document(const Doc& document) {
-  const Doc& containers = document["containers"];
-  Entries in_danger;
-  for (const Doc& container : containers) {
-    if (container["danger"].is_true()) in_danger.push_back(&container);
-  }
-  const bool is_counted = !in_danger.empty() || std::ranges::any_of(containers, is_judged);
-  const auto being_hurt = std::ranges::count_if(
-      in_danger, [](const Doc* container) { return (*container)["being_hurt"].is_true(); });
-  const bool has_history = document.find("window") != nullptr;
-  const Doc& cost = document["cost"];
-  return Doc::map(
-      {{"currency", cost["currency"]},
-       {"monthly_change_within_reach", cost["monthly_change_within_reach"]},
-       {"monthly_change_out_of_reach", cost["monthly_change_out_of_reach"]},
-       {"containers", containers.children().size()},
-       {"containers_in_danger", is_counted ? Doc(in_danger.size()) : Doc()},
-       {"containers_being_hurt", is_counted ? Doc(being_hurt) : Doc()},
-       {"containers_not_judged", std::ranges::count_if(containers, std::not_fn(is_judged))},
-       {"findings", finding_counts(document["findings"])},
-       {"in_danger", brief_list(in_danger)},
-       {"top_changes", brief_list(has_history ? top_changes(containers) : Entries())}});
-}
-
-Section headline_section(const Doc& document) {
-  const Doc& summary = document["summary"];
+Section headline_section(const Overview& overview, Clusters clusters) {
   Section section;
   const auto say = [&](std::string text, Tone tone) {
     section.blocks.emplace_back(Paragraph{std::move(text), tone});
   };
-  const auto money = [&](const char* key) {
-    return with_sign(money_cell(summary[key].number(), summary["currency"].text()));
-  };
-  const Cell within = money("monthly_change_within_reach");
-  const Cell beyond = money("monthly_change_out_of_reach");
+  const Cell within = with_sign(money_cell(overview.within_reach(), overview.currency));
+  const Cell beyond = with_sign(money_cell(overview.out_of_reach(), overview.currency));
   if (within.number) {
     say(fmt::format("Money within reach: {} a month.", within.text) +
             (beyond.number.value_or(0) != 0 ? " Out of reach: " + beyond.text + "." : ""),
         within.number < 0 ? Tone::kGood : Tone::kPlain);
   } else {
-    say("Money within reach: unknown. " + why_money_is_unknown(document), Tone::kPlain);
+    say("Money within reach: unknown. " + why_money_is_unknown(overview), Tone::kPlain);
   }
-  if (const auto count = summary["containers_in_danger"].integer()) {
-    const std::string unjudged = containers_not_judged(summary);
-    say(fmt::format("Containers in danger: {} of {}.{}{}", *count, summary["containers"].text(),
-                    count > 0 ? " " + containers_being_hurt(summary) : "",
+  if (const Highlights& all = overview.highlights; all.knows_danger()) {
+    const std::size_t count = all.in_danger.size();
+    const std::string unjudged = containers_not_judged(all);
+    say(fmt::format("Containers in danger: {} of {}.{}{}", count, all.containers,
+                    count > 0 ? " " + containers_being_hurt(all) : "",
                     unjudged.empty() ? "" : " " + unjudged),
         count > 0          ? Tone::kDanger
         : unjudged.empty() ? Tone::kGood
                            : Tone::kPlain);
   } else {
-    say("Containers in danger: unknown. " + why_danger_is_unknown(document), Tone::kPlain);
+    say("Containers in danger: unknown. " + why_danger_is_unknown(all), Tone::kPlain);
   }
-  if (const Doc& findings = summary["findings"]; !findings.is_null()) {
-    const auto count = [&](const char* key, const char* noun) {
-      return count_of(findings[key].integer().value_or(0), noun);
-    };
-    say(fmt::format("Findings: {}, {}, {}.", count("error", "error"), count("warning", "warning"),
-                    count("info", "note")),
+  if (const auto& counts = overview.findings) {
+    say(fmt::format("Findings: {}, {}, {}.", count_of(counts->at(Severity::kError), "error"),
+                    count_of(counts->at(Severity::kWarning), "warning"),
+                    count_of(counts->at(Severity::kInfo), "note")),
         Tone::kPlain);
   }
-  for (std::string& sentence : parts_left_out(document)) say(std::move(sentence), Tone::kDim);
+  for (std::string& sentence : parts_left_out(clusters)) say(std::move(sentence), Tone::kDim);
   return section;
 }
 
-Section top_section(const Doc& summary) {
-  Table table{.columns = {{"Workload", kName},
-                          {"Container", kName},
-                          {"Pods", kNumber, 1},
-                          {"CPU request", kNumber},
-                          {"Mem request", kNumber},
-                          {"A month", kNumber}}};
-  for (const Doc& change : summary["top_changes"]) {
-    Row row{text_cell(workload_named(change)), text_cell(change["container"].text()),
-            count_cell(change["replicas"].number())};
-    for (const Resource which : kResources) row.push_back(request_change(change, which));
-    const auto saving = change["monthly_change_within_reach"].number();
-    row.push_back(saving ? toned(money_cell(saving, summary["currency"].text()), Tone::kGood)
-                         : Cell{});
-    table.rows.push_back(std::move(row));
+Section top_section(const Overview& overview) {
+  Table table{.columns = {{"Workload", Column::kName},
+                          {"Container", Column::kName},
+                          {"Pods", Column::kNumber, 1},
+                          {"CPU request", Column::kNumber},
+                          {"Mem request", Column::kNumber},
+                          {"A month", Column::kNumber}}};
+  for (const auto& [cluster, advice, saving] : overview.top_changes()) {
+    table.rows.push_back(
+        {text_cell(workload_named(cluster, advice->key.workload)), text_cell(advice->key.container),
+         count_cell(advice->replicas), request_change(*advice, Resource::kCpu),
+         request_change(*advice, Resource::kMemory),
+         saving ? toned(money_cell(saving, overview.currency), Tone::kGood) : Cell{}});
   }
   return {.title = "Top changes", .blocks = {std::move(table)}};
 }
 
-}  // namespace
-
-Doc summary_of(const Doc& document) {
-  const Doc* own = document.find("summary");
-  return own != nullptr ? *own : summary_document(document);
+// Every overview gives the same headers. A figure that it lacks has no number.
+Fields cluster_figures(const Overview& all) {
+  Fields figures;
+  const auto add_count = [&](const char* header, bool is_known, double count) {
+    figures.emplace_back(header, count_cell(is_known ? std::optional(count) : std::nullopt));
+  };
+  const auto add_money = [&](const char* header, Money amount, const std::string& currency) {
+    figures.emplace_back(header, money_cell(settled(amount), currency));
+  };
+  const auto add_requests = [&](std::optional<Total> now, std::optional<Total> suggested) {
+    for (const Resource which : kResources) {
+      const std::string name = which == Resource::kCpu ? "CPU" : "Memory";
+      figures.emplace_back(name + " now",
+                           now ? total_cell(which, (*now)[which]) : amount_cell(which, {}));
+      figures.emplace_back(name + " suggested", suggested ? total_cell(which, (*suggested)[which])
+                                                          : amount_cell(which, {}));
+    }
+  };
+  const Totals totals = all.totals.value_or(Totals{});
+  add_count("Containers", all.totals.has_value(), totals.containers);
+  add_requests(totals.current, totals.is_known() ? std::optional(totals.suggested) : std::nullopt);
+  const OwnerTotals owners = all.owners.value_or(OwnerTotals{});
+  add_count("Workloads", all.owners.has_value(), owners.workloads);
+  add_requests(all.owners ? std::optional(owners.sum.current) : std::nullopt, owners.sum.suggested);
+  const MoneyTotal money = all.money.value_or(MoneyTotal{});
+  figures.emplace_back("Change a month",
+                       with_sign(money_cell(settled(money.change), all.currency)));
+  figures.emplace_back("Within reach", with_sign(money_cell(all.within_reach(), all.currency)));
+  const PoolTotals pools = all.pools.value_or(PoolTotals{0, 0, {}, {}, {}, {}});
+  add_count("Nodes", all.pools.has_value(), pools.nodes);
+  add_money("Nodes a month", settled(pools.monthly, kCents), all.currency);
+  figures.emplace_back("Cheapest: nodes", count_cell(pools.best_nodes));
+  add_money("Cheapest: a month", settled(pools.best_monthly, kCents), all.currency);
+  const Coverage coverage = all.coverage.value_or(Coverage{});
+  add_count("Workloads", all.coverage.has_value(), coverage.workloads);
+  add_count("Containers", all.coverage.has_value(), coverage.containers);
+  add_count("No CPU request", all.coverage.has_value(), coverage.states.cpu[Coverage::kNone]);
+  add_count("No memory request", all.coverage.has_value(), coverage.states.memory[Coverage::kNone]);
+  const FargateCost fargate = all.fargate.value_or(FargateCost{});
+  add_count("Billed pods", all.fargate.has_value(), fargate.charges.pods);
+  add_money("Cost a month", fargate.billed, all.fargate_currency);
+  add_money("Waste a month", fargate.wasted, all.fargate_currency);
+  return figures;
 }
 
-std::string why_money_is_unknown(const Doc& document) {
-  const Doc& containers = document["containers"];
-  if (std::ranges::none_of(containers, is_judged)) {
-    return why_none_is_judged(containers) + ", so there are no changes to price.";
+}  // namespace
+
+Overview overview_of(Clusters clusters) {
+  Overview overview;
+  for (const NamedAnalysis& one : clusters) overview.add(one.cluster, *one.analysis);
+  return overview;
+}
+
+bool is_overview(Clusters clusters) {
+  return !clusters.empty() && clusters[0].analysis->is_overview;
+}
+
+const JobWords& words_for(Job job) {
+  static constexpr JobWords kWords[] = {
+      {"recommend", "Containers", "Suggested requests and limits"},
+      {"owners", "Owners", "Who can change each workload"},
+      {"fit", "Node pools", "Node pools"},
+      {"fargate", "Fargate", "Fargate"},
+      {"check", "Findings", "Check"},
+      {"dns", "DNS", "Cluster DNS"}};
+  return kWords[static_cast<int>(job)];
+}
+
+std::string workload_named(std::string_view cluster, const WorkloadKey& key) {
+  std::vector<std::string_view> names = {cluster, key.ns, key.name};
+  std::erase(names, "");
+  return join(names, "/");
+}
+
+Cell request_change(const Advice& advice, Resource which) {
+  return changed_from(quantity_cell(which, advice.current.requests[which]),
+                      quantity_cell(which, advice.suggested.value_or(Resources{}).requests[which]));
+}
+
+std::string why_money_is_unknown(const Overview& overview) {
+  if (overview.highlights.judged == 0) {
+    return why_none_is_judged(overview.highlights) + ", so there are no changes to price.";
   }
-  if (std::ranges::any_of(document["clusters"], [](const Doc& cluster) {
-        return !cluster["cost"]["monthly_change"].is_null();
-      })) {
-    return "It is known for only some of the clusters.";
-  }
+  if (overview.prices_change) return "It is known for only some of the clusters.";
   return "No price is known for the changes. Give --cpu-price and --memory-price.";
 }
 
-std::string why_danger_is_unknown(const Doc& document) {
-  return why_none_is_judged(document["containers"]) + ", so danger may go unseen.";
+std::string why_danger_is_unknown(const Highlights& highlights) {
+  return why_none_is_judged(highlights) + ", so danger may go unseen.";
 }
 
-std::string containers_not_judged(const Doc& summary) {
-  const std::int64_t count = summary["containers_not_judged"].integer().value_or(0);
+std::string containers_not_judged(const Highlights& highlights) {
+  const int count = highlights.not_judged();
   return count == 0 ? "" : count_of(count, "container") + " could not be judged in full.";
 }
 
-std::string containers_being_hurt(const Doc& summary) {
-  const std::int64_t count = summary["containers_being_hurt"].integer().value_or(0);
+std::string containers_being_hurt(const Highlights& highlights) {
+  const int count = highlights.being_hurt;
   if (count == 0) return "None is hurt yet.";
   return fmt::format("{} {} being killed, crashing or throttled.", count,
                      count == 1 ? "is" : "are");
 }
 
-const char* request_key(Resource which) {
-  return which == Resource::kCpu ? "cpu_request_millicores" : "memory_request_bytes";
-}
-
-Cell request_change(const Doc& entry, Resource which) {
-  Cell cell = quantity_cell(which, entry["suggested"][request_key(which)].integer());
-  const Cell before = quantity_cell(which, entry["current"][request_key(which)].integer());
-  if (before.text != cell.text) cell.before = before.text;
-  return cell;
-}
-
-std::string chapter_of(std::string_view command) {
-  return std::string(std::ranges::find(kChapters, command, &Chapter::command)->title);
-}
-
-std::string workload_named(const Doc& entry) {
-  std::vector<std::string> names;
-  for (const char* key : {"cluster", "namespace", "workload"}) {
-    if (!entry[key].text().empty()) names.push_back(entry[key].text());
-  }
-  return join(names, "/");
-}
-
-std::vector<std::string> parts_left_out(const Doc& document) {
-  const std::vector<Doc>& parts = document["left_out"].children();
-  const auto cause_of = [](const Doc& part) {
-    return std::pair(part["cluster"].text(), part["because"].text());
-  };
+std::vector<std::string> parts_left_out(Clusters clusters) {
   std::vector<std::string> sentences;
-  std::vector<std::string> names;
-  for (auto part = parts.begin(); part != parts.end(); ++part) {
-    const std::string& command = (*part)["part"].text();
-    names.push_back(command == "recommend" ? "Suggestions" : chapter_of(command));
-    if (part + 1 != parts.end() && cause_of(*part) == cause_of(*(part + 1))) continue;
-    const auto [cluster, because] = cause_of(*part);
-    sentences.push_back(fmt::format("Left out{}: {}, since {}.",
-                                    cluster.empty() ? "" : " for " + cluster, join(names, ", "),
-                                    because));
-    names.clear();
+  for (const NamedAnalysis& one : clusters) {
+    const auto& parts = one.analysis->left_out;
+    std::vector<std::string> names;
+    for (auto part = parts.begin(); part != parts.end();) {
+      const auto& [job, because] = *part++;
+      names.emplace_back(job == Job::kRecommend ? "Suggestions" : words_for(job).chapter);
+      if (part != parts.end() && part->second == because) continue;
+      sentences.push_back(fmt::format("Left out{}: {}, since {}.",
+                                      one.cluster.empty() ? "" : " for " + one.cluster,
+                                      join(names, ", "), because));
+      names.clear();
+    }
   }
   return sentences;
 }
 
-void add_summary(Report& report) {
-  report.document.set("summary", summary_document(report.document));
-  std::vector<Section> opening{headline_section(report.document)};
-  const Doc& summary = report.document["summary"];
-  if (!summary["top_changes"].children().empty()) opening.push_back(top_section(summary));
-  for (Section& section : opening) section.chapter = kSummaryChapter;
-  report.sections.insert(report.sections.begin(), opening.begin(), opening.end());
-  // Several clusters share each chapter.
-  std::ranges::stable_sort(report.sections, {}, [](const Section& section) {
-    return std::ranges::find(kChapters, section.chapter, &Chapter::title);
-  });
+std::vector<std::string> notes_on_cost(Clusters clusters) {
+  std::vector<std::string> all;
+  for (const NamedAnalysis& one : clusters) {
+    const Analysis& analysis = *one.analysis;
+    std::vector<std::string> notes;
+    if (analysis.fit) notes = analysis.fit->pricing.notes;
+    if (const MoneyTotal* money = money_of(analysis))
+      notes = notes_on(*money, analysis.advice.pricing);
+    for (std::string& note : notes) {
+      if (!has(all, note)) all.push_back(std::move(note));
+    }
+  }
+  return all;
+}
+
+std::vector<Section> summary_sections(Clusters clusters) {
+  const Overview overview = overview_of(clusters);
+  std::vector<Section> sections{headline_section(overview, clusters)};
+  if (!overview.top_changes().empty()) sections.push_back(top_section(overview));
+  return sections;
+}
+
+Section clusters_section(Clusters clusters) {
+  Table table{.columns = {{"Cluster", Column::kName}}};
+  std::vector<Fields> figures;
+  for (const NamedAnalysis& one : clusters) {
+    table.rows.push_back({text_cell(one.cluster)});
+    figures.push_back(cluster_figures(overview_of({&one, 1})));
+  }
+  table.rows.push_back({text_cell("Total", Tone::kStrong)});
+  const Fields totals = cluster_figures(overview_of(clusters));
+  for (std::size_t at = 0; at < totals.size(); ++at) {
+    const auto& [header, total] = totals[at];
+    const auto knows = [&](const Fields& own) { return own[at].second.number.has_value(); };
+    if (std::ranges::none_of(figures, knows)) continue;
+    if (std::ranges::count(table.columns, header, &Column::header) > 0) continue;
+    table.columns.push_back({header, Column::kNumber});
+    for (std::size_t row = 0; row < figures.size(); ++row)
+      table.rows[row].push_back(figures[row][at].second);
+    table.rows.back().push_back(toned(total, Tone::kStrong));
+  }
+  Section section{.title = kAllClustersTitle};
+  if (table.columns.size() > 1) section.blocks.emplace_back(std::move(table));
+  return section;
 }
 
 }  // namespace snug

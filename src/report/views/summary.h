@@ -1,39 +1,61 @@
 #pragma once
 
+#include <span>
 #include <string>
 #include <vector>
 
+#include "engine/overview.h"
 #include "report/report.h"
 
 namespace snug {
 
+// The answer that `report` opens with, in the words that every format shares.
+
+using Clusters = std::span<const NamedAnalysis>;  // None is absent.
+
+Overview overview_of(Clusters clusters);
+bool is_overview(Clusters clusters);
+inline bool are_named(Clusters clusters) {
+  return !clusters.empty() && !clusters[0].cluster.empty();
+}
+
 constexpr std::string_view kSummaryChapter = "Summary";
+// Of the section that sets the clusters side by side, and names those that are left out.
+constexpr const char* kAllClustersTitle = "All clusters";
 
-// The chapter of `report` that holds this command's sections.
-std::string chapter_of(std::string_view command);
+struct JobWords {
+  const char* command;
+  const char* chapter;  // Of `report`.
+  const char* title;    // Of the command's own result.
+};
+// For the jobs of an overview.
+const JobWords& words_for(Job job);
 
-// The document's own `summary`, or else one made from its containers and findings.
-Doc summary_of(const Doc& document);
-// A sentence on why the summary has no money within reach, or no count of containers in danger.
-std::string why_money_is_unknown(const Doc& document);
-std::string why_danger_is_unknown(const Doc& document);
+// "shop/api", after its cluster if it has one.
+std::string workload_named(std::string_view cluster, const WorkloadKey& key);
+// "current → suggested".
+Cell request_change(const Advice& advice, Resource which);
+
+// A sentence on why there is no money within reach, or no count of containers in danger.
+std::string why_money_is_unknown(const Overview& overview);
+std::string why_danger_is_unknown(const Highlights& highlights);
 // A sentence, or nothing if all were.
-std::string containers_not_judged(const Doc& summary);
+std::string containers_not_judged(const Highlights& highlights);
 // A sentence on those in danger.
-std::string containers_being_hurt(const Doc& summary);
-// In a resources object of the JSON.
-const char* request_key(Resource which);
-// "current → suggested", for one of its `top_changes[]`.
-Cell request_change(const Doc& entry, Resource which);
+std::string containers_being_hurt(const Highlights& highlights);
+// A sentence for each cause for which jobs are left out.
+std::vector<std::string> parts_left_out(Clusters clusters);
+// Where prices come from, and why some are unknown.
+std::vector<std::string> notes_on_cost(Clusters clusters);
 
-// Gives the document of `report`, of one cluster or several, its `summary`, and opens the sections
-// with it.
-void add_summary(Report& report);
+std::vector<Section> summary_sections(Clusters clusters);
+// Each cluster's totals side by side. It has no table if they have none.
+Section clusters_section(Clusters clusters);
 
-// "shop/api", after its cluster if it has one, for an entry of a document.
-std::string workload_named(const Doc& entry);
+// All that -o json says of them together, and an entry of `clusters[]`, which may be absent.
+Doc document_of(Clusters clusters);
+Doc cluster_document(const NamedAnalysis& one);
 
-// A sentence for each cause in the document's `left_out[]`.
-std::vector<std::string> parts_left_out(const Doc& document);
+std::vector<NamedRuleResults> rule_results_of(Clusters clusters);
 
 }  // namespace snug

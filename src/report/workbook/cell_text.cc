@@ -1,4 +1,4 @@
-#include "report/workbook/cell_text.h"
+#include "report/workbook/sheet.h"
 
 #include <fmt/format.h>
 

@@ -1,13 +1,12 @@
-#include "report/workbook/front_sheet.h"
 
 #include <fmt/format.h>
 
 #include <algorithm>
 #include <utility>
 
-#include "report/views/provenance.h"
+#include "report/views/money.h"
 #include "report/views/summary.h"
-#include "report/workbook/subjects.h"
+#include "report/workbook/listing.h"
 
 namespace snug {
 namespace {
@@ -24,20 +23,18 @@ SheetCell divided(SheetCell cell, int by) {
 
 class FrontSheet {
  public:
-  FrontSheet(const Report& report, const std::vector<SheetListing>& listings)
-      : report_(report),
-        document_(report.document),
-        summary_(summary_of(document_)),
-        listings_(listings) {}
+  FrontSheet(const Report& report, const Overview& overview,
+             const std::vector<SheetListing>& listings)
+      : report_(report), overview_(overview), listings_(listings) {}
 
   Sheet write() {
     add_opening();
     add_answer();
     add_totals();
-    add_dangers(summary_["in_danger"].children());
-    add_top_changes(summary_["top_changes"].children());
+    add_dangers(overview_.highlights.in_danger);
+    add_top_changes(overview_.top_changes());
     add_notes();
-    add_lines("Not in this report", parts_left_out(document_), Tone::kPlain);
+    add_lines("Not in this report", parts_left_out(report_.analyses), Tone::kPlain);
     add_lines("Warnings", report_.warnings, Tone::kCaution);
     return std::move(sheet_);
   }
@@ -50,8 +47,8 @@ class FrontSheet {
     return nullptr;
   }
 
-  std::string in_money(const std::string& label, const char* prices = "cost") const {
-    const std::string& currency = document_.at_path(prices)["currency"].text();
+  std::string in_money(const std::string& label, bool on_fargate = false) const {
+    const std::string& currency = on_fargate ? overview_.fargate_currency : overview_.currency;
     return currency.empty() ? label : fmt::format("{} ({})", label, currency);
   }
 
@@ -80,16 +77,12 @@ class FrontSheet {
 
   void add_opening() {
     sheet_.rows.push_back({{.text = report_.title, .place = Place::kTitle}});
-    if (document_["generated"].is_true()) add_line(std::string(kSampleNotice), Tone::kCaution);
-    if (document_["complete"].text() == "false") {
+    if (report_.generated) add_line(std::string(kSampleNotice), Tone::kCaution);
+    if (!report_.complete) {
       add_line("Incomplete: a read failed. The warnings below say what is missing.", Tone::kDanger);
     }
-    add_line(scope_in_words(document_), Tone::kDim);
-    if (document_["clusters"].is_null()) add_line(history_in_words(document_), Tone::kDim);
-    for (const Doc& cluster : document_["clusters"]) {
-      const std::string history = history_in_words(cluster);
-      if (!history.empty()) add_line(cluster["cluster"].text() + ": " + history, Tone::kDim);
-    }
+    add_line(report_.scope, Tone::kDim);
+    for (const std::string& history : report_.history_notes) add_line(history, Tone::kDim);
   }
 
   void add_answer() {
@@ -113,23 +106,23 @@ class FrontSheet {
             within.number < 0 ? Tone::kGood : Tone::kCaution);
         rows.back().front().place = rows.back().back().place = Place::kTotal;
         add(in_money("Out of reach, a month"), beyond, Tone::kPlain);
-      } else if (document_.find("cost") != nullptr) {
-        add_unknown("Money within reach", why_money_is_unknown(document_));
+      } else if (overview_.money) {
+        add_unknown("Money within reach", why_money_is_unknown(overview_));
       }
-      if (summary_["containers_in_danger"].is_null()) {
-        add_unknown("Containers in danger", why_danger_is_unknown(document_));
+      if (!overview_.highlights.knows_danger()) {
+        add_unknown("Containers in danger", why_danger_is_unknown(overview_.highlights));
       } else {
         add("Containers in danger", resources->count_of("In danger", "yes"), Tone::kDanger);
-        add("Containers not judged in full",
-            {Form::kWhole, "", summary_["containers_not_judged"].number()}, Tone::kPlain);
+        add("Containers not judged in full", {Form::kWhole, "", overview_.highlights.not_judged()},
+            Tone::kPlain);
       }
       add("Containers", {Form::kWhole, "", *resources->sheet.listed_rows}, Tone::kPlain);
     }
     if (const SheetListing* fargate = listing("Fargate")) {
-      add(in_money("Fargate's bill, a month", "fargate.prices"), fargate->total_of("Cost a month"),
+      add(in_money("Fargate's bill, a month", true), fargate->total_of("Cost a month"),
           Tone::kPlain);
-      add(in_money("Of that, paid for and not requested", "fargate.prices"),
-          fargate->total_of("Waste a month"), Tone::kPlain);
+      add(in_money("Of that, paid for and not requested", true), fargate->total_of("Waste a month"),
+          Tone::kPlain);
     }
     if (const SheetListing* findings = listing("Findings")) {
       add("Findings: errors", findings->count_of("Severity", "error"), Tone::kDanger);
@@ -162,10 +155,7 @@ class FrontSheet {
   void add_totals() {
     const SheetListing* resources = listing("Resources");
     // With no suggestion at all, "no change" would read as advice.
-    const bool suggests =
-        resources == nullptr || std::ranges::any_of(document_["containers"], [](const Doc& one) {
-          return !one["suggested"].is_null();
-        });
+    const bool suggests = resources == nullptr || overview_.highlights.any_suggestion;
     if (const SheetListing* from = resources != nullptr ? resources : listing("Owners")) {
       const auto add = [&](const char* label, const std::string& name, int by) {
         const std::string column = name + (from == resources ? "" : ", all pods");
@@ -187,7 +177,7 @@ class FrontSheet {
                  pools->total_of("Cost a month"));
       add_line(fmt::format("The nodes are the fewest that hold the {} requests, with none to "
                            "spare: the sheet Pools has the counts with a margin.{}",
-                           document_["use"].text() == "current" ? "current" : "suggested",
+                           overview_.fits_suggested ? "suggested" : "current",
                            resources != nullptr && resources->total_of("Change a month").number
                                ? " A saving on nodes is how lower requests turn into money, so do "
                                  "not add the two."
@@ -196,39 +186,41 @@ class FrontSheet {
     }
   }
 
-  void add_dangers(const std::vector<Doc>& containers) {
+  void add_dangers(std::span<const Highlights::Container> containers) {
     constexpr std::size_t kMostListed = 10;
     if (containers.empty()) return;
     add_heading("In danger");
     sheet_.rows.push_back({{.text = "Resource", .place = Place::kHeader},
                            {.text = "Why", .place = Place::kHeader, .spans = true}});
     for (std::size_t index = 0; index < std::min(containers.size(), kMostListed); ++index) {
-      const Doc& one = containers[index];
-      sheet_.rows.push_back({{.text = resource_named(one), .tone = Tone::kDanger},
-                             {.text = one["reasons"].texts().front(), .spans = true}});
+      const Highlights::Container& one = containers[index];
+      sheet_.rows.push_back(
+          {{.text = resource_named(one.cluster, one.advice->key), .tone = Tone::kDanger},
+           {.text = one.advice->reasons.front().text, .spans = true}});
     }
     if (containers.size() <= kMostListed) return;
     add_line(fmt::format("And {} more in the sheet Resources.", containers.size() - kMostListed),
              Tone::kDim);
   }
 
-  void add_top_changes(const std::vector<Doc>& containers) {
+  void add_top_changes(std::span<const Highlights::Container> containers) {
     if (containers.empty()) return;
     add_heading("Top changes");
     add_header({"Resource", "Current CPU (millicores)", "Suggested CPU (millicores)",
                 "Current Mem (MiB)", "Suggested Mem (MiB)", in_money("Within reach a month")});
-    for (const Doc& one : containers) {
-      SheetRow& row = sheet_.rows.emplace_back(SheetRow{{.text = resource_named(one)}});
+    for (const Highlights::Container& one : containers) {
+      SheetRow& row = sheet_.rows.emplace_back(
+          SheetRow{{.text = resource_named(one.cluster, one.advice->key)}});
       for (const Resource which : kResources) {
         const Bytes unit = which == Resource::kCpu ? 1 : kMi;
-        for (const char* side : {"current", "suggested"}) {
-          row.push_back({Form::kWhole, "", one[side][request_key(which)].number()});
+        for (const Resources& side :
+             {one.advice->current, one.advice->suggested.value_or(Resources{})}) {
+          row.push_back({Form::kWhole, "", side.requests[which]});
           if (row.back().number) *row.back().number /= static_cast<double>(unit);
         }
       }
-      row.push_back({.form = Form::kChange,
-                     .number = one["monthly_change_within_reach"].number(),
-                     .tone = Tone::kGood});
+      row.push_back(
+          {.form = Form::kChange, .number = one.change_within_reach, .tone = Tone::kGood});
     }
   }
 
@@ -254,7 +246,7 @@ class FrontSheet {
           "In Resources, requests and limits are of one replica, usage is of the busiest, and "
           "money is for all. A container with no suggestion counts at its current values."};
     }
-    if (listing("Owners") != nullptr && document_["cost"]["monthly_change"].number()) {
+    if (listing("Owners") != nullptr && overview_.money && overview_.money->change) {
       notes.emplace_back(
           "Out of reach is what the platform or a VPA would undo. In Owners, a request that a VPA "
           "sets stays as it is.");
@@ -264,25 +256,18 @@ class FrontSheet {
           "In Fargate, a drop is the smallest trim of a pod's requests that reaches a cheaper "
           "size.");
     }
-    if (listing("Results") != nullptr || document_.find("rollout") != nullptr) {
+    if (listing("Results") != nullptr || report_.rollout) {
       add_paragraphs(notes);
     }
-    for (const char* path : {"cost.notes", "fargate.prices.notes"}) {
-      for (const std::string& note : document_.at_path(path).texts()) {
-        if (!has(notes, note)) notes.push_back(note);
-      }
+    for (const std::string& note : report_.price_notes) {
+      if (!has(notes, note)) notes.push_back(note);
     }
-    if (const auto count = document_["cost"]["changes_without_price"].integer();
-        count > 0 && document_["cost"]["monthly_change"].number()) {
-      notes.push_back("The money leaves out " + count_of(*count, "change") +
-                      " with no known price.");
-    }
+    if (overview_.money) add_unpriced_note(notes, *overview_.money);
     add_lines("Notes", notes, Tone::kDim);
   }
 
   const Report& report_;
-  const Doc& document_;
-  Doc summary_;
+  const Overview& overview_;
   const std::vector<SheetListing>& listings_;
   Sheet sheet_{.name = "Summary", .widths = {42, 15, 16, 15, 15, 15}};
   bool has_totals_ = false;
@@ -290,8 +275,9 @@ class FrontSheet {
 
 }  // namespace
 
-Sheet front_sheet(const Report& report, const std::vector<SheetListing>& listings) {
-  return FrontSheet(report, listings).write();
+Sheet front_sheet(const Report& report, const Overview& overview,
+                  const std::vector<SheetListing>& listings) {
+  return FrontSheet(report, overview, listings).write();
 }
 
 }  // namespace snug

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 #include "base/text.h"
 
@@ -12,32 +13,22 @@ namespace {
 
 using Form = SheetCell::Form;
 using Place = SheetCell::Place;
-using Unit = ListedField::Unit;
 
 Form form_of(Unit unit) {
-  switch (unit) {
-    case Unit::kText:
-    case Unit::kProse:
-      return Form::kText;
-    case Unit::kDecimal:
-      return Form::kDecimal;
-    case Unit::kMoney:
-      return Form::kMoney;
-    case Unit::kChange:
-      return Form::kChange;
-    default:
-      return Form::kWhole;
-  }
+  if (unit == Unit::kText || unit == Unit::kProse) return Form::kText;
+  if (unit == Unit::kDecimal) return Form::kDecimal;
+  if (unit == Unit::kMoney) return Form::kMoney;
+  return unit == Unit::kChange ? Form::kChange : Form::kWhole;
 }
 
-std::string header_of(const ListedField& field, const std::string& currency) {
-  const bool is_money = field.unit == Unit::kMoney || field.unit == Unit::kChange;
-  const std::string unit = is_money                          ? currency
-                           : field.unit == Unit::kMillicores ? "millicores"
-                           : field.unit == Unit::kBytes      ? "MiB"
-                           : field.unit == Unit::kPercent    ? "%"
-                                                             : "";
-  return unit.empty() ? field.header : fmt::format("{} ({})", field.header, unit);
+std::string header_of(std::string_view header, Unit of, const std::string& currency) {
+  const bool is_money = of == Unit::kMoney || of == Unit::kChange;
+  const std::string unit = is_money                  ? currency
+                           : of == Unit::kMillicores ? "millicores"
+                           : of == Unit::kBytes      ? "MiB"
+                           : of == Unit::kPercent    ? "%"
+                                                     : "";
+  return unit.empty() ? std::string(header) : fmt::format("{} ({})", header, unit);
 }
 
 SheetCell cell_of(const Doc& value, Unit unit) {
@@ -51,8 +42,7 @@ SheetCell cell_of(const Doc& value, Unit unit) {
   } else if (value.type() == Doc::Type::kBool) {
     cell.text = value.is_true() ? "yes" : "no";
   } else {
-    cell.text =
-        value.is_list() ? join(value.texts(), unit == Unit::kProse ? " " : ", ") : value.text();
+    cell.text = value.text();
   }
   return cell;
 }
@@ -80,21 +70,35 @@ double width_of(const SheetRow& column, Unit unit, std::size_t widest_prose) {
 
 }  // namespace
 
-SheetListing::SheetListing(ListingPlan plan, const Doc& entries, const Doc& document)
-    : sheet{.name = plan.name, .listed_rows = entries.children().size()} {
-  sheet.rows.resize(*sheet.listed_rows + 1);
-  const auto prose_columns = std::ranges::count(plan.fields, Unit::kProse, &ListedField::unit);
-  for (ListedField& field : plan.fields) {
-    SheetRow column{{.form = form_of(field.unit),
-                     .text = header_of(field, plan.currency),
-                     .place = Place::kHeader}};
-    for (const Doc& entry : entries) {
-      column.push_back(field.derive != nullptr ? cell_of(field.derive(entry), field.unit)
-                                               : cell_of(entry.at_path(field.path), field.unit));
-      if (fields_.empty() && plan.tone_of != nullptr) column.back().tone = plan.tone_of(entry);
-    }
-    const bool is_last_printed = field.header == plan.last_printed;
-    if (fields_.size() < plan.always_shown ||
+void SheetListing::add(std::string_view header, Unit unit, const Doc& value,
+                       std::optional<ColumnSum> sum) {
+  if (rows_ == 0) {
+    const SheetCell top{.form = form_of(unit),
+                        .text = header_of(header, unit, options_.currency),
+                        .place = Place::kHeader};
+    return fields_.push_back({std::string(header), unit, sum, {top}});
+  }
+  for (; fields_.at(next_).header != header; ++next_) {
+    fields_[next_].cells.push_back({form_of(fields_[next_].unit)});
+  }
+  fields_[next_++].cells.push_back(cell_of(value, unit));
+}
+
+void SheetListing::end_row(Tone tone) {
+  if (rows_++ == 0) return;
+  for (; next_ < fields_.size(); ++next_)
+    fields_[next_].cells.push_back({form_of(fields_[next_].unit)});
+  if (tone != Tone::kPlain) fields_.front().cells.back().tone = tone;
+  next_ = 0;
+}
+
+void SheetListing::finish() {
+  sheet = {.name = options_.name, .rows = std::vector<SheetRow>(rows_), .listed_rows = rows_ - 1};
+  const auto prose_columns = std::ranges::count(fields_, Unit::kProse, &Field::unit);
+  for (Field& field : std::exchange(fields_, {})) {
+    SheetRow column = std::move(field.cells);
+    const bool is_last_printed = field.header == options_.last_printed;
+    if (fields_.size() < options_.always_shown ||
         std::any_of(column.begin() + 1, column.end(), is_filled)) {
       sheet.widths.push_back(width_of(column, field.unit, prose_columns > 1 ? 55 : 100));
       for (std::size_t row = 0; row < column.size(); ++row) {
@@ -104,11 +108,11 @@ SheetListing::SheetListing(ListingPlan plan, const Doc& entries, const Doc& docu
     }
     if (is_last_printed) sheet.printed_columns = fields_.size();
   }
-  add_totals(document);
+  add_totals();
 }
 
 std::optional<std::size_t> SheetListing::column_of(std::string_view header) const {
-  const auto found = std::ranges::find(fields_, header, &ListedField::header);
+  const auto found = std::ranges::find(fields_, header, &Field::header);
   return found == fields_.end() ? std::nullopt : std::optional(found - fields_.begin());
 }
 
@@ -116,16 +120,13 @@ std::string SheetListing::range_of(std::size_t column) const {
   return fmt::format("${0}$2:${0}${1}", column_letters(column), *sheet.listed_rows + 1);
 }
 
-SheetCell SheetListing::sum_cell(std::size_t column, const Doc& document) const {
+SheetCell SheetListing::sum_cell(std::size_t column) const {
   SheetCell cell{.form = form_of(fields_[column].unit), .place = Place::kTotal};
   const auto& sum = fields_[column].sum;
-  if (!sum) return cell;
-  const bool has_totals = document.find(split(sum->path, '.').front()) != nullptr;
-  if (has_totals && document.at_path(sum->path).is_null()) return cell;
-
+  if (!sum || sum->is_known == false) return cell;
   const auto times = column_of(sum->times);
   const auto or_else = column_of(sum->or_else);
-  bool has_own = has_totals;
+  bool has_own = sum->is_known.has_value();
   for (std::size_t index = 1; index <= *sheet.listed_rows; ++index) {
     const SheetRow& row = sheet.rows[index];
     has_own = has_own || row[column].number;
@@ -143,11 +144,11 @@ SheetCell SheetListing::sum_cell(std::size_t column, const Doc& document) const 
   return cell;
 }
 
-void SheetListing::add_totals(const Doc& document) {
+void SheetListing::add_totals() {
   SheetRow all;
   SheetRow shown;
   for (std::size_t column = 0; column < fields_.size(); ++column) {
-    all.push_back(sum_cell(column, document));
+    all.push_back(sum_cell(column));
     SheetCell& cell = shown.emplace_back(all.back());
     const auto& sum = fields_[column].sum;
     if (sum && sum->times.empty() && sum->or_else.empty()) {
@@ -159,7 +160,7 @@ void SheetListing::add_totals(const Doc& document) {
   }
   if (std::ranges::none_of(all, is_filled)) return;
   const bool is_weighted = std::ranges::any_of(
-      fields_, [](const ListedField& field) { return field.sum && !field.sum->times.empty(); });
+      fields_, [](const Field& field) { return field.sum && !field.sum->times.empty(); });
   all.front().text = is_weighted ? "Total, over all replicas" : "Total";
   sheet.rows.emplace_back();
   sheet.rows.push_back(std::move(all));

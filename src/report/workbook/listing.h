@@ -1,56 +1,55 @@
 #pragma once
 
+#include <optional>
 #include <string>
-#include <string_view>
 #include <vector>
 
-#include "base/doc.h"
+#include "history/summary.h"
+#include "report/report.h"
 #include "report/workbook/sheet.h"
 
 namespace snug {
 
-// A column of a sheet that lists a document's entries.
-struct ListedField {
-  // As the document has it. Bytes are shown in MiB.
-  enum class Unit : std::uint8_t {
-    kText,
-    kProse,
-    kCount,
-    kDecimal,
-    kPercent,
-    kMillicores,
-    kBytes,
-    kMoney,
-    kChange
-  };
-  // How the column adds up. Other columns are named by their header.
-  struct Sum {
-    std::string path;     // Of the document's own total. There is none where that is null.
-    std::string times;    // The column that counts each row's copies.
-    std::string or_else;  // The column that stands in for a blank.
-  };
-
-  std::string header;  // Without the unit.
-  Unit unit = Unit::kText;
-  std::string path;  // In an entry.
-  std::optional<Sum> sum;
-  Doc (*derive)(const Doc& entry) = nullptr;  // In place of the path.
+// Bytes are shown in MiB.
+enum class Unit : std::uint8_t {
+  kText,
+  kProse,
+  kCount,
+  kDecimal,
+  kPercent,
+  kMillicores,
+  kBytes,
+  kMoney,
+  kChange
 };
 
-struct ListingPlan {
-  std::string name;
-  std::vector<ListedField> fields;  // An empty one is left out, unless it is among the first.
-  std::size_t always_shown = 1;
-  std::string last_printed;  // A header. Empty for all.
-  std::string currency;
-  Tone (*tone_of)(const Doc& entry) = nullptr;  // For the first cell.
+// How a column adds up. Other columns are named by their header.
+struct ColumnSum {
+  // Whether the result knows this total. Nothing if it has no totals: then any number makes one.
+  std::optional<bool> is_known;
+  std::string_view times;    // The column that counts each row's copies.
+  std::string_view or_else;  // The column that stands in for a blank.
 };
 
 // A sheet with a row for each entry. Its totals are under an empty row, where no sort or filter
-// reaches them.
+// reaches them. The first row that it is given only names the columns, and is not listed.
 class SheetListing {
  public:
-  SheetListing(ListingPlan plan, const Doc& entries, const Doc& document);
+  struct Options {
+    std::string name;
+    std::string currency;
+    std::size_t always_shown = 1;  // Past this many, an empty column is left out.
+    std::string last_printed;      // A header. Empty for all.
+  };
+
+  explicit SheetListing(Options options) : options_(std::move(options)) {}
+
+  // `header` is without the unit, and `value` is a scalar. Columns that a row skips are blank.
+  void add(std::string_view header, Unit unit, const Doc& value, std::optional<ColumnSum> sum = {});
+  // The tone is that of the row's first cell.
+  void end_row(Tone tone = Tone::kPlain);
+  // Makes `sheet`, after the last row.
+  void finish();
 
   // These two are formulas for another sheet. The first is blank if the column has no total.
   SheetCell total_of(std::string_view header) const;
@@ -59,12 +58,37 @@ class SheetListing {
   Sheet sheet;
 
  private:
+  struct Field {
+    std::string header;
+    Unit unit = Unit::kText;
+    std::optional<ColumnSum> sum;
+    SheetRow cells;  // From its header down.
+  };
+
   std::optional<std::size_t> column_of(std::string_view header) const;
   std::string range_of(std::size_t column) const;
-  SheetCell sum_cell(std::size_t column, const Doc& document) const;
-  void add_totals(const Doc& document);
+  SheetCell sum_cell(std::size_t column) const;
+  void add_totals();
 
-  std::vector<ListedField> fields_;
+  Options options_;
+  std::vector<Field> fields_;
+  std::size_t rows_ = 0;
+  std::size_t next_ = 0;  // The column of the next cell.
 };
+
+struct Overview;
+
+// A sheet for each subject that the report has, whichever command made it. A command with a
+// subject of its own gets its flat table, as "Results".
+std::vector<SheetListing> subject_listings(const Report& report, const Overview& overview);
+SheetListing rollout_listing(const Rollout& rollout);
+SheetListing flat_listing(const Table& table);
+
+// "shop/api/web", after its cluster if it has one.
+std::string resource_named(std::string_view cluster, const ContainerKey& key);
+
+// The summary. Its figures are formulas on the other sheets' totals.
+Sheet front_sheet(const Report& report, const Overview& overview,
+                  const std::vector<SheetListing>& listings);
 
 }  // namespace snug

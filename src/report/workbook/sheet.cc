@@ -17,7 +17,6 @@
 #include "base/os/files.h"
 #include "base/os/scratch_folder.h"
 #include "base/text.h"
-#include "report/workbook/cell_text.h"
 
 namespace snug {
 namespace {

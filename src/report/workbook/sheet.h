@@ -39,6 +39,10 @@ struct Sheet {
 // "A" for 0.
 std::string column_letters(std::size_t column);
 
+// Makes every text one that Excel takes and shows as it is. A byte that cannot be shown is spelled
+// "\x1b", and what a cell has no room for goes on in a last sheet.
+void fit_texts(std::vector<Sheet>& sheets);
+
 // The bytes of an .xlsx file. Throws Error.
 std::string workbook_file(const std::string& title, std::vector<Sheet> sheets);
 

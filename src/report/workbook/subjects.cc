@@ -1,250 +1,344 @@
-#include "report/workbook/subjects.h"
+// A sheet for each job of an Analysis.
 
 #include <algorithm>
-#include <iterator>
-#include <map>
 
+#include "report/views/advice.h"
+#include "report/views/jobs.h"
 #include "report/views/summary.h"
-#include "report/workbook/flat_listing.h"
-#include "report/workbook/pool_listings.h"
-#include "report/workbook/rollout_listing.h"
+#include "report/workbook/listing.h"
 
 namespace snug {
 namespace {
 
-using enum ListedField::Unit;
-using Sum = ListedField::Sum;
-
-ListedField derived(std::string header, ListedField::Unit unit, Doc (*derive)(const Doc&),
-                    std::optional<Sum> sum = {}) {
-  return {std::move(header), unit, "", std::move(sum), derive};
+std::string manager_of(const Owner& owner) {
+  return (owner.manager == Manager::kHelm     ? "Helm "
+          : owner.manager == Manager::kArgoCd ? "Argo CD "
+          : owner.manager == Manager::kFlux   ? "Flux "
+          : owner.manager == Manager::kNone   ? "nobody"
+                                              : "") +
+         owner.name;
 }
 
-Doc name_of(const Doc& entry) { return resource_named(entry); }
-
-Doc owner_of(const Doc& entry) {
-  static const std::map<std::string, std::string> kManagers = {
-      {"helm", "Helm "}, {"argocd", "Argo CD "}, {"flux", "Flux "}, {"none", "nobody"}};
-  if (entry["current_known"].text() == "false") return {};
-  const auto known = kManagers.find(entry["owner"]["manager"].text());
-  return (known == kManagers.end() ? "" : known->second) + entry["owner"]["name"].text();
+const char* reach_of(const Owner& owner, bool vpa_sets_requests) {
+  if (owner.reach() == OwnerReach::kOutOfReach) return "no";
+  if (vpa_sets_requests) return "a VPA sets requests";
+  return owner.reach() == OwnerReach::kHere ? "yes" : "by a setting";
 }
 
-Doc reach_of(const Doc& entry) {
-  if (entry["current_known"].text() == "false") return {};
-  const std::string& reach = entry["owner"]["reach"].text();
-  const Doc& vpa = entry["vpa_owned"];
-  if (reach == "none") return "no";
-  if (vpa["cpu"].is_true() || vpa["memory"].is_true() || entry["vpa_sets_requests"].is_true())
-    return "a VPA sets requests";
-  return reach == "here" ? "yes" : "by a setting";
-}
-
-// As in the document's total, a row with no suggestion stays as it is.
-Doc cost_after(const Doc& entry) {
-  const Doc& now = entry["cost"]["current_monthly"];
-  const Doc& suggested = entry["cost"]["suggested_monthly"];
-  return suggested.is_null() || (now.is_null() && entry["current_known"].is_true()) ? now
-                                                                                    : suggested;
-}
-
-ListingPlan resources_plan() {
-  const auto request = [](const std::string& side, Resource which) {
-    const std::string name = which == Resource::kCpu ? " CPU" : " Mem";
-    const std::string path = lower(side) + (which == Resource::kCpu ? ".cpu_request_millicores"
-                                                                    : ".memory_request_bytes");
-    return ListedField{
-        side + name, which == Resource::kCpu ? kMillicores : kBytes, path,
-        Sum{"totals." + path, "Replicas counted", side == "Current" ? "" : "Current" + name}};
-  };
-  return {.name = "Resources",
-          .fields = {derived("Resource", kText, name_of),
-                     request("Current", Resource::kCpu),
-                     request("Suggested", Resource::kCpu),
-                     request("Current", Resource::kMemory),
-                     request("Suggested", Resource::kMemory),
-                     {"Average CPU", kMillicores, "usage.cpu_mean_millicores"},
-                     {"Average Mem", kBytes, "usage.memory_mean_bytes"},
-                     {"Peak CPU", kMillicores, "usage.cpu_max_millicores"},
-                     {"Peak Mem", kBytes, "usage.memory_max_bytes"},
-                     derived("Owner", kText, owner_of),
-                     {"Replicas counted", kCount, "reserving"},
-                     {"Current CPU limit", kMillicores, "current.cpu_limit_millicores"},
-                     {"Suggested CPU limit", kMillicores, "suggested.cpu_limit_millicores"},
-                     {"Current Mem limit", kBytes, "current.memory_limit_bytes"},
-                     {"Suggested Mem limit", kBytes, "suggested.memory_limit_bytes"},
-                     {"Within reach a month", kChange, "cost.monthly_change_within_reach",
-                      Sum{"cost.monthly_change_within_reach"}},
-                     {"Confidence", kText, "evidence.confidence"},
-                     {"Reasons", kProse, "reasons"},
-                     {"In danger", kText, "danger"},
-                     derived("Team can change", kText, reach_of),
-                     {"Cost a month", kMoney, "cost.current_monthly", Sum{"cost.current_monthly"}},
-                     derived("Suggested cost a month", kMoney, cost_after,
-                             Sum{"cost.suggested_monthly"}),
-                     {"Change a month", kChange, "cost.monthly_change", Sum{"cost.monthly_change"}},
-                     {"Current HPA CPU target", kPercent, "hpa.cpu_target_percent"},
-                     {"Suggested HPA CPU target", kPercent, "hpa.suggested_cpu_target_percent"},
-                     {"Current HPA Mem target", kPercent, "hpa.memory_target_percent"},
-                     {"Suggested HPA Mem target", kPercent, "hpa.suggested_memory_target_percent"},
-                     {"P95 CPU", kMillicores, "usage.cpu_p95_millicores"},
-                     {"History (days)", kDecimal, "usage.days"},
-                     {"Basis", kText, "basis"},
-                     {"Replicas", kCount, "replicas"},
-                     {"Cluster", kText, "cluster"},
-                     {"Namespace", kText, "namespace"},
-                     {"Kind", kText, "kind"},
-                     {"Role", kText, "role"},
-                     {"Pools", kText, "pools"},
-                     {"Being hurt", kText, "being_hurt"},
-                     {"Provisional CPU", kMillicores, "provisional.cpu_request_millicores"},
-                     {"Provisional Mem", kBytes, "provisional.memory_request_bytes"},
-                     {"Confidence reason", kText, "evidence.confidence_reason"}},
-          .always_shown = 15,
-          .last_printed = "Reasons",
-          .tone_of = [](const Doc& row) {
-            return row["danger"].is_true() ? Tone::kDanger : Tone::kPlain;
-          }};
-}
-
-// A column whose total the document has under the same key.
-ListedField summed(std::string header, ListedField::Unit unit, const std::string& totals,
-                   const std::string& key, std::string or_else = "") {
-  return {std::move(header), unit, key, Sum{totals + "." + key, "", std::move(or_else)}};
-}
-
-Doc sources_of(const Doc& entry) {
-  std::vector<std::string> parts;
-  for (const Doc& source : entry["owner"]["sources"]) {
-    for (const Doc& part : source) {
-      if (!part.is_null()) parts.push_back(part.text());
-    }
-  }
+std::string sources_of(const Owner& owner) {
+  std::vector<std::string_view> parts;
+  for (const DeploySource& one : owner.sources)
+    parts.insert(parts.end(), {one.repository, one.path, one.chart, one.revision});
+  std::erase(parts, "");
   return join(parts, " ");
 }
 
-ListingPlan owners_plan() {
-  const std::string all = "owners.totals";
-  return {.name = "Owners",
-          .fields = {derived("Workload", kText, name_of),
-                     derived("Owner", kText, owner_of),
-                     derived("Team can change", kText, reach_of),
-                     summed("Pods", kCount, all, "pods"),
-                     summed("Current CPU, all pods", kMillicores, all, "cpu_request_millicores"),
-                     summed("Suggested CPU, all pods", kMillicores, all,
-                            "suggested_cpu_request_millicores", "Current CPU, all pods"),
-                     summed("Current Mem, all pods", kBytes, all, "memory_request_bytes"),
-                     summed("Suggested Mem, all pods", kBytes, all,
-                            "suggested_memory_request_bytes", "Current Mem, all pods"),
-                     summed("Change a month", kChange, all, "monthly_change"),
-                     {"How to change it", kProse, "owner.how"},
-                     derived("Source", kText, sources_of),
-                     {"Cluster", kText, "cluster"},
-                     {"Namespace", kText, "namespace"},
-                     {"Kind", kText, "kind"},
-                     {"Pools", kText, "pools"}},
-          .last_printed = "How to change it"};
+void add_place(SheetListing& out, std::string_view cluster, const WorkloadKey& key) {
+  out.add("Cluster", Unit::kText, cluster);
+  out.add("Namespace", Unit::kText, key.ns);
+  out.add("Kind", Unit::kText, key.kind);
 }
 
-// As in the document's total, a Drop that usage forbids saves nothing.
-Doc drop_saving(const Doc& bill) {
-  return bill["drop"]["usage_allows"].text() == "false" ? Doc() : bill["drop"]["monthly_saving"];
+void add_container(SheetListing& out, const Overview& all, std::string_view cluster,
+                   const Advice& advice) {
+  const Resources& now = advice.current;
+  const Resources next = advice.suggested.value_or(Resources{});
+  const Amounts provisional = advice.provisional.value_or(Resources{}).requests;
+  const Usage usage = advice.usage.value_or(Usage{});
+  const HpaAdvice hpa = advice.hpa.value_or(HpaAdvice{});
+  const auto current_sum =
+      ColumnSum{all.totals ? std::optional(all.totals->current.has_value()) : std::nullopt,
+                "Replicas counted"};
+  const auto suggested_sum = [&](std::string_view or_else) {
+    return ColumnSum{all.totals ? std::optional(all.totals->is_known()) : std::nullopt,
+                     "Replicas counted", or_else};
+  };
+  const auto money_sum = [&](Money MoneyTotal::*total) {
+    return ColumnSum{all.money ? std::optional(((*all.money).*total).has_value()) : std::nullopt};
+  };
+  const bool has_evidence = all.has_advice || all.totals;
+  out.add("Resource", Unit::kText, resource_named(cluster, advice.key));
+  out.add("Current CPU", Unit::kMillicores, now.requests.cpu, current_sum);
+  out.add("Suggested CPU", Unit::kMillicores, next.requests.cpu, suggested_sum("Current CPU"));
+  out.add("Current Mem", Unit::kBytes, now.requests.memory, current_sum);
+  out.add("Suggested Mem", Unit::kBytes, next.requests.memory, suggested_sum("Current Mem"));
+  out.add("Average CPU", Unit::kMillicores, rounded(usage.cpu_mean, 3));
+  out.add("Average Mem", Unit::kBytes, rounded(usage.memory_mean, 0));
+  out.add("Peak CPU", Unit::kMillicores, rounded(usage.cpu_max, 3));
+  out.add("Peak Mem", Unit::kBytes, usage.memory_max);
+  out.add("Owner", Unit::kText, advice.current_known ? manager_of(advice.owner) : "");
+  out.add("Replicas counted", Unit::kCount, advice.reserving);
+  out.add("Current CPU limit", Unit::kMillicores, now.limits.cpu);
+  out.add("Suggested CPU limit", Unit::kMillicores, next.limits.cpu);
+  out.add("Current Mem limit", Unit::kBytes, now.limits.memory);
+  out.add("Suggested Mem limit", Unit::kBytes, next.limits.memory);
+  out.add("Within reach a month", Unit::kChange, settled(monthly_change(advice, Reach::kTeam)),
+          money_sum(&MoneyTotal::within_reach));
+  out.add("Confidence", Unit::kText, has_evidence ? confidence_cell(advice).text : "");
+  out.add("Reasons", Unit::kProse, join(sentences_of(advice.reasons).texts(), " "));
+  out.add("In danger", Unit::kText, advice.in_danger());
+  out.add("Team can change", Unit::kText,
+          advice.current_known
+              ? reach_of(advice.owner, advice.vpa_owned.cpu || advice.vpa_owned.memory)
+              : "");
+  out.add("Cost a month", Unit::kMoney, settled(current_cost(advice)),
+          money_sum(&MoneyTotal::current));
+  out.add("Suggested cost a month", Unit::kMoney, settled(cost_after(advice)),
+          money_sum(&MoneyTotal::suggested));
+  out.add("Change a month", Unit::kChange, settled(monthly_change(advice)),
+          money_sum(&MoneyTotal::change));
+  out.add("Current HPA CPU target", Unit::kPercent, hpa.target_percent.cpu);
+  out.add("Suggested HPA CPU target", Unit::kPercent, hpa.suggested_target_percent.cpu);
+  out.add("Current HPA Mem target", Unit::kPercent, hpa.target_percent.memory);
+  out.add("Suggested HPA Mem target", Unit::kPercent, hpa.suggested_target_percent.memory);
+  out.add("P95 CPU", Unit::kMillicores, rounded(usage.cpu_p95, 3));
+  out.add("History (days)", Unit::kDecimal, advice.usage ? rounded(usage.days, 3) : Doc());
+  out.add("Basis", Unit::kText, advice.basis ? name_of(*advice.basis) : "");
+  out.add("Replicas", Unit::kCount, advice.replicas);
+  add_place(out, cluster, advice.key.workload);
+  out.add("Role", Unit::kText, name_of(advice.role));
+  out.add("Pools", Unit::kText, join(advice.pools, ", "));
+  out.add("Being hurt", Unit::kText, advice.is_being_hurt());
+  out.add("Provisional CPU", Unit::kMillicores, provisional.cpu);
+  out.add("Provisional Mem", Unit::kBytes, provisional.memory);
+  out.add("Confidence reason", Unit::kText, has_evidence ? advice.evidence.confidence_reason : "");
+  out.end_row(advice.in_danger() ? Tone::kDanger : Tone::kPlain);
 }
 
-ListingPlan fargate_plan() {
-  const std::string all = "fargate.totals";
-  return {.name = "Fargate",
-          .fields = {derived("Workload", kText, name_of),
-                     summed("Billed pods", kCount, all, "billed_pods"),
-                     {"CPU request of a pod", kMillicores, "cpu_request_millicores"},
-                     {"Mem request of a pod", kBytes, "memory_request_bytes"},
-                     {"Billed CPU (vCPU)", kDecimal, "vcpu"},
-                     {"Billed Mem (GB)", kDecimal, "memory_gb"},
-                     {"Wasted CPU of a pod", kMillicores, "wasted_cpu_millicores"},
-                     {"Wasted Mem of a pod", kBytes, "wasted_memory_bytes"},
-                     summed("Cost a month", kMoney, all, "monthly_cost"),
-                     summed("Waste a month", kMoney, all, "monthly_waste"),
-                     {"Drop to CPU", kMillicores, "drop.cpu_request_millicores"},
-                     {"Drop to Mem", kBytes, "drop.memory_request_bytes"},
-                     {"Usage allows the drop", kText, "drop.usage_allows"},
-                     derived("Drop saves a month", kMoney, drop_saving,
-                             Sum{all + ".drop_monthly_saving"}),
-                     {"What if", kText, "what_if"},
-                     {"Notes", kProse, "notes"}},
-          .always_shown = 10};
+void add_owned(SheetListing& out, const OwnedSum& all, std::string_view cluster,
+               const Workload& workload, const OwnedSum& sum) {
+  const Owner& owner = workload.owner;
+  const auto suggested = [&](Resource which) {
+    return sum.suggested ? Doc((*sum.suggested)[which]) : Doc();
+  };
+  out.add("Workload", Unit::kText, workload_named(cluster, workload.key));
+  out.add("Owner", Unit::kText, manager_of(owner));
+  out.add("Team can change", Unit::kText, reach_of(owner, obstacle_to(workload) == Obstacle::kVpa));
+  out.add("Pods", Unit::kCount, sum.pods, ColumnSum{true});
+  out.add("Current CPU, all pods", Unit::kMillicores, sum.current.cpu, ColumnSum{true});
+  out.add("Suggested CPU, all pods", Unit::kMillicores, suggested(Resource::kCpu),
+          ColumnSum{all.suggested.has_value(), "", "Current CPU, all pods"});
+  out.add("Current Mem, all pods", Unit::kBytes, sum.current.memory, ColumnSum{true});
+  out.add("Suggested Mem, all pods", Unit::kBytes, suggested(Resource::kMemory),
+          ColumnSum{all.suggested.has_value(), "", "Current Mem, all pods"});
+  out.add("Change a month", Unit::kChange, settled(sum.monthly_change),
+          ColumnSum{all.monthly_change.has_value()});
+  out.add("How to change it", Unit::kProse, owner.how);
+  out.add("Source", Unit::kText, sources_of(owner));
+  add_place(out, cluster, workload.key);
+  out.add("Pools", Unit::kText, join(workload.pools, ", "));
+  out.end_row();
 }
 
-Doc fargate_rows(const Doc& fargate) {
-  Doc rows = fargate["workloads"];
-  for (Doc unfit : fargate["cannot_run"]) {
-    unfit.set("notes", "Cannot run on Fargate: " + join(unfit["reasons"].texts(), " "));
-    rows.push(std::move(unfit));
+std::string remarks_on(const PoolFit& pool, const FitOption* option, bool with_pools_own) {
+  std::vector<std::string> remarks;
+  if (option == nullptr) {
+    remarks.emplace_back("No option holds every pod: see Pool options.");
+  } else {
+    for (const StrandedPods& pods : option->stranded)
+      remarks.push_back(workload_named("", pods.workload) + " " + pods.reason + ".");
+    remarks.insert(remarks.end(), option->cautions.begin(), option->cautions.end());
   }
-  return rows;
+  if (with_pools_own) {
+    for (const std::string& gap : pool.not_modelled) remarks.push_back("Not modelled: " + gap);
+    remarks.insert(remarks.end(), pool.notes.begin(), pool.notes.end());
+  }
+  return join(remarks, " ");
 }
 
-ListingPlan findings_plan() {
-  return {.name = "Findings",
-          .fields = {{"Severity", kText, "severity"},
-                     {"Rule", kText, "rule"},
-                     derived("Resource", kText, name_of),
-                     {"Finding", kProse, "message"},
-                     {"Fix", kProse, "fix"},
-                     {"Why it matters", kProse, "why"},
-                     {"File", kText, "file"},
-                     {"Line", kCount, "line"},
-                     {"Cluster", kText, "cluster"},
-                     {"Namespace", kText, "namespace"},
-                     {"Kind", kText, "kind"}},
-          .always_shown = 5,
-          .last_printed = "Fix",
-          .tone_of = [](const Doc& row) {
-            const std::string& severity = row["severity"].text();
-            return severity == "error"  ? Tone::kDanger
-                   : severity == "info" ? Tone::kDim
-                                        : Tone::kCaution;
-          }};
+// With `all`, the option is the pool's best, and the rows add up to those totals.
+void add_option(SheetListing& out, const PoolTotals* all, const std::string& cluster,
+                const PoolFit& pool, const FitOption* option) {
+  const auto sum = [&](auto PoolTotals::*total) {
+    return all == nullptr ? std::nullopt : std::optional(ColumnSum{Money(all->*total).has_value()});
+  };
+  std::vector<std::string_view> types;
+  for (const auto& [type, count] : pool.instances) types.emplace_back(type);
+  out.add("Pool", Unit::kText, (cluster.empty() ? "" : cluster + "/") + pool.name);
+  out.add("Type today", Unit::kText, join(types, ", "));
+  out.add("Nodes today", Unit::kCount, pool.nodes, sum(&PoolTotals::nodes));
+  out.add("Cost a month today", Unit::kMoney, cents_document(pool.monthly),
+          sum(&PoolTotals::monthly));
+  if (option != nullptr) {
+    out.add(all != nullptr ? "Cheapest type" : "Type", Unit::kText, option->instance);
+    out.add("Nodes to buy", Unit::kCount, option->to_buy(), sum(&PoolTotals::best_nodes));
+    out.add("Cost a month", Unit::kMoney, cents_document(option->monthly()),
+            sum(&PoolTotals::best_monthly));
+    out.add("Change a month", Unit::kChange, cents_document(pool.monthly_change(*option)),
+            sum(&PoolTotals::best_monthly_change));
+    out.add("Nodes for any order of pods", Unit::kCount, option->count_for_any_order);
+    out.add("Nodes to survive losing one", Unit::kCount, option->count_to_survive_loss);
+    out.add("Nodes with HPAs at maximum", Unit::kCount,
+            pool.hpa_growth > 0 ? option->count_at_hpa_maximum : option->to_buy());
+    out.add("Nodes, lower bound", Unit::kCount, option->lower_bound);
+    out.add("What binds", Unit::kText, option->binds);
+  }
+  out.add("Remarks", Unit::kProse, remarks_on(pool, option, all != nullptr));
+  out.end_row();
 }
 
-ListingPlan dns_plan() {
-  return {.name = "DNS",
-          .fields = {derived("Deployment", kText, name_of),
-                     {"Run by", kText, "provider"},
-                     {"Version", kText, "addon_version"},
-                     {"Replicas", kCount, "replicas"},
-                     {"Spreading", kText, "spreading"},
-                     {"Autoscaler", kText, "autoscaler"},
-                     {"Disruption budget", kText, "disruption_budget"},
-                     {"Not checked", kProse, "not_checked"},
-                     {"Before the fix of 'snug dns'", kProse, "fix.cautions"}}};
+void add_bill(SheetListing& out, const FargateCost& all, std::string_view cluster, const Bill& bill,
+              const FargateScan& scan) {
+  const auto wasted = [&](Resource which) {
+    return bill.wasted ? Doc((*bill.wasted)[which]) : Doc();
+  };
+  const DropEffect drop = drop_effect(bill);
+  const ColumnSum priced{all.billed.has_value()};
+  out.add("Workload", Unit::kText, workload_named(cluster, bill.key));
+  out.add("Billed pods", Unit::kCount, bill.charges.pods, ColumnSum{true});
+  out.add("CPU request of a pod", Unit::kMillicores, bill.request.cpu);
+  out.add("Mem request of a pod", Unit::kBytes, bill.request.memory);
+  out.add("Billed CPU (vCPU)", Unit::kDecimal, vcpu_of(bill.size));
+  out.add("Billed Mem (GB)", Unit::kDecimal, gb_of(bill.size));
+  out.add("Wasted CPU of a pod", Unit::kMillicores, wasted(Resource::kCpu));
+  out.add("Wasted Mem of a pod", Unit::kBytes, wasted(Resource::kMemory));
+  out.add("Cost a month", Unit::kMoney, settled(monthly_of(bill, bill.charges.billed, scan)),
+          priced);
+  out.add("Waste a month", Unit::kMoney, settled(monthly_of(bill, bill.charges.wasted, scan)),
+          priced);
+  out.add("Drop to CPU", Unit::kMillicores, drop.request.cpu);
+  out.add("Drop to Mem", Unit::kBytes, drop.request.memory);
+  out.add("Usage allows the drop", Unit::kText, drop.usage_allows);
+  out.add("Drop saves a month", Unit::kMoney,
+          drop.usage_allows == false ? std::nullopt : settled(drop.saving), priced);
+  out.add("What if", Unit::kText, bill.what_if);
+  out.add("Notes", Unit::kProse, join(sentences_of(bill.notes).texts(), " "));
+  out.end_row();
+}
+
+void add_finding(SheetListing& out, std::string_view cluster, const Finding& finding) {
+  out.add("Severity", Unit::kText, name_of(finding.severity));
+  out.add("Rule", Unit::kText, finding.rule);
+  out.add("Resource", Unit::kText, resource_named(cluster, {finding.workload, finding.container}));
+  out.add("Finding", Unit::kProse, finding.message);
+  out.add("Fix", Unit::kProse, finding.fix);
+  out.add("Why it matters", Unit::kProse, finding.why);
+  out.add("File", Unit::kText, finding.origin.file);
+  out.add("Line", Unit::kCount, finding.origin.line > 0 ? Doc(finding.origin.line) : Doc());
+  add_place(out, cluster, finding.workload);
+  out.end_row(finding.severity == Severity::kError  ? Tone::kDanger
+              : finding.severity == Severity::kInfo ? Tone::kDim
+                                                    : Tone::kCaution);
+}
+
+void add_server(SheetListing& out, std::string_view cluster, const DnsServer& server) {
+  out.add("Deployment", Unit::kText, workload_named(cluster, server.key));
+  out.add("Run by", Unit::kText, text_or_null(std::string(name_of(server.provider))));
+  out.add("Version", Unit::kText, server.addon_version);
+  out.add("Replicas", Unit::kCount, server.replicas);
+  out.add("Spreading", Unit::kText, name_of(server.spreading));
+  out.add("Autoscaler", Unit::kText,
+          server.scaler == DnsScaler::kUnknown ? Doc() : Doc(name_of(server.scaler)));
+  out.add("Disruption budget", Unit::kText, server.has_budget);
+  out.add("Not checked", Unit::kProse, join(server.unknowns, " "));
+  out.add("Before the fix of 'snug dns'", Unit::kProse, join(server.fix.cautions, " "));
+  out.end_row();
+}
+
+SheetListing resources_listing(Clusters clusters, const Overview& all) {
+  SheetListing out({"Resources", all.currency, 15, "Reasons"});
+  add_container(out, all, "", {});
+  for (const NamedAnalysis& one : clusters) {
+    for (const Advice* advice : containers_of(*one.analysis))
+      add_container(out, all, one.cluster, *advice);
+  }
+  return out;
+}
+
+SheetListing owners_listing(Clusters clusters, const Overview& all) {
+  SheetListing out({"Owners", all.currency, 1, "How to change it"});
+  add_owned(out, all.owners->sum, "", {}, {});
+  for (const NamedAnalysis& one : clusters) {
+    if (!one.analysis->owners) continue;
+    for (const OwnerGroup& group : one.analysis->owners->groups) {
+      for (const auto& [workload, sum] : group.members)
+        add_owned(out, all.owners->sum, one.cluster, *workload, sum);
+    }
+  }
+  return out;
+}
+
+// Each pool with its best option, or with each of them.
+SheetListing pools_listing(Clusters clusters, const Overview& all, bool only_best) {
+  SheetListing out({only_best ? "Pools" : "Pool options", all.currency, 8});
+  const PoolTotals* totals = only_best ? &*all.pools : nullptr;
+  const FitOption blank;
+  add_option(out, totals, "", {}, &blank);
+  for (const NamedAnalysis& one : clusters) {
+    if (!one.analysis->fit) continue;
+    for (const PoolFit& pool : one.analysis->fit->pools) {
+      if (only_best) {
+        add_option(out, totals, one.cluster, pool, best_option(pool));
+        continue;
+      }
+      for (const FitOption& option : pool.options)
+        add_option(out, totals, one.cluster, pool, &option);
+    }
+  }
+  return out;
+}
+
+SheetListing fargate_listing(Clusters clusters, const Overview& all) {
+  SheetListing out({"Fargate", all.fargate_currency, 10});
+  add_bill(out, *all.fargate, "", {}, {});
+  for (const NamedAnalysis& one : clusters) {
+    const auto& scan = one.analysis->fargate;
+    if (!scan) continue;
+    for (const Bill& bill : scan->bills) add_bill(out, *all.fargate, one.cluster, bill, *scan);
+  }
+  for (const NamedAnalysis& one : clusters) {
+    if (!one.analysis->fargate) continue;
+    for (const UnsupportedWorkload& unfit : one.analysis->fargate->cannot_run) {
+      out.add("Workload", Unit::kText, workload_named(one.cluster, unfit.key));
+      out.add("Notes", Unit::kProse, "Cannot run on Fargate: " + join(unfit.reasons, " "));
+      out.end_row();
+    }
+  }
+  return out;
+}
+
+SheetListing findings_listing(const std::vector<NamedRuleResults>& clusters) {
+  SheetListing out({"Findings", "", 5, "Fix"});
+  add_finding(out, "", {});
+  for (const auto& [cluster, results] : clusters) {
+    for (const Finding& finding : results->findings) add_finding(out, cluster, finding);
+  }
+  return out;
+}
+
+SheetListing dns_listing(Clusters clusters) {
+  SheetListing out({"DNS"});
+  add_server(out, "", {});
+  for (const NamedAnalysis& one : clusters) {
+    if (!one.analysis->dns) continue;
+    for (const DnsServer& server : one.analysis->dns->servers) add_server(out, one.cluster, server);
+  }
+  return out;
 }
 
 }  // namespace
 
-std::string resource_named(const Doc& entry) {
-  const std::string& container = entry["container"].text();
-  return workload_named(entry) + (container.empty() ? "" : "/" + container);
+std::string resource_named(std::string_view cluster, const ContainerKey& key) {
+  return workload_named(cluster, key.workload) + (key.container.empty() ? "" : "/" + key.container);
 }
 
-std::vector<SheetListing> subject_listings(const Report& report) {
-  const Doc& document = report.document;
+std::vector<SheetListing> subject_listings(const Report& report, const Overview& overview) {
+  const Clusters clusters = report.analyses;
   std::vector<SheetListing> listings;
-  const auto add = [&](ListingPlan plan, const Doc& entries, const char* prices = "cost") {
-    plan.currency = document.at_path(prices)["currency"].text();
-    listings.emplace_back(std::move(plan), entries, document);
+  const auto add = [&](SheetListing listing) {
+    listings.emplace_back(std::move(listing)).finish();
   };
-  const auto has_key = [&](const char* key) { return !document[key].is_null(); };
-  if (has_key("containers")) add(resources_plan(), document["containers"]);
-  if (has_key("owners")) add(owners_plan(), document["owners"]["workloads"]);
-  if (has_key("pools")) std::ranges::move(pool_listings(document), std::back_inserter(listings));
-  if (has_key("fargate")) add(fargate_plan(), fargate_rows(document["fargate"]), "fargate.prices");
-  if (has_key("rollout")) listings.push_back(rollout_listing(document));
-  const auto& columns = report.flat.columns;
-  if (listings.empty() && !columns.empty() && columns.front().header != "rule") {
-    listings.push_back(flat_listing(report.flat));
+  if (overview.lists_containers) add(resources_listing(clusters, overview));
+  if (overview.owners) add(owners_listing(clusters, overview));
+  if (overview.pools) {
+    for (const bool only_best : {true, false}) add(pools_listing(clusters, overview, only_best));
   }
-  if (has_key("findings")) add(findings_plan(), document["findings"]);
-  if (has_key("dns")) add(dns_plan(), document["dns"]);
+  if (overview.fargate) add(fargate_listing(clusters, overview));
+  if (report.rollout) add(rollout_listing(*report.rollout));
+  if (listings.empty() && !report.flat.columns.empty()) add(flat_listing(report.flat));
+  if (!report.findings.empty()) add(findings_listing(report.findings));
+  const auto has_dns = [](const NamedAnalysis& one) { return one.analysis->dns.has_value(); };
+  if (std::ranges::any_of(clusters, has_dns)) add(dns_listing(clusters));
   return listings;
 }
 

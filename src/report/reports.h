@@ -1,0 +1,40 @@
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "engine/analysis.h"
+#include "report/report.h"
+
+namespace snug {
+
+struct Checkup;
+struct FixResult;
+
+// The one call that turns a command's result into a Report.
+
+// For `recommend`, `owners`, `fit`, `fargate`, `check` and `dns`, or for all as an overview. Of the
+// sections, the document and the flat table it fills only `shape`.
+Report report_of(Analysis analysis, ReportShape shape);
+
+// The same for several clusters, of which at least one has an analysis. Entries stay apart and gain
+// `cluster`, totals are summed, and `clusters[]` keeps each one's own.
+Report report_of(const std::vector<NamedAnalysis>& clusters, ReportShape shape);
+
+// For each container its numbers, charts, reasons and evidence.
+Report explain_report(Analysis analysis);
+
+Report backtest_report(const Backtest& backtest, const History& history);
+
+// The objects as one YAML file for kubectl apply.
+Report defaults_report(const AdmissionPlan& plan, const std::string& policy_file);
+
+// The diff, and a pull request's description of it.
+Report fix_report(const FixResult& result);
+
+// What changed, the pools, the findings and last the verdict.
+Report rollout_report(const Rollout& rollout, std::optional<Severity> fail_on);
+
+Report doctor_report(const Checkup& checkup, std::vector<Finding> shortfalls);
+
+}  // namespace snug
