@@ -64,8 +64,7 @@ TEST(Combined, APartThatOneClusterLacksIsKeptFromTheOther) {
 TEST(Combined, RulesAreListedOnceAndFindingsOnceForEachCluster) {
   const auto checked = [] {
     Analysis analysis = alone(Job::kCheck);
-    analysis.check =
-        CheckResult{.results = {.rules = {{.id = "r"}}, .findings = {{.rule = "r"}}}};
+    analysis.check = CheckResult{.results = {.rules = {{.id = "r"}}, .findings = {{.rule = "r"}}}};
     return analysis;
   };
   const Doc all = combined(checked(), checked());

@@ -111,7 +111,7 @@ struct Report {
   // error.
   std::optional<std::string> diff;
   // What a page's headline, a workbook and the lists of findings are made from.
-  std::vector<NamedAnalysis> analyses;   // None is absent.
+  std::vector<NamedAnalysis> analyses;     // None is absent.
   std::vector<NamedRuleResults> findings;  // Empty for a command that has no rules.
   std::shared_ptr<const Rollout> rollout;
 

@@ -13,7 +13,8 @@
 namespace snug {
 namespace {
 
-const std::vector<NamedRuleResults>& listed_findings(const Report& report, std::string_view format) {
+const std::vector<NamedRuleResults>& listed_findings(const Report& report,
+                                                     std::string_view format) {
   if (!report.findings.empty()) return report.findings;
   throw Error(fmt::format("-o {} lists findings, and this command has none", format),
               "Use it with check, or choose another format");
@@ -183,7 +184,7 @@ std::string render_junit(const Report& report, const Terminal& /*terminal*/) {
 // SARIF 2.1.0, for code scanning.
 std::string render_sarif(const Report& report, const Terminal& /*terminal*/) {
   const std::vector<RuleInfo> rules = rules_of(report.findings);
-  Doc results = Doc::list();
+  Doc listed = Doc::list();
   for (const auto& [cluster, results] : listed_findings(report, "sarif")) {
     for (const Finding& finding : results->findings) {
       Doc result = Doc::map({{"ruleId", finding.rule},
@@ -192,7 +193,7 @@ std::string render_sarif(const Report& report, const Terminal& /*terminal*/) {
                              {"locations", Doc::list({sarif_location(finding, cluster)})}});
       const auto rule = std::ranges::find(rules, finding.rule, &RuleInfo::id);
       if (rule != rules.end()) result.set("ruleIndex", rule - rules.begin());
-      results.push(std::move(result));
+      listed.push(std::move(result));
     }
   }
   Doc notifications = Doc::list();
@@ -204,7 +205,7 @@ std::string render_sarif(const Report& report, const Terminal& /*terminal*/) {
                            Doc::map({{"name", "snug"}, {"rules", list_of(rules, sarif_rule)}})}})},
        {"invocations", Doc::list({Doc::map({{"executionSuccessful", report.complete},
                                             {"toolExecutionNotifications", notifications}})})}});
-  run.set("results", std::move(results));
+  run.set("results", std::move(listed));
   Doc runs = Doc::list();
   runs.push(std::move(run));
   Doc log = Doc::map(

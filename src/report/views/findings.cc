@@ -167,7 +167,8 @@ void add_findings(Report& report, std::vector<Finding> findings) {
   }
   report.flat = flat_findings(findings);
   report.document.set("findings", list_of(findings, finding_document));
-  report.findings = {{"", std::make_shared<RuleResults>(RuleResults{.findings = std::move(findings)})}};
+  report.findings = {
+      {"", std::make_shared<RuleResults>(RuleResults{.findings = std::move(findings)})}};
 }
 
 }  // namespace snug
