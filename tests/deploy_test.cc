@@ -9,7 +9,6 @@
 #include "base/os/files.h"
 #include "base/text.h"
 #include "base/yaml.h"
-#include "cluster/api/extra_kinds.h"
 #include "cluster/api/kinds.h"
 #include "live_fixture.h"
 #include "support/stand_in.h"

@@ -5,8 +5,8 @@
 #include "base/text.h"
 #include "cli/output.h"
 #include "cli/shared_flags.h"
+#include "config/catalogue.h"
 #include "config/fargate_prices.h"
-#include "config/price_text.h"
 #include "engine/policy_terms.h"
 #include "sizing/strategy.h"
 

@@ -10,8 +10,6 @@
 #include "sizing/advise.h"
 #include "sources/edit/diff.h"
 #include "sources/edit/patcher.h"
-#include "sources/edit/raises_first.h"
-#include "sources/edit/redaction.h"
 #include "sources/reach/shared_sources.h"
 
 namespace snug {
@@ -32,12 +30,12 @@ std::vector<Advice> make_plan(const ClusterState& state, const Policy& policy,
 }
 
 // No edit rests on the history of an environment that its file may not be for, or not alone.
-std::vector<Advice> plan_within_reach(const Dataset& data, const Policy& policy,
-                                      const FixOptions& options, Warnings& warnings,
-                                      DraftedFix& result) {
+std::vector<Advice> plan_within_reach(const Dataset& data, const SourceTree& sources,
+                                      const Policy& policy, const FixOptions& options,
+                                      Warnings& warnings, DraftedFix& result) {
   const ClusterState& state = *data.state;
   std::vector<Advice> advice = make_plan(state, policy, options, warnings, result);
-  const WhyWithheld shared = find_shared_sources(state, data.manifests, data.unplaced);
+  const WhyWithheld shared = find_shared_sources(state, sources, data.unplaced);
   if (!shared.empty()) {
     const FixPlan whole = std::move(result.plan);
     result.reduced = std::make_unique<ClusterState>(without_history_of(state, shared));
@@ -47,7 +45,7 @@ std::vector<Advice> plan_within_reach(const Dataset& data, const Policy& policy,
     explain_shared_sources(shared, whole, result.plan);
   }
   withdraw_changes(data.guessed_namespaces, result.plan);
-  spare_other_environments(state, data.manifests, policy, result.plan);
+  spare_other_environments(state, sources, policy, result.plan);
   return advice;
 }
 
@@ -61,9 +59,10 @@ std::set<std::string> inputs_in(const std::string& folder) {
   return inputs;
 }
 
-PatchInput patch_input(const DraftedFix& result, const Dataset& data, const FixRequest& request) {
+PatchInput patch_input(const DraftedFix& result, const Dataset& data, const SourceTree& sources,
+                       const FixRequest& request) {
   return {.state = result.reduced ? *result.reduced : *data.state,
-          .sources = data.manifests,
+          .sources = sources,
           .addon = &request.options.addon,
           .patch_folder = request.patch_folder,
           .kubeconfig = request.kubeconfig,
@@ -85,14 +84,16 @@ void add_diff(DraftedFix& result, bool is_passed_around) {
 DraftedFix draft_fix(const Dataset& data, const Policy& policy, const FixRequest& request,
                      Warnings& warnings) {
   warn_of_misread_patterns(policy, *data.state, warnings);
+  const SourceTree sources(data.manifests);
   DraftedFix result;
   result.history = &data.state->history;
   const std::vector<Advice> advice =
-      plan_within_reach(data, policy, request.options, warnings, result);
+      plan_within_reach(data, sources, policy, request.options, warnings, result);
 
   const std::set<std::string> not_for_patches = inputs_in(request.patch_folder);
   Drafts drafts;
-  result.outcomes = make_changes(result.plan.changes, patch_input(result, data, request), drafts);
+  result.outcomes =
+      make_changes(result.plan.changes, patch_input(result, data, sources, request), drafts);
   for (const ChangeOutcome& outcome : result.outcomes) {
     if (outcome.state == ChangeOutcome::State::kPatched &&
         not_for_patches.contains(real_path(outcome.file))) {
@@ -113,8 +114,10 @@ DraftedFix draft_fix(const Dataset& data, const Policy& policy, const FixRequest
 
 void save_fix(const DraftedFix& result, const Dataset& data, const FixRequest& request,
               WallTime read_from, const std::function<void(const std::string& path)>& on_saved) {
+  const SourceTree sources(data.manifests);
   save_files(result.drafts,
-             raises_first(result.plan.changes, result.outcomes, patch_input(result, data, request)),
+             raises_first(result.plan.changes, result.outcomes,
+                          patch_input(result, data, sources, request)),
              read_from, on_saved);
 }
 

@@ -6,7 +6,7 @@
 #include "config/policy.h"
 #include "engine/load.h"
 #include "fix/result.h"
-#include "sources/edit/save.h"
+#include "sources/edit/drafts.h"
 
 namespace snug {
 

@@ -12,7 +12,7 @@
 #include "fix/other_environment.h"
 #include "fix/withholding.h"
 #include "sources/reach/shared_sources.h"
-#include "sources/reach/siblings.h"
+#include "sources/read/manifests.h"
 
 namespace snug {
 namespace {
@@ -66,7 +66,7 @@ class EnvironmentChecks {
       Warnings warnings;
       Inventory inventory = read_manifests(sources, warnings);
       if (warnings.incomplete) return;
-      add_siblings(inventory, sources);
+      add_related_objects(inventory, sources);
       check.emplace(ClusterState(std::move(inventory), {}), policy_, are_one_file);
     } catch (const Error&) {
       return;  // Its message may quote values that this run was not given.
@@ -82,12 +82,12 @@ class EnvironmentChecks {
 
 void hold_shared_sources(ClusterState& state, const ManifestOptions& sources,
                          const std::set<WorkloadKey>& unplaced) {
-  for (const auto& [key, reason] : find_shared_sources(state, sources, unplaced)) {
+  for (const auto& [key, reason] : find_shared_sources(state, SourceTree(sources), unplaced)) {
     for (const Resource which : kResources) state.hold(key, {which, "shared source", reason});
   }
 }
 
-void spare_other_environments(const ClusterState& state, const ManifestOptions& sources,
+void spare_other_environments(const ClusterState& state, const SourceTree& sources,
                               const Policy& policy, FixPlan& plan) {
   std::set<const Workload*> edited;
   for (const Change& change : plan.changes) {

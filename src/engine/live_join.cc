@@ -8,9 +8,9 @@
 #include "base/text.h"
 #include "engine/live_join_holds.h"
 #include "fix/choice.h"
-#include "kube/helm_hooks.h"
-#include "kube/inline_values.h"
+#include "kube/meta.h"
 #include "kube/pod_math.h"
+#include "kube/workload_kinds.h"
 
 namespace snug {
 namespace {

@@ -5,9 +5,9 @@
 #include "base/text.h"
 #include "engine/live_join.h"
 #include "engine/live_join_holds.h"
-#include "kube/inline_values.h"
-#include "sources/reach/siblings.h"
-#include "sources/read/doubts.h"
+#include "history/csv/usage_file.h"
+#include "kube/workload_kinds.h"
+#include "sources/read/manifests.h"
 
 namespace snug {
 
@@ -106,10 +106,10 @@ LoadedFiles load_files(const Request& request, const BesideFiles& beside, Datase
       return usage ? *usage : usage.emplace(beside.read_usage());
     };
   }
-  SourceDoubts doubts;
-  Inventory inventory = read_manifests(options, warnings, &doubts);
-  data.unplaced = std::move(doubts.unplaced);
-  std::multimap<WorkloadKey, Hold> holds = add_siblings(inventory, options);
+  SourceUnknowns unknowns;
+  Inventory inventory = read_manifests(options, warnings, &unknowns);
+  data.unplaced = std::move(unknowns.unplaced);
+  std::multimap<WorkloadKey, Hold> holds = add_related_objects(inventory, options);
   if (options.usage) options.usage();
 
   LoadedFiles loaded;
@@ -130,13 +130,13 @@ LoadedFiles load_files(const Request& request, const BesideFiles& beside, Datase
       loaded.renamed = std::move(joined.renamed);
       holds.merge(joined.holds);
       running = keys_in_use(*live);
-      doubts.holds.clear();  // What runs shows its autoscalers, whatever made them.
+      unknowns.holds.clear();  // What runs shows its autoscalers, whatever made them.
     } else {
       inventory = files.inventory();
       if (!request.names_history()) usage = std::move(live->history);
     }
   }
-  holds.merge(doubts.holds);
+  holds.merge(unknowns.holds);
 
   ClusterState& state = *data.state = ClusterState(std::move(inventory), scope);
   if (live) state.context = live->context;

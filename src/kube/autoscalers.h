@@ -67,6 +67,9 @@ struct Vpa {
 // What an HPA with no metric at all follows, of CPU.
 constexpr int kDefaultHpaPercent = 80;
 
+// The label of a hold for a metric that is a share of the limit, which then may not go either.
+constexpr const char* kScalesOnLimit = "scales on its limit";
+
 // Whether a tool has yet to fill something in: "${NAME}", "$(NAME)" or "{{ name }}".
 bool has_variable(std::string_view text);
 
@@ -80,5 +83,15 @@ Hpa read_hpa(Meta meta, const Doc& object);
 Hpa read_scaled_object(Meta meta, const Doc& object);
 Vpa read_vpa(Meta meta, const Doc& object);
 Vpa read_hvpa(Meta meta, const Doc& object);
+
+// Autoscalers that are written inside another object, whose operator makes the HPA.
+
+// Its `meta` is the holder's.
+std::optional<Hpa> read_embedded_autoscaler(const Meta& meta, const Doc& object);
+
+// For an object with none that snug knows: anything in it that looks like a utilization target.
+// `makes_pods` says that it is a workload itself.
+std::optional<UnreadAutoscaler> suspect_autoscaler(const Meta& meta, const Doc& object,
+                                                   bool makes_pods);
 
 }  // namespace snug

@@ -6,7 +6,7 @@
 #include <utility>
 
 #include "base/text.h"
-#include "kube/runtimes/sizes.h"
+#include "kube/runtimes/launch.h"
 
 namespace snug {
 namespace {

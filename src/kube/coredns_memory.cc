@@ -2,11 +2,19 @@
 
 #include <algorithm>
 
-#include "kube/dns_deployment.h"
+#include "base/text.h"
 
 namespace snug {
 
 Bytes DnsMemory::ample_limit() const { return std::max(round_up(2 * need, 10 * kMi), 170 * kMi); }
+
+bool is_dns_deployment(const Controller& controller) {
+  const auto& pod = controller.pod_template;
+  return controller.meta.kind == "Deployment" && controller.replicas != 0 && pod &&
+         !pod->spec.containers.empty() &&
+         (is_one_of(pod->labels["k8s-app"], {"kube-dns", "coredns"}) ||
+          controller.meta.name == "coredns");
+}
 
 const Container& dns_server_in(const PodSpec& spec) {
   for (const std::string_view name : {"coredns", "kubedns"}) {

@@ -18,6 +18,9 @@ struct DnsMemory {
   Bytes ample_limit() const;
 };
 
+// Whether it runs CoreDNS or kube-dns. One that is scaled to zero has been replaced.
+bool is_dns_deployment(const Controller& controller);
+
 // The container that answers lookups, in a DNS Deployment's pod.
 const Container& dns_server_in(const PodSpec& spec);
 

@@ -1,4 +1,4 @@
-#include "kube/disruption.h"
+#include "kube/controller.h"
 
 #include <algorithm>
 

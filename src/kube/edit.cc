@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <set>
-#include <span>
 
 #include "base/error.h"
 #include "base/text.h"
@@ -104,6 +103,17 @@ void collect_differences(const Doc* left, const Doc* right, Path& path, std::vec
   if (found.size() == before) found.push_back(path);
 }
 
+void visit_below(const Doc& value, Path& path,
+                 const std::function<bool(const Path&, const Doc&)>& visit) {
+  if (!visit(path, value)) return;
+  std::size_t index = 0;
+  for (const Doc& child : value) {
+    path.push_back(value.is_map() ? Step{child.key()} : Step{.index = index++});
+    visit_below(child, path, visit);
+    path.pop_back();
+  }
+}
+
 }  // namespace
 
 Path path_of(std::string_view dotted) {
@@ -183,6 +193,55 @@ void set_path(Doc& map, std::string_view path, Doc value) {
     value = std::move(inner);
   }
   map.set(key, std::move(value));
+}
+
+Path first_steps(const Path& path, std::size_t count) {
+  return {path.begin(), path.begin() + static_cast<std::ptrdiff_t>(count)};
+}
+
+bool starts_with(const Path& path, const Path& front) {
+  return path.size() >= front.size() && std::equal(front.begin(), front.end(), path.begin());
+}
+
+std::size_t steps_found(const Doc& doc, const Path& path) {
+  std::size_t count = 0;
+  for (const Doc* at = &doc; count < path.size(); ++count) {
+    at = find_at(*at, {path[count]});
+    if (at == nullptr) break;
+  }
+  return count;
+}
+
+Path common_path(std::span<const Path> paths) {
+  Path common = paths.empty() ? Path{} : paths.front();
+  for (const Path& path : paths)
+    common.erase(std::ranges::mismatch(common, path).in1, common.end());
+  return common;
+}
+
+Path common_path(std::span<const Edit> edits) {
+  std::vector<Path> paths;
+  paths.reserve(edits.size());
+  for (const Edit& edit : edits) paths.push_back(edit.path);
+  return common_path(paths);
+}
+
+void for_each_value(const Doc& values, const std::function<bool(const Path&, const Doc&)>& visit) {
+  Path path;
+  visit_below(values, path, visit);
+}
+
+const Doc& value_at(const Doc& doc, const Path& path) {
+  static const Doc kNothing;
+  const Doc* found = find_at(doc, path);
+  return found != nullptr ? *found : kNothing;
+}
+
+bool is_blank(const Doc& value) { return !value.is_scalar() && value.children().empty(); }
+
+Edit edit_toward(const Doc& wanted, const Path& path) {
+  const Doc* value = find_at(wanted, path);
+  return {path, value != nullptr ? std::optional<Doc>(std::in_place, *value) : std::nullopt};
 }
 
 }  // namespace snug

@@ -1,10 +1,11 @@
 #pragma once
 
+#include <functional>
 #include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
-#include <span>
 #include "base/doc.h"
 #include "kube/resources.h"
 
@@ -50,5 +51,28 @@ std::vector<Path> differences(const Doc& left, const Doc& right);
 
 // Sets "a.b.c", making the maps on the way.
 void set_path(Doc& map, std::string_view path, Doc value);
+
+Path first_steps(const Path& path, std::size_t count);
+bool starts_with(const Path& path, const Path& front);
+inline bool overlap(const Path& one, const Path& other) {
+  return starts_with(one, other) || starts_with(other, one);
+}
+// How many of the path's steps lead to something.
+std::size_t steps_found(const Doc& doc, const Path& path);
+
+// The deepest place that holds them all.
+Path common_path(std::span<const Path> paths);
+Path common_path(std::span<const Edit> edits);
+
+// Calls `visit` for the root and all beneath it, but not beneath a value for which it gives false.
+void for_each_value(const Doc& values, const std::function<bool(const Path&, const Doc&)>& visit);
+
+// A null value if there is none.
+const Doc& value_at(const Doc& doc, const Path& path);
+// Null, or a map or list with nothing in it.
+bool is_blank(const Doc& value);
+
+// The edit that gives the path the value that it has in `wanted`, or removes it.
+Edit edit_toward(const Doc& wanted, const Path& path);
 
 }  // namespace snug

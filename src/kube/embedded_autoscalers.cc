@@ -1,9 +1,7 @@
-#include "kube/embedded_autoscalers.h"
-
 #include <fmt/format.h>
 
 #include "base/text.h"
-#include "kube/inline_values.h"
+#include "kube/autoscalers.h"
 #include "kube/workload_kinds.h"
 
 namespace snug {

@@ -1,9 +1,8 @@
-#include "kube/eviction.h"
-
 #include <algorithm>
 #include <cstdlib>
 
 #include "base/text.h"
+#include "kube/pod.h"
 #include "kube/workload.h"
 
 namespace snug {
@@ -110,9 +109,7 @@ std::vector<Eviction> evictions_of(const Workload& workload, const Inventory& in
   for (const Eviction& eviction : inventory.evictions) {
     if (eviction.ns == workload.key.ns && had_pod(workload, eviction.pod)) add(eviction);
   }
-  for (const Pod* pod : workload.pods) {
-    if (pod->eviction) add(*pod->eviction);
-  }
+  for (const Pod* pod : workload.pods) std::ranges::for_each(pod->eviction, add);
   std::ranges::stable_sort(found, {}, &Eviction::at);
   return found;
 }

@@ -1,8 +1,7 @@
-#include "kube/eviction.h"
-
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
+#include "kube/pod.h"
 #include "unit/scenario.h"
 
 namespace snug::kube_eviction_test {

@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "base/doc.h"
 #include "kube/object_context.h"
 #include "kube/resources.h"
 
@@ -31,5 +32,13 @@ std::vector<Flaw> find_flaws(const Doc& holder, const ObjectContext& context);
 // Of a map that takes no resources, such as a Deployment's spec. `place` names it.
 void find_stray_resources(const Doc& map, std::string_view place, const ObjectContext& context,
                           std::vector<Flaw>& flaws);
+
+// Both give the rest of a sentence that starts "The memory limit", and then what was likely meant.
+
+// Nothing if the API server takes the value.
+std::optional<std::string> why_invalid(const Doc& value, Resource which);
+
+// For a valid value of the `resources` block. Nothing unless it looks off by a unit.
+std::optional<std::string> why_suspicious(const Doc& value, Resource which, const Doc& block);
 
 }  // namespace snug

@@ -1,8 +1,7 @@
-#include "kube/flaws.h"
-
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
+#include "kube/flaws.h"
 #include "support/objects.h"
 
 namespace snug::kube_flaws_test {

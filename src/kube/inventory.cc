@@ -1,6 +1,5 @@
 #include "kube/inventory.h"
 
-#include "kube/embedded_autoscalers.h"
 #include "kube/runtimes/launch.h"
 
 namespace snug {

@@ -6,11 +6,10 @@
 
 #include "kube/autoscalers.h"
 #include "kube/controller.h"
-#include "kube/eviction.h"
 #include "kube/manager_object.h"
-#include "kube/namespace_limits.h"
 #include "kube/node.h"
 #include "kube/pod.h"
+#include "kube/pod_math.h"
 #include "kube/proportional.h"
 
 namespace snug {

@@ -59,11 +59,6 @@ Operator operator_named(std::string_view name) {
   return name == "Lt" ? Operator::kLt : Operator::kIn;
 }
 
-const std::string& no_value() {
-  static const std::string empty;
-  return empty;
-}
-
 }  // namespace
 
 const std::string* Labels::find(std::string_view key) const {
@@ -80,7 +75,8 @@ const std::string& Labels::first_of(std::initializer_list<std::string_view> keys
     const std::string* value = find(key);
     if (value != nullptr && !value->empty()) return *value;
   }
-  return no_value();
+  static const std::string kNone;
+  return kNone;
 }
 
 bool Requirement::accepts(const std::string* value) const {
@@ -97,7 +93,7 @@ bool Requirement::accepts(const std::string* value) const {
 }
 
 bool Selector::matches(const Labels& labels) const {
-  return std::all_of(requirements.begin(), requirements.end(), [&](const Requirement& required) {
+  return std::ranges::all_of(requirements, [&](const Requirement& required) {
     return required.accepts(labels.find(required.key));
   });
 }

@@ -1,8 +1,7 @@
-#include "kube/labels.h"
-
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
+#include "kube/labels.h"
 #include "support/error_of.h"
 #include "support/objects.h"
 

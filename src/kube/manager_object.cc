@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include "base/text.h"
-#include "kube/repository.h"
 #include "kube/workload_kinds.h"
 
 namespace snug {

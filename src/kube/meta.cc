@@ -1,9 +1,9 @@
 #include "kube/meta.h"
 
+#include <algorithm>
+
 #include "base/text.h"
 #include "kube/injectors.h"
-#include "kube/markers.h"
-#include "kube/repository.h"
 
 namespace snug {
 namespace {
@@ -43,7 +43,7 @@ Meta read_meta(const Doc& metadata) {
   Meta meta{.ns = metadata["namespace"].text(),
             .name = metadata["name"].text(),
             .labels = read_labels(metadata["labels"]),
-            .created = parse_time(metadata["creationTimestamp"].text()).value_or(0)};
+            .created = time_in(metadata["creationTimestamp"])};
   if (meta.name.empty()) meta.name = metadata["generateName"].text();
   for (const Doc& annotation : metadata["annotations"]) {
     if (is_read_by_snug(annotation.key())) {
@@ -64,6 +64,27 @@ Meta read_meta(const Doc& metadata) {
     }
   }
   return meta;
+}
+
+bool is_chart_test(const Meta& meta) {
+  const auto* hooks = meta.annotations.find("helm.sh/hook");
+  return hooks != nullptr && std::ranges::all_of(split(*hooks, ','), [](std::string_view hook) {
+           return trim(hook).starts_with("test");
+         });
+}
+
+std::string without_login(std::string_view address) {
+  constexpr auto kNone = std::string_view::npos;
+  const std::size_t mark = address.find("://");
+  const bool has_scheme = mark != kNone && mark < address.find_first_of("@?#");
+  const std::size_t start = has_scheme ? mark + 3 : 0;
+  std::string_view rest = address.substr(start);
+  // The last one, because a password may itself hold "/" or "@".
+  if (const std::size_t at = rest.rfind('@'); at != kNone) {
+    if (rest.find_first_of("?#") < at) return {};
+    rest.remove_prefix(at + 1);
+  }
+  return std::string(address.substr(0, start)).append(rest.substr(0, rest.find_first_of("?#")));
 }
 
 }  // namespace snug

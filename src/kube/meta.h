@@ -2,6 +2,7 @@
 
 #include <compare>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "base/time.h"
@@ -45,10 +46,20 @@ struct Meta {
   bool is_stored() const { return created != 0; }
 };
 
+// kustomize's origin annotation is kept as three: this, and then "repo", "path" or "ref".
+constexpr std::string_view kKustomizeOrigin = "config.kubernetes.io/origin/";
+
 // Reads `metadata`. The caller sets the kind and the origin.
 Meta read_meta(const Doc& metadata);
 
 // 0 if it is unset or no time.
 inline Timestamp time_in(const Doc& value) { return parse_time(value.text()).value_or(0); }
+
+// It runs only in `helm test`, often under a new name each time, so it has no history or bill.
+bool is_chart_test(const Meta& meta);
+
+// A repository's address with no user, password, query or fragment. Empty if the host cannot be
+// told from the login.
+std::string without_login(std::string_view address);
 
 }  // namespace snug

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <limits>
 #include <map>
 #include <span>
 #include <vector>
@@ -13,7 +14,12 @@ namespace snug {
 
 // Highest within one chart, kustomization or file, and otherwise the number of folders in common.
 // The same for all objects of a cluster.
-std::size_t nearness(const Meta& one, const Meta& other);
+inline std::size_t nearness(const Meta& one, const Meta& other) {
+  if (one.bundle == other.bundle) return std::numeric_limits<std::size_t>::max();
+  const std::string first = one.bundle + "/";
+  const std::string second = other.bundle + "/";
+  return std::count(first.begin(), std::ranges::mismatch(first, second).in1, '/');
+}
 
 // Those of `candidates` that go with `own`, which is one of the `definitions` of its name.
 template <typename Object>

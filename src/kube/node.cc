@@ -55,6 +55,7 @@ Amounts read_amounts(const Doc& map, std::string_view key_prefix) {
   Amounts amounts;
   for (const Resource which : kResources) {
     const Doc& value = map[std::string(key_prefix).append(key_of(which))];
+    if (value.is_null()) continue;
     amounts[which] = parse_amount(which, trim(value.text()));
     if (amounts[which] < 0) amounts[which].reset();
   }

@@ -2,9 +2,9 @@
 
 #include <map>
 #include <string>
+#include <string_view>
 #include <vector>
 
-#include <string_view>
 #include "kube/meta.h"
 #include "kube/resources.h"
 

@@ -1,8 +1,9 @@
-#include "kube/owner_chain.h"
+#include "kube/ownership.h"
 
 #include <fmt/format.h>
 
 #include "base/text.h"
+#include "kube/inventory.h"
 
 namespace snug {
 namespace {

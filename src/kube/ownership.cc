@@ -5,11 +5,113 @@
 #include <optional>
 
 #include "base/text.h"
-#include "kube/markers.h"
-#include "kube/owner_chain.h"
 
 namespace snug {
 namespace {
+
+// Collects what the labels, annotations and field managers of one object say of its manager, as
+// evidence.
+struct Markers {
+  const Meta& meta;
+  std::vector<std::string> found;
+
+  // Each gives the value, which is empty if there is none.
+  const std::string& label(std::string_view key) { return note("label", meta.labels, key); }
+  const std::string& annotation(std::string_view key) {
+    return note("annotation", meta.annotations, key);
+  }
+  const std::string& note(const char* sort, const Labels& all, std::string_view key) {
+    const std::string& value = all[key];
+    if (!value.empty()) found.push_back(fmt::format("{} {}={}", sort, key, value));
+    return value;
+  }
+
+  bool field_manager(std::string_view name) {
+    if (!has(meta.field_managers, name)) return false;
+    found.push_back(fmt::format("field manager {}", name));
+    return true;
+  }
+
+  void owner_reference() {
+    found.push_back(fmt::format("ownerReference {}/{}", meta.owner.kind, meta.owner.name));
+  }
+};
+
+Owner platform(std::string_view name, bool changeable, std::string how, Markers& markers,
+               std::string setting = "") {
+  return {.manager = Manager::kPlatform,
+          .name = std::string(name),
+          .changeable = changeable,
+          .setting = std::move(setting),
+          .how = std::move(how),
+          .evidence = std::move(markers.found)};
+}
+
+std::optional<Owner> aks(Markers markers) {
+  constexpr std::string_view kOverride = "kubernetes.azure.com/override-requests-limits";
+  if (lower(markers.label("kubernetes.azure.com/managedby")) != "aks") return std::nullopt;
+  if (markers.annotation(kOverride) == "enabled") {
+    return platform(kAksOwner, true, "AKS keeps a change to the live object's resources.", markers,
+                    fmt::format("the live object, with {}", kOverride));
+  }
+  return platform(kAksOwner, false,
+                  fmt::format("AKS reverts changes. With optimized add-on scaling, some add-ons "
+                              "allow them once annotated {}: enabled.",
+                              kOverride),
+                  markers);
+}
+
+std::optional<Owner> eks(Markers markers, bool is_contested) {
+  // A CoreDNS that the team runs itself often keeps the label.
+  const bool is_labelled = !markers.label("eks.amazonaws.com/component").empty();
+  if (!markers.field_manager("eks") && (!is_labelled || is_contested)) return std::nullopt;
+  return platform(kEksOwner, true,
+                  "Set the add-on's configurationValues: an update may overwrite other changes.",
+                  markers, "the add-on's configurationValues");
+}
+
+std::optional<Owner> addon_manager(Markers markers, bool is_contested) {
+  const std::string& mode = markers.label("addonmanager.kubernetes.io/mode");
+  // Old charts copied the label that came before the mode.
+  const bool reconciles =
+      mode.empty() ? !is_contested && markers.label("kubernetes.io/cluster-service") == "true"
+                   : mode == "Reconcile";
+  if (!reconciles) return std::nullopt;
+  return platform(kAddonManagerOwner, false,
+                  "The cluster's addon-manager, as on GKE, reverts changes.", markers);
+}
+
+bool is_truthy(const std::string& value) { return is_one_of(lower(value), {"true", "t", "1"}); }
+
+std::optional<Owner> gardener(Markers markers) {
+  markers.annotation("resources.gardener.cloud/origin");
+  markers.label("resources.gardener.cloud/managed-by");
+  if (markers.found.empty()) return std::nullopt;
+  for (const char* key :
+       {"resources.gardener.cloud/preserve-resources", "resources.gardener.cloud/ignore"}) {
+    if (is_truthy(markers.annotation(key))) {
+      return platform(kGardenerOwner, true,
+                      "Gardener keeps a change to the live object's resources.", markers,
+                      fmt::format("the live object, with {}", key));
+    }
+  }
+  return platform(kGardenerOwner, false, "Gardener's resource manager reverts changes.", markers);
+}
+
+std::optional<Owner> kubelet(Markers markers) {
+  if (markers.meta.owner.kind != "Node") return std::nullopt;
+  markers.owner_reference();
+  return platform(kKubeletOwner, false, "A static pod comes from a file on its node.", markers);
+}
+
+// `is_contested` says that a manager of the team's marks it too, which outranks weak markers.
+std::optional<Owner> platform_owner(const Markers& markers, bool is_contested) {
+  if (auto owner = aks(markers)) return owner;
+  if (auto owner = eks(markers, is_contested)) return owner;
+  if (auto owner = addon_manager(markers, is_contested)) return owner;
+  if (auto owner = gardener(markers)) return owner;
+  return kubelet(markers);
+}
 
 // Other kinds own a workload only as a step in its chain, or to have it deleted with them.
 bool is_operated(const Meta& meta) {
@@ -89,7 +191,7 @@ std::optional<Owner> flux_owner(Markers markers) {
               .ns = markers.label(tool + ".toolkit.fluxcd.io/namespace")};
   if (owner.name.empty() || (!by_helm && opts_out_of_flux(markers))) return std::nullopt;
   markers.field_manager(tool + "-controller");
-  if (const auto helm = helm_owner(Markers(markers.meta)); by_helm && helm) {
+  if (const auto helm = helm_owner({markers.meta}); by_helm && helm) {
     owner.release = helm->release;
     owner.sources = helm->sources;
   }
@@ -150,12 +252,12 @@ Owner nobody(Markers markers) {
 }
 
 Owner marked_owner(const Meta& meta) {
-  const Markers markers(meta);
+  const Markers markers{meta};
   if (!meta.rendered_as.empty()) return *helm_owner(markers);
   std::optional<Owner> team = flux_owner(markers);
   if (!team) team = argo_owner(markers);
   if (!team) team = helm_owner(markers);
-  if (auto platform = platform_owner(meta, team.has_value())) return *platform;
+  if (auto platform = platform_owner(markers, team.has_value())) return *platform;
   // Operators copy their resource's markers to what they make.
   if (auto operated = operator_owner(markers)) return *operated;
   return team ? *team : nobody(markers);

@@ -1,10 +1,8 @@
-#include "kube/ownership.h"
-
 #include <fmt/format.h>
 #include <gmock/gmock.h>
 
-#include "kube/owner_chain.h"
-#include "kube/repository.h"
+#include "kube/meta.h"
+#include "kube/ownership.h"
 #include "kube/workload.h"
 #include "support/objects.h"
 

@@ -1,7 +1,5 @@
-#include "kube/placeholders.h"
+#include "kube/pod_spec.h"
 
-#include <algorithm>
-#include <array>
 #include <cctype>
 
 #include "base/text.h"
@@ -22,8 +20,8 @@ bool only_waits(std::string_view word) {
 }
 
 bool names_spare_room(const std::string& name) {
-  constexpr std::array<std::string_view, 6> kWords{"*overprovision*", "*placeholder*", "*balloon*",
-                                                   "*headroom*",      "*reserv*",      "*spare*"};
+  static constexpr Word kWords[] = {"*overprovision*", "*placeholder*", "*balloon*",
+                                    "*headroom*",      "*reserv*",      "*spare*"};
   return fits_any(kWords, letters_of(name));
 }
 
@@ -40,7 +38,7 @@ bool is_declared(const Inventory& inventory, const Workload& workload) {
 }  // namespace
 
 Idling read_idling(const Doc& container) {
-  constexpr std::array<std::string_view, 4> kImages{"pause", "pause-*", "*-pause", "ose-pod"};
+  static constexpr Word kImages[] = {"pause", "pause-*", "*-pause", "ose-pod"};
   if (fits_any(kImages, short_image_name(container["image"].text()))) return Idling::kPauses;
   bool waits = false;
   for (const char* list : {"command", "args"}) {

@@ -5,7 +5,6 @@
 namespace snug {
 namespace {
 
-constexpr std::string_view kRequired = "requiredDuringSchedulingIgnoredDuringExecution";
 constexpr std::string_view kPreferred = "preferredDuringSchedulingIgnoredDuringExecution";
 
 std::vector<NodeTerm> read_node_terms(const Doc& required) {
@@ -89,7 +88,7 @@ Placement read_placement(const Doc& pod_spec) {
   const Doc& affinity = pod_spec["affinity"];
   Placement placement{
       .node_selector = read_equalities(pod_spec["nodeSelector"]),
-      .node_terms = read_node_terms(affinity["nodeAffinity"][kRequired]),
+      .node_terms = read_node_terms(affinity["nodeAffinity"][kRequiredKey]),
       .scheduler = pod_spec["schedulerName"].text(),
       .priority_class = pod_spec["priorityClassName"].text(),
       .host_network = pod_spec["hostNetwork"].is_true(),
@@ -102,10 +101,10 @@ Placement read_placement(const Doc& pod_spec) {
                                      toleration["effect"].text(),
                                      toleration["operator"].text() == "Exists"});
   }
-  for (const Doc& term : affinity["podAffinity"][kRequired]) {
+  for (const Doc& term : affinity["podAffinity"][kRequiredKey]) {
     placement.affinity.push_back(read_pod_term(term));
   }
-  for (const Doc& term : affinity["podAntiAffinity"][kRequired]) {
+  for (const Doc& term : affinity["podAntiAffinity"][kRequiredKey]) {
     placement.anti_affinity.push_back(read_pod_term(term));
   }
   for (const Doc& weighted : affinity["podAntiAffinity"][kPreferred]) {

@@ -17,8 +17,7 @@ constexpr int kManyRestarts = 5;
 
 ContainerTrouble read_trouble(const Doc& status) {
   ContainerTrouble trouble{.container = status["name"].text(),
-                           .restarts = static_cast<int>(std::clamp<std::int64_t>(
-                               status["restartCount"].integer().value_or(0), 0, kMaxCount))};
+                           .restarts = to_count(status["restartCount"].integer().value_or(0))};
   for (const std::string_view state : {"lastState", "state"}) {
     const Doc& end = status[state]["terminated"];
     if (!end.is_map()) continue;
@@ -111,7 +110,9 @@ Pod read_pod(Meta meta, const Doc& object, const Pod* previous, const ObjectCont
           .pending = status["phase"].text() == "Pending",
           .deleting = !object.at_path("metadata.deletionTimestamp").is_null()};
   pod.claims = read_claims(object["spec"], pod.meta.name);
-  pod.eviction = read_eviction_status(status, pod.meta.ns, pod.meta.name);
+  if (auto eviction = read_eviction_status(status, pod.meta.ns, pod.meta.name)) {
+    pod.eviction.push_back(std::move(*eviction));
+  }
   for (const std::string_view list : kStatusLists) {
     for (const Doc& entry : status[list]) {
       ContainerTrouble trouble = read_trouble(entry);

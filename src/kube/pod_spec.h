@@ -5,13 +5,19 @@
 #include <string_view>
 #include <vector>
 
+#include <cstdint>
+#include "base/doc.h"
 #include "kube/flaws.h"
-#include "kube/placeholders.h"
 #include "kube/placement.h"
 #include "kube/resources.h"
 #include "kube/runtimes/memory.h"
 
 namespace snug {
+
+// A placeholder pod runs nothing. It holds room, which it gives up when other pods need it.
+enum class Idling : std::uint8_t { kNo, kPauses, kSleeps };
+
+Idling read_idling(const Doc& container);
 
 // A sidecar is an init container that keeps running. An injected proxy among the ordinary
 // containers is an app container.

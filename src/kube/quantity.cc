@@ -103,8 +103,8 @@ std::string format_cpu(double millicores) {
   const double size = std::abs(millicores);
   if (size == 0) return "0";
   if (size < 10) return without_trailing_zeros(millicores, 1) + "m";
-  if (size < 10 * kCore && std::llround(size) % 10 != 0) return fmt::format("{:.0f}m", millicores);
-  if (size < kCore) return fmt::format("{:.0f}m", millicores);
+  const bool is_odd = size < 10 * kCore && std::llround(size) % 10 != 0;
+  if (size < kCore || is_odd) return fmt::format("{:.0f}m", millicores);
   return without_trailing_zeros(millicores / kCore, size < 100 * kCore ? 2 : 0);
 }
 
@@ -112,10 +112,8 @@ std::string format_memory(double bytes) {
   const double size = std::abs(bytes);
   if (size < kKi) return fmt::format("{:.0f}", bytes);
   if (size < kMi) return fmt::format("{:.0f}Ki", bytes / kKi);
-  if (size < 10 * kGi && std::llround(size) % (kGi / 2) != 0) {
-    return fmt::format("{:.0f}Mi", bytes / kMi);
-  }
-  if (size < kGi) return fmt::format("{:.0f}Mi", bytes / kMi);
+  const bool is_odd = size < 10 * kGi && std::llround(size) % (kGi / 2) != 0;
+  if (size < kGi || is_odd) return fmt::format("{:.0f}Mi", bytes / kMi);
   return without_trailing_zeros(bytes / kGi, size < 1000 * kGi ? 1 : 0) + "Gi";
 }
 

@@ -1,8 +1,8 @@
-#include "kube/quantity.h"
-
 #include <fmt/format.h>
 #include <gtest/gtest.h>
 #include <rapidcheck/gtest.h>
+
+#include "kube/quantity.h"
 
 namespace snug::kube_quantity_test {
 

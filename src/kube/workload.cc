@@ -4,10 +4,7 @@
 #include <map>
 
 #include "base/text.h"
-#include "kube/canaries.h"
 #include "kube/neighbours.h"
-#include "kube/owner_chain.h"
-#include "kube/pod_math.h"
 #include "kube/runtimes/pod_runtimes.h"
 #include "kube/workload_autoscalers.h"
 
@@ -236,10 +233,8 @@ class Finder {
     const Pod* model = !active.empty()      ? typical_pod(written, active)
                        : written == nullptr ? workload.pods.front()
                                             : nullptr;
-    // A pod that the server stored has been through admission; one in a manifest has not.
-    const bool stored = model != nullptr && model->meta.is_stored();
-    workload.spec = admitted(model != nullptr ? *model->spec : written->spec,
-                             stored ? LimitRanges{} : workload.limit_ranges);
+    workload.spec = model != nullptr ? admitted_spec(*model, workload)
+                                     : admitted(written->spec, workload.limit_ranges);
 
     const auto add_new = [&](const PodSpec& spec, bool only_injected) {
       for (const Container& container : spec.containers) {

@@ -7,6 +7,7 @@
 #include "kube/hold.h"
 #include "kube/inventory.h"
 #include "kube/ownership.h"
+#include "kube/pod_math.h"
 
 namespace snug {
 
@@ -66,5 +67,18 @@ std::vector<Workload> find_workloads(const Inventory& inventory);
 
 // Its template's, or else its pods'.
 const PodSpec& written_spec(const Workload& workload);
+
+// A pod that the server stored has been through admission; one in a manifest has not.
+inline LimitRanges ranges_ahead_of(const Pod& pod, const Workload& workload) {
+  return pod.meta.is_stored() ? LimitRanges{} : workload.limit_ranges;
+}
+
+// One of the workload's pods as the scheduler sees it.
+inline PodSpec admitted_spec(const Pod& pod, const Workload& workload) {
+  return admitted(*pod.spec, ranges_ahead_of(pod, workload));
+}
+
+// Keeps the requests of a placeholder, which runs nothing and only holds room.
+void hold_placeholder(const Inventory& inventory, Workload& workload);
 
 }  // namespace snug

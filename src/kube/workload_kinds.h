@@ -38,4 +38,10 @@ bool borrows_name(std::string_view kind, std::string_view group);
 const WorkloadKind* find_workload_kind(std::string_view kind, std::string_view group,
                                        std::span<const WorkloadKind> declared);
 
+// A workload of such a kind stands for `resources` blocks in a release's inline values. Its chart
+// was not rendered, so what the blocks do not set is unknown, not unset.
+constexpr bool stands_for_inline_values(std::string_view kind) {
+  return kind == "Application" || kind == "ApplicationSet" || kind == "HelmRelease";
+}
+
 }  // namespace snug

@@ -1,9 +1,8 @@
-#include "kube/workload.h"
-
 #include <fmt/format.h>
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
+#include "kube/workload.h"
 #include "support/objects.h"
 
 namespace snug::kube_workload_test {

@@ -3,7 +3,7 @@
 #include "base/yaml.h"
 #include "check/check.h"
 #include "sizing/advise.h"
-#include "sources/edit/object_edits.h"
+#include "sources/edit/patcher.h"
 
 namespace snug {
 

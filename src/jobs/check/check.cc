@@ -7,7 +7,7 @@
 #include "base/text.h"
 #include "check/exemptions.h"
 #include "config/rule_ids.h"
-#include "kube/inline_values.h"
+#include "kube/workload_kinds.h"
 
 namespace snug {
 namespace {

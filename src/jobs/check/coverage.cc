@@ -1,6 +1,6 @@
 #include "check/coverage.h"
 
-#include "kube/inline_values.h"
+#include "kube/workload_kinds.h"
 
 namespace snug {
 namespace {

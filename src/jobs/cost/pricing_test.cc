@@ -5,7 +5,7 @@
 #include <rapidcheck/gtest.h>
 
 #include "base/text.h"
-#include "config/files/node_types_file.h"
+#include "config/files/policy_file.h"
 #include "support/error_of.h"
 #include "support/temp_folder.h"
 #include "unit/scenario.h"

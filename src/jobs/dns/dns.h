@@ -9,7 +9,7 @@
 #include "base/doc.h"
 #include "dns/setup.h"
 #include "fargate/fargate.h"
-#include "kube/eks/addon_snippets.h"
+#include "kube/eks/addon.h"
 #include "kube/workload.h"
 
 namespace snug {

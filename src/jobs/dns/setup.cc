@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "base/text.h"
-#include "kube/dns_deployment.h"
+#include "kube/coredns_memory.h"
 #include "kube/eks/fargate_sizes.h"
 #include "kube/pod_math.h"
 

@@ -8,7 +8,7 @@
 #include "cluster/cluster_state.h"
 #include "config/platform.h"
 #include "kube/coredns_memory.h"
-#include "kube/eks/addon_values.h"
+#include "kube/eks/addon.h"
 
 namespace snug {
 

@@ -8,7 +8,7 @@
 #include "base/text.h"
 #include "config/fargate_prices.h"
 #include "fargate/billing.h"
-#include "kube/helm_hooks.h"
+#include "kube/meta.h"
 
 namespace snug {
 namespace {

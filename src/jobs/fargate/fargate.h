@@ -9,7 +9,7 @@
 #include "config/catalogue.h"
 #include "config/platform.h"
 #include "config/settings.h"
-#include "kube/eks/addon_snippets.h"
+#include "kube/eks/addon.h"
 #include "kube/labels.h"
 #include "sizing/advice.h"
 

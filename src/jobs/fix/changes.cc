@@ -9,7 +9,7 @@
 #include "cost/money.h"
 #include "fix/effects.h"
 #include "fix/pod_plan.h"
-#include "kube/helm_hooks.h"
+#include "kube/meta.h"
 
 namespace snug {
 namespace {

@@ -10,8 +10,8 @@
 #include "base/some_of.h"
 #include "check/check.h"
 #include "fix/pod_plan.h"
-#include "kube/helm_hooks.h"
-#include "kube/inline_values.h"
+#include "kube/meta.h"
+#include "kube/workload_kinds.h"
 
 namespace snug {
 namespace {

@@ -1,5 +1,5 @@
 #include "cluster/served_history.h"
-#include "kube/admitted_pod.h"
+#include "kube/workload.h"
 #include "nodes/pool.h"
 
 namespace snug {

@@ -5,8 +5,8 @@
 
 #include "base/parallel.h"
 #include "cluster/served_history.h"
-#include "kube/admitted_pod.h"
 #include "kube/pod_math.h"
+#include "kube/workload.h"
 #include "sizing/draft.h"
 #include "sizing/strategy.h"
 

@@ -7,7 +7,7 @@
 
 #include "base/text.h"
 #include "kube/admission.h"
-#include "kube/scaling_metrics.h"
+#include "kube/autoscalers.h"
 #include "sizing/advise.h"
 #include "sizing/draft.h"
 #include "sizing/rounding.h"

@@ -10,7 +10,7 @@
 
 #include "kube/admission.h"
 #include "kube/coredns_memory.h"
-#include "kube/inline_values.h"
+#include "kube/workload_kinds.h"
 #include "sizing/draft.h"
 #include "sizing/known_need.h"
 #include "sizing/rounding.h"

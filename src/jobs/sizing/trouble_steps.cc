@@ -10,7 +10,7 @@
 #include <vector>
 
 #include "base/text.h"
-#include "kube/eviction.h"
+#include "kube/pod.h"
 #include "kube/pod_math.h"
 #include "sizing/draft.h"
 #include "sizing/thresholds.h"

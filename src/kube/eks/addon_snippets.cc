@@ -4,7 +4,7 @@
 #include "base/shell.h"
 #include "base/text.h"
 #include "base/yaml.h"
-#include "kube/eks/addon_snippets.h"
+#include "kube/eks/addon.h"
 
 namespace snug {
 namespace {

@@ -1,12 +1,9 @@
-#include "kube/eks/addon_values.h"
-
 #include <fmt/format.h>
-
-#include <algorithm>
 
 #include "base/text.h"
 #include "base/yaml.h"
-#include "kube/mistyped_quantity.h"
+#include "kube/eks/addon.h"
+#include "kube/flaws.h"
 
 namespace snug {
 namespace {
@@ -37,12 +34,6 @@ std::string type_of(const Doc& value) {
 bool is_among(const std::vector<std::string>& types, const Doc& value) {
   const std::string type = type_of(value);
   return types.empty() || has(types, type) || (type == "integer" && has(types, "number"));
-}
-
-std::vector<std::string> keys_of(const Doc& map) {
-  std::vector<std::string> keys;
-  for (const Doc& entry : map) keys.push_back(entry.key());
-  return keys;
 }
 
 std::string path_to(const std::string& parent, const std::string& key) {
@@ -151,7 +142,8 @@ class Checker {
   std::string meant_key(const Doc& entry, const Shape& expected, const std::string& path) {
     const Doc* properties = expected.closed_properties();
     if (properties == nullptr) return entry.key();
-    std::vector<std::string> names = keys_of(*properties);
+    std::vector<std::string> names;
+    for (const Doc& property : *properties) names.push_back(property.key());
     if (path.empty() && !has(names, "autoScaling")) names.emplace_back("autoScaling");
     if (has(names, entry.key())) return entry.key();
 

@@ -4,7 +4,6 @@
 #include <cmath>
 
 #include "base/text.h"
-#include "kube/admitted_pod.h"
 
 namespace snug {
 namespace {

@@ -1,10 +1,11 @@
 #pragma once
 
+#include <fmt/format.h>
+
 #include <optional>
+#include <string>
 #include <vector>
 
-#include <fmt/format.h>
-#include <string>
 #include "kube/resources.h"
 #include "kube/workload.h"
 

@@ -1,7 +1,6 @@
 #include "kube/runtimes/launch.h"
 
 #include <algorithm>
-#include <array>
 #include <utility>
 
 #include "base/text.h"
@@ -38,7 +37,7 @@ void read_command(const std::string& line, Launch& launch) {
         (line[word.data() - line.data() - 1] == '=' ||
          is_one_of(flag, {"-u", "-U", "-h", "-d", "--user", "--username", "--host"}));
     if (word.starts_with('-') || is_value) continue;
-    const std::string_view program = last_part(word);
+    const Word program = last_part(word);
     for (const Runtime& runtime : runtimes()) {
       if (fits_any(runtime.programs, program)) launch.by_program.push_back(&runtime);
       if (has(runtime.clients, word)) launch.client_of.push_back(&runtime);
@@ -47,21 +46,20 @@ void read_command(const std::string& line, Launch& launch) {
 }
 
 void read_names(const Doc& container, Launch& launch) {
-  constexpr std::array<std::string_view, 3> kHelpers{"*exporter*", "*operator*", "*sentinel*"};
-  const std::string& name = container["name"].text();
+  static constexpr Word kHelpers[] = {"*exporter*", "*operator*", "*sentinel*"};
+  const Word name = container["name"].text();
   // An operator supplies the image, and names the container after the program.
-  const std::string_view image =
-      container["image"].is_null() ? name : short_image_name(container["image"].text());
-  const bool is_helper = fits_any(kHelpers, image) || fits_any(kHelpers, name);
+  const Word image =
+      container["image"].is_null() ? name.text : short_image_name(container["image"].text());
+  std::vector<Word> clues;
+  if (!fits_any(kHelpers, image) && !fits_any(kHelpers, name)) {
+    clues = {image, name};
+    for (const Doc& port : container["ports"]) clues.emplace_back(port["containerPort"].text());
+  }
   for (const Runtime& runtime : runtimes()) {
     if (fits_any(runtime.images, image)) launch.by_image.push_back(&runtime);
-    const auto is_its_port = [&](const Doc& port) {
-      return fits_any(runtime.hints, port["containerPort"].text());
-    };
-    if (!is_helper && (fits_any(runtime.hints, image) || fits_any(runtime.hints, name) ||
-                       std::ranges::any_of(container["ports"], is_its_port))) {
-      launch.by_hint.push_back(&runtime);
-    }
+    const auto hints_at_it = [&](const Word& clue) { return fits_any(runtime.hints, clue); };
+    if (std::ranges::any_of(clues, hints_at_it)) launch.by_hint.push_back(&runtime);
   }
 }
 
@@ -95,9 +93,8 @@ bool is_config_place(const Launch& launch, const std::string& place) {
 }
 
 bool holds_other_files(std::string_view path) {
-  constexpr std::array<std::string_view, 8> kPaths{"*tls*",       "*cert*",       "*ssl*",
-                                                   "*password*",  "*credential*", "*initdb*",
-                                                   "*/secrets/*", "*/secrets"};
+  static constexpr Word kPaths[] = {"*tls*",        "*cert*",   "*ssl*",       "*password*",
+                                    "*credential*", "*initdb*", "*/secrets/*", "*/secrets"};
   return fits_any(kPaths, path);
 }
 

@@ -314,14 +314,48 @@ TEST(Runtimes, OnlyConfigMapsThatCanMatterAreWanted) {
   EXPECT_THAT(wanted_config_maps(inventory), ElementsAre(Pair("default", "all")));
 }
 
-TEST(Runtimes, TheManualNamesEveryRuntimeAndOption) {
-  const std::string page = lower(read_file(source_path("docs/reference/runtimes.md")));
-  for (const Runtime& runtime : runtimes()) {
-    EXPECT_TRUE(contains(page, lower(runtime.name))) << runtime.name;
-    for (const RuntimeOption& option : runtime.options) {
-      EXPECT_TRUE(contains(page, lower(option.name))) << option.name;
+std::string spellings_of(const Runtime& runtime, bool at_start) {
+  if (!runtime.runs_on.empty()) return fmt::format("As {}", runtime.runs_on);
+  std::vector<std::string> all;
+  for (const RuntimeOption& option : runtime.options) {
+    if ((option.use == MemorySetting::Use::kAtStart) != at_start) continue;
+    const bool is_hex = option.unit == SizeUnit::kHexBytes || option.unit == SizeUnit::kHexPercent;
+    for (const std::string_view spelling : option.spellings) {
+      all.push_back(fmt::format("`{}`{}", spelling, is_hex ? " (hex)" : ""));
     }
   }
+  return join(all, ", ");
+}
+
+std::string defaults_of(const Runtime& runtime) {
+  std::vector<std::string> all;
+  for (const MemorySetting& one : runtime.defaults) {
+    all.push_back((one.bytes ? memory_quantity(*one.bytes)
+                             : fmt::format("{:g}% of the limit", *one.percent_of_limit)) +
+                  (one.use == MemorySetting::Use::kAtStart ? " at start" : ""));
+  }
+  return join(all, "; ");
+}
+
+TEST(RuntimeReference, IsCurrent) {
+  const std::string marker =
+      "<!-- Generated: SNUG_UPDATE_DOCS=1 build/unit_tests --gtest_filter='RuntimeReference.*' "
+      "-->\n";
+  std::string table =
+      "\n| runtime | may grow to | takes at start | with no setting |\n|---|---|---|---|\n";
+  for (const Runtime& runtime : runtimes()) {
+    if (!runtime.options.empty() && runtime.options[0].name == kSizeFlag) continue;
+    table += fmt::format("| {} | {} | {} | {} |\n", runtime.name, spellings_of(runtime, false),
+                         spellings_of(runtime, true), defaults_of(runtime));
+  }
+  const std::string path = source_path("docs/reference/runtimes.md");
+  const std::string page = read_file(path);
+  const std::size_t start = page.find(marker);
+  const std::size_t end = page.find("\n<!-- End of the generated table -->", start);
+  ASSERT_NE(end, std::string::npos) << "The markers around the table are gone";
+  const std::string current = page.substr(0, start) + marker + table + page.substr(end);
+  if (!environment("SNUG_UPDATE_DOCS").empty()) write_file(path, current);
+  EXPECT_EQ(read_file(path), current) << "SNUG_UPDATE_DOCS=1 rewrites it";
 }
 
 }  // namespace snug::kube_memory_test

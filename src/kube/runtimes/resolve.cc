@@ -4,7 +4,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <array>
 #include <cmath>
 #include <iterator>
 #include <set>
@@ -34,18 +33,12 @@ bool takes_at_start(const Runtime& runtime) {
   return std::ranges::count(runtime.options, Use::kAtStart, &RuntimeOption::use) > 0;
 }
 
-// Too many programs have such a flag for it to name a runtime.
-bool is_ambiguous(std::string_view spelling) {
-  return is_one_of(spelling, {"-m", "-B", "memory", "memory-limit", "malloc", "Transient"});
-}
-
 // A start script that snug does not know may turn such a variable into a heap.
 std::optional<MemorySetting> guess_from(const std::string& name, const std::string& value) {
-  constexpr std::array<std::string_view, 8> kLargest{"*HEAP*",         "*XMX*",    "*XMS*",
-                                                     "*MAX_MEM*",      "*MAXMEM*", "*MEM_LIMIT*",
-                                                     "*MEMORY_LIMIT*", "*MEMORY"};
-  constexpr std::array<std::string_view, 5> kFirst{"*XMS*", "*MIN_HEAP*", "*HEAP_MIN*",
-                                                   "*INITIAL_HEAP*", "*HEAP_SIZE"};
+  static constexpr Word kLargest[] = {"*HEAP*",   "*XMX*",       "*XMS*",          "*MAX_MEM*",
+                                      "*MAXMEM*", "*MEM_LIMIT*", "*MEMORY_LIMIT*", "*MEMORY"};
+  static constexpr Word kFirst[] = {"*XMS*", "*MIN_HEAP*", "*HEAP_MIN*", "*INITIAL_HEAP*",
+                                    "*HEAP_SIZE"};
   if (value.empty() || !fits_any(kLargest, name) || contains(name, "PERCENT")) return std::nullopt;
   auto size = parse_size(value, SizeUnit::kMebibytes);
   if (size > kLargestSize) size = parse_size(value, SizeUnit::kBytes);
@@ -74,8 +67,10 @@ class Resolver {
     read(launch_.command, Place::kCommand, false);
     for (const auto& [name, entry] : environment_) read_variable(name, entry);
     for (const Launch::Import& files : launch_.config_files) read_files(files);
-    name_what_is_hidden();
-    add_defaults();
+    if (!running_.empty()) {
+      name_what_is_hidden();
+      add_defaults();
+    }
     for (auto& [part, found] : found_) made_.settings.push_back(std::move(found.setting));
     std::ranges::move(guessed_, std::back_inserter(made_.settings));
     for (const MemorySetting& volume : launch_.volumes) {
@@ -203,10 +198,11 @@ class Resolver {
     for (const Mention& mention : sizes.mentions) {
       for (const SpelledOption& spelled : options_spelled(mention.spelling)) {
         const Runtime& runtime = *spelled.runtime;
-        const bool is_doubtful = is_ambiguous(mention.spelling) && !named_.contains(runtime.name);
+        const bool is_common = has(runtime.common_spellings, mention.spelling);
+        const bool is_doubtful = is_common && !named_.contains(runtime.name);
         if (is_doubtful && !has(launch_.by_hint, &runtime)) continue;
         // In a script or a stray file, "-m" is as likely `mkdir`'s.
-        if (is_ambiguous(mention.spelling) && place == Place::kOtherFile) continue;
+        if (is_common && place == Place::kOtherFile) continue;
         if (!runtime.is_server) running_.insert(runtime.name);
         auto setting = setting_of(spelled, mention);
         if (setting) {
@@ -247,9 +243,10 @@ class Resolver {
   void read_variable(const std::string& name, const Entry& entry) {
     const bool holds_flags = may_hold_flags(name);
     const Runtime* carried = nullptr;
+    const Word word = name;
     for (const Runtime& runtime : runtimes()) {
-      if (holds_flags && fits_any(runtime.option_variables, name)) carried = &runtime;
-      if (carried == &runtime || fits_any(runtime.variables, name)) running_.insert(runtime.name);
+      if (holds_flags && fits_any(runtime.option_variables, word)) carried = &runtime;
+      if (carried == &runtime || fits_any(runtime.variables, word)) running_.insert(runtime.name);
     }
     const bool is_inline = entry.own != nullptr && entry.own->from == From::kValue;
     if (!options_spelled(name).empty()) {

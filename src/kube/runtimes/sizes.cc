@@ -1,4 +1,4 @@
-#include "kube/runtimes/sizes.h"
+#include "kube/runtimes/launch.h"
 
 #include <algorithm>
 #include <array>
@@ -80,7 +80,7 @@ bool is_old_heap_flag(std::string_view value) {
 
 // It takes a unit, and "60m" is as likely a time.
 std::optional<double> size_in_flag(std::string_view flag, std::string_view value) {
-  constexpr std::array<std::string_view, 4> kFlags{"*mem*", "*heap*", "*cache*", "*buffer*"};
+  static constexpr Word kFlags[] = {"*mem*", "*heap*", "*cache*", "*buffer*"};
   if (!flag.starts_with("--") || value.empty() || value.size() > kLongestSize ||
       value.back() == 'm' || kNumberCharacters.find(value.back()) != std::string_view::npos ||
       !fits_any(kFlags, lower(flag))) {
@@ -133,9 +133,8 @@ std::optional<VariableUse> variable_use(std::string_view word) {
 }
 
 bool may_hold_flags(std::string_view name) {
-  constexpr std::array<std::string_view, 8> kNames{"*OPTS*",     "*OPTIONS",        "*ARGS",
-                                                   "*ARGUMENTS", "*FLAGS",          "*PARAMS",
-                                                   "*_MEM",      "*ConfigMapKeyRef"};
+  static constexpr Word kNames[] = {"*OPTS*", "*OPTIONS", "*ARGS", "*ARGUMENTS",
+                                    "*FLAGS", "*PARAMS",  "*_MEM", "*ConfigMapKeyRef"};
   return fits_any(kNames, name);
 }
 
@@ -200,14 +199,12 @@ std::optional<double> parse_size(std::string_view text, SizeUnit unit) {
   return *number * std::pow(unit == kRedisBytes && suffix.size() == 1 ? 1000 : 1024, power + 1);
 }
 
-bool fits_any(std::span<const std::string_view> patterns, std::string_view text) {
-  return std::ranges::any_of(patterns, [&](std::string_view pattern) {
-    const bool open_start = pattern.starts_with('*');
-    if (open_start) pattern.remove_prefix(1);
-    if (!pattern.ends_with('*')) return open_start ? text.ends_with(pattern) : text == pattern;
-    pattern.remove_suffix(1);
-    return open_start ? contains(text, pattern) : text.starts_with(pattern);
-  });
+bool Word::fits(std::string_view name) const {
+  const bool open_start = text.starts_with('*');
+  std::string_view core = text.substr(open_start ? 1 : 0);
+  if (!core.ends_with('*')) return open_start ? name.ends_with(core) : name == core;
+  core.remove_suffix(1);
+  return open_start ? contains(name, core) : name.starts_with(core);
 }
 
 }  // namespace snug

@@ -1,4 +1,5 @@
-// A row for each runtime. docs/reference/runtimes.md lists them.
+// A row for each runtime; table.h explains the fields. To add one, add its row and a case in
+// memory_test.cc. That test also writes the table of docs/reference/runtimes.md.
 
 #include "kube/runtimes/table.h"
 
@@ -12,33 +13,7 @@ using enum SizeUnit;
 
 constexpr std::string_view kStart = "start";
 
-Runtime elasticsearch() {
-  return {.name = "Elasticsearch",
-          .runs_on = kJvm,
-          .images = {"elasticsearch", "elasticsearch-oss"},
-          // Half on a data node, and 40% on a small one or one for machine learning.
-          .defaults = {{.name = "automatic heap", .percent_of_limit = 40},
-                       {.name = "automatic heap", .use = kAtStart, .percent_of_limit = 50}}};
-}
-
-// These images and operators choose a heap of their own.
-Runtime keycloak() {
-  return {.name = "Keycloak",
-          .runs_on = kJvm,
-          .images = {"keycloak", "keycloak-rhel*"},
-          .defaults = {{.name = "default heap", .percent_of_limit = 70},
-                       {.name = "default heap", .use = kAtStart, .percent_of_limit = 50}}};
-}
-
-Runtime kafka_connect() {
-  return {.name = "Kafka Connect",
-          .runs_on = kJvm,
-          .images = {"connect"},
-          .defaults = {{.name = "default heap", .percent_of_limit = 75},
-                       {.name = "default heap", .use = kAtStart, .percent_of_limit = 75}}};
-}
-
-Runtime with_fixed_heap(std::string_view name, std::vector<std::string_view> images, Bytes heap) {
+Runtime with_fixed_heap(std::string_view name, std::vector<Word> images, Bytes heap) {
   return {.name = name,
           .runs_on = kJvm,
           .images = std::move(images),
@@ -107,158 +82,137 @@ Runtime jvm() {
       .defaults = {{.name = "default heap", .percent_of_limit = 25}}};
 }
 
-Runtime go() { return {.name = "Go", .options = {{"GOMEMLIMIT", kBytes, {"GOMEMLIMIT"}, kTotal}}}; }
-
-Runtime node() {
-  return {
-      .name = "Node",
-      .images = {"node", "nodejs*"},
-      .programs = {"node", "npm", "yarn", "pnpm"},
-      .variables = {"NODE_ENV"},
-      .option_variables = {"NODE_OPTIONS"},
-      .options = {{"--max-old-space-size", kMebibytes, {"max-old-space-size", "max-heap-size"}},
-                  {"--max-old-space-size-percentage", kPercent, {"max-old-space-size-percentage"}}},
-      .defaults = {{.name = "default heap", .percent_of_limit = 50}}};
-}
-
-Runtime dotnet() {
-  return {.name = ".NET",
-          .images = {"aspnet", "dotnet*"},
-          .programs = {"dotnet"},
-          .variables = {"ASPNETCORE_*", "DOTNET_*"},
-          .options = {{"GCHeapHardLimit",
-                       kHexBytes,
-                       {"DOTNET_GCHeapHardLimit", "COMPlus_GCHeapHardLimit"}},
-                      {"GCHeapHardLimitPercent",
-                       kHexPercent,
-                       {"DOTNET_GCHeapHardLimitPercent", "COMPlus_GCHeapHardLimitPercent"}}},
-          .defaults = {{.name = "default heap", .percent_of_limit = 75}}};
-}
-
-Runtime redis() {
-  return {.name = "Redis",
-          .images = {"redis", "redis-cluster", "redis-stack*", "valkey", "valkey-cluster", "keydb"},
-          .programs = {"redis-server", "valkey-server", "keydb-server"},
-          .hints = {"*redis*", "*valkey*", "*keydb*", "6379"},
-          .is_server = true,
-          .clients = {"redis-cli", "valkey-cli", "redis-sentinel", "valkey-sentinel"},
-          .config_mounts = {"*"},
-          .options = {{"maxmemory", kRedisBytes, {"maxmemory", "REDIS_MAXMEMORY"}}}};
-}
-
-Runtime memcached() {
-  return {.name = "memcached",
-          .images = {"memcached"},
-          .programs = {"memcached"},
-          .hints = {"*memcache*", "11211"},
-          .is_server = true,
-          .clients = {"curl"},
-          .options = {{"-m", kMebibytes, {"-m", "memory-limit", "MEMCACHED_CACHE_SIZE"}}},
-          .defaults = {{.name = "default cache", .bytes = 64 * kMi}}};
-}
-
-Runtime postgres() {
-  return {.name = "PostgreSQL",
-          .images = {"postgres", "postgresql", "postgresql-repmgr", "postgis", "pgvector",
-                     "timescaledb*", "spilo*", "crunchy-postgres*"},
-          .programs = {"postgres", "patroni"},
-          .hints = {"*postgres*", "*pgsql*", "*patroni*", "5432"},
-          .is_server = true,
-          .clients = {"psql", "pg_isready", "pg_dump"},
-          .config_mounts = {"*conf*", "*/etc/postgres*"},
-          .options = {{"shared_buffers",
-                       kPages,
-                       {"shared_buffers", "-B", "POSTGRESQL_SHARED_BUFFERS"},
-                       kAtStart}},
-          .defaults = {{.name = "default shared_buffers", .use = kAtStart, .bytes = 128 * kMi}}};
-}
-
-Runtime mysql() {
-  return {.name = "MySQL",
-          .images = {"mysql", "mysql-server", "mariadb", "mariadb-galera", "percona",
-                     "percona-server", "percona-xtradb-cluster"},
-          .programs = {"mysqld", "mariadbd"},
-          .hints = {"*mysql*", "*mariadb*", "*percona*", "3306"},
-          .is_server = true,
-          .clients = {"mysql", "mariadb", "mysqldump", "mysqladmin"},
-          .config_mounts = {"*conf*", "*cnf*", "*/etc/mysql*"},
-          .options = {{"innodb_buffer_pool_size",
-                       kBytes,
-                       {"innodb_buffer_pool_size", "loose_innodb_buffer_pool_size",
-                        "MYSQL_INNODB_BUFFER_POOL_SIZE"},
-                       kAtStart}},
-          .defaults = {{.name = "default buffer pool", .use = kAtStart, .bytes = 128 * kMi}}};
-}
-
-Runtime mongodb() {
-  return {.name = "MongoDB",
-          .images = {"mongo", "mongodb", "mongodb-community-server", "mongodb-enterprise-server",
-                     "percona-server-mongodb"},
-          .programs = {"mongod"},
-          .hints = {"*mongo*", "27017"},
-          .is_server = true,
-          .clients = {"mongosh", "mongo", "mongodump", "mongos"},
-          .config_mounts = {"*conf*", "*/etc/mongo*"},
-          .options = {{"cacheSizeGB", kGibibytes, {"wiredTigerCacheSizeGB", "cacheSizeGB"}}},
-          .defaults = {{.name = "default cache", .percent_of_limit = 50}}};
-}
-
-Runtime varnish() {
-  return {.name = "Varnish",
-          .images = {"varnish"},
-          .programs = {"varnishd"},
-          .hints = {"*varnish*"},
-          .is_server = true,
-          .clients = {"varnishlog", "varnishncsa"},
-          .options = {{"malloc", kBytes, {"malloc", "-smalloc", "VARNISH_SIZE"}},
-                      {"Transient", kBytes, {"Transient"}, kPool, "transient"}}};
-}
-
-Runtime seastar(std::string_view name, std::vector<std::string_view> programs) {
+Runtime seastar(std::string_view name, std::vector<Word> programs) {
   return {.name = name,
           .images = programs,
           .programs = std::move(programs),
           .is_server = true,
-          .options = {{"--memory", kBytes, {"memory"}, kAtStart}}};
-}
-
-Runtime any_program() {
-  return {.name = "the program",
-          .is_server = true,
-          .options = {{kSizeFlag, kBytes, {kSizeFlag}, kPool, "", true}}};
-}
-
-Runtime collector() {
-  return {.name = "the collector",
-          .hints = {"*opentelemetry-collector*", "*otelcol*", "*otel-collector*", "otc-container"},
-          .options = {{"limit_mib", kMebibytes, {"limit_mib"}, kTotal}}};
+          .options = {{"--memory", kBytes, {"memory"}, kAtStart}},
+          .common_spellings = {"memory"}};
 }
 
 }  // namespace
 
+// One that runs on another comes before it.
 const std::vector<Runtime>& runtimes() {
   static const std::vector<Runtime> kRows{
-      elasticsearch(),
+      {.name = "Elasticsearch",
+       .runs_on = kJvm,
+       .images = {"elasticsearch", "elasticsearch-oss"},
+       // Half on a data node, and 40% on a small one or one for machine learning.
+       .defaults = {{.name = "automatic heap", .percent_of_limit = 40},
+                    {.name = "automatic heap", .use = kAtStart, .percent_of_limit = 50}}},
       with_fixed_heap("OpenSearch", {"opensearch"}, kGi),
       with_fixed_heap("Kafka", {"kafka", "cp-kafka"}, kGi),
       with_fixed_heap("Logstash", {"logstash", "logstash-oss"}, kGi),
       with_fixed_heap("Solr", {"solr"}, 512 * kMi),
-      keycloak(),
-      kafka_connect(),
+      // These images and operators choose a heap of their own.
+      {.name = "Keycloak",
+       .runs_on = kJvm,
+       .images = {"keycloak", "keycloak-rhel*"},
+       .defaults = {{.name = "default heap", .percent_of_limit = 70},
+                    {.name = "default heap", .use = kAtStart, .percent_of_limit = 50}}},
+      {.name = "Kafka Connect",
+       .runs_on = kJvm,
+       .images = {"connect"},
+       .defaults = {{.name = "default heap", .percent_of_limit = 75},
+                    {.name = "default heap", .use = kAtStart, .percent_of_limit = 75}}},
       jvm(),
-      go(),
-      node(),
-      dotnet(),
-      redis(),
-      memcached(),
-      postgres(),
-      mysql(),
-      mongodb(),
-      varnish(),
+      {.name = "Go", .options = {{"GOMEMLIMIT", kBytes, {"GOMEMLIMIT"}, kTotal}}},
+      {.name = "Node",
+       .images = {"node", "nodejs*"},
+       .programs = {"node", "npm", "yarn", "pnpm"},
+       .variables = {"NODE_ENV"},
+       .option_variables = {"NODE_OPTIONS"},
+       .options = {{"--max-old-space-size", kMebibytes, {"max-old-space-size", "max-heap-size"}},
+                   {"--max-old-space-size-percentage",
+                    kPercent,
+                    {"max-old-space-size-percentage"}}},
+       .defaults = {{.name = "default heap", .percent_of_limit = 50}}},
+      {.name = ".NET",
+       .images = {"aspnet", "dotnet*"},
+       .programs = {"dotnet"},
+       .variables = {"ASPNETCORE_*", "DOTNET_*"},
+       .options = {{"GCHeapHardLimit",
+                    kHexBytes,
+                    {"DOTNET_GCHeapHardLimit", "COMPlus_GCHeapHardLimit"}},
+                   {"GCHeapHardLimitPercent",
+                    kHexPercent,
+                    {"DOTNET_GCHeapHardLimitPercent", "COMPlus_GCHeapHardLimitPercent"}}},
+       .defaults = {{.name = "default heap", .percent_of_limit = 75}}},
+      {.name = "Redis",
+       .images = {"redis", "redis-cluster", "redis-stack*", "valkey", "valkey-cluster", "keydb"},
+       .programs = {"redis-server", "valkey-server", "keydb-server"},
+       .hints = {"*redis*", "*valkey*", "*keydb*", "6379"},
+       .is_server = true,
+       .clients = {"redis-cli", "valkey-cli", "redis-sentinel", "valkey-sentinel"},
+       .config_mounts = {"*"},
+       .options = {{"maxmemory", kRedisBytes, {"maxmemory", "REDIS_MAXMEMORY"}}}},
+      {.name = "memcached",
+       .images = {"memcached"},
+       .programs = {"memcached"},
+       .hints = {"*memcache*", "11211"},
+       .is_server = true,
+       .clients = {"curl"},
+       .options = {{"-m", kMebibytes, {"-m", "memory-limit", "MEMCACHED_CACHE_SIZE"}}},
+       .common_spellings = {"-m", "memory-limit"},
+       .defaults = {{.name = "default cache", .bytes = 64 * kMi}}},
+      {.name = "PostgreSQL",
+       .images = {"postgres", "postgresql", "postgresql-repmgr", "postgis", "pgvector",
+                  "timescaledb*", "spilo*", "crunchy-postgres*"},
+       .programs = {"postgres", "patroni"},
+       .hints = {"*postgres*", "*pgsql*", "*patroni*", "5432"},
+       .is_server = true,
+       .clients = {"psql", "pg_isready", "pg_dump"},
+       .config_mounts = {"*conf*", "*/etc/postgres*"},
+       .options = {{"shared_buffers",
+                    kPages,
+                    {"shared_buffers", "-B", "POSTGRESQL_SHARED_BUFFERS"},
+                    kAtStart}},
+       .common_spellings = {"-B"},
+       .defaults = {{.name = "default shared_buffers", .use = kAtStart, .bytes = 128 * kMi}}},
+      {.name = "MySQL",
+       .images = {"mysql", "mysql-server", "mariadb", "mariadb-galera", "percona", "percona-server",
+                  "percona-xtradb-cluster"},
+       .programs = {"mysqld", "mariadbd"},
+       .hints = {"*mysql*", "*mariadb*", "*percona*", "3306"},
+       .is_server = true,
+       .clients = {"mysql", "mariadb", "mysqldump", "mysqladmin"},
+       .config_mounts = {"*conf*", "*cnf*", "*/etc/mysql*"},
+       .options = {{"innodb_buffer_pool_size",
+                    kBytes,
+                    {"innodb_buffer_pool_size", "loose_innodb_buffer_pool_size",
+                     "MYSQL_INNODB_BUFFER_POOL_SIZE"},
+                    kAtStart}},
+       .defaults = {{.name = "default buffer pool", .use = kAtStart, .bytes = 128 * kMi}}},
+      {.name = "MongoDB",
+       .images = {"mongo", "mongodb", "mongodb-community-server", "mongodb-enterprise-server",
+                  "percona-server-mongodb"},
+       .programs = {"mongod"},
+       .hints = {"*mongo*", "27017"},
+       .is_server = true,
+       .clients = {"mongosh", "mongo", "mongodump", "mongos"},
+       .config_mounts = {"*conf*", "*/etc/mongo*"},
+       .options = {{"cacheSizeGB", kGibibytes, {"wiredTigerCacheSizeGB", "cacheSizeGB"}}},
+       .defaults = {{.name = "default cache", .percent_of_limit = 50}}},
+      {.name = "Varnish",
+       .images = {"varnish"},
+       .programs = {"varnishd"},
+       .hints = {"*varnish*"},
+       .is_server = true,
+       .clients = {"varnishlog", "varnishncsa"},
+       .options = {{"malloc", kBytes, {"malloc", "-smalloc", "VARNISH_SIZE"}},
+                   {"Transient", kBytes, {"Transient"}, kPool, "transient"}},
+       .common_spellings = {"malloc", "Transient"}},
       seastar("Redpanda", {"redpanda"}),
       seastar("ScyllaDB", {"scylla"}),
-      collector(),
-      any_program()};
+      {.name = "the collector",
+       .hints = {"*opentelemetry-collector*", "*otelcol*", "*otel-collector*", "otc-container"},
+       .options = {{"limit_mib", kMebibytes, {"limit_mib"}, kTotal}}},
+      {.name = "the program",
+       .is_server = true,
+       .options = {{kSizeFlag, kBytes, {kSizeFlag}, kPool, "", true}}},
+  };
   return kRows;
 }
 

@@ -4,9 +4,9 @@
 #include <cmath>
 
 #include "base/text.h"
-#include "kube/canaries.h"
-#include "kube/owner_chain.h"
+#include "kube/ownership.h"
 #include "kube/runtimes/pod_runtimes.h"
+#include "kube/workload_autoscalers.h"
 
 namespace snug {
 namespace {

@@ -41,4 +41,14 @@ const NodeType* Catalogue::find(std::string_view name) const {
   return found != types_.end() ? &found->second : nullptr;
 }
 
+std::optional<double> parse_price(std::string_view text) {
+  // A spreadsheet sets the sign off with a no-break space.
+  for (const std::string_view mark : {"USD", "US$", "$", "\u00a0"}) {
+    text = trim(text);
+    if (text.starts_with(mark)) text.remove_prefix(mark.size());
+    if (text.ends_with(mark)) text.remove_suffix(mark.size());
+  }
+  return parse_number(trim(text));
+}
+
 }  // namespace snug

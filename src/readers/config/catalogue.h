@@ -3,6 +3,7 @@
 #include <map>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "config/rates.h"
@@ -24,6 +25,7 @@ struct NodeType {
 
 // From data/node_types.csv, parsed on the first call.
 const std::vector<NodeType>& built_in_node_types();
+
 // What the user says about prices.
 struct Prices {
   PerResource<std::optional<double>> rates;          // Both or neither. They outrank node prices.
@@ -55,5 +57,8 @@ class Catalogue {
  private:
   std::map<std::string, NodeType> types_;
 };
+
+// A price as a price list shows it: "0.155", "$0.155", "US$ 0.155" or "0.155 USD".
+std::optional<double> parse_price(std::string_view text);
 
 }  // namespace snug

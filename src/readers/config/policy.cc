@@ -1,6 +1,9 @@
 #include "config/policy.h"
+
 #include <fmt/format.h>
+
 #include <algorithm>
+
 #include "base/text.h"
 
 namespace snug {

@@ -20,7 +20,7 @@ struct Exemption {
   std::string reason;
 };
 
-// The policy file. Each section is a member here, a file in sections/ and a row in policy.cc.
+// The policy file. Each section is a member here, and a Field that files/policy_file.cc lists.
 struct Policy {
   std::string file;  // Empty if there is none.
   Settings sizing;

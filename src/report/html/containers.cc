@@ -6,7 +6,7 @@
 #include <tuple>
 
 #include "cluster/served_history.h"
-#include "kube/owner_chain.h"
+#include "kube/ownership.h"
 #include "report/html/markup.h"
 #include "report/html/tables.h"
 #include "report/views/advice.h"

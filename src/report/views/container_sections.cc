@@ -3,7 +3,7 @@
 
 #include "base/yaml.h"
 #include "kube/injectors.h"
-#include "kube/owner_chain.h"
+#include "kube/ownership.h"
 #include "report/views/advice.h"
 #include "report/views/jobs.h"
 

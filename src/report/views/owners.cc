@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 
 #include "cost/reach.h"
-#include "kube/owner_chain.h"
+#include "kube/ownership.h"
 #include "report/views/money.h"
 
 namespace snug {

@@ -6,7 +6,7 @@
 
 #include <fmt/format.h>
 #include "base/text.h"
-#include "kube/owner_chain.h"
+#include "kube/ownership.h"
 #include "report/table.h"
 #include "report/views/money.h"
 

@@ -6,9 +6,7 @@
 
 #include "base/parallel.h"
 #include "base/text.h"
-#include "cluster/api/config_maps.h"
-#include "cluster/api/evictions.h"
-#include "cluster/api/extra_kinds.h"
+#include "cluster/api/kinds.h"
 #include "cluster/api/listing.h"
 #include "cluster/api/prometheus_service.h"
 #include "cluster/login/connection.h"

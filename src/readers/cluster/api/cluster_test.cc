@@ -1,11 +1,10 @@
-#include "cluster/api/cluster.h"
-
 #include <fmt/format.h>
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
 #include <atomic>
 
+#include "cluster/api/cluster.h"
 #include "support/error_of.h"
 #include "support/server_process.h"
 #include "support/stand_in.h"

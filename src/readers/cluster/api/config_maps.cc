@@ -1,5 +1,3 @@
-#include "cluster/api/config_maps.h"
-
 #include <fmt/format.h>
 
 #include <atomic>
@@ -8,8 +6,8 @@
 
 #include "base/parallel.h"
 #include "base/some_of.h"
-#include "base/text.h"
-#include "cluster/api/extra_kinds.h"
+#include "cluster/api/extras.h"
+#include "cluster/api/kinds.h"
 #include "kube/runtimes/launch.h"
 #include "kube/runtimes/pod_runtimes.h"
 

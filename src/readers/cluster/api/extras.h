@@ -1,5 +1,8 @@
 #pragma once
 
+#include <string>
+#include <vector>
+
 #include "base/warnings.h"
 #include "kube/inventory.h"
 
@@ -16,5 +19,14 @@ class ApiServer;
 
 // Adds them to the inventory, and asks for none that nothing in it could use.
 void read_extras(ApiServer& server, Extras extras, Inventory& inventory, Warnings& warnings);
+
+// Adds the evictions that Events tell of, in `namespaces` or, given none, in all. Pod status shows
+// many of them too, so a login that may not list Events gets no warning.
+void read_evictions(ApiServer& server, const std::vector<std::string>& namespaces,
+                    Inventory& inventory, Warnings& warnings);
+
+// Gets, by name, the ConfigMaps that can hold a container's memory settings. One that cannot be had
+// leaves those settings unknown.
+void read_config_maps(ApiServer& server, Inventory& inventory, Warnings& warnings);
 
 }  // namespace snug

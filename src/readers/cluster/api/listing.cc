@@ -25,11 +25,9 @@ std::string why_unknown(const Listing& listing, std::string_view question) {
 }
 
 UnreadAutoscaler unread_autoscalers(const Listing& listing) {
-  const std::string reason = why_unknown(listing, "a smaller request would bring more replicas");
   UnreadAutoscaler unread{.ns = listing.ns};
-  for (const Resource which : kResources) {
-    unread.holds.push_back({which, "autoscalers unread", reason});
-  }
+  hold_all(unread.holds, "autoscalers unread",
+           why_unknown(listing, "a smaller request would bring more replicas"));
   return unread;
 }
 
@@ -96,6 +94,18 @@ std::vector<Gap> gaps_in(const std::vector<Listing>& listings) {
 }
 
 }  // namespace
+
+std::optional<Failure> list_objects(ApiServer& server, const ApiResource& resource,
+                                    std::string_view kind, const std::string& ns,
+                                    Inventory& inventory) {
+  const ObjectContext context{.kind = std::string(kind)};
+  Inventory listed;
+  auto failure = server.list(resource, ns, listed, [&](Inventory& objects, const Doc& object) {
+    add_object(objects, object, context);
+  });
+  inventory.absorb(std::move(listed));
+  return failure;
+}
 
 bool is_expected(const ListedKind& kind, const Failure& failure, bool confined) {
   if (kind.need == Need::kWorkload) return false;

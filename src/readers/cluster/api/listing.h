@@ -23,6 +23,11 @@ struct Listing {
 // Lists every kind that the cluster has, in each of `namespaces` or, given none, in all at once.
 std::vector<Listing> list_kinds(ApiServer& server, const std::vector<std::string>& namespaces);
 
+// Adds the objects of `ns` (empty for all), which are of this kind. After a failure it adds none.
+std::optional<Failure> list_objects(ApiServer& server, const ApiResource& resource,
+                                    std::string_view kind, const std::string& ns,
+                                    Inventory& inventory);
+
 // Whether a read failed only because the cluster has no such resource.
 bool is_absent(ApiServer& server, const ApiResource& resource, const Failure& failure);
 

@@ -2,12 +2,11 @@
 
 #include <fmt/format.h>
 
-#include <algorithm>
 #include <map>
 
 #include "base/parallel.h"
 #include "base/text.h"
-#include "cluster/api/extra_kinds.h"
+#include "cluster/api/kinds.h"
 #include "cluster/api/listing.h"
 
 namespace snug {

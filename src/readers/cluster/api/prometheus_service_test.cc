@@ -1,9 +1,8 @@
-#include "cluster/api/prometheus_service.h"
-
 #include <fmt/format.h>
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
+#include "cluster/api/prometheus_service.h"
 #include "support/objects.h"
 
 namespace snug::cluster_prometheus_service_test {

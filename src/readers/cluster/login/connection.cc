@@ -4,7 +4,6 @@
 
 #include "base/http/renewing_login.h"
 #include "base/text.h"
-#include "cluster/login/exec_plugin.h"
 
 namespace snug {
 namespace {

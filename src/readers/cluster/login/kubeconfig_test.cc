@@ -1,5 +1,3 @@
-#include "cluster/login/kubeconfig.h"
-
 #include <fmt/format.h>
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
@@ -9,6 +7,7 @@
 #include "base/parallel.h"
 #include "base/text.h"
 #include "cluster/login/connection.h"
+#include "cluster/login/kubeconfig.h"
 #include "support/error_of.h"
 #include "support/programs.h"
 #include "support/scoped_variable.h"

@@ -7,7 +7,7 @@
 #include "base/http/retry_budget.h"
 #include "base/os/clock.h"
 #include "base/text.h"
-#include "cluster/api/extra_kinds.h"
+#include "cluster/api/kinds.h"
 #include "cluster/api/listing.h"
 #include "cluster/login/kubeconfig.h"
 #include "cluster/record/pod_metrics.h"

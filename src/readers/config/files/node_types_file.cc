@@ -6,8 +6,8 @@
 
 #include "base/os/lines.h"
 #include "base/text.h"
-#include "config/files/node_types_file.h"
-#include "config/price_text.h"
+#include "config/catalogue.h"
+#include "config/files/policy_file.h"
 
 namespace snug {
 namespace {

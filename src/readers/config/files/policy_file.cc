@@ -5,7 +5,7 @@
 #include "base/os/files.h"
 #include "base/text.h"
 #include "base/yaml.h"
-#include "config/files/reader.h"
+#include "config/files/schema.h"
 
 namespace snug {
 namespace policy {

@@ -2,6 +2,8 @@
 
 #include <string>
 #include <vector>
+
+#include "config/catalogue.h"
 #include "config/policy.h"
 
 namespace snug {
@@ -17,5 +19,8 @@ Policy read_policy(const std::string& path, const PolicyTerms& terms);
 
 // For editors. docs/policy.schema.json is a copy.
 Doc policy_schema(const PolicyTerms& terms);
+
+// From a user's CSV file of the same columns. Throws an Error that names the line.
+std::vector<NodeType> read_node_types(const std::string& path);
 
 }  // namespace snug

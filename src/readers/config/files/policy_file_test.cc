@@ -1,11 +1,10 @@
-#include "config/policy.h"
-
 #include <fmt/format.h>
 #include <gmock/gmock.h>
 
 #include "base/json.h"
 #include "base/os/files.h"
 #include "base/text.h"
+#include "config/policy.h"
 #include "engine/policy_terms.h"
 #include "sizing/advise.h"
 #include "support/error_of.h"

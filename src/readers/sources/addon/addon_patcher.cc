@@ -1,5 +1,3 @@
-#include "sources/addon/addon_patcher.h"
-
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -10,10 +8,9 @@
 #include "base/shell.h"
 #include "base/text.h"
 #include "base/yaml.h"
-#include "kube/eks/addon_snippets.h"
-#include "kube/eks/addon_values.h"
-#include "sources/edit/object_edits.h"
-#include "sources/edit/paths.h"
+#include "kube/edit.h"
+#include "kube/eks/addon.h"
+#include "sources/edit/patcher.h"
 #include "sources/text/rewrite.h"
 
 namespace snug {
@@ -119,6 +116,6 @@ bool claims(const Change& change, const PatchInput& input) {
 
 }  // namespace
 
-Patcher addon_patcher() { return {claims, apply}; }
+const SourceKind kAddonSource{.claims = claims, .apply = apply};
 
 }  // namespace snug

@@ -6,7 +6,6 @@
 #include <filesystem>
 
 #include "base/text.h"
-#include "sources/edit/redaction.h"
 #include "sources/text/lines.h"
 
 namespace snug {

@@ -1,8 +1,7 @@
-#include "sources/edit/drafts.h"
-
 #include <gtest/gtest.h>
 
 #include "base/error.h"
+#include "sources/edit/drafts.h"
 #include "support/temp_folder.h"
 
 namespace snug::sources_drafts_test {

@@ -1,4 +1,4 @@
-#include "sources/edit/object_edits.h"
+#include "sources/edit/patcher.h"
 
 #include <fmt/format.h>
 

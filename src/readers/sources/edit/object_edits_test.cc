@@ -1,10 +1,9 @@
-#include "sources/edit/object_edits.h"
-
 #include <gmock/gmock.h>
 
 #include "base/json.h"
-#include "sources/edit/save.h"
-#include "sources/live/patch_documents.h"
+#include "sources/edit/drafts.h"
+#include "sources/edit/patcher.h"
+#include "sources/edit/patches.h"
 #include "support/error_of.h"
 #include "support/objects.h"
 #include "support/temp_folder.h"

@@ -4,27 +4,15 @@
 
 #include <algorithm>
 #include <map>
+#include <set>
 
 #include "base/text.h"
-#include "sources/addon/addon_patcher.h"
-#include "sources/gitops/gitops_patcher.h"
-#include "sources/helm/helm_patcher.h"
 #include "sources/kustomize/kustomize_patcher.h"
-#include "sources/live/live_patcher.h"
-#include "sources/plain/plain_patcher.h"
 
 namespace snug {
 namespace {
 
 using State = ChangeOutcome::State;
-
-std::vector<Patcher> patchers() {
-  return {
-      // One row for each kind of source, the most particular first.
-      gitops_patcher(),    addon_patcher(), helm_patcher(),
-      kustomize_patcher(), plain_patcher(), live_patcher(),
-  };
-}
 
 // For each group that cannot be made whole, why not.
 using Withdrawn = std::map<int, std::string>;
@@ -36,17 +24,76 @@ std::vector<ChangeOutcome> try_changes(std::span<const Change> changes, const Wi
   for (const Change& change : changes) {
     if (!withdrawn.contains(change.group)) waiting.push_back(&change);
   }
-  for (const Patcher& patcher : patchers()) {
+  for (const SourceKind* kind : kSourceKinds) {
     const auto claimed = std::ranges::stable_partition(
-        waiting, [&](const Change* change) { return !patcher.claims(*change, input); });
+        waiting, [&](const Change* change) { return !kind->claims(*change, input); });
     if (claimed.empty()) continue;
-    std::vector<ChangeOutcome> made = patcher.apply(claimed, input, drafts);
+    std::vector<ChangeOutcome> made = kind->apply(claimed, input, drafts);
     for (std::size_t at = 0; at < claimed.size(); ++at) {
       outcomes[claimed[at] - changes.data()] = std::move(made.at(at));
     }
     waiting.erase(claimed.begin(), claimed.end());
   }
   return outcomes;
+}
+
+const Hpa* hpa_of(const Change& change) {
+  if (change.workload == nullptr) return nullptr;
+  const auto found = std::ranges::find(change.workload->hpas, change.object,
+                                       [](const Hpa* hpa) { return &hpa->meta; });
+  return found == change.workload->hpas.end() ? nullptr : *found;
+}
+
+// As `ResourceMetric::path` spells it.
+std::string dotted(const Path& path) {
+  std::vector<std::string> steps;
+  for (const Step& step : path)
+    steps.push_back(step.index ? std::to_string(*step.index) : step.key);
+  return join(steps, ".");
+}
+
+// The value is the percent, or a whole list of metrics that holds one.
+std::optional<std::int64_t> percent_in(const Doc& value) {
+  for (const Doc& child : value) {
+    if (const auto percent = percent_in(child)) return percent;
+  }
+  return parse_integer(value.text());
+}
+
+// Without edits or resources if it raises nothing.
+Change raising_part(Change change) {
+  const Hpa* hpa = hpa_of(change);
+  std::erase_if(change.edits, [&](const Edit& edit) {
+    return hpa == nullptr || std::ranges::none_of(hpa->metrics, [&](const ResourceMetric& metric) {
+             return metric.path == dotted(edit.path) &&
+                    percent_in(edit.value.value_or(Doc())) > metric.percent;
+           });
+  });
+  if (!change.resources) return change;
+  ResourcesChange& own = *change.resources;
+  for (const Resource which : kResources) {
+    if (own.after.requests[which] > own.before.requests[which]) continue;
+    own.after.requests[which] = own.written.requests[which];
+    own.after.limits[which] = own.written.limits[which];
+  }
+  if (own.after == own.written) change.resources.reset();
+  return change;
+}
+
+// Those with an HPA whose edits may lie in several files.
+std::set<int> split_groups(std::span<const Change> changes,
+                           std::span<const ChangeOutcome> outcomes) {
+  std::map<int, std::set<std::string>> files;
+  for (std::size_t at = 0; at < changes.size(); ++at) {
+    if (outcomes[at].state == State::kEdited) files[changes[at].group].insert(outcomes[at].file);
+  }
+  std::set<int> groups;
+  for (const Change& change : changes) {
+    if (change.group == 0 || hpa_of(change) == nullptr || !files.contains(change.group)) continue;
+    if (files[change.group].size() > 1 || is_kustomized(*change.object))
+      groups.insert(change.group);
+  }
+  return groups;
 }
 
 }  // namespace
@@ -85,6 +132,25 @@ std::vector<ChangeOutcome> make_changes(std::span<const Change> changes, const P
       return outcomes;
     }
   }
+}
+
+std::vector<FileChange> raises_first(std::span<const Change> changes,
+                                     std::span<const ChangeOutcome> outcomes,
+                                     const PatchInput& input) {
+  const std::set<int> groups = split_groups(changes, outcomes);
+  std::vector<Change> raises;
+  for (const Change& change : changes) {
+    if (!groups.contains(change.group)) continue;
+    Change part = raising_part(change);
+    if (part.resources || !part.edits.empty()) raises.push_back(std::move(part));
+  }
+  Drafts drafts;
+  for (const ChangeOutcome& outcome : make_changes(raises, input, drafts)) {
+    if (outcome.state != State::kLeft) continue;
+    throw Error("the files cannot be replaced in an order that is safe at every moment",
+                "Every file is unchanged. Leave out --write, and pass the diff to git apply");
+  }
+  return drafts.changes();
 }
 
 }  // namespace snug

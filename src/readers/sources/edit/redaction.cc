@@ -1,12 +1,10 @@
-#include "sources/edit/redaction.h"
-
 #include <algorithm>
 #include <vector>
 
 #include "base/os/paths.h"
 #include "base/text.h"
 #include "kube/injectors.h"
-#include "kube/quantity.h"
+#include "sources/edit/diff.h"
 
 namespace snug {
 namespace {

@@ -1,5 +1,3 @@
-#include "sources/edit/save.h"
-
 #include <fmt/format.h>
 #include <sys/stat.h>
 
@@ -15,6 +13,7 @@
 #include "base/os/staged_file.h"
 #include "base/os/system.h"
 #include "base/text.h"
+#include "sources/edit/drafts.h"
 
 namespace snug {
 namespace {

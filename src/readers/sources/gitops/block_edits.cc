@@ -1,15 +1,12 @@
-#include "sources/gitops/block_edits.h"
 
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <map>
 
 #include "base/error.h"
-#include "kube/inline_values.h"
-#include "sources/edit/object_edits.h"
+#include "kube/workload_kinds.h"
 #include "sources/edit/patcher.h"
-#include "sources/gitops/workloads.h"
+#include "sources/gitops/blocks.h"
 
 namespace snug {
 namespace {
@@ -21,8 +18,7 @@ std::vector<ReleasedContainer> live_containers(const InlineRelease& release,
   std::vector<ReleasedContainer> found;
   for (const Workload& workload : state.all_workloads()) {
     if (!runs(release, workload)) continue;
-    const PodTemplate* written = workload.pod_template;
-    for (const Container& own : (written != nullptr ? written->spec : workload.spec).containers) {
+    for (const Container& own : written_spec(workload).containers) {
       found.push_back({workload.key, own.name, own.resources});
     }
   }

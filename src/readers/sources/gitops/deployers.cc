@@ -1,12 +1,10 @@
-#include "sources/gitops/deployers.h"
-
 #include "base/error.h"
-#include "base/os/files.h"
 #include "base/os/paths.h"
 #include "base/text.h"
 #include "kube/manager_object.h"
 #include "sources/gitops/release.h"
 #include "sources/read/documents.h"
+#include "sources/read/source_tree.h"
 
 namespace snug {
 namespace {
@@ -62,10 +60,9 @@ void add_deployers(const Doc& object, const std::string& file, bool is_in_shared
 std::vector<Deployer> find_deployers(const Checkout& checkout) {
   std::vector<Deployer> all;
   for (const std::string& file : checkout.yaml_files()) {
-    if (!is_small_file(file) || real_path(file) != file) continue;
+    const std::string text = real_path(file) == file ? text_if_small(file) : "";
+    if (!contains(text, "argoproj.io/") && !contains(text, ".toolkit.fluxcd.io/")) continue;
     try {
-      const std::string text = read_text(file);
-      if (!contains(text, "argoproj.io/") && !contains(text, ".toolkit.fluxcd.io/")) continue;
       const bool is_in_shared_base = checkout.tops_of(checkout.users_of(file)).size() > 1;
       for (const DocumentText& document : split_documents(text)) {
         for_each_object(document, file, [&](const Doc& object) {

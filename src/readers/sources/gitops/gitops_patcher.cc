@@ -1,49 +1,119 @@
-#include "sources/gitops/gitops_patcher.h"
-
 #include <fmt/format.h>
 
 #include <algorithm>
 #include <map>
-#include <memory>
+#include <vector>
 
 #include "base/error.h"
 #include "base/text.h"
-#include "kube/inline_values.h"
-#include "sources/gitops/block_edits.h"
-#include "sources/gitops/values_edits.h"
+#include "kube/workload_kinds.h"
+#include "sources/edit/patcher.h"
+#include "sources/gitops/blocks.h"
+#include "sources/gitops/release.h"
 #include "sources/kustomize/kustomize_patcher.h"
+#include "sources/text/rewrite.h"
 
 namespace snug {
 namespace {
 
-using State = ChangeOutcome::State;
+// Whether `object` declares this release, with these values.
+bool has_values(const Doc& object, const InlineRelease& release, const Doc& values) {
+  return std::ranges::any_of(
+      read_releases(object, release.context), [&](const InlineRelease& read) {
+        // A parameter has only a text, whatever its type.
+        const auto is_only_type = [&](const Path& path) {
+          const Doc* one = find_at(read.values, path);
+          const Doc* other = find_at(values, path);
+          return one != nullptr && other != nullptr && one->is_scalar() && other->is_scalar() &&
+                 one->text() == other->text();
+        };
+        return read.field == release.field && read.meta.name == release.meta.name &&
+               read.meta.ns == release.meta.ns && read.ns == release.ns &&
+               std::ranges::all_of(differences(read.values, values), is_only_type);
+      });
+}
 
-// The releases among the files, which are read when a change first needs them.
-class Releases {
- public:
-  std::vector<const InlineRelease*> behind(const Change& change, const PatchInput& input) {
-    const Meta& object = *change.object;
-    const bool is_live =
-        object.origin.file.empty() && change.workload != nullptr && !input.sources.paths.empty();
-    if (!is_live && !is_release_bundle(object.bundle)) return {};
-    if (!all_) all_ = find_releases(input.sources);
-    std::vector<const InlineRelease*> found;
-    for (const InlineRelease& release : *all_) {
-      if (is_live ? runs(release, *change.workload) : object.bundle.starts_with(release.bundle)) {
-        found.push_back(&release);
+// The text of a string keeps its comments and its last line end, or the lack of one.
+Edit edit_of_text(const InlineRelease& release, const std::string& text,
+                  const std::vector<Edit>& edits) {
+  return {release.field, rewrite(text, with_edits(release.inline_values, edits),
+                                 "the values of " + release.subject())};
+}
+
+// The edits of the release's object after which its values are `wanted`. Each goes to the parameter
+// that sets that value, or else to the inline values. They are verified by reading the edited
+// object again. Throws Error.
+std::vector<Edit> edits_for_values(const InlineRelease& release, const Doc& wanted) {
+  std::vector<Edit> edits;
+  std::vector<Edit> of_inline;
+  for (const Path& path : differences(release.values, wanted)) {
+    const Doc* value = find_at(wanted, path);
+    bool is_parameter = false;
+    for (const ReleaseParameter& parameter : release.parameters) {
+      if (!overlap(parameter.target, path)) continue;
+      is_parameter = parameter.target == path && value != nullptr;
+      if (is_parameter) {
+        edits.push_back(
+            {parameter.entry + path_of("value"), Doc(value->is_null() ? "null" : value->text())});
+      } else if (find_at(wanted, parameter.target) == nullptr) {
+        edits.push_back({parameter.entry});
       }
     }
-    // Of an Application's sources, some are no charts.
-    const auto has_nothing = [](const InlineRelease* one) {
-      return one->chart.empty() && one->values.is_null() && one->chart_name.empty();
-    };
-    if (is_live) std::erase_if(found, has_nothing);
-    return found;
+    if (!is_parameter) of_inline.push_back(edit_toward(wanted, path));
+  }
+  for (const Path& pinned : release.pinned) {
+    if (!same_value(value_at(release.values, pinned), value_at(wanted, pinned))) {
+      throw Error(fmt::format("{} sets {} over its inline values", release.subject(),
+                              printable(text_of(pinned))),
+                  "Change it there");
+    }
   }
 
- private:
-  std::optional<std::vector<InlineRelease>> all_;
-};
+  const Doc* field = find_at(release.object, release.field);
+  if (field != nullptr && field->is_scalar()) {
+    if (!of_inline.empty()) edits.push_back(edit_of_text(release, field->text(), of_inline));
+  } else {
+    for (const Edit& edit : of_inline) edits.push_back({release.field + edit.path, edit.value});
+  }
+  if (!has_values(with_edits(release.object, edits), release, wanted)) {
+    throw Error("the values of " + release.subject() + " would not read as intended",
+                "Edit them by hand");
+  }
+  return edits;
+}
+
+// The document, or the List that holds it, with those edits made. Nothing if it is another object,
+// or has other values by now.
+std::optional<Doc> with_release_edited(const Doc& document, const InlineRelease& release,
+                                       const std::vector<Edit>& edits) {
+  if (has_values(document, release, release.values)) return with_edits(document, edits);
+  const std::vector<Doc>& items = document["items"].children();
+  for (std::size_t at = 0; at < items.size() && document["items"].is_list(); ++at) {
+    if (auto item = with_release_edited(items[at], release, edits)) {
+      return edited(document, {{{"items"}, {.index = at}}, std::move(item)});
+    }
+  }
+  return std::nullopt;
+}
+
+using State = ChangeOutcome::State;
+
+std::vector<const InlineRelease*> releases_behind(const Change& change, const PatchInput& input) {
+  const Meta& object = *change.object;
+  const bool is_live =
+      object.origin.file.empty() && change.workload != nullptr && !input.sources.paths.empty();
+  if (!is_live && !is_release_bundle(object.bundle)) return {};
+  std::vector<const InlineRelease*> found;
+  for (const InlineRelease& one : input.sources.releases()) {
+    // Of an Application's sources, some are no charts.
+    const bool is_empty = one.chart.empty() && one.values.is_null() && one.chart_name.empty();
+    if (is_live ? !is_empty && runs(one, *change.workload)
+                : object.bundle.starts_with(one.bundle)) {
+      found.push_back(&one);
+    }
+  }
+  return found;
+}
 
 // The changes to one release, and what becomes of them.
 struct ReleaseWork {
@@ -163,12 +233,12 @@ ChangeOutcome left_in_doubt(const std::vector<const InlineRelease*>& releases) {
               printable(releases[1]->meta.bundle + " (" + releases[1]->chart_name + ")"))}};
 }
 
-std::vector<ChangeOutcome> edit_releases(Releases& releases, std::span<const Change* const> changes,
-                                         const PatchInput& input, Drafts& drafts) {
+std::vector<ChangeOutcome> apply(std::span<const Change* const> changes, const PatchInput& input,
+                                 Drafts& drafts) {
   std::vector<ChangeOutcome> outcomes(changes.size());
   std::map<const InlineRelease*, ReleaseWork> by_release;
   for (std::size_t at = 0; at < changes.size(); ++at) {
-    const auto behind = releases.behind(*changes[at], input);
+    const auto behind = releases_behind(*changes[at], input);
     if (behind.size() != 1) {
       outcomes[at] = left_in_doubt(behind);
       continue;
@@ -202,16 +272,12 @@ std::vector<ChangeOutcome> edit_releases(Releases& releases, std::span<const Cha
   return outcomes;
 }
 
+bool claims(const Change& change, const PatchInput& input) {
+  return is_release_bundle(change.object->bundle) || !releases_behind(change, input).empty();
+}
+
 }  // namespace
 
-Patcher gitops_patcher() {
-  const auto releases = std::make_shared<Releases>();
-  return {[releases](const Change& change, const PatchInput& input) {
-            return is_release_bundle(change.object->bundle) ||
-                   !releases->behind(change, input).empty();
-          },
-          [releases](std::span<const Change* const> changes, const PatchInput& input,
-                     Drafts& drafts) { return edit_releases(*releases, changes, input, drafts); }};
-}
+const SourceKind kGitOpsSource{.claims = claims, .apply = apply};
 
 }  // namespace snug

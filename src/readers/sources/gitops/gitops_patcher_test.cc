@@ -1,13 +1,12 @@
-#include "sources/gitops/gitops_patcher.h"
-
 #include <fmt/format.h>
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
 #include "base/text.h"
 #include "base/yaml.h"
+#include "sources/edit/patcher.h"
 #include "sources/gitops/blocks.h"
-#include "sources/read/doubts.h"
+#include "sources/read/manifests.h"
 #include "support/programs.h"
 #include "support/scoped_variable.h"
 #include "support/temp_folder.h"
@@ -77,7 +76,7 @@ spec:
   std::vector<std::string> read(const std::string& text, const std::string& live = "") {
     options.paths = {folder.path()};
     folder.write("app.yaml", text);
-    Inventory inventory = read_manifests(options, warnings, &doubts);
+    Inventory inventory = read_manifests(options, warnings, &unknowns);
     parse_yaml_documents(live, "live", [&](const Doc& object) { add_object(inventory, object); });
     state.emplace(std::move(inventory), Scope{});
     std::vector<std::string> rows;
@@ -107,7 +106,9 @@ spec:
     }
     Drafts drafts;
     outcomes = make_changes(
-        changes, {.state = *state, .sources = options, .removes_limits_unseen = is_asked}, drafts);
+        changes,
+        {.state = *state, .sources = SourceTree(options), .removes_limits_unseen = is_asked},
+        drafts);
     return drafts.text(folder.path("app.yaml"));
   }
 
@@ -116,7 +117,7 @@ spec:
   ManifestOptions options{.inline_blocks = true};
   bool is_asked = true;  // By --only cpu-limit-set.
   Warnings warnings;
-  SourceDoubts doubts;
+  SourceUnknowns unknowns;
   std::optional<ClusterState> state;
   std::vector<ChangeOutcome> outcomes;
 };
@@ -143,7 +144,7 @@ TEST_F(GitopsTest, AnAutoscalerThatMayBeSetInWhatWasNotReadHoldsTheCut) {
   const auto reasons = [&](const std::string& text) {
     read(text);
     std::string all;
-    for (const auto& [key, hold] : doubts.holds) all += hold.reason;
+    for (const auto& [key, hold] : unknowns.holds) all += hold.reason;
     return all;
   };
   const std::string files = kTextValues + "      valueFiles: [prod.yaml]\n";

@@ -1,5 +1,3 @@
-#include "sources/gitops/locate.h"
-
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -10,6 +8,7 @@
 #include "base/text.h"
 #include "base/yaml.h"
 #include "kube/neighbours.h"
+#include "sources/gitops/release.h"
 
 namespace snug {
 namespace {
@@ -70,11 +69,11 @@ std::string in_checkout(const InlineRelease& release, const std::string& relativ
 }
 
 // Null if there is none. Of several, the nearest.
-const Doc* helper_for(const InlineRelease& release, const Doc& reference,
-                      std::span<const ReleaseHelper> helpers) {
-  const ReleaseHelper* best = nullptr;
+const Doc* object_for(const InlineRelease& release, const Doc& reference,
+                      std::span<const ReleaseReference> references) {
+  const ReleaseReference* best = nullptr;
   const std::string& ns = reference["namespace"].text();
-  for (const ReleaseHelper& one : helpers) {
+  for (const ReleaseReference& one : references) {
     if (one.meta.kind != reference["kind"].text() || one.meta.name != reference["name"].text() ||
         one.meta.ns != (ns.empty() ? release.meta.ns : ns)) {
       continue;
@@ -86,8 +85,8 @@ const Doc* helper_for(const InlineRelease& release, const Doc& reference,
   return best != nullptr ? &best->object : nullptr;
 }
 
-void follow_chart_ref(InlineRelease& release, std::span<const ReleaseHelper> helpers) {
-  const Doc* source = helper_for(release, release.object.at_path("spec.chartRef"), helpers);
+void follow_chart_ref(InlineRelease& release, std::span<const ReleaseReference> references) {
+  const Doc* source = object_for(release, release.object.at_path("spec.chartRef"), references);
   if (source == nullptr) return;
   const Doc& spec = (*source)["spec"];
   const bool is_oci = spec["chart"].is_null();
@@ -140,7 +139,7 @@ std::string find_value_file(const InlineRelease& release, const std::string& nam
   return is_in_repository ? in_checkout(release, release.chart_path + "/" + name) : "";
 }
 
-void read_lower_values(InlineRelease& release, std::span<const ReleaseHelper> helpers) {
+void read_lower_values(InlineRelease& release, std::span<const ReleaseReference> references) {
   const auto add_layer = [&](const std::string& source, const auto& read) {
     try {
       release.lower_values.push_back(parse_yaml(read(), source));
@@ -161,7 +160,7 @@ void read_lower_values(InlineRelease& release, std::span<const ReleaseHelper> he
   }
   for (const Doc& from : release.object.at_path("spec.valuesFrom")) {
     const std::string source = excerpt("the " + from["kind"].text() + " " + from["name"].text());
-    const Doc* map = helper_for(release, from, helpers);
+    const Doc* map = object_for(release, from, references);
     const std::string key = from["valuesKey"].is_null() ? "values.yaml" : from["valuesKey"].text();
     const Doc* text = map != nullptr ? (*map)["data"].find(key) : nullptr;
     if (text != nullptr && from["targetPath"].is_null()) {
@@ -176,15 +175,15 @@ void read_lower_values(InlineRelease& release, std::span<const ReleaseHelper> he
 }  // namespace
 
 void locate_releases(std::vector<InlineRelease>& releases, std::span<const std::string> charts,
-                     std::span<const ReleaseHelper> helpers, Warnings& warnings) {
+                     std::span<const ReleaseReference> references, Warnings& warnings) {
   if (releases.empty()) return;
   std::vector<GivenChart> given;
   for (const std::string& path : charts) given.push_back(chart_at(path));
   for (InlineRelease& release : releases) {
     if (release.meta.kind == "ApplicationSet" || !release.unreadable.empty()) continue;
-    follow_chart_ref(release, helpers);
+    follow_chart_ref(release, references);
     find_chart(release, given, warnings);
-    if (!release.chart.empty()) read_lower_values(release, helpers);
+    if (!release.chart.empty()) read_lower_values(release, references);
   }
 }
 

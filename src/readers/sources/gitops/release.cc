@@ -9,6 +9,7 @@
 #include "base/os/paths.h"
 #include "base/text.h"
 #include "base/yaml.h"
+#include "sources/read/documents.h"
 
 namespace snug {
 namespace {
@@ -45,10 +46,8 @@ bool is_literal_block(const Origin& origin) {
 
 Doc placed_in(const Doc& part, const Doc& holder, bool has_own_lines) {
   Doc made(part.type(), part.text());
-  for (const Doc& child : part) {
-    Doc placed = placed_in(child, holder, has_own_lines);
-    part.is_map() ? made.set(child.key(), std::move(placed)) : made.push(std::move(placed));
-  }
+  for (const Doc& child : part)
+    add_child(made, child.key(), placed_in(child, holder, has_own_lines));
   made.set_line(has_own_lines ? part.line() : holder.line());
   made.set_patch(holder.patch());
   return made;
@@ -125,29 +124,28 @@ void read_argo_chart(InlineRelease& release, const Doc& source) {
 }
 
 std::vector<InlineRelease> read_argo(const InlineRelease& blank, const Path& spec_path) {
-  const Doc* spec = find_at(blank.object, spec_path);
-  if (spec == nullptr) return {};
+  const Doc& spec = value_at(blank.object, spec_path);
   // Argo CD passes over `source` if there are `sources`.
   std::vector<Path> sources;
-  for (std::size_t at = 0; at < (*spec)["sources"].children().size(); ++at) {
+  for (std::size_t at = 0; at < spec["sources"].children().size(); ++at) {
     sources.push_back(spec_path + Path{{"sources"}, {.index = at}});
   }
   if (sources.empty()) sources.push_back(spec_path + path_of("source"));
 
   std::vector<InlineRelease> releases;
   for (const Path& path : sources) {
-    const Doc* source = find_at(blank.object, path);
-    if (source == nullptr || !source->is_map()) continue;
-    const Doc& helm = (*source)["helm"];
-    const auto is_set = [&](const char* key) { return !(*source)[key].is_null(); };
+    const Doc& source = value_at(blank.object, path);
+    if (!source.is_map()) continue;
+    const Doc& helm = source["helm"];
+    const auto is_set = [&](const char* key) { return !source[key].is_null(); };
     if (helm.is_null() && (is_set("kustomize") || is_set("directory") || is_set("plugin")))
       continue;
     InlineRelease& release = releases.emplace_back(blank);
     release.bundle += fmt::format("{} ", releases.size());
     release.name = first_set(helm["releaseName"], release.meta.name);
     release.ns =
-        first_set(helm["namespace"], first_set(spec->at_path("destination.namespace"), blank.ns));
-    read_argo_chart(release, *source);
+        first_set(helm["namespace"], first_set(spec.at_path("destination.namespace"), blank.ns));
+    read_argo_chart(release, source);
     release.value_files = helm["valueFiles"].texts();
     // The two are not merged: with a `valuesObject`, `values` is not read at all.
     const bool is_text = helm["valuesObject"].is_null() && !helm["values"].is_null();
@@ -230,11 +228,6 @@ bool has_placeholder(const Doc& doc) {
   };
   return contains(doc.text(), "{{") || contains(doc.text(), "${") || doc.text().starts_with('$') ||
          std::ranges::any_of(doc, holds_one);
-}
-
-bool overlap(const Path& one, const Path& other) {
-  const auto [left, right] = std::ranges::mismatch(one, other);
-  return left == one.end() || right == other.end();
 }
 
 }  // namespace snug

@@ -1,8 +1,10 @@
 #pragma once
 
+#include <span>
 #include <string>
 #include <vector>
 
+#include "base/warnings.h"
 #include "kube/edit.h"
 #include "kube/object_context.h"
 
@@ -61,7 +63,15 @@ bool is_release_bundle(const std::string& bundle);
 // Whether it holds `{{ }}`, or a variable that Flux or Argo CD fills in.
 bool has_placeholder(const Doc& doc);
 
-// Whether one path starts with the other.
-bool overlap(const Path& one, const Path& other);
+// An object that `serves_releases`.
+struct ReleaseReference {
+  Doc object;
+  Meta meta;
+};
+
+// Finds each release's chart, among `charts` or in the checkout that holds its file, and the values
+// under its inline ones. Nothing is fetched, and no Secret is read.
+void locate_releases(std::vector<InlineRelease>& releases, std::span<const std::string> charts,
+                     std::span<const ReleaseReference> references, Warnings& warnings);
 
 }  // namespace snug

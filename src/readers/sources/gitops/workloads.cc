@@ -1,23 +1,86 @@
-#include "sources/gitops/workloads.h"
-
 #include <fmt/format.h>
 
 #include <algorithm>
 #include <map>
 #include <set>
+#include <string>
+#include <string_view>
 
 #include "base/error.h"
+#include "base/json.h"
 #include "base/os/scratch_folder.h"
 #include "base/some_of.h"
 #include "base/text.h"
 #include "base/yaml.h"
 #include "history/summary.h"
 #include "kube/injectors.h"
-#include "sources/gitops/unread_autoscaler.h"
-#include "sources/read/render.h"
+#include "sources/gitops/blocks.h"
+#include "sources/gitops/release.h"
+#include "sources/helm/chart.h"
+#include "sources/read/parsed_input.h"
 
 namespace snug {
 namespace {
+
+bool is_about_autoscaling(std::string_view key) {
+  const std::string word = lower(key);
+  return contains(word, "autoscal") || is_one_of(word, {"hpa", "keda"});
+}
+
+bool turns_on_autoscaling(const Doc& values) {
+  if (!is_about_autoscaling(values.key())) return std::ranges::any_of(values, turns_on_autoscaling);
+  const Doc& enabled = values["enabled"];
+  return values.is_true() || enabled.is_true() || (enabled.is_null() && !values.children().empty());
+}
+
+// Inline values outrank every values file and `valuesFrom`.
+bool turns_off_autoscaling(const Doc& values) {
+  return std::ranges::any_of(values, [](const Doc& entry) {
+    return is_about_autoscaling(entry.key()) && entry["enabled"].text() == "false";
+  });
+}
+
+// Empty if there is none. With no chart, only the inline values are read.
+std::string unread_values_of(const InlineRelease& release) {
+  if (!release.chart.empty()) return release.unread_values;
+  if (!release.value_files.empty()) return "its values files";
+  const auto is_whole = [](const Doc& from) { return from["targetPath"].is_null(); };
+  return std::ranges::any_of(release.object.at_path("spec.valuesFrom"), is_whole) ? "its valuesFrom"
+                                                                                  : "";
+}
+
+// Where it may be set. Empty if nowhere.
+std::string unread_place(const InlineRelease& release) {
+  if (release.chart.empty() && turns_on_autoscaling(release.values)) {
+    return "its chart, since its values turn on autoscaling";
+  }
+  if (contains(to_json(release.object.at_path("spec.postRenderers")), "Autoscaler")) {
+    return "its postRenderers";
+  }
+  for (const Path& path : release.pinned) {
+    if (std::ranges::any_of(path, is_about_autoscaling, &Step::key)) {
+      return "the value " + excerpt(text_of(path));
+    }
+  }
+  return turns_off_autoscaling(release.values) ? "" : unread_values_of(release);
+}
+
+// Holds the cuts of the workloads in `parsed` if a part of `release` that was not read may give
+// them an autoscaler, or change its target.
+void hold_for_unread_autoscaler(const InlineRelease& release, ParsedInput& parsed) {
+  const std::string place = unread_place(release);
+  if (place.empty()) return;
+  const std::string reason = "An autoscaler of " + release.subject() +
+                             " may be set in what was not read: " + place +
+                             ". Add --context to see what runs" +
+                             (release.chart.empty() ? ", or give the chart with -f too." : ".");
+  for (const Controller& one : parsed.inventory.controllers) {
+    if (!one.meta.bundle.starts_with(release.bundle)) continue;
+    for (const Resource which : kResources) {
+      parsed.unknowns.holds.emplace(key_of(one.meta), Hold{which, "autoscaler unread", reason});
+    }
+  }
+}
 
 // Ends the bundle of a block's workload.
 std::string mark_of(const std::string& container, const InlineBlock& block) {
@@ -122,12 +185,12 @@ ParsedInput render_release(InlineRelease& release, const ManifestOptions& option
       own.values.push_back(
           scratch.write(fmt::format("{}.yaml", own.values.size()), to_yaml(layer)));
     }
-    parsed = read_chart(release.chart, own);
+    parsed = read_chart({.path = release.chart}, own);
     // Flux installs a release where the HelmRelease is, which its file may leave open.
     if (release.is_flux() && release.object.at_path("metadata.namespace").is_null() &&
         release.object.at_path("spec.targetNamespace").is_null()) {
       for (const Controller& one : parsed.inventory.controllers) {
-        parsed.doubts.unplaced.insert(key_of(one.meta));
+        parsed.unknowns.unplaced.insert(key_of(one.meta));
       }
     }
     hold_for_unread_autoscaler(release, parsed);

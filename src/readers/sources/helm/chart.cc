@@ -1,3 +1,5 @@
+#include "sources/helm/chart.h"
+
 #include <map>
 #include <set>
 
@@ -7,13 +9,68 @@
 #include "base/os/paths.h"
 #include "base/text.h"
 #include "base/yaml.h"
-#include "sources/helm/template_lines.h"
 #include "sources/read/documents.h"
-#include "sources/read/render.h"
-#include "sources/read/tool.h"
 
 namespace snug {
 namespace {
+
+// Indentation is a part of the text: it tells a container's name from a port's.
+using LinesByText = std::map<std::string_view, std::vector<int>>;
+
+void index_lines(const DocumentText& document, LinesByText& index) {
+  int number = document.first_line;
+  for (const std::string_view line : split(document.text, '\n')) {
+    index[line.substr(0, line.find_last_not_of(" \t\r") + 1)].push_back(number++);
+  }
+}
+
+// Finds the lines of a Helm template that rendered lines came from. It knows only those that the
+// template spells out, and that cannot be mistaken for another.
+class TemplateLines {
+ public:
+  // `rendered` is all that the template gave.
+  TemplateLines(std::string_view template_text, std::span<const DocumentText> rendered) {
+    LinesByText written;
+    index_lines({template_text}, written);
+    const std::vector<std::string_view> template_lines = split(template_text, '\n');
+    LinesByText made;
+    for (const DocumentText& document : rendered) index_lines(document, made);
+
+    for (const auto& [text, numbers] : made) {
+      const auto found = written.find(text);
+      // With equal counts, no branch left one out and no value or loop added one.
+      if (found == written.end() || found->second.size() != numbers.size()) continue;
+      if (numbers.size() > 1 && rendered.size() > 1 && contains(template_text, "range ")) continue;
+      for (std::size_t i = 0; i < numbers.size(); ++i) {
+        const int line = found->second[i];
+        lines_[numbers[i]] = line;
+        // A list's first item follows its key, whatever fills in its name.
+        if (text.ends_with(':') && line < std::ssize(template_lines) &&
+            trim(template_lines[line]).starts_with("- ")) {
+          lines_.try_emplace(numbers[i] + 1, line + 1);
+        }
+      }
+    }
+  }
+
+  // The same object with the template's lines, and 0 for each that is not known.
+  Doc placed(const Doc& object) const {
+    Doc copy = placed_part(object);
+    if (copy.line() == 0) copy.set_line(copy["kind"].line());
+    return copy;
+  }
+
+ private:
+  Doc placed_part(const Doc& part) const {
+    Doc copy(part.type(), part.text());
+    if (const auto found = lines_.find(part.line()); found != lines_.end())
+      copy.set_line(found->second);
+    for (const Doc& child : part) add_child(copy, child.key(), placed_part(child));
+    return copy;
+  }
+
+  std::map<int, int> lines_;  // By rendered line.
+};
 
 bool is_library(const std::string& chart) {
   const std::string file = path_in(chart, "Chart.yaml");
@@ -41,6 +98,24 @@ void note_chart_files(const std::string& path, std::set<std::string>& seen) {
 
 }  // namespace
 
+bool is_chart_folder(const std::string& folder) { return is_file(path_in(folder, "Chart.yaml")); }
+
+bool is_chart(const std::string& path) { return path.ends_with(".tgz") || is_chart_folder(path); }
+
+std::optional<std::string> enclosing_chart(const std::string& path) {
+  std::optional<std::string> chart;
+  std::string below = path;
+  for (const std::string& folder : folders_above(path)) {
+    if (is_one_of(last_name_of(real_path(below)),
+                  {"templates", "charts", "Chart.yaml", "values.yaml"}) &&
+        is_chart_folder(folder)) {
+      chart = folder;
+    }
+    below = folder;
+  }
+  return chart;
+}
+
 std::string render_chart(const std::string& chart, const ManifestOptions& options,
                          const std::vector<std::string>& flags) {
   std::vector<std::string> command{"helm", "template", "--namespace=" + options.ns};
@@ -57,7 +132,8 @@ std::string render_chart(const std::string& chart, const ManifestOptions& option
   throw Error(failure + ": helm is not on the PATH", "Install Helm, or give its output with -f -");
 }
 
-ParsedInput read_chart(const std::string& path, const ManifestOptions& options) {
+ParsedInput read_chart(const Input& input, const ManifestOptions& options) {
+  const std::string& path = input.path;
   ParsedInput parsed;
   std::set<std::string> seen;
   note_chart_files(path, seen);

@@ -1,10 +1,9 @@
-#include "sources/helm/field_routes.h"
-
 #include <algorithm>
 #include <map>
 
 #include "base/text.h"
-#include "sources/edit/paths.h"
+#include "kube/edit.h"
+#include "sources/helm/routes.h"
 
 namespace snug {
 namespace {

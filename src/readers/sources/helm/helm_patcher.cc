@@ -1,5 +1,3 @@
-#include "sources/helm/helm_patcher.h"
-
 #include <algorithm>
 #include <map>
 
@@ -8,16 +6,147 @@
 #include "base/os/paths.h"
 #include "base/text.h"
 #include "base/yaml.h"
-#include "sources/helm/values.h"
-#include "sources/read/inputs.h"
+#include "sources/edit/patcher.h"
+#include "sources/helm/chart.h"
+#include "sources/helm/routes.h"
+#include "sources/helm/verification.h"
+#include "sources/read/source_kind.h"
 
 namespace snug {
 namespace {
 
+// Goals that are met together or not at all.
+using Unit = std::vector<const ChartGoal*>;
+
+class ValuesEditor {
+ public:
+  ValuesEditor(ProbedChart& chart, std::span<const Change* const> changes)
+      : chart_(chart), goals_(changes.size()), outcomes_(changes.size()) {
+    for (std::size_t at = 0; at < changes.size(); ++at) {
+      goals_[at].change = changes[at];
+      try {
+        locate(goals_[at]);
+      } catch (const Error& error) {
+        goals_[at] = {changes[at]};
+        outcomes_[at].notes = {"In what the chart renders, " + std::string(error.what())};
+      }
+    }
+  }
+
+  EditedValues edit() {
+    find_routes();
+    verified_.values = chart_.contents.layer.own();
+    meet(reachable_units());
+    for (const ChartGoal* goal : met_) outcome(goal) = outcome_of(chart_, verified_, *goal);
+    return {verified_.values, outcomes_};
+  }
+
+ private:
+  ChangeOutcome& outcome(const ChartGoal* goal) { return outcomes_[goal - goals_.data()]; }
+  const Doc& today(const ChartGoal& goal) const {
+    return object_in(chart_.renderer.unchanged(), goal.object);
+  }
+
+  void locate(ChartGoal& goal) const {
+    const Change& change = *goal.change;
+    goal.object = chart_.renderer.id_of(*change.object);
+    if (goal.object.empty()) {
+      throw Error(printable("there is no " + change.object->kind + " " + change.object->name),
+                  "Check the release's name, namespace and values");
+    }
+    for (std::size_t at = 0; at < chart_.sites.size() && change.resources; ++at) {
+      const ContainerSite& site = chart_.sites[at];
+      if (site.object == goal.object && site.container == change.resources->container &&
+          !change.resources->injected) {
+        goal.site = at;
+      }
+    }
+    goal.edits = goal.site
+                     ? change.edits
+                     : object_edits(today(goal), change, chart_.renderer.release().declared_kinds);
+    with_edits(today(goal), goal.edits);  // Throws now if they do not fit.
+  }
+
+  void find_routes() {
+    std::set<std::size_t> sites;
+    std::vector<WantedObject> objects;
+    for (const ChartGoal& goal : goals_) {
+      if (goal.site) sites.insert(*goal.site);
+      if (!goal.edits.empty())
+        objects.push_back({goal.object, with_edits(today(goal), goal.edits)});
+    }
+    find_resource_routes(chart_.renderer, chart_.contents, sites, chart_.sites);
+    chart_.fields = find_field_routes(chart_.renderer, chart_.contents, objects);
+  }
+
+  bool is_reached(const ChartGoal& goal) const {
+    const auto is_found = [](const auto& route) { return route.has_value(); };
+    if (goal.site && std::ranges::none_of(chart_.sites[*goal.site].routes, is_found)) return false;
+    return field_edits(chart_.fields, today(goal),
+                       {goal.object, with_edits(today(goal), goal.edits)})
+        .has_value();
+  }
+
+  std::vector<Unit> reachable_units() {
+    std::vector<Unit> units;
+    for (const ChartGoal& goal : goals_) {
+      if (!goal.object.empty() && !is_reached(goal)) {
+        outcome(&goal).notes = {"No value of the chart reaches it.", patch_note(chart_, goal)};
+      }
+      auto unit = std::ranges::find_if(units, [&](const Unit& one) {
+        return goal.change->group != 0 && one[0]->change->group == goal.change->group;
+      });
+      if (unit == units.end()) unit = units.emplace(unit);
+      unit->push_back(&goal);
+    }
+    std::erase_if(units, [&](const Unit& unit) { return withdraw_if_left(unit); });
+    return units;
+  }
+
+  bool withdraw_if_left(const Unit& unit) {
+    const auto left = std::ranges::find_if(
+        unit, [&](const ChartGoal* goal) { return !outcome(goal).notes.empty(); });
+    if (left == unit.end()) return false;
+    for (const ChartGoal* goal : unit) {
+      if (outcome(goal).notes.empty()) outcome(goal).notes = {tied_to(*(*left)->change)};
+    }
+    return true;
+  }
+
+  // Tries them on top of those met so far. A fault with no known culprit is found by halving.
+  void meet(std::vector<Unit> units) {
+    if (units.empty()) return;
+    Unit all = met_;
+    for (const Unit& unit : units) all.insert(all.end(), unit.begin(), unit.end());
+    Verification tried = verify_goals(chart_, all);
+    if (tried.fault.empty()) {
+      met_ = std::move(all);
+      verified_ = std::move(tried);
+    } else if (tried.culprit != nullptr && !has(met_, tried.culprit)) {
+      outcome(tried.culprit) = {.notes = {tried.fault, patch_note(chart_, *tried.culprit)}};
+      std::erase_if(units, [&](const Unit& unit) { return withdraw_if_left(unit); });
+      meet(std::move(units));
+    } else if (units.size() == 1) {
+      for (const ChartGoal* goal : units[0]) {
+        outcome(goal).notes = {tried.fault, patch_note(chart_, *goal)};
+      }
+    } else {
+      const auto middle = units.begin() + std::ssize(units) / 2;
+      meet({units.begin(), middle});
+      meet({middle, units.end()});
+    }
+  }
+
+  ProbedChart& chart_;
+  std::vector<ChartGoal> goals_;
+  std::vector<ChangeOutcome> outcomes_;
+  Unit met_;
+  Verification verified_;
+};
+
 bool claims(const Change& change, const PatchInput& /*input*/) {
-  if (change.object == nullptr || change.object->bundle.empty()) return false;
-  const std::string& bundle = change.object->bundle;
-  return bundle.ends_with(".tgz") || is_chart_folder(bundle);
+  return change.object != nullptr && !change.object->bundle.empty() &&
+         is_chart(change.object->bundle);
 }
 
 // Each document of a values file lies over the one before.
@@ -25,16 +154,6 @@ void add_layers(const std::string& text, const std::string& file, std::vector<Do
   parse_yaml_documents(text, file, [&](Doc layer) {
     if (!layer.is_null()) layers.push_back(std::move(layer));
   });
-}
-
-// As the user spelled them, by their real paths.
-std::map<std::string, std::string> charts_in(const ManifestOptions& sources) {
-  Warnings told_before;
-  std::map<std::string, std::string> charts;
-  for (const Input& input : find_inputs(sources.paths, told_before)) {
-    if (input.kind == Input::Kind::kChart) charts[real_path(input.path)] = input.path;
-  }
-  return charts;
 }
 
 std::string file_to_edit(const std::string& chart, const ManifestOptions& sources) {
@@ -49,8 +168,9 @@ std::string file_to_edit(const std::string& chart, const ManifestOptions& source
 }
 
 std::vector<ChangeOutcome> edit_file(std::span<const Change* const> changes,
-                                     const ManifestOptions& sources, Drafts& drafts) {
-  const std::map<std::string, std::string> charts = charts_in(sources);
+                                     const SourceTree& sources, Drafts& drafts) {
+  std::map<std::string, std::string> charts;  // As the user spelled them, by their real paths.
+  for (const auto& path : paths_of(kHelmSource, sources.inputs())) charts[real_path(path)] = path;
   const std::string& bundle = changes.front()->object->bundle;
   ChartRelease release{.chart = charts.contains(bundle) ? charts.at(bundle) : bundle,
                        .name = sources.release,
@@ -104,6 +224,20 @@ std::vector<ChangeOutcome> apply(std::span<const Change* const> changes, const P
 
 }  // namespace
 
-Patcher helm_patcher() { return {claims, apply}; }
+EditedValues edit_chart_values(const ChartRelease& release, const Doc& values,
+                               std::span<const Change* const> changes) {
+  try {
+    ChartRenderer renderer(release, values);
+    ChartContents contents = read_chart_contents(renderer.release(), values);
+    ProbedChart chart{std::move(renderer), std::move(contents)};
+    chart.sites = find_sites(chart.renderer);
+    return ValuesEditor(chart, changes).edit();
+  } catch (const Error& error) {
+    return {values, std::vector(changes.size(), left_because(error))};
+  }
+}
+
+const SourceKind kHelmSource{
+    .is_its_folder = is_chart_folder, .read = read_chart, .claims = claims, .apply = apply};
 
 }  // namespace snug

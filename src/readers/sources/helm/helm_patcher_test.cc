@@ -1,5 +1,3 @@
-#include "sources/helm/helm_patcher.h"
-
 #include <fmt/format.h>
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
@@ -12,6 +10,7 @@
 #include "base/os/paths.h"
 #include "base/text.h"
 #include "base/yaml.h"
+#include "sources/edit/patcher.h"
 #include "support/programs.h"
 #include "support/scoped_variable.h"
 #include "support/temp_folder.h"
@@ -65,7 +64,7 @@ class HelmPatcherTest : public testing::Test {
   // Writes the edits, and gives the edited file's values.
   std::string fix() {
     Drafts drafts;
-    outcomes = make_changes(changes, {state, sources}, drafts);
+    outcomes = make_changes(changes, {state, SourceTree(sources)}, drafts);
     std::string values;
     for (const FileChange& file : drafts.changes()) {
       write_file(file.path, file.after);

@@ -1,14 +1,13 @@
-#include "sources/helm/outcomes.h"
-
 #include <fmt/format.h>
 
 #include <algorithm>
 
 #include "base/json.h"
 #include "base/text.h"
-#include "sources/edit/object_edits.h"
-#include "sources/edit/paths.h"
-#include "sources/helm/post_render.h"
+#include "kube/edit.h"
+#include "sources/edit/patcher.h"
+#include "sources/edit/patches.h"
+#include "sources/helm/verification.h"
 
 namespace snug {
 namespace {
@@ -19,27 +18,6 @@ void add_once(std::vector<std::string>& all, const std::string& text) {
 
 std::string name_of(const ValueName& slot) {
   return fmt::format("{} {}", name_of(slot.resource), slot.noun());
-}
-
-// `from` is what the values give the container.
-std::string note_of_patch(const ProbedChart& chart, const ChartWish& wish, const Resources& from,
-                          bool has_edits) {
-  const Doc& today = object_in(chart.renderer.unchanged(), wish.object);
-  if (chart.renderer.is_unsteady(wish.object, path_of("metadata.name"))) {
-    return "Its name is new at each render, so no post-render patch can name it.";
-  }
-  Doc base = today;
-  Doc wanted = has_edits ? with_edits(today, wish.edits) : today;
-  if (wish.site && wish.change->resources) {
-    const ContainerSite& site = chart.sites[*wish.site];
-    base = with_edits(base, resource_edits(today, site.block, site.today, from));
-    const Resources& after = wish.change->resources->after;
-    wanted = with_edits(wanted, resource_edits(today, site.block, site.today, after));
-  }
-  const Doc patch = post_render_patch(base, wanted);
-  return fmt::format("Give this patch to a kustomize post-renderer{}: {}",
-                     patch.is_list() ? ", with the target " + title_of(today) : "",
-                     printable(to_json(patch, JsonStyle::kCompact)));
 }
 
 bool share_a_value(const ContainerSite& one, const ContainerSite& other) {
@@ -61,7 +39,7 @@ std::string where_of(const ContainerSite& site) {
   return join(values, ", ");
 }
 
-void note_other_containers(const ProbedChart& chart, const Verification& trial, std::size_t own,
+void note_other_containers(const ProbedChart& chart, const Verification& verified, std::size_t own,
                            std::vector<std::string>& notes) {
   const ContainerSite& site = chart.sites[own];
   std::vector<std::string> sharers;
@@ -70,8 +48,8 @@ void note_other_containers(const ProbedChart& chart, const Verification& trial, 
     if (at == own) continue;
     if (share_a_value(site, other)) {
       sharers.push_back(other.title +
-                        (trial.reached[at] != other.today ? " (which changes with it)" : ""));
-    } else if (trial.pinned.contains(at) && other.object == site.object) {
+                        (verified.reached[at] != other.today ? " (which changes with it)" : ""));
+    } else if (verified.pinned.contains(at) && other.object == site.object) {
       notes.push_back(fmt::format("The value {} is set too, to keep {} as it is.", where_of(other),
                                   printable(other.container)));
     }
@@ -81,23 +59,23 @@ void note_other_containers(const ProbedChart& chart, const Verification& trial, 
                               where_of(site), join(sharers, ", ")));
 }
 
-void note_shortfalls(const ProbedChart& chart, const Verification& trial, const ChartWish& wish,
+void note_shortfalls(const ProbedChart& chart, const Verification& verified, const ChartGoal& goal,
                      std::size_t at, const Resources& after, std::vector<std::string>& notes) {
-  const Resources& reached = trial.reached[at];
+  const Resources& reached = verified.reached[at];
   bool needs_patch = false;
   for (const ValueName& slot : kValueNames) {
     const Amount amount = reached[slot];
     if (amount == after[slot]) continue;
     const std::optional<SlotRoute>& route = chart.sites[at].routes[index_of(slot)];
     const std::string value = route ? text_of(route->value) : "";
-    needs_patch = needs_patch || !route || trial.unremovable.contains(value);
-    if (const auto kept = trial.kept.find({at, slot.resource}); kept != trial.kept.end()) {
+    needs_patch = needs_patch || !route || verified.unremovable.contains(value);
+    if (const auto kept = verified.kept.find({at, slot.resource}); kept != verified.kept.end()) {
       add_once(notes, fmt::format("Its {} request stays, because the chart works out {} from it. "
                                   "Give that a value of its own first.",
                                   name_of(slot.resource), kept->second));
     } else if (!route) {
       notes.push_back(fmt::format("No value of the chart reaches its {}.", name_of(slot)));
-    } else if (trial.unremovable.contains(value)) {
+    } else if (verified.unremovable.contains(value)) {
       notes.push_back(fmt::format(
           "Its {} stays, because these values cannot unset {}. Remove it where it is set.",
           name_of(slot), printable(value)));
@@ -107,42 +85,42 @@ void note_shortfalls(const ProbedChart& chart, const Verification& trial, const 
                                   printable(value)));
     }
   }
-  if (needs_patch) notes.push_back(note_of_patch(chart, wish, reached, false));
+  if (needs_patch) notes.push_back(patch_note(chart, goal, &reached));
 }
 
 // One in another container of the pod, or in another workload, is that one's to tell.
-bool concerns(const ProbedChart& chart, const Verification& trial, const SideEffect& effect,
-              const ChartWish& wish) {
+bool concerns(const ProbedChart& chart, const Verification& verified, const SideEffect& effect,
+              const ChartGoal& goal) {
   bool is_of_edited_object = false;
   for (std::size_t at = 0; at < chart.sites.size(); ++at) {
     const ContainerSite& site = chart.sites[at];
-    if (site.object != effect.object || trial.reached[at] == site.today) continue;
+    if (site.object != effect.object || verified.reached[at] == site.today) continue;
     is_of_edited_object = true;
     if (starts_with(effect.field, {site.block.begin(), site.block.end() - 1}) && !site.is_init) {
-      return wish.site && (wish.site == at || share_a_value(site, chart.sites[*wish.site]));
+      return goal.site && (goal.site == at || share_a_value(site, chart.sites[*goal.site]));
     }
   }
-  return effect.object == wish.object || !is_of_edited_object;
+  return effect.object == goal.object || !is_of_edited_object;
 }
 
 }  // namespace
 
-ChangeOutcome outcome_of(const ProbedChart& chart, const Verification& trial,
-                         const ChartWish& wish) {
+ChangeOutcome outcome_of(const ProbedChart& chart, const Verification& verified,
+                         const ChartGoal& goal) {
   ChangeOutcome outcome;
   std::vector<std::string> places;
-  if (wish.site && wish.change->resources) {
-    const Resources& after = wish.change->resources->after;
-    const Resources& reached = trial.reached[*wish.site];
-    if (reached != chart.sites[*wish.site].today) {
-      places.push_back(where_of(chart.sites[*wish.site]));
+  if (goal.site && goal.change->resources) {
+    const Resources& after = goal.change->resources->after;
+    const Resources& reached = verified.reached[*goal.site];
+    if (reached != chart.sites[*goal.site].today) {
+      places.push_back(where_of(chart.sites[*goal.site]));
       if (reached != after) outcome.reached = reached;
     }
-    note_other_containers(chart, trial, *wish.site, outcome.notes);
-    note_shortfalls(chart, trial, wish, *wish.site, after, outcome.notes);
+    note_other_containers(chart, verified, *goal.site, outcome.notes);
+    note_shortfalls(chart, verified, goal, *goal.site, after, outcome.notes);
   }
-  const Doc& today = object_in(chart.renderer.unchanged(), wish.object);
-  const auto edits = field_edits(chart.fields, today, {wish.object, with_edits(today, wish.edits)});
+  const Doc& today = object_in(chart.renderer.unchanged(), goal.object);
+  const auto edits = field_edits(chart.fields, today, {goal.object, with_edits(today, goal.edits)});
   for (const Edit& edit : edits.value_or(std::vector<Edit>{})) {
     add_once(places, printable(text_of(edit.path)));
   }
@@ -152,17 +130,32 @@ ChangeOutcome outcome_of(const ProbedChart& chart, const Verification& trial,
   }
   outcome.state = ChangeOutcome::State::kEdited;
   outcome.where = join(places, ", ");
-  for (const SideEffect& effect : trial.derived) {
-    if (concerns(chart, trial, effect, wish)) {
+  for (const SideEffect& effect : verified.derived) {
+    if (concerns(chart, verified, effect, goal)) {
       add_once(outcome.notes, "The chart also changes " + effect.title + ".");
     }
   }
   return outcome;
 }
 
-std::string patch_note(const ProbedChart& chart, const ChartWish& wish) {
-  const Resources today = wish.site ? chart.sites[*wish.site].today : Resources{};
-  return note_of_patch(chart, wish, today, true);
+std::string patch_note(const ProbedChart& chart, const ChartGoal& goal, const Resources* reached) {
+  const Doc& today = object_in(chart.renderer.unchanged(), goal.object);
+  if (chart.renderer.is_unsteady(goal.object, path_of("metadata.name"))) {
+    return "Its name is new at each render, so no post-render patch can name it.";
+  }
+  Doc base = today;
+  Doc wanted = reached == nullptr ? with_edits(today, goal.edits) : today;
+  if (goal.site && goal.change->resources) {
+    const ContainerSite& site = chart.sites[*goal.site];
+    base = with_edits(base, resource_edits(today, site.block, site.today,
+                                           reached != nullptr ? *reached : site.today));
+    const Resources& after = goal.change->resources->after;
+    wanted = with_edits(wanted, resource_edits(today, site.block, site.today, after));
+  }
+  const Doc patch = post_render_patch(base, wanted);
+  return fmt::format("Give this patch to a kustomize post-renderer{}: {}",
+                     patch.is_list() ? ", with the target " + title_of(today) : "",
+                     printable(to_json(patch, JsonStyle::kCompact)));
 }
 
 }  // namespace snug

@@ -12,10 +12,8 @@
 #include "base/os/paths.h"
 #include "base/os/scratch_folder.h"
 #include "base/yaml.h"
-#include "sources/edit/paths.h"
-#include "sources/kustomize/kustomization.h"
+#include "kube/edit.h"
 #include "sources/read/documents.h"
-#include "sources/read/render.h"
 
 namespace snug {
 namespace {
@@ -191,8 +189,6 @@ bool ChartRenderer::is_unsteady(const std::string& id, const Path& field) const 
            return starts_with(field, one);
          });
 }
-
-void ChartRenderer::find_unsteady_fields() { note_unsteady_fields(render(values_)); }
 
 void ChartRenderer::note_unsteady_fields(const RenderedObjects& again) {
   for (const auto& [id, object] : unchanged_) {

@@ -7,8 +7,8 @@
 #include <string>
 #include <vector>
 
-#include "sources/helm/layers.h"
-#include "sources/helm/values.h"
+#include "sources/helm/chart.h"
+#include "sources/helm/values_layer.h"
 
 namespace snug {
 
@@ -34,7 +34,7 @@ class ChartRenderer {
   std::string id_of(const Meta& object) const;
 
   // Throws Error with Helm's message.
-  RenderedObjects render(const Doc& values) { return render(values, {}); }
+  RenderedObjects render(const Doc& values, const std::vector<std::string>& flags = {});
 
   // Renders all the probes at once. If that fails or loses an object, it tries each half, and so
   // on for a bounded number of renders. `read` gets each render that worked.
@@ -44,7 +44,7 @@ class ChartRenderer {
   // Whether the field differs between unchanged renders, as a generated password does.
   bool is_unsteady(const std::string& id, const Path& field) const;
   // Renders the unchanged values again, which shows the fields that hold the time.
-  void find_unsteady_fields();
+  void find_unsteady_fields() { note_unsteady_fields(render(values_)); }
 
  private:
   std::string output_of(const std::string& chart, const Doc& values,
@@ -53,7 +53,6 @@ class ChartRenderer {
   std::string id_in(const std::string& chart, const std::string& kind, const std::string& ns,
                     const std::string& name) const;
   void add(const std::string& chart, const std::string& output, RenderedObjects& objects);
-  RenderedObjects render(const Doc& values, const std::vector<std::string>& flags);
   void start(const std::string& chart, RenderedObjects& again);
   void note_unsteady_fields(const RenderedObjects& again);
 

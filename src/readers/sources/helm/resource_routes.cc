@@ -1,9 +1,8 @@
-#include "sources/helm/resource_routes.h"
-
 #include <algorithm>
 #include <map>
 
 #include "base/text.h"
+#include "sources/helm/routes.h"
 
 namespace snug {
 namespace {
@@ -14,10 +13,6 @@ constexpr std::int64_t kFirstMarker = 610'001;
 bool mentions(const Path& path, std::initializer_list<std::string_view> words) {
   const std::string key = path.empty() ? "" : lower(path.back().key);
   return std::ranges::any_of(words, [&](std::string_view word) { return contains(key, word); });
-}
-
-bool has_any_key(const Doc& map, std::initializer_list<std::string_view> keys) {
-  return std::ranges::any_of(keys, [&](std::string_view key) { return map.find(key) != nullptr; });
 }
 
 // Gives each value a number of its own, and knows it again in what is rendered.
@@ -137,7 +132,9 @@ class RouteFinder {
         return false;
       }
       const bool is_component =
-          path.empty() || has_any_key(value, {"image", "enabled", "replicas", "replicaCount"});
+          path.empty() || std::ranges::any_of(value, [](const Doc& entry) {
+            return is_one_of(entry.key(), {"image", "enabled", "replicas", "replicaCount"});
+          });
       const Guess own = is_component      ? Guess::kComponent
                         : is_blank(value) ? Guess::kEmpty
                                           : Guess::kOther;

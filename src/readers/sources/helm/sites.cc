@@ -1,11 +1,10 @@
-#include "sources/helm/sites.h"
-
 #include <algorithm>
 
 #include "base/error.h"
 #include "base/text.h"
 #include "kube/controller.h"
-#include "sources/edit/object_edits.h"
+#include "sources/edit/patcher.h"
+#include "sources/helm/routes.h"
 
 namespace snug {
 namespace {

@@ -3,25 +3,113 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cctype>
 
 #include "base/error.h"
 #include "base/text.h"
-#include "sources/helm/sharing.h"
+#include "kube/edit.h"
 
 namespace snug {
 namespace {
 
-class PoolSimulation {
+// Without each number and its unit.
+std::string without_numbers(std::string_view text) {
+  std::string rest;
+  bool is_in_number = false;
+  for (const unsigned char letter : text) {
+    is_in_number =
+        std::isdigit(letter) != 0 || (is_in_number && (std::isalpha(letter) != 0 || letter == '.'));
+    if (!is_in_number) rest += static_cast<char>(letter);
+  }
+  return rest;
+}
+
+bool runs_through(const Path& path, std::initializer_list<std::string_view> keys) {
+  return std::ranges::any_of(path, [&](const Step& step) { return is_one_of(step.key, keys); });
+}
+
+bool is_checksum(const Path& field) {
+  if (!runs_through(field, {"annotations", "labels"})) return false;
+  const std::string key = lower(field.back().key);
+  return contains(key, "checksum") || contains(key, "hash") || contains(key, "sha");
+}
+
+bool is_derived(const Doc& object, const Path& field, const Doc& before, const Doc& after) {
+  if (runs_through(field, {"env"})) return true;
+  if (!before.is_scalar() || !after.is_scalar()) return false;
+  if (is_checksum(field)) return true;
+  const bool is_text = runs_through(field, {"args", "command", "annotations"}) ||
+                       is_one_of(object["kind"].text(), {"ConfigMap", "Secret"});
+  const auto plain = [&](const Doc& value) {
+    const bool is_encoded = object["kind"].text() == "Secret" && field.front().key == "data";
+    return without_numbers(is_encoded ? decode_base64(value.text()).value_or("") : value.text());
+  };
+  return is_text && plain(before) == plain(after);
+}
+
+bool is_same_rest(const Doc& one, const Doc& other) {
+  const std::vector<Edit> rest = rest_of_block(one);
+  return rest.size() == rest_of_block(other).size() &&
+         std::ranges::all_of(rest, [&](const Edit& entry) {
+           return value_at(one, entry.path).text() == value_at(other, entry.path).text();
+         });
+}
+
+// "env[name=GOMEMLIMIT] of app in Deployment web".
+std::string title_of_field(const Doc& object, Path field) {
+  if (field.empty()) return title_of(object);
+  if (field.size() > 1 && field.back().key == "value") field.pop_back();
+  std::string container;
+  for (std::size_t at = 1; at + 1 < field.size() && container.empty(); ++at) {
+    if (!is_one_of(field[at - 1].key, {"containers", "initContainers"})) continue;
+    container = field[at].item.value_or("a container") + " in ";
+    field.erase(field.begin(), field.begin() + static_cast<std::ptrdiff_t>(at) + 1);
+  }
+  return printable(fmt::format("{} of {}{}", text_of(field), container, title_of(object)));
+}
+
+// Where `actual` is not `expected`, but for unsteady fields and the sites' four slots.
+std::vector<SideEffect> find_side_effects(const ChartRenderer& renderer,
+                                          const std::vector<ContainerSite>& sites,
+                                          const RenderedObjects& expected,
+                                          const RenderedObjects& actual) {
+  std::vector<SideEffect> effects;
+  for (const auto& [id, object] : actual) {
+    if (!expected.contains(id)) effects.push_back({.object = id, .title = title_of(*object)});
+  }
+  for (const auto& entry : expected) {
+    const std::string& id = entry.first;
+    const Doc& before = *entry.second;
+    const Doc& after = object_in(actual, id);
+    if (&before == &after) continue;
+    for (const Path& field : differences(before, after)) {
+      const auto is_only_in_slots = [&](const ContainerSite& site) {
+        return site.object == id && starts_with(field, site.block) &&
+               is_same_rest(value_at(before, site.block), value_at(after, site.block));
+      };
+      const Doc& was = value_at(before, field);
+      const Doc& is = value_at(after, field);
+      if (renderer.is_unsteady(id, field) || std::ranges::any_of(sites, is_only_in_slots)) continue;
+      // Such as the `maxAllowed: {}` that is left when its values are removed.
+      if (was.is_null() && is.is_map() && is_blank(is)) continue;
+      effects.push_back({id, field, title_of_field(before, field),
+                         is_derived(before, field, was, is), is_checksum(field)});
+    }
+  }
+  return effects;
+}
+
+class Verifier {
  public:
-  PoolSimulation(ProbedChart& chart, const std::vector<const ChartWish*>& wishes)
-      : chart_(chart), wishes_(wishes), expected_(chart.renderer.unchanged()) {
-    for (const ChartWish* wish : wishes) {
-      if (wish->site && wish->change->resources) {
-        needs_.wanted[*wish->site] = wish->change->resources->after;
+  Verifier(ProbedChart& chart, const std::vector<const ChartGoal*>& goals)
+      : chart_(chart), goals_(goals), expected_(chart.renderer.unchanged()) {
+    for (const ChartGoal* goal : goals) {
+      if (goal->site && goal->change->resources) {
+        needs_.wanted[*goal->site] = goal->change->resources->after;
       }
-      if (wish->edits.empty()) continue;
-      auto& object = expected_.at(wish->object);
-      object = std::make_shared<const Doc>(with_edits(*object, wish->edits));
+      if (goal->edits.empty()) continue;
+      auto& object = expected_.at(goal->object);
+      object = std::make_shared<const Doc>(with_edits(*object, goal->edits));
     }
   }
 
@@ -48,8 +136,8 @@ class PoolSimulation {
   void fail(std::string fault, std::optional<std::size_t> site = std::nullopt) {
     if (!made_.fault.empty()) return;
     made_.fault = std::move(fault);
-    const auto wish = std::ranges::find(wishes_, site, &ChartWish::site);
-    if (site && wish != wishes_.end()) made_.culprit = *wish;
+    const auto goal = std::ranges::find(goals_, site, &ChartGoal::site);
+    if (site && goal != goals_.end()) made_.culprit = *goal;
   }
 
   void write() {
@@ -84,14 +172,14 @@ class PoolSimulation {
             at);
       }
     }
-    for (const ChartWish* wish : wishes_) {
-      if (wish->change->group == 0 || !wish->site) continue;
-      if (made_.reached[*wish->site].requests == wish->change->resources->after.requests) continue;
+    for (const ChartGoal* goal : goals_) {
+      if (goal->change->group == 0 || !goal->site) continue;
+      if (made_.reached[*goal->site].requests == goal->change->resources->after.requests) continue;
       fail(made_.kept.empty()
                ? "It is safe only with exactly these requests, and no value sets them for it alone."
                : "Its requests stay, because the chart works out " + made_.kept.begin()->second +
                      " from one. Give that a value of its own first.",
-           wish->site);
+           goal->site);
     }
     for (std::size_t at = 0; at < chart_.sites.size(); ++at) check_autoscaler_of(at);
   }
@@ -212,7 +300,7 @@ class PoolSimulation {
   }
 
   ProbedChart& chart_;
-  const std::vector<const ChartWish*>& wishes_;
+  const std::vector<const ChartGoal*>& goals_;
   RenderedObjects expected_;
   SiteNeeds needs_;
   Verification made_;
@@ -220,9 +308,9 @@ class PoolSimulation {
 
 }  // namespace
 
-Verification try_wishes(ProbedChart& chart, const std::vector<const ChartWish*>& wishes) {
+Verification verify_goals(ProbedChart& chart, const std::vector<const ChartGoal*>& goals) {
   try {
-    return PoolSimulation(chart, wishes).run();
+    return Verifier(chart, goals).run();
   } catch (const Error& error) {
     return {.fault = "With the edit, snug " + error.cause() + "."};
   }

@@ -6,13 +6,22 @@
 #include <string>
 #include <vector>
 
-#include "sources/helm/field_routes.h"
-#include "sources/helm/side_effects.h"
+#include "sources/helm/routes.h"
 
 namespace snug {
 
+// A field that changes though it was not asked to.
+struct SideEffect {
+  std::string object;  // Its id.
+  Path field;
+  std::string title;  // It never quotes the value, which may be a secret.
+  // Charts work it out from resources: a variable, a checksum, a number in an argument or a file.
+  bool is_derived = false;
+  bool is_checksum = false;
+};
+
 // A change, in terms of what the chart renders.
-struct ChartWish {
+struct ChartGoal {
   const Change* change = nullptr;
   std::string object;               // Its id.
   std::optional<std::size_t> site;  // If it changes the resources of a rendered container.
@@ -27,10 +36,10 @@ struct ProbedChart {
   std::vector<FieldRoute> fields;
 };
 
-// The values that grant some wishes, and what rendering them showed.
+// The values that meet some goals, and what rendering them showed.
 struct Verification {
   std::string fault;                   // A sentence. Empty if the values are verified.
-  const ChartWish* culprit = nullptr;  // Of the fault, where that is known.
+  const ChartGoal* culprit = nullptr;  // Of the fault, where that is known.
   Doc values;
   std::vector<Resources> reached;  // For each site.
   std::set<std::size_t> pinned;    // The sites whose own values were set to keep them as they are.
@@ -40,6 +49,15 @@ struct Verification {
   std::map<std::pair<std::size_t, Resource>, std::string> kept;
 };
 
-Verification try_wishes(ProbedChart& chart, const std::vector<const ChartWish*>& wishes);
+Verification verify_goals(ProbedChart& chart, const std::vector<const ChartGoal*>& goals);
+
+// For one of the goals that were verified.
+ChangeOutcome outcome_of(const ProbedChart& chart, const Verification& verified,
+                         const ChartGoal& goal);
+
+// A sentence with the patch that meets the goal after rendering, where no value can. With
+// `reached`, the values have met all but the rest of its resources.
+std::string patch_note(const ProbedChart& chart, const ChartGoal& goal,
+                       const Resources* reached = nullptr);
 
 }  // namespace snug

@@ -1,18 +1,17 @@
-#include "sources/kustomize/build.h"
+#include <fmt/format.h>
 
-#include <algorithm>
 #include <filesystem>
 
 #include "base/error.h"
-#include "base/os/input_guard.h"
+#include "base/os/files.h"
 #include "base/os/paths.h"
 #include "base/os/scratch_folder.h"
 #include "base/text.h"
 #include "base/yaml.h"
-#include "sources/kustomize/source_lines.h"
+#include "kube/workload_kinds.h"
+#include "sources/kustomize/kustomization.h"
 #include "sources/read/documents.h"
-#include "sources/read/render.h"
-#include "sources/read/tool.h"
+#include "sources/read/parsed_input.h"
 
 namespace snug {
 namespace {
@@ -42,6 +41,36 @@ KustomizedObject traced(const Doc& object, const ScratchFolder& wrapper,
   return one;
 }
 
+// Each file lies at its real path below the mirror's root. A link on the way is made anew and leads
+// to the copy, so nothing in the mirror leads out of it.
+void copy_file(const std::string& spelling, const ScratchFolder& mirror) {
+  const fs::path path = fs::path(spelling).lexically_normal();
+  if (!is_file(path)) return;
+  fs::path real = "/";
+  std::error_code ignored;  // The build says what is missing.
+  for (const fs::path& name : path.relative_path()) {
+    real /= name;
+    if (!fs::is_symlink(real, ignored)) continue;
+    const fs::path link = mirror.path() + real.string();
+    real = real_path(real);
+    fs::create_directories(link.parent_path(), ignored);
+    fs::create_symlink(mirror.path() + real.string(), link, ignored);
+  }
+  if (!is_file(mirror.path() + real.string())) mirror.write(real.relative_path(), read_file(real));
+}
+
+std::string without(std::string text, const std::string& part) {
+  for (auto at = text.find(part); at != std::string::npos; at = text.find(part, at)) {
+    text.erase(at, part.size());
+  }
+  return text;
+}
+
+std::string identity_of(const Doc& object) {
+  return fmt::format("{}/{}/{}/{}", group_of(object["apiVersion"].text()), object["kind"].text(),
+                     object.at_path("metadata.namespace").text(), name_of_object(object));
+}
+
 }  // namespace
 
 std::vector<KustomizedObject> run_kustomize(const std::string& folder, const std::string& shown) {
@@ -66,17 +95,26 @@ std::vector<KustomizedObject> run_kustomize(const std::string& folder, const std
   return objects;
 }
 
-ParsedInput build_kustomization(const std::string& path, const ManifestOptions& options) {
-  ParsedInput parsed;
-  const Kustomization kustomization = read_kustomization(path);
-  std::ranges::for_each(kustomization.spellings, note_input);
-  SourceLines lines(kustomization);
-  ObjectContext context = context_for(path, options);
-  for (const KustomizedObject& object : run_kustomize(path, path)) {
-    const Doc placed = lines.placed(object.doc, object.file, context);
-    parsed.add(placed, context);
+KustomizedObjects build_with_drafts(const Kustomization& kustomization, const Drafts& drafts) {
+  const ScratchFolder mirror;
+  for (const std::string& spelling : kustomization.spellings) copy_file(spelling, mirror);
+  for (const FileChange& change : drafts.changes()) {
+    if (is_folder(mirror.path() + folder_of(change.path))) {
+      mirror.write(fs::path(change.path).relative_path(), change.after);
+    }
   }
-  return parsed;
+  const std::string folder = folder_of(kustomization.file);
+  KustomizedObjects objects;
+  try {
+    for (KustomizedObject& object : run_kustomize(mirror.path() + real_path(folder), folder)) {
+      object.file = without(real_path(object.file), mirror.path());
+      const std::string identity = identity_of(object.doc);
+      objects[identity] = std::move(object);
+    }
+  } catch (const Error& error) {
+    throw Error(without(error.cause(), mirror.path()), "Make the change by hand");
+  }
+  return objects;
 }
 
 }  // namespace snug

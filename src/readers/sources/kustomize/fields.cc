@@ -1,17 +1,12 @@
-#include "sources/kustomize/fields.h"
-
 #include <algorithm>
 
 #include "base/text.h"
+#include "kube/edit.h"
 #include "kube/workload_kinds.h"
-#include "sources/edit/paths.h"
+#include "sources/kustomize/overlays.h"
 
 namespace snug {
 namespace {
-
-std::optional<Doc> copy_of(const Doc* doc) {
-  return doc != nullptr ? std::optional<Doc>(std::in_place, *doc) : std::nullopt;
-}
 
 // Removing `limits` as a whole would also hide a limit that the base gains later.
 bool is_split(const Path& path, const Doc* old, const Doc* wanted) {
@@ -26,7 +21,7 @@ bool is_split(const Path& path, const Doc* old, const Doc* wanted) {
 void add_edits(const Doc& built, const Doc& wanted, const Path& path, std::vector<Edit>& edits) {
   const Doc* old = find_at(built, path);
   const Doc* value = find_at(wanted, path);
-  if (!is_split(path, old, value)) return edits.push_back({path, copy_of(value)});
+  if (!is_split(path, old, value)) return edits.push_back(edit_toward(wanted, path));
   for (const Doc& child : value != nullptr ? *value : *old) {
     add_edits(built, wanted, path + Path{{child.key()}}, edits);
   }
@@ -69,7 +64,7 @@ std::optional<Path> first_mismatch(const Doc& wanted, const Doc& built,
     });
     const bool lost_null = expected != nullptr && expected->is_null() && got == nullptr;
     if (!lost_null && !(is_above_edit && is_hollow(expected) && is_hollow(got))) return path;
-    allowed = edited(allowed, {path, copy_of(got)});
+    allowed = edited(allowed, edit_toward(built, path));
   }
   // A list's order shows only once its items are alike.
   const std::vector<Path> left = differences(allowed, built);

@@ -7,7 +7,6 @@
 #include "base/os/paths.h"
 #include "base/text.h"
 #include "base/yaml.h"
-#include "sources/read/documents.h"
 
 namespace snug {
 namespace {
@@ -147,6 +146,8 @@ std::string kustomization_file_in(const std::string& folder) {
   }
   return "";
 }
+
+bool has_kustomization(const std::string& folder) { return !kustomization_file_in(folder).empty(); }
 
 Kustomization read_kustomization(const std::string& folder) {
   Kustomization whole{.file = kustomization_file_in(folder)};

@@ -1,11 +1,15 @@
 #pragma once
 
+#include <map>
 #include <set>
 #include <string>
 #include <vector>
 
 #include "base/doc.h"
 #include "kube/edit.h"
+#include "sources/edit/drafts.h"
+#include "sources/read/documents.h"
+#include "sources/read/source_kind.h"
 
 namespace snug {
 
@@ -38,16 +42,13 @@ struct Kustomization {
 
 // The folder's kustomization file, or empty.
 std::string kustomization_file_in(const std::string& folder);
+bool has_kustomization(const std::string& folder);
 
 // A file that cannot be read refers to nothing: building it reports the fault.
 Kustomization read_kustomization(const std::string& folder);
 
 // Like a staging overlay that production, in `folder`, builds on: it is likely deployed too.
 bool is_overlay_beside(const Kustomization& inner, const std::string& folder);
-
-inline const std::string& name_of_object(const Doc& object) {
-  return object["metadata"]["name"].text();
-}
 
 // A target's name or kind may be a regular expression.
 inline bool is_pattern(const std::string& text) {
@@ -60,5 +61,23 @@ std::size_t likeness(const Doc& written, const Doc& built);
 // Whether a patch applies to the object that was `written` and became `built`. It may say yes too
 // often, so trust a patch only where it has the built value.
 bool may_apply(const Doc& patch, const Doc& target, const Doc& written, const Doc& built);
+
+struct KustomizedObject {
+  Doc doc;
+  std::string file;  // Empty if it was generated, or came from another repository.
+};
+
+// Runs kustomize, or else kubectl. Throws an Error that calls the folder `shown`.
+std::vector<KustomizedObject> run_kustomize(const std::string& folder, const std::string& shown);
+
+// By group, kind, namespace and name. Their files are real paths.
+using KustomizedObjects = std::map<std::string, KustomizedObject>;
+
+// What a kustomization builds once the drafts are written. It is built in a private copy of the
+// files that it reads. Throws Error.
+KustomizedObjects build_with_drafts(const Kustomization& kustomization, const Drafts& drafts);
+
+// Builds it, and gives each value the file and line that it comes from.
+ParsedInput build_kustomization(const Input& input, const ManifestOptions& options);
 
 }  // namespace snug

@@ -23,8 +23,6 @@ struct BuiltEdit {
 // shared. It builds again to verify them, so give all that you have in one call. One outcome for
 // each, in order; only what was verified stays in `drafts`.
 std::vector<ChangeOutcome> edit_kustomized(std::span<const BuiltEdit> wanted,
-                                           const ManifestOptions& sources, Drafts& drafts);
-
-Patcher kustomize_patcher();
+                                           const SourceTree& sources, Drafts& drafts);
 
 }  // namespace snug

@@ -1,5 +1,3 @@
-#include "sources/kustomize/kustomize_patcher.h"
-
 #include <fmt/format.h>
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
@@ -9,8 +7,8 @@
 #include "base/os/files.h"
 #include "base/os/paths.h"
 #include "base/text.h"
-#include "sources/kustomize/build.h"
 #include "sources/kustomize/kustomization.h"
+#include "sources/kustomize/kustomize_patcher.h"
 #include "support/programs.h"
 #include "support/scoped_variable.h"
 #include "support/temp_folder.h"
@@ -89,7 +87,7 @@ class KustomizeFixTest : public testing::Test {
       wanted.push_back({&objects.back(), [&ask](const Doc&) { return ask.edits; }});
     }
     Drafts drafts;
-    outcomes = edit_kustomized(wanted, sources, drafts);
+    outcomes = edit_kustomized(wanted, SourceTree(sources), drafts);
     std::vector<std::string> files;
     for (const FileChange& change : drafts.changes()) {
       write_file(change.path, change.after);

@@ -1,19 +1,51 @@
-#include "sources/kustomize/overlay_patch.h"
-
 #include <fmt/format.h>
 
 #include <algorithm>
 #include <cctype>
+#include <string>
+#include <vector>
 
 #include "base/os/paths.h"
 #include "base/text.h"
 #include "base/yaml.h"
+#include "kube/edit.h"
 #include "kube/workload_kinds.h"
-#include "sources/kustomize/patch_content.h"
+#include "sources/edit/patches.h"
+#include "sources/kustomize/overlays.h"
 #include "sources/text/rewrite.h"
 
 namespace snug {
 namespace {
+
+// A merge moves the items that a patch names to the front, and init containers run in order. So
+// the patch names those before it too.
+Doc with_items_before(Doc patch, const Doc& built, const Path& path) {
+  for (std::size_t at = 0; at < path.size(); ++at) {
+    const Path list = first_steps(path, at);
+    const Doc* items = path[at].item ? find_at(built, list) : nullptr;
+    if (items == nullptr) continue;
+    for (const Doc& item : *items) {
+      const Doc& name = item["name"];
+      if (name.text() == path[at].item) break;
+      patch = edited(patch, {list + Path{{"name", name.text()}, {"name"}}, name});
+    }
+  }
+  return patch;
+}
+
+Doc merge_patch_with(Doc patch, const std::string& name, const Doc& built,
+                     const std::vector<Edit>& edits) {
+  if (patch.is_null()) {
+    patch = Doc::map({{"apiVersion", built["apiVersion"]},
+                      {"kind", built["kind"]},
+                      {"metadata", Doc::map({{"name", name}})}});
+  }
+  for (const Edit& edit : edits) {
+    patch = edited(with_items_before(std::move(patch), built, edit.path),
+                   {edit.path, edit.value.value_or(Doc())});
+  }
+  return patch;
+}
 
 using Form = OverlayPatchForm;
 
@@ -94,7 +126,8 @@ std::string add_overlay_patch(const KustomizedObject& object, const std::vector<
                               Form form, const KustomizedObjects& all,
                               const std::string& kustomization_file, Drafts& drafts) {
   const Doc& built = object.doc;
-  if (form == Form::kMerge && !can_merge(built, edits)) form = Form::kJson;
+  const auto merges = [&](const Edit& edit) { return merges_at(built, edit.path); };
+  if (form == Form::kMerge && !std::ranges::all_of(edits, merges)) form = Form::kJson;
   const bool is_last = form == Form::kTransformer;
   const Doc kustomization = parse_yaml(drafts.text(kustomization_file), kustomization_file);
   const std::string name =

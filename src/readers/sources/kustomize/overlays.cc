@@ -3,14 +3,10 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <span>
 
 #include "base/error.h"
 #include "base/os/paths.h"
 #include "base/text.h"
-#include "sources/kustomize/fields.h"
-#include "sources/kustomize/in_place.h"
-#include "sources/kustomize/overlay_patch.h"
 
 namespace snug {
 namespace {
@@ -47,9 +43,9 @@ void check_others(const KustomizeOverlay& overlay, const KustomizedObjects& afte
 class Editor {
  public:
   // With `may_pass_on`, an edit may reach an object in another overlay that has a goal of its own.
-  Editor(std::vector<KustomizeOverlay>& overlays, const Sharing& sharing, Drafts& drafts,
+  Editor(std::vector<KustomizeOverlay>& overlays, const FileUsers& users, Drafts& drafts,
          bool may_pass_on)
-      : overlays_(overlays), sharing_(sharing), drafts_(drafts), may_pass_on_(may_pass_on) {}
+      : overlays_(overlays), users_(users), drafts_(drafts), may_pass_on_(may_pass_on) {}
 
   void run() {
     for (KustomizeOverlay& overlay : overlays_) {
@@ -76,13 +72,13 @@ class Editor {
   }
 
   std::vector<PlacedField> place(const KustomizeOverlay& overlay, const std::string& identity,
-                                 const Way& way, Drafts& trial) const {
+                                 const Way& way, Drafts& next) const {
     const KustomizedObject& object = overlay.built->at(identity);
     const auto is_own = [&](const std::string& file) {
-      return !sharing_.is_shared(file, overlay.kustomization);
+      return !users_.is_shared(file, overlay.kustomization);
     };
     std::vector<KustomizeLayer> layers;
-    if (way.in_place) layers = layers_of(object, overlay.kustomization, trial);
+    if (way.in_place) layers = layers_of(object, overlay.kustomization, next);
     std::vector<PlacedField> placed;
     std::set<const KustomizeLayer*> changed;
     std::vector<Edit> rest;
@@ -94,26 +90,26 @@ class Editor {
         rest.push_back(edit);
       }
     }
-    for (const KustomizeLayer* layer : changed) store_layer(*layer, trial);
+    for (const KustomizeLayer* layer : changed) store_layer(*layer, next);
     if (rest.empty()) return placed;
-    const std::string file = add_overlay_patch(object, rest, way.form, *overlay.built,
-                                               overlay.kustomization.file, trial);
+    const std::string file =
+        add_overlay_patch(object, rest, way.form, *overlay.built, overlay.kustomization.file, next);
     for (const Edit& edit : rest) placed.push_back({edit.path, file});
     return placed;
   }
 
   // Changes nothing unless all of it is verified.
   void attempt(KustomizeOverlay& overlay, std::span<const std::string> identities, const Way& way) {
-    Drafts trial = drafts_;
+    Drafts next = drafts_;
     std::map<std::string, std::vector<PlacedField>> placed;
     std::set<std::string> files{real_path(overlay.kustomization.file)};
     for (const std::string& identity : identities) {
-      placed[identity] = place(overlay, identity, way, trial);
+      placed[identity] = place(overlay, identity, way, next);
       for (const PlacedField& field : placed[identity]) files.insert(field.file);
     }
 
     std::map<KustomizeOverlay*, KustomizedObjects> builds;
-    const auto& after = builds[&overlay] = build_with_drafts(overlay.kustomization, trial);
+    const auto& after = builds[&overlay] = build_with_drafts(overlay.kustomization, next);
     check_others(overlay, after, [&](const auto& identity) { return placed.contains(identity); });
     for (const std::string& identity : identities) {
       const Doc& wanted = overlay.goals.at(identity).wanted;
@@ -126,13 +122,13 @@ class Editor {
       const auto is_used = [&](const std::string& file) { return other.kustomization.uses(file); };
       if (&other == &overlay || std::ranges::none_of(files, is_used)) continue;
       other.objects(drafts_);
-      builds[&other] = build_with_drafts(other.kustomization, trial);
+      builds[&other] = build_with_drafts(other.kustomization, next);
       check_others(other, builds[&other], [&](const std::string& identity) {
         return may_pass_on_ && &other > &overlay && other.goals.contains(identity);
       });
     }
 
-    drafts_ = std::move(trial);
+    drafts_ = std::move(next);
     for (auto& [one, objects] : builds) one->built = std::move(objects);
     for (auto& [identity, fields] : placed) {
       overlay.goals.at(identity).is_met = true;
@@ -141,7 +137,7 @@ class Editor {
   }
 
   std::vector<KustomizeOverlay>& overlays_;
-  const Sharing& sharing_;
+  const FileUsers& users_;
   Drafts& drafts_;
   bool may_pass_on_;
 };
@@ -154,6 +150,8 @@ bool is_left_halfway(const KustomizeOverlay& before, const KustomizeOverlay& aft
   });
 }
 
+std::string real_folder_of(const Kustomization& one) { return real_path(folder_of(one.file)); }
+
 }  // namespace
 
 const KustomizedObjects& KustomizeOverlay::objects(const Drafts& drafts) {
@@ -161,20 +159,57 @@ const KustomizedObjects& KustomizeOverlay::objects(const Drafts& drafts) {
   return *built;
 }
 
-void meet_goals(std::vector<KustomizeOverlay>& overlays, const Sharing& sharing, Drafts& drafts) {
+void meet_goals(std::vector<KustomizeOverlay>& overlays, const FileUsers& users, Drafts& drafts) {
   // A base goes before what builds on it, which then needs only what still differs.
   std::ranges::stable_sort(overlays, {}, [](const KustomizeOverlay& overlay) {
     return overlay.kustomization.folders.size();
   });
   std::vector<KustomizeOverlay> tried = overlays;
-  Drafts trial = drafts;
-  Editor(tried, sharing, trial, true).run();
+  Drafts next = drafts;
+  Editor(tried, users, next, true).run();
   if (std::ranges::equal(overlays, tried, std::not_fn(is_left_halfway))) {
     overlays = std::move(tried);
-    drafts = std::move(trial);
+    drafts = std::move(next);
   } else {
-    Editor(overlays, sharing, drafts, false).run();
+    Editor(overlays, users, drafts, false).run();
   }
+}
+
+FileUsers::FileUsers(const SourceTree& sources) : checkout_(sources.users().checkout) {
+  for (const std::string& path : sources.paths) {
+    if (is_folder(path)) checkout_.add(named_.emplace_back(real_path(path)));
+  }
+  for (const std::string& input : paths_of(kKustomizeSource, sources.inputs())) {
+    inputs_.insert(real_path(input));
+  }
+  // Outside a repository, a named folder can show more than the inputs in it do.
+  const bool has_grown = checkout_.yaml_files() != sources.users().checkout.yaml_files();
+  for (const Deployer& one : has_grown ? find_deployers(checkout_) : sources.users().deployers) {
+    deployed_.insert(one.folder);
+  }
+}
+
+bool FileUsers::is_shared(const std::string& real_file, const Kustomization& overlay) const {
+  const std::string folder = real_folder_of(overlay);
+  const bool is_inside = lies_in(real_file, folder);
+  const auto holds_file = [&](const std::string& named) { return lies_in(real_file, named); };
+  if (!is_inside && std::ranges::none_of(named_, holds_file)) return true;
+  if (repository_of(real_file) != repository_of(folder)) return true;  // A submodule.
+  return std::ranges::any_of(checkout_.kustomizations(), [&](const auto& entry) {
+    const auto& [other_folder, other] = entry;
+    if (other_folder == folder || other.folders.contains(folder)) return false;
+    if (!other.is_readable) return !is_inside;
+    if (!other.uses(real_file)) return false;
+    return !overlay.folders.contains(other_folder) || inputs_.contains(other_folder) ||
+           is_overlay_beside(other, folder) || deployed_.contains(other_folder) ||
+           (!other.ns.empty() && !overlay.ns.empty() && other.ns != overlay.ns);
+  });
+}
+
+std::vector<std::string> FileUsers::unseen_heirs(const Kustomization& overlay) const {
+  std::vector<std::string> heirs = checkout_.users_of(real_folder_of(overlay));
+  std::erase_if(heirs, [&](const std::string& heir) { return inputs_.contains(heir); });
+  return heirs;
 }
 
 }  // namespace snug

@@ -1,13 +1,89 @@
 #pragma once
 
+#include <cstdint>
+#include <functional>
 #include <optional>
+#include <set>
+#include <span>
 #include <string>
 #include <vector>
 
-#include "sources/kustomize/mirror.h"
-#include "sources/kustomize/sharing.h"
+#include "kube/edit.h"
+#include "sources/edit/drafts.h"
+#include "sources/kustomize/kustomization.h"
+#include "sources/read/source_tree.h"
 
 namespace snug {
+
+// One edit for each value that differs. A list that loses an item, or gains one with no name, is
+// one value.
+std::vector<Edit> field_edits(const Doc& built, const Doc& wanted);
+
+// Where `built` is not as `wanted`, if anywhere. Two side effects of a patch, which mean nothing to
+// a cluster, pass: it drops nulls, and leaves an empty map where it removed the last key.
+std::optional<Path> first_mismatch(const Doc& wanted, const Doc& built,
+                                   const std::vector<Edit>& edits);
+
+// Whether a strategic merge patch can name the field alone. It replaces most lists whole.
+bool merges_at(const Doc& object, const Path& path);
+
+// A document that has a part in a built object.
+struct KustomizeLayer {
+  enum class Kind : std::uint8_t { kResource, kMergePatch, kJsonPatch };
+
+  Kind kind = Kind::kResource;
+  PatchEntry entry;       // Its file is a real path.
+  std::size_t index = 0;  // Among the documents of the file, or of the inline text.
+  Doc content;
+  Path root;  // Of the object in `content`, which may be a List.
+};
+
+// The object as it was written, if that is on this machine, and then each patch that may apply to
+// it, in order.
+std::vector<KustomizeLayer> layers_of(const KustomizedObject& object,
+                                      const Kustomization& kustomization, Drafts& drafts);
+
+// Makes the draft read as the layer's `content`. Throws Error.
+void store_layer(const KustomizeLayer& layer, Drafts& drafts);
+
+// Makes one edit of `built` in the layer that sets the field, or for a new field in the one that
+// sets those around it. Gives that layer, or null if none that is the overlay's own will do. Only
+// a build can tell whether the choice was right. Throws Error.
+const KustomizeLayer* edit_in_place(std::span<KustomizeLayer> layers, const Doc& built,
+                                    const Edit& edit,
+                                    const std::function<bool(const std::string& file)>& is_own);
+
+// From the easiest to read to the surest.
+enum class OverlayPatchForm : std::uint8_t {
+  kMerge,  // It becomes the next where a merge cannot name a field.
+  kJson,
+  kTransformer,  // Runs after patchesJson6902, replacements and the other transformers.
+};
+
+// Puts the edits of one of `all` in a patch file beside the kustomization, and registers that. A
+// patch that an earlier run made for the object is added to. Gives its path. Throws Error.
+std::string add_overlay_patch(const KustomizedObject& object, const std::vector<Edit>& edits,
+                              OverlayPatchForm form, const KustomizedObjects& all,
+                              const std::string& kustomization_file, Drafts& drafts);
+
+// Knows which kustomizations use which files: those that were given, and those in their checkout.
+class FileUsers {
+ public:
+  explicit FileUsers(const SourceTree& sources);
+
+  // Whether something other than `overlay` may deploy that file, so that it must stay as it is.
+  bool is_shared(const std::string& real_file, const Kustomization& overlay) const;
+
+  // The folders of those that build on `overlay` and were not given. Every edit reaches them.
+  std::vector<std::string> unseen_heirs(const Kustomization& overlay) const;
+
+ private:
+  // Real paths.
+  std::vector<std::string> named_;
+  std::set<std::string> inputs_;
+  Checkout checkout_;
+  std::set<std::string> deployed_;  // By Argo CD or Flux.
+};
 
 struct PlacedField {
   Path path;         // In the built object.
@@ -34,6 +110,6 @@ struct KustomizeOverlay {
 
 // Edits until each goal is met or has a failure. Every other object of every overlay is built just
 // as it was before.
-void meet_goals(std::vector<KustomizeOverlay>& overlays, const Sharing& sharing, Drafts& drafts);
+void meet_goals(std::vector<KustomizeOverlay>& overlays, const FileUsers& users, Drafts& drafts);
 
 }  // namespace snug

@@ -1,11 +1,10 @@
-#include "sources/reach/environment_names.h"
-
 #include <algorithm>
 #include <cctype>
 #include <string>
 #include <vector>
 
 #include "base/text.h"
+#include "sources/reach/reach.h"
 
 namespace snug {
 namespace {

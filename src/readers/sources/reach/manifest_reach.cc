@@ -50,7 +50,7 @@ class ManifestReach {
                        shown_path(object_.bundle), some_of(names), next_step());
   }
 
-  std::vector<ReachedEnvironment> environments(const ManifestOptions& sources) const {
+  std::vector<ReachedEnvironment> environments(const SourceTree& sources) const {
     std::vector<ReachedEnvironment> all;
     for (const std::string& heir : heirs_) {
       if (at(heir).is_component) continue;
@@ -148,7 +148,7 @@ class ManifestReach {
   bool deploys_it(const Deployer& one) const {
     if (one.folder.empty()) return false;
     if (one.folder == object_.bundle || has(heirs_, one.folder)) return true;
-    return own_ == nullptr && heirs_.empty() && kustomization_file_in(one.folder).empty() &&
+    return own_ == nullptr && heirs_.empty() && !has_kustomization(one.folder) &&
            lies_in(object_.bundle, one.folder) &&
            (one.folder == folder_of(object_.bundle) || one.folder != repository_of(one.folder));
   }
@@ -176,9 +176,8 @@ std::optional<std::string> why_manifest_is_shared(const Meta& object, bool names
 }
 
 std::vector<ReachedEnvironment> environments_of_manifest(const Meta& object,
-                                                         const ManifestOptions& sources,
-                                                         const SourceUsers& users) {
-  return ManifestReach(object, users).environments(sources);
+                                                         const SourceTree& sources) {
+  return ManifestReach(object, sources.users()).environments(sources);
 }
 
 }  // namespace snug

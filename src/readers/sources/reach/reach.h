@@ -1,25 +1,25 @@
 #pragma once
 
-#include <map>
+#include <initializer_list>
 #include <optional>
-#include <set>
 #include <string>
+#include <string_view>
 #include <vector>
 
-#include "sources/gitops/deployers.h"
-#include "sources/reach/reached_environment.h"
+#include "sources/reach/shared_sources.h"
 #include "sources/read/manifests.h"
+#include "sources/read/source_tree.h"
 
 // Who else an edit would reach. Each answer is whole sentences, with what to run instead.
 namespace snug {
 
-// All that may build on the inputs. Paths are real.
-struct SourceUsers {
-  Checkout checkout;
-  std::set<std::string> inputs;
-  std::vector<Deployer> deployers;
-  std::map<std::string, std::string> links;  // From a file to a link to it that is no input.
-};
+inline ReachedEnvironment environment_at(std::string name, std::vector<std::string> paths,
+                                         const std::string& ns, const ManifestOptions& own) {
+  return {std::move(name),
+          {.paths = std::move(paths),
+           .ns = ns.empty() ? own.ns : ns,
+           .declared_kinds = own.declared_kinds}};
+}
 
 // For an object of a plain file or a kustomization.
 std::optional<std::string> why_manifest_is_shared(const Meta& object, bool names_no_namespace,
@@ -28,16 +28,23 @@ std::optional<std::string> why_manifest_is_shared(const Meta& object, bool names
 // For the file that a chart's edits go to: the last --values, or else its own values.yaml. `ns` is
 // where the history was measured.
 std::optional<std::string> why_values_are_shared(const std::string& chart,
-                                                 const ManifestOptions& sources,
-                                                 const std::string& ns, const SourceUsers& users);
+                                                 const SourceTree& sources, const std::string& ns);
 
 // The same two, for an edit that needs no history: each other way in which the file is deployed.
 std::vector<ReachedEnvironment> environments_of_manifest(const Meta& object,
-                                                         const ManifestOptions& sources,
-                                                         const SourceUsers& users);
+                                                         const SourceTree& sources);
 std::vector<ReachedEnvironment> environments_of_values(const std::string& chart,
-                                                       const ManifestOptions& sources,
-                                                       const std::string& ns,
-                                                       const SourceUsers& users);
+                                                       const SourceTree& sources,
+                                                       const std::string& ns);
+
+// What the name of a file, a namespace or a context says about its environment.
+
+// Whether one of `wanted` stands in the text, between anything but letters and digits.
+bool has_word(std::string_view text, std::initializer_list<std::string_view> wanted);
+
+bool names_environment(std::string_view text);
+
+// Whether one is plainly production's, and the other is plainly not.
+bool are_other_environments(std::string_view one, std::string_view other);
 
 }  // namespace snug

@@ -1,19 +1,95 @@
 #include "sources/reach/shared_sources.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <iterator>
 #include <optional>
 #include <utility>
 
 #include "base/os/paths.h"
+#include "base/text.h"
 #include "cluster/served_history.h"
-#include "sources/gitops/block_edits.h"
-#include "sources/reach/other_environment.h"
+#include "sources/gitops/blocks.h"
+#include "sources/helm/chart.h"
 #include "sources/reach/reach.h"
-#include "sources/read/inputs.h"
 
 namespace snug {
 namespace {
+
+// Less than this is within the margin of the advice.
+constexpr float kHeavier = 1.1F;
+
+// Without the folders above the project, such as /home/dev.
+std::string project_path_of(const std::string& real) {
+  const std::string repository = repository_of(real);
+  const std::string top = repository != "/" ? repository : real_path(".");
+  if (real == top) return "";
+  return lies_in(real, top) ? real.substr(top.size())
+                            : last_name_of(folder_of(real)) + "/" + last_name_of(real);
+}
+
+// Signs that a source serves another environment than the one that was measured, though no other
+// file says so. Each answer is whole sentences. `edited` is the real path of a file or a folder.
+class OtherEnvironments {
+ public:
+  explicit OtherEnvironments(const ClusterState& state) : state_(state) {
+    std::set<std::pair<std::string, std::string>> defined;
+    for (const Workload& one : state.all_workloads()) defined.emplace(one.key.ns, one.key.name);
+    for (const auto& [key, summary] : state.history.summaries) {
+      const WorkloadKey& workload = key.workload;
+      if (!defined.contains({workload.ns, workload.name})) sourceless_.emplace(workload.name, key);
+    }
+  }
+
+  // Such as overlays/prod with the history of the context "staging".
+  std::optional<std::string> why_named_for_one(const std::string& edited, const Workload& workload,
+                                               bool names_no_namespace) const {
+    const std::string path = project_path_of(edited);
+    const std::string& ns = workload.key.ns;
+    // A cluster called "prod" may have a namespace for staging.
+    if (!are_other_environments(path, state_.context + " " + ns)) return std::nullopt;
+    const bool by_context = names_environment(state_.context);
+    if (!by_context && !names_no_namespace) return std::nullopt;
+    return fmt::format(
+        "By its name {} is for another environment, and the history is of the {} {}. Name the "
+        "source and the history of one environment.",
+        printable(from_working_folder(edited)), by_context ? "context" : "namespace",
+        printable(by_context ? state_.context : ns));
+  }
+
+  // For a source that names no namespace, and so may be applied to each that has its workload.
+  std::optional<std::string> why_heavier_in_one(const std::string& edited,
+                                                const Workload& workload) const {
+    const std::string path = project_path_of(edited);
+    if (names_environment(path) || has(split(path, '/'), workload.key.ns)) return std::nullopt;
+    for (auto [at, end] = sourceless_.equal_range(workload.key.name); at != end; ++at) {
+      const ContainerKey& key = at->second;
+      const Summary* own = state_.history.find({workload.key, key.container});
+      const Summary& other = state_.history.summaries.at(key);
+      if (own == nullptr || std::ranges::none_of(kResources, [&](Resource which) {
+            return other.busiest[which] > kHeavier * own->busiest[which];
+          })) {
+        continue;
+      }
+      const std::string ns = printable(workload.key.ns);
+      return fmt::format(
+          "{0} names no namespace, and {1} uses more in {2} than in {3}. If it serves both, size "
+          "it "
+          "with -n {2}. Otherwise {4}.",
+          printable(from_working_folder(edited)), printable(workload.key.name),
+          printable(key.workload.ns), ns,
+          is_chart_folder(edited) ? "add --values values-" + ns + ".yaml, and deploy with it"
+                                  : "write 'namespace: " + ns + "' in it");
+    }
+    return std::nullopt;
+  }
+
+ private:
+  const ClusterState& state_;
+  // By workload's name: the history of those that no source defines.
+  std::multimap<std::string, ContainerKey> sourceless_;
+};
 
 bool has_past(const Workload& workload, const ClusterState& state) {
   const auto has_summary = [&](const WorkloadContainer& own) {
@@ -33,11 +109,10 @@ bool is_of_release(const Workload& workload) {
 }
 
 // The objects whose files an edit of the workload goes to.
-std::vector<const Meta*> holders_of(const Workload& workload,
-                                    const std::vector<InlineRelease>& releases) {
+std::vector<const Meta*> holders_of(const Workload& workload, const SourceTree& sources) {
   if (!is_of_release(workload)) return {&source_of(workload)};
   std::vector<const Meta*> holders;
-  for (const InlineRelease& release : releases) {
+  for (const InlineRelease& release : sources.releases()) {
     if (source_of(workload).bundle.starts_with(release.bundle) || runs(release, workload)) {
       holders.push_back(&release.meta);
     }
@@ -45,61 +120,29 @@ std::vector<const Meta*> holders_of(const Workload& workload,
   return holders;
 }
 
-SourceUsers users_around(const ManifestOptions& sources) {
-  Warnings given_before;
-  std::set<std::string> inputs;
-  std::set<std::string> folders;
-  std::set<std::string> spellings;
-  for (const Input& input : find_inputs(sources.paths, given_before)) {
-    if (!is_file(input.path) && !is_folder(input.path)) continue;
-    inputs.insert(real_path(input.path));
-    folders.insert(is_folder(input.path) ? input.path : folder_of(input.path));
-    spellings.insert(path_in(real_path(folder_of(input.path)), last_name_of(input.path)));
-  }
-  for (const std::string& file : sources.values) {
-    if (is_file(file)) folders.insert(folder_of(file));
-  }
-  SourceUsers users{Checkout({folders.begin(), folders.end()}), std::move(inputs)};
-  users.deployers = find_deployers(users.checkout);
-  for (const std::string& file : users.checkout.yaml_files()) {
-    if (real_path(file) != file && !spellings.contains(file)) users.links[real_path(file)] = file;
-  }
-  return users;
-}
-
-bool is_chart(const std::string& bundle) {
-  return bundle.ends_with(".tgz") || is_chart_folder(bundle);
-}
-
 }  // namespace
 
 std::map<WorkloadKey, std::string> find_shared_sources(const ClusterState& state,
-                                                       const ManifestOptions& sources,
+                                                       const SourceTree& sources,
                                                        const std::set<WorkloadKey>& unplaced) {
   std::vector<const Workload*> measured = state.workloads();
   std::erase_if(measured, [&](const Workload* one) { return !has_past(*one, state); });
   if (sources.paths.empty() || measured.empty()) return {};
-  const SourceUsers users = users_around(sources);
-  std::vector<InlineRelease> releases;
-  if (std::ranges::any_of(measured, [](const Workload* one) { return is_of_release(*one); })) {
-    releases = find_releases(sources);
-  }
-
   std::map<WorkloadKey, std::string> shared;
   // By chart and namespace. One answer serves all their objects.
   std::map<std::pair<std::string, std::string>, std::optional<std::string>> charts;
   const OtherEnvironments others(state);
   for (const Workload* workload : measured) {
-    for (const Meta* holder : holders_of(*workload, releases)) {
+    for (const Meta* holder : holders_of(*workload, sources)) {
       const std::string& bundle = holder->bundle;
       const bool is_unplaced = unplaced.contains(key_of(*holder));
       std::optional<std::string> why;
       if (is_chart(bundle)) {
         const auto [entry, is_new] = charts.try_emplace({bundle, holder->ns});
-        if (is_new) entry->second = why_values_are_shared(bundle, sources, holder->ns, users);
+        if (is_new) entry->second = why_values_are_shared(bundle, sources, holder->ns);
         why = entry->second;
       } else {
-        why = why_manifest_is_shared(*holder, is_unplaced, users);
+        why = why_manifest_is_shared(*holder, is_unplaced, sources.users());
       }
       const bool edits_values = is_chart(bundle) && !sources.values.empty();
       const std::string edited = edits_values ? real_path(sources.values.back()) : bundle;
@@ -112,27 +155,22 @@ std::map<WorkloadKey, std::string> find_shared_sources(const ClusterState& state
 }
 
 std::map<const Workload*, std::vector<ReachedEnvironment>> find_reached_environments(
-    const std::set<const Workload*>& edited, const ManifestOptions& sources) {
+    const std::set<const Workload*>& edited, const SourceTree& sources) {
   if (sources.paths.empty() || edited.empty()) return {};
-  const SourceUsers users = users_around(sources);
-  std::vector<InlineRelease> releases;
-  if (std::ranges::any_of(edited, [](const Workload* one) { return is_of_release(*one); })) {
-    releases = find_releases(sources);
-  }
   std::map<const Workload*, std::vector<ReachedEnvironment>> reached;
   std::map<std::string, std::vector<ReachedEnvironment>> charts;
   for (const Workload* workload : edited) {
-    for (const Meta* holder : holders_of(*workload, releases)) {
+    for (const Meta* holder : holders_of(*workload, sources)) {
       const std::string& bundle = holder->bundle;
       if (is_chart(bundle) && !charts.contains(bundle)) {
-        charts[bundle] = environments_of_values(bundle, sources, holder->ns, users);
+        charts[bundle] = environments_of_values(bundle, sources, holder->ns);
       }
-      for (ReachedEnvironment other : is_chart(bundle)
-                                          ? charts.at(bundle)
-                                          : environments_of_manifest(*holder, sources, users)) {
+      for (ReachedEnvironment other :
+           is_chart(bundle) ? charts.at(bundle) : environments_of_manifest(*holder, sources)) {
         if (is_of_release(*workload)) {
           other.sources.inline_blocks = true;
-          std::ranges::copy_if(users.inputs, std::back_inserter(other.sources.paths), is_chart);
+          std::ranges::copy_if(sources.users().inputs, std::back_inserter(other.sources.paths),
+                               is_chart);
         }
         reached[workload].push_back(std::move(other));
       }

@@ -7,14 +7,12 @@
 #include <iterator>
 
 #include "base/error.h"
-#include "base/os/files.h"
 #include "base/os/paths.h"
 #include "base/shell.h"
 #include "base/some_of.h"
 #include "base/yaml.h"
-#include "sources/reach/environment_names.h"
+#include "sources/helm/chart.h"
 #include "sources/reach/reach.h"
-#include "sources/read/inputs.h"
 
 namespace snug {
 namespace {
@@ -28,7 +26,7 @@ const Words kNotDeployed = {"example", "examples", "sample", "samples", "ci",
 // Null if it does not parse.
 Doc document_in(const std::string& file) {
   try {
-    return is_small_file(file) ? parse_yaml(read_text(file), file) : Doc();
+    return parse_yaml(text_if_small(file), file);
   } catch (const Error&) {
     return {};
   }
@@ -290,19 +288,17 @@ class ValuesReach {
 }  // namespace
 
 std::optional<std::string> why_values_are_shared(const std::string& chart,
-                                                 const ManifestOptions& sources,
-                                                 const std::string& ns, const SourceUsers& users) {
+                                                 const SourceTree& sources, const std::string& ns) {
   // With no --values an archive is never edited.
   if (!is_folder(chart) && sources.values.empty()) return std::nullopt;
-  return ValuesReach(chart, sources, ns, users).why_shared();
+  return ValuesReach(chart, sources, ns, sources.users()).why_shared();
 }
 
 std::vector<ReachedEnvironment> environments_of_values(const std::string& chart,
-                                                       const ManifestOptions& sources,
-                                                       const std::string& ns,
-                                                       const SourceUsers& users) {
+                                                       const SourceTree& sources,
+                                                       const std::string& ns) {
   if (!is_folder(chart) && sources.values.empty()) return {};
-  return ValuesReach(chart, sources, ns, users).environments();
+  return ValuesReach(chart, sources, ns, sources.users()).environments();
 }
 
 }  // namespace snug

@@ -6,6 +6,8 @@
 
 #include "base/error.h"
 #include "base/json.h"
+#include "base/os/files.h"
+#include "base/os/paths.h"
 #include "base/text.h"
 #include "base/yaml.h"
 
@@ -152,6 +154,35 @@ void for_each_object(const DocumentText& document, const std::string& source,
     if (line == 0 || contains(error.cause(), "looks like a template")) throw;
     throw Error(error.cause(), fmt::format("Line {} looks like a template: render it first", line));
   }
+}
+
+std::vector<Doc> objects_in(std::string_view text, const std::string& source,
+                            const std::function<void(std::string_view)>& on_unparsed) {
+  std::vector<Doc> objects;
+  for (const DocumentText& document : split_documents(text)) {
+    try {
+      for_each_object(document, source, [&](const Doc& object) { objects.push_back(object); });
+    } catch (const Error&) {
+      if (on_unparsed) on_unparsed(document.text);
+    }
+  }
+  return objects;
+}
+
+std::string text_if_small(const std::string& file) {
+  try {
+    return is_small_file(file) ? read_text(file) : "";
+  } catch (const Error&) {
+    return "";
+  }
+}
+
+const Doc* find_key(const Doc& doc, std::string_view key) {
+  if (doc.key() == key && !doc.is_null()) return &doc;
+  for (const Doc& child : doc) {
+    if (const Doc* found = find_key(child, key)) return found;
+  }
+  return nullptr;
 }
 
 }  // namespace snug

@@ -24,4 +24,23 @@ std::vector<DocumentText> split_documents(std::string_view text);
 void for_each_object(const DocumentText& document, const std::string& source,
                      const std::function<void(const Doc&)>& on_object);
 
+// The objects of the documents that parse. `on_unparsed` gets the text of each other.
+std::vector<Doc> objects_in(std::string_view text, const std::string& source,
+                            const std::function<void(std::string_view)>& on_unparsed = {});
+
+// Of a file that is read on the chance that it matters. Empty if it is large or cannot be read.
+std::string text_if_small(const std::string& file);
+
+// The first value with this key, at any depth. Null if there is none.
+const Doc* find_key(const Doc& doc, std::string_view key);
+
+inline const std::string& name_of_object(const Doc& object) {
+  return object["metadata"]["name"].text();
+}
+
+// To a map under the key, or to a list.
+inline void add_child(Doc& parent, const std::string& key, Doc child) {
+  parent.is_map() ? parent.set(key, std::move(child)) : parent.push(std::move(child));
+}
+
 }  // namespace snug

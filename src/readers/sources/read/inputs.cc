@@ -1,35 +1,24 @@
-#include "sources/read/inputs.h"
-
 #include <fmt/format.h>
 
-#include <algorithm>
 #include <map>
-#include <optional>
 #include <set>
 
 #include "base/error.h"
 #include "base/os/paths.h"
 #include "base/text.h"
+#include "sources/helm/chart.h"
 #include "sources/kustomize/kustomization.h"
+#include "sources/read/source_kind.h"
 
 namespace snug {
 namespace {
 
-using Kind = Input::Kind;
-
-// The outermost chart that the path is a part of.
-std::optional<std::string> enclosing_chart(const std::string& path) {
-  std::optional<std::string> chart;
-  std::string below = path;
-  for (const std::string& folder : folders_above(path)) {
-    if (is_one_of(last_name_of(real_path(below)),
-                  {"templates", "charts", "Chart.yaml", "values.yaml"}) &&
-        is_chart_folder(folder)) {
-      chart = folder;
-    }
-    below = folder;
+// Null if there is none. `test` is `is_its_folder` or `is_its_file`.
+const SourceKind* kind_at(const std::string& path, decltype(&SourceKind::is_its_file) test) {
+  for (const SourceKind* kind : kSourceKinds) {
+    if (kind->*test != nullptr && (kind->*test)(path)) return kind;
   }
-  return chart;
+  return nullptr;
 }
 
 class InputFinder {
@@ -37,11 +26,11 @@ class InputFinder {
   explicit InputFinder(Warnings& warnings) : warnings_(warnings) {}
 
   void add_named(const std::string& path) {
-    if (!is_folder(path) && !is_file(path)) return add({Kind::kFile, path, true});
-    if (path.ends_with(".tgz") || is_chart_folder(path)) return add({Kind::kChart, path, true});
-    if (const auto chart = enclosing_chart(path)) return add({Kind::kChart, *chart, true});
+    if (!is_folder(path) && !is_file(path)) return add({&kPlainSource, path, true});
+    if (is_chart(path)) return add({&kHelmSource, path, true});
+    if (const auto chart = enclosing_chart(path)) return add({&kHelmSource, *chart, true});
     if (is_file(path)) return add_named_file(path);
-    if (kustomization_file_in(path).empty()) return walk(path, false);
+    if (!has_kustomization(path)) return walk(path, false);
     add_named_kustomization(path);
     warn_of_unused(path);
   }
@@ -50,7 +39,7 @@ class InputFinder {
   std::vector<Input> finish() {
     std::set<std::string> covered;
     for (const Input& input : inputs_) {
-      if (input.kind != Kind::kKustomization) continue;
+      if (input.kind != &kKustomizeSource) continue;
       const Kustomization& one = kustomization_at(input.path);
       covered.insert(real_path(one.file));
       covered.insert(one.other_files.begin(), one.other_files.end());
@@ -60,7 +49,7 @@ class InputFinder {
       covered.insert(one.folders.begin(), one.folders.end());
     }
     std::erase_if(inputs_, [&](const Input& input) {
-      if (input.kind == Kind::kKustomization) {
+      if (input.kind == &kKustomizeSource) {
         if (kustomization_at(input.path).is_component) return true;
         if (input.named) return false;
       }
@@ -85,20 +74,20 @@ class InputFinder {
   void add_named_file(const std::string& path) {
     const std::string real = real_path(path);
     for (const std::string& folder : folders_above(path)) {
-      if (kustomization_file_in(folder).empty()) continue;
+      if (!has_kustomization(folder)) continue;
       const Kustomization& one = kustomization_at(folder);
       if (real_path(one.file) == real || one.other_files.contains(real)) {
         return add_named_kustomization(folder);
       }
     }
-    add({Kind::kFile, path, true});
+    const SourceKind* kind = kind_at(path, &SourceKind::is_its_file);
+    add({kind != nullptr ? kind : &kPlainSource, path, true});
   }
 
   void add_named_kustomization(const std::string& folder) {
-    if (!kustomization_at(folder).is_component) return add({Kind::kKustomization, folder, true});
+    if (!kustomization_at(folder).is_component) return add({&kKustomizeSource, folder, true});
     for (const std::string& above : folders_above(folder)) {
-      if (!kustomization_file_in(above).empty() &&
-          kustomization_at(above).folders.contains(real_path(folder))) {
+      if (has_kustomization(above) && kustomization_at(above).folders.contains(real_path(folder))) {
         return add_named_kustomization(above);
       }
     }
@@ -124,9 +113,10 @@ class InputFinder {
 
   void walk(const std::string& folder, bool beside_kustomization) {
     if (!walked_.insert(real_path(folder)).second) return;
-    if (is_chart_folder(folder)) return add({Kind::kChart, folder});
-    if (!kustomization_file_in(folder).empty()) {
-      add({Kind::kKustomization, folder});
+    if (const SourceKind* kind = kind_at(folder, &SourceKind::is_its_folder)) {
+      add({kind, folder});
+      // Only a kustomization can leave files of its folder unused.
+      if (kind != &kKustomizeSource) return;
       beside_kustomization = true;
     }
     try {
@@ -136,8 +126,9 @@ class InputFinder {
           if (!real_path(folder).starts_with(real_path(path) + "/") && real_path(path) != "/") {
             walk(path, beside_kustomization);
           }
-        } else if (has_manifest_extension(path) && is_file(path)) {
-          add({Kind::kFile, path, false, beside_kustomization});
+        } else if (const auto* kind = kind_at(path, &SourceKind::is_its_file);
+                   kind && is_file(path)) {
+          add({kind, path, false, beside_kustomization});
         }
       }
     } catch (const Error& error) {
@@ -155,12 +146,18 @@ class InputFinder {
 
 }  // namespace
 
-bool is_chart_folder(const std::string& folder) { return is_file(path_in(folder, "Chart.yaml")); }
-
 std::vector<Input> find_inputs(const std::vector<std::string>& paths, Warnings& warnings) {
   InputFinder finder(warnings);
   for (const std::string& path : paths) finder.add_named(path);
   return finder.finish();
+}
+
+std::vector<std::string> paths_of(const SourceKind& kind, std::span<const Input> inputs) {
+  std::vector<std::string> paths;
+  for (const Input& input : inputs) {
+    if (input.kind == &kind) paths.push_back(input.path);
+  }
+  return paths;
 }
 
 }  // namespace snug

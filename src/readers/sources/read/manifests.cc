@@ -1,25 +1,21 @@
 #include "sources/read/manifests.h"
 
 #include <algorithm>
-#include <set>
 #include <utility>
 
 #include "base/error.h"
 #include "base/os/paths.h"
 #include "base/parallel.h"
-#include "sources/gitops/workloads.h"
-#include "sources/plain/plain_file.h"
-#include "sources/read/namespaces.h"
-#include "sources/read/render.h"
+#include "sources/gitops/blocks.h"
+#include "sources/read/parsed_input.h"
+#include "sources/read/source_tree.h"
 
 namespace snug {
 namespace {
 
 ParsedInput read_input(const Input& input, const ManifestOptions& options) {
   try {
-    if (input.kind == Input::Kind::kChart) return read_chart(input.path, options);
-    if (input.kind == Input::Kind::kKustomization) return build_kustomization(input.path, options);
-    return read_plain_file(input, options);
+    return input.kind->read(input, options);
   } catch (const Error& error) {
     ParsedInput nothing;
     nothing.warnings.add_failure(error.what());
@@ -27,7 +23,7 @@ ParsedInput read_input(const Input& input, const ManifestOptions& options) {
   }
 }
 
-bool is_chart(const Input& input) { return input.kind == Input::Kind::kChart; }
+bool is_chart_input(const Input& input) { return input.kind == &kHelmSource; }
 
 bool has_chart_flags(const ManifestOptions& options) {
   return !options.values.empty() || !options.release.empty();
@@ -38,7 +34,7 @@ std::vector<ParsedInput> read_all_but_charts(std::span<const Input> inputs,
                                              const ManifestOptions& options) {
   std::vector<ParsedInput> parts(inputs.size());
   parallel_for(inputs.size(), core_count(), [&](std::size_t index) {
-    if (!is_chart(inputs[index])) parts[index] = read_input(inputs[index], options);
+    if (!is_chart_input(inputs[index])) parts[index] = read_input(inputs[index], options);
   });
   return parts;
 }
@@ -49,23 +45,20 @@ std::vector<InlineRelease> take_releases(std::span<ParsedInput> parts,
   ParsedInput all;
   for (ParsedInput& parsed : parts) {
     all.absorb({.releases = std::exchange(parsed.releases, {}),
-                .release_helpers = std::exchange(parsed.release_helpers, {})});
+                .release_references = std::exchange(parsed.release_references, {})});
   }
   // With --values or --release, the charts are rendered as the flags say.
   if (has_chart_flags(options)) return std::move(all.releases);
-  std::vector<std::string> charts;
-  for (const Input& input : inputs) {
-    if (is_chart(input)) charts.push_back(input.path);
-  }
-  locate_releases(all.releases, charts, all.release_helpers, warnings);
+  locate_releases(all.releases, paths_of(kHelmSource, inputs), all.release_references, warnings);
   return std::move(all.releases);
 }
 
 }  // namespace
 
-Inventory read_manifests(const ManifestOptions& options, Warnings& warnings, SourceDoubts* doubts) {
+Inventory read_manifests(const ManifestOptions& options, Warnings& warnings,
+                         SourceUnknowns* unknowns) {
   const std::vector<Input> inputs = find_inputs(options.paths, warnings);
-  if (has_chart_flags(options) && std::ranges::none_of(inputs, is_chart)) {
+  if (has_chart_flags(options) && std::ranges::none_of(inputs, is_chart_input)) {
     throw Error("--values and --release are for a Helm chart, and -f names none",
                 "Give the folder that holds Chart.yaml, or leave them out");
   }
@@ -74,15 +67,13 @@ Inventory read_manifests(const ManifestOptions& options, Warnings& warnings, Sou
   std::set<std::string> installed;
   for (const InlineRelease& release : releases) installed.insert(real_path(release.chart));
   std::set<std::string> given;
-  for (const Input& input : inputs) {
-    if (is_chart(input)) given.insert(real_path(input.path));
-  }
+  for (const std::string& chart : paths_of(kHelmSource, inputs)) given.insert(real_path(chart));
 
   parts.resize(inputs.size() + releases.size());
   parallel_for(parts.size(), core_count(), [&](std::size_t index) {
     if (index < inputs.size()) {
       const Input& input = inputs[index];
-      if (!is_chart(input) || installed.contains(real_path(input.path))) return;
+      if (!is_chart_input(input) || installed.contains(real_path(input.path))) return;
       parts[index] = read_input(input, options);
     } else if (InlineRelease& release = releases[index - inputs.size()]; !release.chart.empty()) {
       const bool is_given = given.contains(real_path(release.chart));
@@ -94,21 +85,22 @@ Inventory read_manifests(const ManifestOptions& options, Warnings& warnings, Sou
   for (ParsedInput& parsed : parts) whole.absorb(std::move(parsed));
   if (options.inline_blocks) add_block_workloads(releases, options, whole);
   warnings.absorb(whole.warnings);
-  place_with_workloads(whole.inventory, whole.inventory, whole.doubts.unplaced);
-  std::erase_if(whole.doubts.unplaced,
+  place_with_workloads(whole.inventory, whole.inventory, whole.unknowns.unplaced);
+  std::erase_if(whole.unknowns.unplaced,
                 [&](const WorkloadKey& key) { return key.ns != options.ns; });
-  if (doubts != nullptr) *doubts = std::move(whole.doubts);
+  if (unknowns != nullptr) *unknowns = std::move(whole.unknowns);
   return std::move(whole.inventory);
 }
 
-std::vector<InlineRelease> find_releases(const ManifestOptions& options) {
-  Warnings already_given;
-  std::vector<Input> inputs = find_inputs(options.paths, already_given);
+const std::vector<InlineRelease>& SourceTree::releases() const {
+  if (releases_) return *releases_;
+  std::vector<Input> stored = inputs();
   // A pipe can be read only once.
-  std::erase_if(inputs,
+  std::erase_if(stored,
                 [](const Input& one) { return !is_file(one.path) && !is_folder(one.path); });
-  std::vector<ParsedInput> parts = read_all_but_charts(inputs, options);
-  return take_releases(parts, inputs, options, already_given);
+  std::vector<ParsedInput> parts = read_all_but_charts(stored, *this);
+  Warnings given_before;
+  return releases_.emplace(take_releases(parts, stored, *this, given_before));
 }
 
 }  // namespace snug

@@ -1,17 +1,18 @@
 #pragma once
 
 #include <functional>
+#include <map>
+#include <set>
 #include <string>
 #include <vector>
 
 #include "base/warnings.h"
 #include "kube/inventory.h"
+#include "kube/workload.h"
 
 namespace snug {
 
 struct History;
-struct InlineRelease;
-struct SourceDoubts;
 
 struct ManifestOptions {
   std::vector<std::string> paths;  // Files, folders, charts, kustomizations, or "-".
@@ -25,12 +26,25 @@ struct ManifestOptions {
   std::function<const History&()> usage;  // What those blocks are matched to. May be empty.
 };
 
+// What the files leave open, and a cluster could settle.
+struct SourceUnknowns {
+  // Workloads and releases that are in their namespace only for want of another.
+  std::set<WorkloadKey> unplaced;
+  // Of workloads whose autoscaler may be set in something that was not read.
+  std::multimap<WorkloadKey, Hold> holds;
+};
+
 // Reads or renders everything that the paths hold. A part that fails is a failure in `warnings`,
 // and the rest is still read. Throws Error only for options that cannot be used.
 Inventory read_manifests(const ManifestOptions& options, Warnings& warnings,
-                         SourceDoubts* doubts = nullptr);
+                         SourceUnknowns* unknowns = nullptr);
 
-// The releases that Applications and HelmReleases among the files declare.
-std::vector<InlineRelease> find_releases(const ManifestOptions& options);
+// Adds what bears on the numbers of the inventory's workloads and lies in files that -f does not
+// name: beside a named file, in the kustomization that builds on an input, or in a folder
+// nearby. Such an object has no origin, since it is never edited, and its `bundle` says
+// where it was found.
+// A file that cannot be read is no failure. If it seems to scale a workload, that gets holds.
+std::multimap<WorkloadKey, Hold> add_related_objects(Inventory& inventory,
+                                                     const ManifestOptions& options);
 
 }  // namespace snug

@@ -1,5 +1,3 @@
-#include "sources/read/manifests.h"
-
 #include <fmt/format.h>
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
@@ -10,6 +8,7 @@
 #include "base/text.h"
 #include "kube/workload.h"
 #include "sources/read/documents.h"
+#include "sources/read/manifests.h"
 #include "support/programs.h"
 #include "support/scoped_variable.h"
 #include "support/temp_folder.h"

@@ -1,5 +1,3 @@
-#include "sources/read/namespaces.h"
-
 #include <algorithm>
 #include <iterator>
 #include <memory>
@@ -7,6 +5,7 @@
 #include "base/os/paths.h"
 #include "kube/neighbours.h"
 #include "kube/runtimes/launch.h"
+#include "sources/read/parsed_input.h"
 
 namespace snug {
 namespace {

@@ -1,8 +1,7 @@
-#include "sources/read/tool.h"
-
 #include "base/error.h"
 #include "base/os/process.h"
 #include "base/text.h"
+#include "sources/read/parsed_input.h"
 
 namespace snug {
 namespace {

@@ -1,7 +1,8 @@
 #include "sources/text/lines.h"
 
-#include <algorithm>
 #include <dtl/dtl.hpp>
+
+#include <algorithm>
 
 namespace snug {
 

@@ -8,8 +8,7 @@
 #include "base/text.h"
 #include "base/yaml.h"
 #include "kube/edit.h"
-#include "sources/text/spelling.h"
-#include "sources/text/splicing.h"
+#include "sources/text/edit_buffer.h"
 
 namespace snug {
 namespace {
@@ -21,7 +20,7 @@ using Kind = Syntax::Kind;
 class Rewriter {
  public:
   // `frozen_end`: the text ends in a block scalar with no line end, which any further line changes.
-  Rewriter(Page& page, bool frozen_end) : page_(page), frozen_end_(frozen_end) {}
+  Rewriter(EditBuffer& buffer, bool frozen_end) : buffer_(buffer), frozen_end_(frozen_end) {}
 
   void visit(const Syntax& node, const ValuePlace& place, const Doc& old, const Doc& wanted) {
     bool is_done = false;
@@ -36,7 +35,7 @@ class Rewriter {
     }
     if (!is_done) {
       forget_anchors(node);
-      replace_value(page_, node, place, old, wanted);
+      replace_value(buffer_, node, place, old, wanted);
     }
     if (node.kind != Kind::kAlias && !node.anchor.empty()) anchors_[node.anchor] = wanted;
   }
@@ -95,7 +94,7 @@ class Rewriter {
   }
 
   bool visit_map(const Syntax& node, const Doc& old, const Doc& wanted) {
-    std::vector<WrittenEntry> slots = slots_of(page_, node);
+    std::vector<WrittenEntry> slots = slots_of(buffer_, node);
     std::map<std::string, const WrittenEntry*> winners;
     for (const WrittenEntry& slot : slots) {
       if (slot.key->kind == Kind::kScalar) winners[name_of(*slot.key)] = &slot;
@@ -128,9 +127,9 @@ class Rewriter {
     }
     const bool is_emptied = std::ranges::all_of(slots, &WrittenEntry::is_removed);
     if (is_emptied && node.style == Syntax::Style::kFlow) return false;
-    const bool is_stuck =
-        frozen_end_ && !slots.back().is_removed && page_.next_line(node.end) == page_.text().size();
-    change_entries(page_, node, slots, added, slots.size() - (is_stuck ? 1 : 0));
+    const bool is_stuck = frozen_end_ && !slots.back().is_removed &&
+                          buffer_.next_line(node.end) == buffer_.text().size();
+    change_entries(buffer_, node, slots, added, slots.size() - (is_stuck ? 1 : 0));
     return true;
   }
 
@@ -145,7 +144,7 @@ class Rewriter {
 
   // Items that stay at either end keep their text, and those between them are paired in order.
   bool visit_list(const Syntax& node, const Doc& old, const Doc& wanted) {
-    std::vector<WrittenEntry> slots = slots_of(page_, node);
+    std::vector<WrittenEntry> slots = slots_of(buffer_, node);
     const std::vector<Doc>& before = old.children();
     const std::vector<Doc>& after = wanted.children();
     if (before.size() != slots.size()) return false;
@@ -167,11 +166,11 @@ class Rewriter {
     }
     std::vector<const Doc*> added;
     for (std::size_t at = gap; at < after.size() - tail; ++at) added.push_back(&after[at]);
-    change_entries(page_, node, slots, added, gap);
+    change_entries(buffer_, node, slots, added, gap);
     return true;
   }
 
-  Page& page_;
+  EditBuffer& buffer_;
   bool frozen_end_;
   std::map<std::string, Doc> anchors_;
 };
@@ -184,7 +183,7 @@ bool ends_in_block_scalar(const Syntax& node, std::size_t text_size) {
 std::multiset<std::string> comments_of(const std::string& text) {
   const std::optional<Syntax> root = read_syntax(text);
   if (!root) return {};
-  const auto comments = Page(text, &*root).comments_in({0, text.size()});
+  const auto comments = EditBuffer(text, &*root).comments_in({0, text.size()});
   return {comments.begin(), comments.end()};
 }
 
@@ -201,19 +200,19 @@ std::string rewrite_checked(std::string_view text, const Doc& old, const Doc& wa
   const bool is_ended = text.ends_with('\n');
   const std::string whole = std::string(text) + (is_ended ? "" : line_end);
   const std::optional<Syntax> root = read_syntax(whole);
-  Page page(whole, root ? &*root : nullptr);
+  EditBuffer buffer(whole, root ? &*root : nullptr);
 
   std::string made;
   if (root) {
-    Rewriter(page, !is_ended && ends_in_block_scalar(*root, text.size()))
+    Rewriter(buffer, !is_ended && ends_in_block_scalar(*root, text.size()))
         .visit(*root, {}, old, wanted);
-    made = page.result();
+    made = buffer.result();
     const std::string unended = made.substr(0, made.size() - line_end.size());
     if (!is_ended && made.ends_with(line_end) && reads_as(unended, wanted)) made = unended;
   } else {
     made = text.empty() ? "" : whole;
     for (const Doc& entry : wanted)
-      made += spell_block_entry(entry, wanted.is_map(), 0, page.habits());
+      made += spell_block_entry(entry, wanted.is_map(), 0, buffer.layout());
   }
   if (!reads_as(made, wanted) ||
       !std::ranges::includes(comments_of(made + line_end), comments_of(whole))) {

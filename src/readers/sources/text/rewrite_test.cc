@@ -1,5 +1,3 @@
-#include "sources/text/rewrite.h"
-
 #include <fmt/format.h>
 #include <gtest/gtest.h>
 #include <rapidcheck/gtest.h>
@@ -9,6 +7,7 @@
 #include "base/text.h"
 #include "base/yaml.h"
 #include "kube/edit.h"
+#include "sources/text/rewrite.h"
 #include "support/error_of.h"
 
 namespace snug::sources_rewrite_test {

@@ -1,5 +1,3 @@
-#include "sources/text/syntax.h"
-
 #include <yaml.h>
 
 #include <algorithm>
@@ -7,6 +5,7 @@
 #include "base/error.h"
 #include "base/text.h"
 #include "base/yaml.h"
+#include "sources/text/edit_buffer.h"
 
 namespace snug {
 namespace {

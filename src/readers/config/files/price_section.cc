@@ -1,0 +1,93 @@
+#include <unistd.h>
+
+#include "base/text.h"
+#include "config/catalogue.h"
+#include "config/fargate_prices.h"
+#include "config/files/policy_file.h"
+#include "config/files/schema.h"
+#include "config/policy.h"
+
+namespace snug::policy {
+namespace {
+
+// It may also be written as a price list shows it.
+Type<double> listed_price() {
+  return {Doc::map({{"type", Doc::list({"string", "number"})},
+                    {"exclusiveMinimum", 0},
+                    {"maximum", kHighestPrice},
+                    {"pattern", "^(USD|US\\$|\\$)? ?[0-9.]+ ?(USD|\\$)?$"}}),
+          [](const Value& value) {
+            const auto listed = parse_price(value.doc.text());
+            Doc bare = listed && value.doc.type() == Doc::Type::kString ? Doc(*listed) : value.doc;
+            bare.set_line(value.doc.line());
+            if (bare.number() > 0 && bare.number() <= kHighestPrice) return *bare.number();
+            throw Value{bare, value.file, value.path}.wrong("a number above zero",
+                                                            "Write it like 0.04, with no unit");
+          }};
+}
+
+Field<Prices> rate(const char* key, const std::string& what, decltype(&Prices::rates) rates,
+                   Resource which) {
+  return field<Prices>(
+      key, "The price of " + what + " for an hour.", listed_price(),
+      [=](Prices& prices) -> std::optional<double>& { return (prices.*rates)[which]; });
+}
+
+void read_node_file(const Value& value, Prices& prices) {
+  if (!prices.node_file.starts_with('/')) {
+    prices.node_file.insert(0, value.file.substr(0, value.file.rfind('/') + 1));
+  }
+  if (prices.node_file == "-" || access(prices.node_file.c_str(), R_OK) != 0) {
+    throw value.error("cannot read " + printable(prices.node_file),
+                      "Give the path of a CSV file, from the folder of the policy");
+  }
+  prices.node_types = read_node_types(prices.node_file);
+}
+
+void check_prices(const Value& value, Prices& prices) {
+  if (prices.rates.cpu.has_value() != prices.rates.memory.has_value()) {
+    throw value.error("prices has only one of cpu and memory", "Give both, or neither");
+  }
+  if (prices.fargate_rates.cpu.has_value() != prices.fargate_rates.memory.has_value()) {
+    throw value.error("prices has only one of fargateCpu and fargateMemory",
+                      "Give both, or neither");
+  }
+  if (const auto step = mend_region(prices)) {
+    throw value["region"].error("unknown region '" + excerpt(prices.region) + "'", *step);
+  }
+  prices.currency = currency_label(prices.currency);
+  if (prices.mislabels_dollars()) {
+    throw value["currency"].error("the built-in prices are in USD, and snug does not convert them",
+                                  "Give your own cpu and memory rates, or a file in nodes");
+  }
+  if (!prices.node_file.empty()) read_node_file(value["nodes"], prices);
+}
+
+}  // namespace
+
+Field<Policy> prices_section() {
+  return field<Policy>(
+      "prices", "What requests cost. Without it, list prices of the nodes and of Fargate.",
+      map_of<Prices>(
+          {
+              rate("cpu", "one requested core", &Prices::rates, Resource::kCpu),
+              rate("memory", "one requested GiB", &Prices::rates, Resource::kMemory),
+              rate("fargateCpu", "one vCPU on Fargate", &Prices::fargate_rates, Resource::kCpu),
+              rate("fargateMemory", "one GB on Fargate", &Prices::fargate_rates, Resource::kMemory),
+              field<Prices>("region",
+                            "The AWS region of Fargate's list prices, in place of the nodes' own.",
+                            text(), &Prices::region),
+              field<Prices>("currency", "The label of your own prices, such as EUR.", text(),
+                            &Prices::currency),
+              field<Prices>("nodes",
+                            "A CSV file of node types that extends or overrides the built-in ones.",
+                            text(), &Prices::node_file),
+              field<Prices>("spotDiscount",
+                            "How much less than on demand a spot node costs, such as 65%.", share(),
+                            &Prices::spot_discount),
+          },
+          check_prices),
+      &Policy::prices);
+}
+
+}  // namespace snug::policy

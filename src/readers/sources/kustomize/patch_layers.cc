@@ -1,0 +1,230 @@
+#include <algorithm>
+
+#include "base/error.h"
+#include "base/os/paths.h"
+#include "base/text.h"
+#include "base/yaml.h"
+#include "kube/edit.h"
+#include "sources/edit/patches.h"
+#include "sources/kustomize/overlays.h"
+#include "sources/read/documents.h"
+#include "sources/text/rewrite.h"
+
+namespace snug {
+namespace {
+
+using Kind = KustomizeLayer::Kind;
+
+Doc document_at(std::string_view text, std::size_t index, const std::string& file) {
+  const std::vector<DocumentText> documents = split_documents(text);
+  return index < documents.size() ? parse_yaml(documents[index].text, file) : Doc();
+}
+
+std::string with_document(std::string_view text, std::size_t index, const Doc& wanted,
+                          const std::string& file) {
+  std::string made;
+  std::size_t at = 0;
+  for (const DocumentText& document : split_documents(text)) {
+    made += at++ == index ? rewrite(document.text, wanted, file) : std::string(document.text);
+  }
+  return made;
+}
+
+std::string text_in(const PatchEntry& entry, Drafts& drafts) {
+  const std::string& text = drafts.text(entry.file);
+  if (entry.place.empty()) return text;
+  return value_at(document_at(text, entry.document, entry.file), entry.place).text();
+}
+
+std::vector<KustomizeLayer> documents_of(PatchEntry entry, Drafts& drafts) {
+  entry.file = real_path(entry.file);
+  std::vector<KustomizeLayer> layers;
+  try {
+    const std::string text = text_in(entry, drafts);
+    for (const DocumentText& document : split_documents(text)) {
+      Doc content = parse_yaml(document.text, entry.file);
+      const Kind kind = content.is_list() ? Kind::kJsonPatch : Kind::kMergePatch;
+      layers.push_back({kind, entry, layers.size(), std::move(content)});
+    }
+  } catch (const Error&) {
+    return layers;  // Kustomize could read it. A patch in the overlay overrides what it sets.
+  }
+  return layers;
+}
+
+std::optional<KustomizeLayer> resource_of(const KustomizedObject& object, Drafts& drafts) {
+  std::optional<KustomizeLayer> best;
+  if (object.file.empty()) return best;
+  std::size_t best_likeness = 0;
+  for (const KustomizeLayer& layer : documents_of({object.file}, drafts)) {
+    std::vector<Path> roots{{}};
+    for (std::size_t at = 0; at < layer.content["items"].children().size(); ++at) {
+      roots.push_back({{"items"}, {.index = at}});
+    }
+    for (const Path& root : roots) {
+      const Doc* written = find_at(layer.content, root);
+      if (written == nullptr || likeness(*written, object.doc) <= best_likeness) continue;
+      best_likeness = likeness(*written, object.doc);
+      best = {Kind::kResource, layer.entry, layer.index, layer.content, root};
+    }
+  }
+  return best;
+}
+
+// Where a layer has the field, or would have it.
+struct Site {
+  KustomizeLayer* layer = nullptr;
+  Path root;  // The object, or an operation's value.
+  Path rest;
+
+  const Doc* value() const { return find_at(layer->content, root + rest); }
+  std::size_t steps_missing() const {
+    return root.size() + rest.size() - steps_found(layer->content, root + rest);
+  }
+};
+
+// How many of the path's steps an operation's pointer covers; 0 if it leads elsewhere.
+std::size_t steps_covered(const Doc& operation, const Doc& built, const Path& path) {
+  const std::string& pointer = operation["path"].text();
+  const auto count = static_cast<std::size_t>(std::ranges::count(pointer, '/'));
+  if (count == 0 || count > path.size()) return 0;
+  std::vector<std::string> tokens = pointer_tokens(built, first_steps(path, count));
+  // An item is added at "-", or at an index that later ones shift.
+  if (const Step& last = path[count - 1]; last.item) {
+    if (operation["value"][last.key].text() != *last.item) return 0;
+    tokens.back() = pointer.substr(pointer.rfind('/') + 1);
+  }
+  return pointer_of(tokens) == pointer ? count : 0;
+}
+
+std::vector<Site> sites_of(std::span<KustomizeLayer> layers, const Doc& built, const Path& path) {
+  std::vector<Site> sites;
+  for (KustomizeLayer& layer : layers) {
+    if (layer.kind != Kind::kJsonPatch) {
+      sites.push_back({&layer, layer.root, path});
+      continue;
+    }
+    for (std::size_t at = 0; at < layer.content.children().size(); ++at) {
+      const Doc& operation = layer.content.children()[at];
+      const auto covered = static_cast<std::ptrdiff_t>(steps_covered(operation, built, path));
+      if (covered == 0 || !is_one_of(operation["op"].text(), {"add", "replace"})) continue;
+      sites.push_back({&layer, {{.index = at}, {"value"}}, {path.begin() + covered, path.end()}});
+    }
+  }
+  return sites;
+}
+
+bool names_one_object(const KustomizeLayer& layer) {
+  const std::string& name = layer.entry.target["name"].text();
+  return !layer.entry.target.is_map() || (!name.empty() && !is_pattern(name));
+}
+
+// A patch gains a field only if it already speaks of that container, or of the maps around it.
+bool can_gain(const Site& site) {
+  const std::size_t missing = site.steps_missing();
+  const auto last_item = std::find_if(site.rest.rbegin(), site.rest.rend(), is_list_step);
+  const bool has_item = last_item != site.rest.rend();
+  const auto steps_below = static_cast<std::size_t>(last_item - site.rest.rbegin());
+  const bool adds_item = has_item && steps_below == 0 && missing == 1;
+  if (site.layer->kind == Kind::kResource) return !has_item || missing <= steps_below || adds_item;
+  if (!names_one_object(*site.layer)) return false;
+  return has_item ? missing <= steps_below : missing <= 2 && missing + 2 <= site.rest.size();
+}
+
+// The one that has most of the way there. If two have the container and no more, the first made it.
+const Site* closest_of(std::span<const Site> sites,
+                       const std::function<bool(const Site&)>& is_allowed) {
+  const Site* best = nullptr;
+  for (const Site& site : sites) {
+    if (!is_allowed(site)) continue;
+    const std::size_t missing = site.steps_missing();
+    if (best == nullptr || missing < best->steps_missing() ||
+        (missing == best->steps_missing() && missing <= 2)) {
+      best = &site;
+    }
+  }
+  return best;
+}
+
+void remove_at(const Site& site, bool is_set_below) {
+  Doc& content = site.layer->content;
+  if (site.rest.empty()) {
+    const Path operation = first_steps(site.root, 1);
+    const Doc& old = *find_at(content, operation);
+    const Doc removal = Doc::map({{"op", "remove"}, {"path", old["path"]}});
+    const bool undoes_itself = old["op"].text() == "add" && !is_set_below;
+    content = undoes_itself ? edited(content, {operation}) : edited(content, {operation, removal});
+    return;
+  }
+  const bool has_own_parent =
+      site.rest.size() > 1 && !is_list_step(site.rest.end()[-2]) &&
+      is_one_of(site.rest.end()[-2].key, {"limits", "requests", "annotations"});
+  content = edited(content, {.path = site.root + site.rest, .drops_empty_parent = has_own_parent});
+}
+
+}  // namespace
+
+std::vector<KustomizeLayer> layers_of(const KustomizedObject& object,
+                                      const Kustomization& kustomization, Drafts& drafts) {
+  std::vector<KustomizeLayer> layers;
+  Doc written;
+  if (auto resource = resource_of(object, drafts)) {
+    written = *find_at(resource->content, resource->root);
+    layers.push_back(std::move(*resource));
+  }
+  for (const PatchEntry& entry : kustomization.patches) {
+    if (entry.target.is_map() && !may_apply({}, entry.target, written, object.doc)) continue;
+    for (KustomizeLayer& layer : documents_of(entry, drafts)) {
+      if (!layer.content.is_null() && may_apply(layer.content, entry.target, written, object.doc)) {
+        layers.push_back(std::move(layer));
+      }
+    }
+  }
+  return layers;
+}
+
+void store_layer(const KustomizeLayer& layer, Drafts& drafts) {
+  const PatchEntry& entry = layer.entry;
+  std::string text = with_document(text_in(entry, drafts), layer.index, layer.content, entry.file);
+  if (!entry.place.empty()) {
+    const std::string& outer = drafts.text(entry.file);
+    const Doc holder =
+        edited(document_at(outer, entry.document, entry.file), {entry.place, Doc(text)});
+    text = with_document(outer, entry.document, holder, entry.file);
+  }
+  drafts.set_text(entry.file, std::move(text));
+}
+
+const KustomizeLayer* edit_in_place(std::span<KustomizeLayer> layers, const Doc& built,
+                                    const Edit& edit,
+                                    const std::function<bool(const std::string& file)>& is_own) {
+  const std::vector<Site> sites = sites_of(layers, built, edit.path);
+  const Doc* today = find_at(built, edit.path);
+  const auto setter = std::find_if(sites.rbegin(), sites.rend(), [&](const Site& site) {
+    return today != nullptr && site.value() != nullptr && same_value(*site.value(), *today);
+  });
+  const auto merges = [&](const Site& site) {
+    return site.layer->kind == Kind::kMergePatch && merges_at(built, edit.path);
+  };
+  const bool is_setter_own = setter != sites.rend() && is_own(setter->layer->entry.file);
+  const Site* site =
+      is_setter_own ? &*setter : closest_of({setter.base(), sites.end()}, [&](const Site& one) {
+        const bool can_override = one.layer->kind != Kind::kResource && (edit.value || merges(one));
+        return (today == nullptr || can_override) && can_gain(one) && is_own(one.layer->entry.file);
+      });
+  if (site == nullptr) return nullptr;
+
+  // What a remote base sets is not known.
+  const bool is_set_below =
+      !is_setter_own || layers.front().kind != Kind::kResource ||
+      std::any_of(sites.data(), site, [](const Site& one) { return one.value() != nullptr; });
+  if (edit.value || (is_set_below && merges(*site))) {
+    site->layer->content =
+        edited(site->layer->content, {site->root + site->rest, edit.value.value_or(Doc())});
+  } else {
+    remove_at(*site, is_set_below);
+  }
+  return site->layer;
+}
+
+}  // namespace snug

@@ -1,0 +1,59 @@
+#pragma once
+
+#include <array>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "base/warnings.h"
+#include "sources/change.h"
+#include "sources/read/manifests.h"
+
+namespace snug {
+
+class Drafts;
+struct ParsedInput;
+struct PatchInput;
+struct SourceKind;
+
+// Something that is read or rendered as one.
+struct Input {
+  const SourceKind* kind = nullptr;
+  std::string path;
+  bool named = false;  // The user gave it; it was not found in a folder.
+  bool beside_kustomization = false;
+};
+
+// How one kind of source is found, read and edited. Each has a folder in sources/. One that is
+// written inside other objects, as a HelmRelease is, has only the last two.
+struct SourceKind {
+  bool (*is_its_folder)(const std::string& folder) = nullptr;
+  bool (*is_its_file)(const std::string& path) = nullptr;
+  // It writes nothing into the source. Throws Error, with the message of any program that it ran.
+  ParsedInput (*read)(const Input&, const ManifestOptions&) = nullptr;
+
+  bool (*claims)(const Change&, const PatchInput&) = nullptr;
+  // Gives one outcome for each change, in order. Only edits that it has verified stay in the
+  // drafts. What it cannot do is an outcome, not an Error.
+  std::vector<ChangeOutcome> (*apply)(std::span<const Change* const>, const PatchInput&,
+                                      Drafts&) = nullptr;
+};
+
+extern const SourceKind kGitOpsSource;     // The inline values of Applications and HelmReleases.
+extern const SourceKind kAddonSource;      // The values of EKS's CoreDNS add-on, in --addon-config.
+extern const SourceKind kHelmSource;       // Edits go to the last --values, or else to values.yaml.
+extern const SourceKind kKustomizeSource;  // Edits go where a value is set, or to a new patch.
+extern const SourceKind kPlainSource;      // YAML and JSON files, which are edited in place.
+extern const SourceKind kLiveSource;       // Objects of a cluster. Each gets a patch file.
+
+// A folder, a file or a change goes to the first that takes it.
+inline constexpr std::array kSourceKinds{&kGitOpsSource,    &kAddonSource, &kHelmSource,
+                                         &kKustomizeSource, &kPlainSource, &kLiveSource};
+
+// What the paths hold, each thing once. A chart stands for its templates, and a kustomization for
+// its bases and patches.
+std::vector<Input> find_inputs(const std::vector<std::string>& paths, Warnings& warnings);
+
+std::vector<std::string> paths_of(const SourceKind& kind, std::span<const Input> inputs);
+
+}  // namespace snug
