@@ -129,11 +129,10 @@ if(SNUG_TESTS)
 endif()
 if(SNUG_TESTS OR SNUG_FUZZ)
   add_subdirectory(fuzz)
-  list(APPEND users_of_dtl fuzz)
 endif()
 # Newer releases of Clang refuse a function of dtl's that nothing calls.
 if(CMAKE_CXX_COMPILER_ID MATCHES Clang)
   set_source_files_properties(
-    src/readers/sources/text/lines.cc DIRECTORY . ${users_of_dtl}
+    src/readers/sources/text/lines.cc
     PROPERTIES COMPILE_OPTIONS "-fdelayed-template-parsing;-w" SKIP_PRECOMPILE_HEADERS ON)
 endif()
