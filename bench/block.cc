@@ -7,7 +7,7 @@
 #include <algorithm>
 
 #include "base/json.h"
-#include "history/prometheus/frames.h"
+#include "history/prometheus/remote_read.h"
 
 namespace snug::testbed {
 namespace {

@@ -11,7 +11,7 @@
 #include "base/text.h"
 #include "chunks.h"
 #include "giant.h"
-#include "history/prometheus/frames.h"
+#include "history/prometheus/remote_read.h"
 #include "usage.h"
 
 namespace snug::testbed {

@@ -10,10 +10,9 @@
 #include "base/json.h"
 #include "chunk.h"
 #include "history/prometheus/export_reply.h"
-#include "history/prometheus/frames.h"
 #include "history/prometheus/matrix_reply.h"
 #include "history/prometheus/read_path.h"
-#include "history/prometheus/samples_reply.h"
+#include "history/prometheus/remote_read.h"
 #include "targets.h"
 
 namespace snug::fuzz {

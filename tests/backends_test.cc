@@ -7,7 +7,7 @@
 
 #include "base/json.h"
 #include "base/text.h"
-#include "history/prometheus/frames.h"
+#include "history/prometheus/remote_read.h"
 #include "live_fixture.h"
 #include "support/stand_in.h"
 #include "support/victoria_metrics.h"

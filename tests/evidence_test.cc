@@ -12,13 +12,13 @@ using ::testing::AllOf;
 using ::testing::ContainsRegex;
 using ::testing::HasSubstr;
 
-// Two pods from 03:00. After a week the quieter one uses `later_cores`.
+// Two pods from 03:00. From the midnight that completes a week, the quieter one uses `later_cores`.
 std::string usage_for(Seconds length, double later_cores) {
   std::string csv = "timestamp,namespace,workload,pod,container,cpu_cores,memory_bytes\n";
   for (Seconds age = 0; age < length; age += 15 * kMinute) {
     const Timestamp at = 20'000 * kDay + 3 * kHour + age;
     csv += fmt::format("{0},shop,web,a,app,0.4,4e8\n{0},shop,web,b,app,{1},4e8\n", at,
-                       age < 7 * kDay ? 0.1 : later_cores);
+                       at < 20'008 * kDay ? 0.1 : later_cores);
   }
   return csv;
 }

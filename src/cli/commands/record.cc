@@ -5,7 +5,6 @@
 #include "cli/live_flags.h"
 #include "cli/output.h"
 #include "cli/shared_flags.h"
-#include "cluster/record/pacer.h"
 #include "cluster/record/sampler.h"
 
 namespace snug {

@@ -2,6 +2,7 @@
 
 #include <gmock/gmock.h>
 
+#include "sizing/holdout.h"
 #include "support/error_of.h"
 #include "unit/scenario.h"
 
@@ -39,6 +40,32 @@ TEST(Backtest, NoTestDayChangesASize) {
   }
   EXPECT_EQ(total_of(calm, "balanced").days_above_limit, 0);
   EXPECT_EQ(total_of(wild, "balanced").days_above_limit, 3);
+}
+
+TEST(Backtest, LearnsAndTestsOnEnoughAtWhateverHourTheHistoryBegins) {
+  for (const Seconds length : {2 * kDay + kHour, 8 * kDay + kHour}) {
+    for (Seconds ago = 0; ago < kDay; ago += 95 * kMinute) {
+      const Summary summary = summary_of({{.length = length, .ended_ago = ago}});
+      ASSERT_EQ(whole_days(summary), length / kDay);
+      const Split split = own_split(summary).value();
+      EXPECT_GE(Aggregate(split.learn).minutes.cpu, length > 7 * kDay ? 6 * 1440 : 720) << ago;
+      EXPECT_GE(Aggregate(split.test).minutes.cpu, length > 7 * kDay ? 1440 : 720) << ago;
+      EXPECT_EQ(split.learn.size() + split.test.size(), summary.days.size());
+    }
+  }
+}
+
+TEST(Backtest, AFewQuietMinutesOfAFirstOrLastDayDoNotSwayASize) {
+  const Shape nightly = [](int minute) { return minute % kMinutesPerDay == 720 ? 4000 : 1000; };
+  const auto size = [&](const char* strategy, Seconds length, Seconds ago) {
+    const Summary summary = summary_of({{level(1), nightly, length, ago}});
+    return strategy_named(strategy).learn(Aggregate(summary.days));
+  };
+  EXPECT_LE(size("balanced", 4 * kDay + kMinute, 0).memory_limit,
+            1.1 * size("balanced", 4 * kDay, 0).memory_limit);
+  const Summary spike = summary_of({{level(1), [](int minute) { return minute == 9 ? 4000 : 1000; },
+                                     3 * kDay + kMinute, kDay - kMinute}});
+  EXPECT_GT(strategy_named("vpa").learn(Aggregate(spike.days)).memory, 4000 * kMi);
 }
 
 TEST(Backtest, ScoresTodaysRequestsAndCountsNoLimitAsNeverPassed) {

@@ -33,14 +33,15 @@ Distribution settled_cpu(Days days, double half_life_days) {
 }
 
 // A history's first and last day are seldom whole, and a few hours may miss the daily peak. So one
-// that is lower than the day beside it weighs only as much as it has of that day's minutes.
+// that is no higher than the day beside it weighs only as much as it has of that day's minutes.
 double weight_of_peak(Days days, const Day& day) {
   const DayUsage& own = day.usage.memory;
   if (own.minutes() == 0) return 0;
   const bool is_first = &day == &days.front();
-  if (days.size() == 1 || (!is_first && &day != &days.back())) return 1;
+  // Days of a version 1 snapshot, which list no pods, were not cut by the calendar.
+  if (days.size() == 1 || day.pods.empty() || (!is_first && &day != &days.back())) return 1;
   const DayUsage& beside = days[is_first ? 1 : days.size() - 2].usage.memory;
-  if (own.peak >= beside.peak || own.minutes() >= beside.minutes()) return 1;
+  if (own.peak > beside.peak || own.minutes() >= beside.minutes()) return 1;
   return static_cast<double>(own.minutes()) / beside.minutes();
 }
 

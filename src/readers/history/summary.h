@@ -141,8 +141,9 @@ struct Summary {
   // alone, a pod's p95 is the mean of its parts', and `when` may be a step off.
   // Throws std::invalid_argument if they overlap within a day, or if either has days of version 1.
   void merge(const Summary& other);
-  // Leaves it as if it had been read from that day's midnight on, though a pod that was starting
-  // then is still known to be. Holds have no date, and stay. Throws for days of version 1.
+  // Leaves it as if it had been read from that day's midnight on, up to the same rounding, though a
+  // pod that was starting then is still known to be. Holds have no date, and stay. Throws for days
+  // of version 1.
   void drop_before(Timestamp day);
   void drop_oldest_day();
   // Works out what follows from the days.

@@ -3,18 +3,89 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <csignal>
+#include <optional>
+#include <thread>
 
+#include "base/doc.h"
 #include "base/http/retry_budget.h"
 #include "base/os/clock.h"
 #include "base/text.h"
 #include "cluster/api/kinds.h"
 #include "cluster/api/listing.h"
 #include "cluster/login/kubeconfig.h"
-#include "cluster/record/pod_metrics.h"
+#include "cluster/record/usage_log.h"
 #include "history/pod_matcher.h"
+#include "kube/quantity.h"
 
 namespace snug {
 namespace {
+
+volatile std::sig_atomic_t stopped = 0;
+
+void stop(int /*signal*/) { stopped = 1; }
+
+}  // namespace
+
+Pacer::Pacer(Seconds interval, std::optional<Seconds> duration) : interval_(interval) {
+  if (duration) end_ = now() + *duration;
+  for (const int signal : {SIGINT, SIGTERM, SIGHUP}) {
+    // What nohup ignores stays ignored.
+    if (std::signal(signal, stop) == SIG_IGN) std::signal(signal, SIG_IGN);
+  }
+}
+
+bool Pacer::wait() const {
+  constexpr Clock::duration kNap = std::chrono::milliseconds(100);
+  const auto next = start_ + ((Clock::now() - start_) / interval_ + 1) * interval_;
+  const auto left = std::chrono::floor<std::chrono::seconds>(next - Clock::now());
+  if (end_ && now() + left.count() >= *end_) return false;
+  while (stopped == 0 && Clock::now() < next) {
+    std::this_thread::sleep_for(std::min(kNap, next - Clock::now()));
+  }
+  return stopped == 0;
+}
+
+namespace {
+
+// No node has more. A counter that steps back has made metrics servers report far more.
+constexpr double kMostCores = 10'000;
+
+// The API gives nanocores, which `parse_thousandths` would round up to a millicore.
+std::optional<double> cores_in(std::string_view text) {
+  std::optional<double> cores;
+  if (text.ends_with('n') || text.ends_with('u')) {
+    cores = parse_number(text.substr(0, text.size() - 1));
+    if (cores) *cores /= text.ends_with('n') ? 1e9 : 1e6;
+  } else if (const auto millicores = parse_thousandths(text)) {
+    cores = static_cast<double>(*millicores) / kCore;
+  }
+  return !text.starts_with('-') && cores <= kMostCores ? cores : std::nullopt;
+}
+
+std::optional<Bytes> bytes_in(std::string_view text) {
+  const auto bytes = parse_units(text);
+  return bytes >= 0 && bytes < kMaxAmount ? bytes : std::nullopt;
+}
+
+// Reads a PodMetrics object, all but its workloads. Nothing if it has no time or no value.
+std::optional<PodReading> read_pod_metrics(const Doc& object) {
+  PodReading reading{.ns = object.at_path("metadata.namespace").text(),
+                     .pod = object.at_path("metadata.name").text(),
+                     .at = parse_time(object["timestamp"].text()).value_or(0)};
+  for (const Doc& container : object["containers"]) {
+    ContainerReading one{container["name"].text(), cores_in(container.at_path("usage.cpu").text()),
+                         bytes_in(container.at_path("usage.memory").text())};
+    if ((one.cores || one.bytes) && is_plain_name(one.container) && one.container != "POD") {
+      reading.containers.push_back(std::move(one));
+    }
+  }
+  if (reading.at == 0 || reading.containers.empty() || !is_plain_name(reading.ns) ||
+      !is_plain_name(reading.pod)) {
+    return std::nullopt;
+  }
+  return reading;
+}
 
 // Labels change, and another workload may come to use a pod's name.
 constexpr Seconds kJoinLifetime = 15 * kMinute;

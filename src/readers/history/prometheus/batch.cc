@@ -1,7 +1,6 @@
 #include "history/prometheus/batch.h"
 
 #include "history/fold.h"
-#include "history/prometheus/kills.h"
 #include "history/prometheus/pod_reader.h"
 
 namespace snug {

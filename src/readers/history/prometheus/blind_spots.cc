@@ -1,4 +1,4 @@
-#include "history/prometheus/blind_spots.h"
+#include "history/prometheus/server.h"
 
 #include <fmt/format.h>
 

@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 
 #include "history/prometheus/halving.h"
-#include "history/prometheus/matrix_query.h"
+#include "history/prometheus/matrix_reply.h"
 
 namespace snug {
 

@@ -1,6 +1,7 @@
-#include "history/prometheus/end_marker.h"
+#include "history/prometheus/read_path.h"
 
 #include <algorithm>
+#include <memory>
 #include <mutex>
 #include <optional>
 #include <utility>
@@ -62,20 +63,18 @@ class MarkerFilter : public SeriesSink {
   std::size_t marker_;
 };
 
-class MarkedPath : public ReadPath {
+class MarkedPath {
  public:
-  explicit MarkedPath(std::unique_ptr<ReadPath> stream) : stream_(std::move(stream)) {}
-
-  void read(const PrometheusApi& api, const Read& read, SeriesSink& sink) override {
+  void read(const PrometheusApi& api, const Read& read, SeriesSink& sink) {
     const std::optional<Marker> marker = marker_for(api, read);
     // An empty stream may be a cut one too. The query API's "nothing" is a whole document.
-    if (!marker) return make_query_path()->read(api, read, sink);
+    if (!marker) return read_by_query(api, read, sink);
     Read marked = read;
     marked.selectors.push_back(marker->selector);
     marked.last_window = marker->window;
     read_until_whole([&] {
       MarkerFilter filter(sink, read.selectors.size());
-      stream_->read(api, marked, filter);
+      read_by_stream(api, marked, filter);
       return filter.ends_with_marker;
     });
   }
@@ -88,14 +87,13 @@ class MarkedPath : public ReadPath {
       if (const std::lock_guard lock(mutex_); marker_) return marker_;
       probe.window.start = start;
       MarkerFinder finder(probe);
-      stream_->read(api, probe, finder);
+      read_by_stream(api, probe, finder);
       if (const std::lock_guard lock(mutex_); !marker_) marker_ = std::move(finder.found);
     }
     const std::lock_guard lock(mutex_);
     return marker_;
   }
 
-  std::unique_ptr<ReadPath> stream_;
   std::mutex mutex_;
   std::optional<Marker> marker_;
 };
@@ -109,8 +107,8 @@ void read_until_whole(const std::function<bool()>& read) {
   throw PathUnavailable("its replies end early");
 }
 
-std::unique_ptr<ReadPath> with_end_marker(std::unique_ptr<ReadPath> stream) {
-  return std::make_unique<MarkedPath>(std::move(stream));
+ReadPath with_end_marker() {
+  return std::bind_front(&MarkedPath::read, std::make_shared<MarkedPath>());
 }
 
 }  // namespace snug

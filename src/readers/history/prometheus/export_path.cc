@@ -7,7 +7,6 @@
 #include <cmath>
 
 #include "base/text.h"
-#include "history/prometheus/end_marker.h"
 #include "history/prometheus/export_reply.h"
 #include "history/prometheus/read_path.h"
 
@@ -50,25 +49,19 @@ std::int64_t count_samples(const PrometheusApi& api, const SeriesSelector& selec
   return 0;
 }
 
-// An export does not say where it ends, so one that a proxy ends between two lines looks whole. The
-// server's own count of the samples tells.
-class ExportPath : public ReadPath {
- public:
-  void read(const PrometheusApi& api, const Read& slice, SeriesSink& sink) override {
-    const Window counted{slice.window.start,
-                         std::min(slice.window.end, api.env().now() - kUnsettled)};
-    for (std::size_t index = 0; index < slice.selectors.size(); ++index) {
-      ExportReply reply(sink, index, counted);
-      read_until_whole([&] {
-        ask_for_export(api, slice.selectors[index], slice.window, reply);
-        return reply.count() >= count_samples(api, slice.selectors[index], counted);
-      });
-    }
-  }
-};
-
 }  // namespace
 
-std::unique_ptr<ReadPath> make_export_path() { return std::make_unique<ExportPath>(); }
+// An export does not say where it ends, so one that a proxy ends between two lines looks whole. The
+// server's own count of the samples tells.
+void read_by_export(const PrometheusApi& api, const Read& read, SeriesSink& sink) {
+  const Window counted{read.window.start, std::min(read.window.end, api.env().now() - kUnsettled)};
+  for (std::size_t index = 0; index < read.selectors.size(); ++index) {
+    ExportReply reply(sink, index, counted);
+    read_until_whole([&] {
+      ask_for_export(api, read.selectors[index], read.window, reply);
+      return reply.count() >= count_samples(api, read.selectors[index], counted);
+    });
+  }
+}
 
 }  // namespace snug

@@ -1,4 +1,4 @@
-#include "history/prometheus/frames.h"
+#include "history/prometheus/remote_read.h"
 
 #include <isa-l/crc.h>
 

@@ -9,7 +9,7 @@
 #include "base/parallel.h"
 #include "base/text.h"
 #include "history/prometheus/batch.h"
-#include "history/prometheus/blind_spots.h"
+#include "history/prometheus/server.h"
 
 namespace snug {
 namespace {

@@ -1,4 +1,4 @@
-#include "history/prometheus/kills.h"
+#include "history/prometheus/pod_reader.h"
 
 #include <array>
 

@@ -3,10 +3,18 @@
 #include <string>
 #include <vector>
 
+#include <functional>
+#include <span>
 #include "base/http/http.h"
+#include "history/prometheus/api.h"
 #include "history/prometheus/series.h"
 
 namespace snug {
+
+// Sends a query whose answer is series of samples. `on_series` gets the labels and samples of each
+// that has any. Throws Error.
+void ask_for_samples(const PrometheusApi& api, const std::string& path, QueryParameters parameters,
+                     const std::function<void(const Doc&, std::span<Sample>)>& on_series);
 
 // Takes the query API's JSON as it arrives. Nearly all of it is [time,"value"] pairs, which become
 // samples at once; the little that is left goes to the JSON parser. Throws DamagedReply.

@@ -24,4 +24,12 @@ struct PodsToRead {
 
 std::map<PodContainer, PodUsage> read_pod_usage(MetricsServer& server, const PodsToRead& group);
 
+// For the containers in which cAdvisor saw a process killed, the most in one run.
+std::map<PodContainer, std::int64_t> count_oom_events(MetricsServer& server,
+                                                      const PodsToRead& group);
+
+// From kube-state-metrics and cAdvisor.
+std::map<PodContainer, std::vector<Kill>> read_kills(MetricsServer& server,
+                                                     const PodsToRead& group);
+
 }  // namespace snug

@@ -6,7 +6,7 @@
 
 #include <algorithm>
 
-#include "history/prometheus/matrix_query.h"
+#include "history/prometheus/matrix_reply.h"
 #include "history/prometheus/server.h"
 
 namespace snug {
@@ -80,16 +80,11 @@ class SliceQueries {
   bool dense_ = false;  // Going by the CPU counters, which are read first.
 };
 
-class QueryPath : public ReadPath {
- public:
-  void read(const PrometheusApi& api, const Read& slice, SeriesSink& sink) override {
-    SliceQueries queries(api, slice, sink);
-    for (std::size_t index = 0; index < slice.selectors.size(); ++index) queries.read(index);
-  }
-};
-
 }  // namespace
 
-std::unique_ptr<ReadPath> make_query_path() { return std::make_unique<QueryPath>(); }
+void read_by_query(const PrometheusApi& api, const Read& read, SeriesSink& sink) {
+  SliceQueries queries(api, read, sink);
+  for (std::size_t index = 0; index < read.selectors.size(); ++index) queries.read(index);
+}
 
 }  // namespace snug

@@ -18,17 +18,17 @@ constexpr Seconds kAssumedSpacing = 30;
 struct Registration {
   std::string_view name;
   std::string_view description;
-  std::unique_ptr<ReadPath> (*make)();
+  decltype(&read_by_query) read;
   std::int64_t samples_per_selector;  // In one request.
   Seconds longest = kUnlimited;
 };
 
 // The best first. A range query may have 11,000 steps, which is just over 7 days of minutes.
 constexpr Registration kPaths[] = {
-    {"stream", "streamed remote read", make_stream_path, kUnlimited},
-    {"samples", "sample remote read", make_samples_path, 100'000},
-    {"export", "the export API", make_export_path, 5'000'000},
-    {"query", "the query API", make_query_path, 100'000, 7 * kDay},
+    {"stream", "streamed remote read", read_by_stream, kUnlimited},
+    {"samples", "sample remote read", read_by_samples, 100'000},
+    {"export", "the export API", read_by_export, 5'000'000},
+    {"query", "the query API", read_by_query, 100'000, 7 * kDay},
 };
 
 void lower_to(std::atomic<std::int64_t>& shared, std::int64_t value) {
@@ -85,7 +85,6 @@ SampleReader::SampleReader(const PrometheusApi& api, std::string_view wanted)
     throw Error(fmt::format("there is no read path '{}'", excerpt(wanted)),
                 choose_from(wanted, read_path_names()));
   }
-  for (const Registration& path : kPaths) paths_.push_back(path.make());
 }
 
 std::size_t SampleReader::next_path(std::size_t index) const {
@@ -120,7 +119,8 @@ void SampleReader::read_slices(std::size_t path, const Read& read, SeriesSink& s
   const auto series = static_cast<std::int64_t>(std::max<std::size_t>(read.series_at_once, 1));
   SpacingWatch watch(sink, closest_spacing_);
   const AskForPart ask = [&](const std::vector<SeriesSelector>& selectors, Window part) {
-    paths_[path]->read(api_, {selectors, part, read.series_at_once, read.window}, watch);
+    const Read slice{selectors, part, read.series_at_once, read.window};
+    way.read == read_by_stream ? marked_stream_(api_, slice, watch) : way.read(api_, slice, watch);
   };
   for (Timestamp from = read.window.start; from < read.window.end;) {
     const Seconds spacing = closest_spacing_ <= kMinute ? closest_spacing_.load() : kAssumedSpacing;

@@ -1,7 +1,7 @@
 #pragma once
 
 #include <atomic>
-#include <memory>
+#include <functional>
 #include <optional>
 #include <stdexcept>
 #include <string>
@@ -25,18 +25,22 @@ class PathUnavailable : public std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
-// One way to get samples out of a server. Every path gives the same summary.
-class ReadPath {
- public:
-  virtual ~ReadPath() = default;
-  // Called from several threads at once, for as much as both ends hold with ease.
-  virtual void read(const PrometheusApi& api, const Read& read, SeriesSink& sink) = 0;
-};
+// One way to get samples out of a server. Every path gives the same summary. It is called from
+// several threads at once, for as much as both ends hold with ease.
+using ReadPath = std::function<void(const PrometheusApi&, const Read&, SeriesSink&)>;
 
-std::unique_ptr<ReadPath> make_stream_path();
-std::unique_ptr<ReadPath> make_samples_path();
-std::unique_ptr<ReadPath> make_export_path();
-std::unique_ptr<ReadPath> make_query_path();
+void read_by_stream(const PrometheusApi& api, const Read& read, SeriesSink& sink);
+void read_by_samples(const PrometheusApi& api, const Read& read, SeriesSink& sink);
+void read_by_export(const PrometheusApi& api, const Read& read, SeriesSink& sink);
+void read_by_query(const PrometheusApi& api, const Read& read, SeriesSink& sink);
+
+// Repeats a read until it says that its reply was whole. Throws PathUnavailable after a few.
+void read_until_whole(const std::function<bool()>& read);
+
+// A streamed remote read does not say where it ends, so one that a proxy ends between two frames
+// looks whole. Queries are answered in order, so this ends each request with a small query whose
+// answer is known not to be empty. A reply without that answer is read again.
+ReadPath with_end_marker();
 
 // Throws PathUnavailable if the error means that the server has no such endpoint.
 void throw_if_not_offered(const HttpError& error);
@@ -61,7 +65,7 @@ class SampleReader {
 
   const PrometheusApi& api_;
   std::string wanted_;
-  std::vector<std::unique_ptr<ReadPath>> paths_;
+  ReadPath marked_stream_ = with_end_marker();
   std::atomic<std::size_t> ruled_out_ = 0;
   std::atomic<Seconds> closest_spacing_;
   std::atomic<std::int64_t> series_seconds_allowed_;  // In one request, by the server's limits.

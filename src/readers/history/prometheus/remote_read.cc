@@ -5,10 +5,8 @@
 
 #include <protozero/pbf_writer.hpp>
 
-#include "history/prometheus/end_marker.h"
-#include "history/prometheus/frames.h"
 #include "history/prometheus/read_path.h"
-#include "history/prometheus/samples_reply.h"
+#include "history/prometheus/remote_read.h"
 
 namespace snug {
 namespace {
@@ -57,28 +55,16 @@ void remote_read(const PrometheusApi& api, const Read& read, ResponseType type,
   }
 }
 
-class SamplesPath : public ReadPath {
- public:
-  void read(const PrometheusApi& api, const Read& read, SeriesSink& sink) override {
-    SamplesReply receiver(sink, read.selectors.size());
-    remote_read(api, read, kSamples, receiver);
-  }
-};
-
-class StreamPath : public ReadPath {
- public:
-  void read(const PrometheusApi& api, const Read& read, SeriesSink& sink) override {
-    FrameReceiver receiver(sink, read.selectors.size());
-    remote_read(api, read, kStreamedXorChunks, receiver);
-  }
-};
-
 }  // namespace
 
-std::unique_ptr<ReadPath> make_stream_path() {
-  return with_end_marker(std::make_unique<StreamPath>());
+void read_by_samples(const PrometheusApi& api, const Read& read, SeriesSink& sink) {
+  SamplesReply receiver(sink, read.selectors.size());
+  remote_read(api, read, kSamples, receiver);
 }
 
-std::unique_ptr<ReadPath> make_samples_path() { return std::make_unique<SamplesPath>(); }
+void read_by_stream(const PrometheusApi& api, const Read& read, SeriesSink& sink) {
+  FrameReceiver receiver(sink, read.selectors.size());
+  remote_read(api, read, kStreamedXorChunks, receiver);
+}
 
 }  // namespace snug

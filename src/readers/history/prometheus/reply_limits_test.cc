@@ -3,7 +3,7 @@
 
 #include "history/prometheus/export_reply.h"
 #include "history/prometheus/matrix_reply.h"
-#include "history/prometheus/samples_reply.h"
+#include "history/prometheus/remote_read.h"
 #include "support/error_of.h"
 
 namespace snug::history_reply_limits_test {

@@ -1,4 +1,4 @@
-#include "history/prometheus/samples_reply.h"
+#include "history/prometheus/remote_read.h"
 
 #include <gtest/gtest.h>
 #include <snappy.h>

@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "base/warnings.h"
 #include "history/prometheus/api.h"
 #include "history/prometheus/history.h"
 #include "history/prometheus/memory_marks.h"
@@ -35,5 +36,11 @@ struct MetricsServer {
   bool has_oom_events = false;
   std::optional<Window> downsampled_past;
 };
+
+// Looks for history that the server would leave out without a word, and either turns to a way that
+// sees it or warns. Gives the holds for what stays unseen. Call it before any other thread uses the
+// server.
+std::vector<Hold> cover_blind_spots(MetricsServer& server, const PrometheusOptions& options,
+                                    Warnings& warnings);
 
 }  // namespace snug

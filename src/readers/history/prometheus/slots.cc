@@ -138,8 +138,11 @@ void MemorySlots::add_of_one_day(std::span<const Sample> samples) {
     const Sample before = std::exchange(last, sample);
     if (before.ms < 0 || !cadence.bridges(sample.ms - before.ms)) continue;
     spacing_ms = std::min(spacing_ms, sample.ms - before.ms);
-    if (before.ms / kMinuteMs + 1 < minute) [[unlikely]] {
-      out_->add_sample(Resource::kMemory, before.ms / 1000, before.value, minute);
+    if (const Minute unfilled = before.ms / kMinuteMs + 1; unfilled < minute) [[unlikely]] {
+      // One from before these may stand into their day, and be its peak.
+      if (unfilled <= first)
+        out_->add_sample(Resource::kMemory, before.ms / 1000, before.value, minute);
+      out_->minutes.memory.raise(unfilled, minute, float_at_least(before.value));
       slots = out_->minutes.memory.open(first, end);
     }
   }
