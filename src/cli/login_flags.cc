@@ -41,7 +41,8 @@ const Flag kSigv4Region{"prometheus-sigv4-region", 0, "REGION",
 const Flag kCa{"prometheus-ca", 0, "FILE",
                "The certificate authority to trust in place of the system's, in PEM"};
 const Flag kCert{"prometheus-cert", 0, "FILE", "A client certificate, in PEM"};
-const Flag kKey{"prometheus-key", 0, "FILE", "Its key, unless the same file holds both"};
+const Flag kKey{"prometheus-key", 0, "FILE",
+                "The client certificate's key, unless its file holds both"};
 const Flag kInsecure{"prometheus-insecure", 0, "", "Do not verify the server's certificate"};
 
 constexpr const char* kTokenVariable = "SNUG_PROMETHEUS_TOKEN";

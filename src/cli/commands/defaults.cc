@@ -66,8 +66,8 @@ Command defaults_command() {
       .name = "defaults",
       .summary = "Write admission objects that give bare containers their defaults",
       .description =
-          "Prints the policy's defaults as YAML for kubectl apply: a LimitRange for each namespace "
-          "that a pattern covers whole, and a MutatingAdmissionPolicy for sidecars and init "
+          "Prints the policy's defaults as YAML for kubectl apply: a LimitRange where a default is "
+          "for every container of a namespace, and a MutatingAdmissionPolicy for sidecars and init "
           "containers, injected ones too. What would harm an existing container is withheld.",
       .examples = {{"Every namespace", "-A --out defaults.yaml"},
                    {"From a snapshot, for Kubernetes 1.34",

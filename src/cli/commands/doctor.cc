@@ -22,10 +22,10 @@ Report run_doctor(Call& call) {
 Command doctor_command() {
   return {
       .name = "doctor",
-      .summary = "List the permissions and metrics that are there, and what is lost without",
+      .summary = "Check the permissions and metrics that snug needs",
       .description =
           "Tries each permission and metric that snug uses, and says how far back the history "
-          "goes, what is lost without the rest and how to get it. It exits with 3 if recommend "
+          "goes, what each missing one costs you and how to get it. It exits with 3 if recommend "
           "would lack something that it needs.",
       .examples = {{"The whole cluster and its Prometheus", "-A"},
                    {"A login for one namespace", "-n shop"},

@@ -9,7 +9,7 @@ namespace snug {
 namespace {
 
 const Flag kProfile{"fargate-profile", 0, "FILE",
-                    "Ask what if for the workloads that these profiles select: eksctl's "
+                    "Price the workloads that these profiles would move to Fargate: eksctl's "
                     "ClusterConfig, or the output of aws eks describe-fargate-profile. Repeatable"};
 
 std::vector<ProfileSelector> profiles_from(const Flags& flags) {
@@ -47,7 +47,8 @@ Command fargate_command() {
           "Shows the size that EKS Fargate bills for each workload, and what is paid for and not "
           "requested. Fill raises requests to all of that size at no cost. Drop is the smallest "
           "trim that reaches a cheaper one; history, if there is any, says whether usage allows "
-          "it. Files, or --platform fargate, ask what if. A FILE is the same as -f FILE.",
+          "it. With files, or --platform fargate, it prices workloads as if they ran there. A FILE "
+          "is the same as -f FILE.",
       .operands = "[FILE...]",
       .examples = {{"The Fargate pods of the whole cluster", "-A"},
                    {"What if a chart ran on Fargate", "-f charts/shop --region eu-west-1"},

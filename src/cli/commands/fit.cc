@@ -10,8 +10,9 @@ namespace {
 
 const Flag kInstance{"instance", 0, "NAME",
                      "A node type to try, in place of the cheapest; repeat it for more"};
-const Flag kUse = with_choices({"use", 0, "REQUESTS", "The requests to pack", "current"},
-                               {"current", "suggested"});
+const Flag kUse = with_choices(
+    {"use", 0, "REQUESTS", "Whether pods have today's requests or the suggested ones", "current"},
+    {"current", "suggested"});
 
 bool uses_suggested(const Flags& flags) {
   const std::vector<std::string>& choices = kUse.choices;
