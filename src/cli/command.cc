@@ -1,5 +1,6 @@
 #include "cli/command.h"
 
+#include "base/os/system.h"
 #include "base/text.h"
 #include "cli/call.h"
 #include "cli/login_flags.h"
@@ -52,7 +53,11 @@ const Command& command_named(const std::string& name) {
 }
 
 Report Command::report_on(Call& call) const {
-  return run != nullptr ? run(call) : report_of(analyze(call), chosen_format(call.flags).shape);
+  if (run != nullptr) return run(call);
+  Report report = report_of(analyze(call), chosen_format(call.flags).shape);
+  // The text to come is as large as the analysis that a document no longer needs.
+  release_free_memory();
+  return report;
 }
 
 std::vector<FlagGroup> Command::all_flags() const {

@@ -62,7 +62,7 @@ Doc brief_document(const Highlights::Container& one) {
                 {"replicas", advice.replicas},
                 {"current", resources_document(advice.current)},
                 {"suggested", advice.suggested ? resources_document(*advice.suggested) : Doc()},
-                {"reasons", sentences_of(advice.reasons)},
+                {"reasons", Doc::list_of(sentences_of(advice.reasons))},
                 {"monthly_change_within_reach", one.change_within_reach}}));
 }
 

@@ -175,6 +175,11 @@ Report report_of(const std::vector<NamedAnalysis>& clusters, ReportShape shape) 
     report.document = document_of(report.analyses);
     if (are_named(clusters)) report.document.set("clusters", list_of(clusters, cluster_document));
   }
+  if (shape == ReportShape::kDocument || shape == ReportShape::kFlat) {
+    // Their formats need nothing else, and the text that they make is as large as the analyses.
+    report.analyses.clear();
+    report.findings.clear();
+  }
   return report;
 }
 

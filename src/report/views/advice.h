@@ -32,7 +32,7 @@ Doc container_document(const Advice& advice);
 Doc container_document(const Advice& advice, Doc::Entry one, Doc::Entry other);
 // The same for a spreadsheet. `pricing` is null to leave out money.
 Table flat_advice(AdviceRows rows, const Pricing* pricing);
-Doc sentences_of(const std::vector<Reason>& reasons);
+std::vector<std::string> sentences_of(const std::vector<Reason>& reasons);
 // Empty unless a hold keeps this value from its provisional one.
 Cell provisional_cell(const Advice& advice, ValueName value);
 

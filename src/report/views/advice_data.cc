@@ -143,8 +143,11 @@ Fields flat_fields(const Advice& advice, const Pricing* pricing) {
 
 }  // namespace
 
-Doc sentences_of(const std::vector<Reason>& reasons) {
-  return list_of(reasons, [](const Reason& reason) { return reason.text; });
+std::vector<std::string> sentences_of(const std::vector<Reason>& reasons) {
+  std::vector<std::string> sentences;
+  sentences.reserve(reasons.size());
+  for (const Reason& reason : reasons) sentences.push_back(reason.text);
+  return sentences;
 }
 
 Doc resources_document(const Resources& resources) {
@@ -177,7 +180,7 @@ Doc container_document(const Advice& advice, Doc::Entry one, Doc::Entry other) {
       {"being_hurt", advice.is_being_hurt()},
       {"read_failed", advice.read_failed},
       {"usage", advice.usage ? usage_document(*advice.usage) : Doc()},
-      {"reasons", sentences_of(advice.reasons)},
+      {"reasons", Doc::list_of(sentences_of(advice.reasons))},
       {"hpa", advice.hpa ? hpa_document(*advice.hpa) : Doc()},
       {"vpa_owned", Doc::map({{"cpu", advice.vpa_owned.cpu}, {"memory", advice.vpa_owned.memory}})},
       {"fargate", advice.fargate ? fargate_document(*advice.fargate) : Doc()},

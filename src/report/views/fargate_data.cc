@@ -23,12 +23,13 @@ Doc offer_document(const Offer& offer, const Bill& bill, bool is_provisional = f
          {"provisional", is_provisional ? resources_document(container.resources) : Doc()}}));
   }
   const Resources& pod = safe.pod_level;
-  return Doc::map({{"vcpu", vcpu_of(offer.size)},
-                   {"memory_gb", gb_of(offer.size)},
-                   {"containers", std::move(containers)},
-                   {"pod_level", pod == Resources{} ? Doc() : resources_document(pod)},
-                   {"cautions", is_provisional ? Doc::list() : sentences_of(offer.cautions)},
-                   {"withheld", text_or_null(offer.withheld)}});
+  return Doc::map(
+      {{"vcpu", vcpu_of(offer.size)},
+       {"memory_gb", gb_of(offer.size)},
+       {"containers", std::move(containers)},
+       {"pod_level", pod == Resources{} ? Doc() : resources_document(pod)},
+       {"cautions", is_provisional ? Doc::list() : Doc::list_of(sentences_of(offer.cautions))},
+       {"withheld", text_or_null(offer.withheld)}});
 }
 
 Doc drop_document(const Drop& drop, const Bill& bill) {
@@ -76,7 +77,7 @@ Doc bill_document(const Bill& bill, const FargateScan& scan) {
   made.set("owner", bill.workload != nullptr ? owner_document(bill.workload->owner) : Doc());
   made.set("fill", bill.fill ? offer_document(*bill.fill, bill) : Doc());
   made.set("drop", bill.drop ? drop_document(*bill.drop, bill) : Doc());
-  made.set("notes", sentences_of(bill.notes));
+  made.set("notes", Doc::list_of(sentences_of(bill.notes)));
   Doc addon;
   if (bill.addon) {
     Doc snippets = Doc::map();
@@ -100,7 +101,7 @@ Doc flat_row(const Bill& bill, const FargateScan& scan) {
   row.set("drop_monthly_saving", money_document(drop.saving));
   row.set("drop_usage_allows", drop.usage_allows);
   row.set("currency", scan.pricing.currency);
-  row.set("notes", join(sentences_of(bill.notes).texts(), " "));
+  row.set("notes", join(sentences_of(bill.notes), " "));
   return row;
 }
 

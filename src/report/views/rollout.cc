@@ -76,9 +76,7 @@ Doc rollout_document(const Rollout& rollout) {
 
 // "a → b", or one dim value if both read the same.
 Cell change_cell(const Cell& before, Cell after) {
-  if (before.text == after.text) return toned(after, Tone::kDim);
-  after.before = before.text;
-  return after;
+  return before.text == after.text ? toned(after, Tone::kDim) : changed_from(before, after);
 }
 
 Cell counts_cell(Sides<int> counts) {

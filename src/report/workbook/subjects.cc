@@ -75,7 +75,7 @@ void add_container(SheetListing& out, const Overview& all, std::string_view clus
   out.add("Within reach a month", Unit::kChange, settled(monthly_change(advice, Reach::kTeam)),
           money_sum(&MoneyTotal::within_reach));
   out.add("Confidence", Unit::kText, has_evidence ? confidence_cell(advice).text : "");
-  out.add("Reasons", Unit::kProse, join(sentences_of(advice.reasons).texts(), " "));
+  out.add("Reasons", Unit::kProse, join(sentences_of(advice.reasons), " "));
   out.add("In danger", Unit::kText, advice.in_danger());
   out.add("Team can change", Unit::kText,
           advice.current_known
@@ -202,7 +202,7 @@ void add_bill(SheetListing& out, const FargateCost& all, std::string_view cluste
   out.add("Drop saves a month", Unit::kMoney,
           drop.usage_allows == false ? std::nullopt : settled(drop.saving), priced);
   out.add("What if", Unit::kText, bill.what_if);
-  out.add("Notes", Unit::kProse, join(sentences_of(bill.notes).texts(), " "));
+  out.add("Notes", Unit::kProse, join(sentences_of(bill.notes), " "));
   out.end_row();
 }
 
