@@ -116,6 +116,19 @@ set_source_files_properties(
   ${vectorized} PROPERTIES COMPILE_OPTIONS "-O3;-fopenmp-simd;-fno-trapping-math"
                            SKIP_PRECOMPILE_HEADERS ON)
 
+# -O2 takes half as long again to compile, so it is kept for the folders that every sample or
+# object passes through. These do a little for each workload,
+snug_optimize_less(
+  -O1 base/http engine jobs/check jobs/check/rules jobs/compare jobs/cost jobs/fargate jobs/fix
+  jobs/nodes readers/cluster/snapshot readers/config readers/demo readers/sources/edit
+  readers/sources/plain readers/sources/read readers/sources/text report report/formats
+  report/html report/terminal report/views report/workbook)
+# and these run once, or wait for another program.
+snug_optimize_less(
+  -Og cli cli/commands jobs/defaults jobs/dns kube/eks readers/cluster/login readers/cluster/record
+  readers/config/files readers/history/login readers/sources/addon readers/sources/gitops
+  readers/sources/helm readers/sources/kustomize readers/sources/live readers/sources/reach)
+
 add_executable(snug src/cli/main.cc)
 target_link_libraries(snug PRIVATE snug_rooms)
 # kubectl finds a plugin, and its completion, on the PATH by these names.

@@ -25,6 +25,20 @@ function(snug_compile_by_folder target)
   set_target_properties(${target} PROPERTIES UNITY_BUILD ${SNUG_UNITY} UNITY_BUILD_MODE GROUP)
 endfunction()
 
+# Compiles these folders of src/ with less optimization, in a release build.
+function(snug_optimize_less level)
+  if(SNUG_SANITIZE OR NOT CMAKE_BUILD_TYPE STREQUAL "Release")
+    return()
+  endif()
+  foreach(folder ${ARGN})
+    string(REGEX REPLACE "^(jobs/|readers/)?([a-z]+).*" "\\2" room ${folder})
+    string(MAKE_C_IDENTIFIER src/${folder} group)
+    set_source_files_properties(
+      ${PROJECT_BINARY_DIR}/CMakeFiles/snug_${room}.dir/Unity/unity_${group}_cxx.cxx
+      PROPERTIES COMPILE_OPTIONS ${level})
+  endforeach()
+endfunction()
+
 # A room's headers are reached through links in a folder of their own, its door. A reader and base
 # have a second door, to their top level alone, which holds values and no input or output.
 function(snug_make_doors name folder has_io)
