@@ -7,7 +7,7 @@
 #include "base/http/retry_budget.h"
 #include "base/json.h"
 #include "engine/analysis.h"
-#include "report/views/recommend.h"
+#include "report/reports.h"
 #include "store_fixture.h"
 
 namespace snug::testbed::engine_test {
@@ -57,11 +57,7 @@ class Engine : public StoreTest {
   static std::string in_process(const Dataset& data, const std::string& strategy) {
     Warnings warnings;
     const Config config{.jobs = {Job::kRecommend}, .policy = {.sizing = {.strategy = strategy}}};
-    const Recommendation advice = analyze(data, config, warnings).advice;
-    const Doc made = recommend_report(advice.rows, data.state->history, advice.pricing, nullptr,
-                                      advice.data_span)
-                         .document;
-    return result_in(made);
+    return result_in(report_of(analyze(data, config, warnings), ReportShape::kDocument).document);
   }
 
   std::string in_own_process(const Asked& asked) const {
