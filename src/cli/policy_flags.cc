@@ -112,7 +112,7 @@ void apply_prices(const Flags& flags, Prices& prices) {
 }  // namespace
 
 FlagGroup judgement_flags() {
-  return {"RuleResults",
+  return {"Judgement",
           {kPolicy, with_choices(kStrategy, strategy_names()),
            with_choices(kMemoryLimit, memory_limit_names()), kAllowShortHistory, kAllowUnpinning,
            with_choices(kPlatform, platform_names()), kNodes}};
