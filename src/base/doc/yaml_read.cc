@@ -130,12 +130,12 @@ class YamlReader {
     yaml_event_delete(&event_);
     if (yaml_parser_parse(&parser_, &event_) != 0) return event_.type;
     const char* problem = parser_.problem != nullptr ? parser_.problem : "out of memory";
+    const std::size_t at_line = parser_.problem_mark.line + first_line_;
     if (parser_.context != nullptr && contains(parser_.context, "scanning an alias")) {
-      throw Error(failure(parser_.problem_mark.line + first_line_, problem).cause(),
+      throw Error(failure(at_line, problem).cause(),
                   "Put quotes around a key or value that starts with *");
     }
-    if (parser_.error != YAML_READER_ERROR)
-      throw failure(parser_.problem_mark.line + first_line_, problem);
+    if (parser_.error != YAML_READER_ERROR) throw failure(at_line, problem);
     const auto before = text_.substr(0, parser_.problem_offset);
     throw Error(fmt::format("{}:{}: not valid text: {}", source_,
                             std::count(before.begin(), before.end(), '\n') + first_line_, problem),
@@ -281,12 +281,10 @@ void parse_yaml_documents(std::string_view text, const std::string& source,
 
 Doc parse_yaml(std::string_view text, const std::string& source, int first_line) {
   Doc first;
-  parse_yaml_documents(
-      text, source,
-      [&](Doc document) {
-        if (first.is_null()) first = std::move(document);
-      },
-      first_line);
+  const auto keep_first = [&](Doc document) {
+    if (first.is_null()) first = std::move(document);
+  };
+  parse_yaml_documents(text, source, keep_first, first_line);
   return first;
 }
 

@@ -5,6 +5,11 @@
 namespace snug {
 namespace {
 
+constexpr std::string_view kTrue[] = {"true", "True", "TRUE", "yes", "Yes", "YES",
+                                      "on",   "On",   "ON",   "y",   "Y"};
+constexpr std::string_view kFalse[] = {"false", "False", "FALSE", "no", "No", "NO",
+                                       "off",   "Off",   "OFF",   "n",  "N"};
+
 // 0x1F, 0o17, 017 and 0b11, with or without a sign.
 std::optional<std::int64_t> parse_prefixed_integer(std::string_view text) {
   const bool negative = text.starts_with('-');
@@ -22,16 +27,8 @@ std::optional<std::int64_t> parse_prefixed_integer(std::string_view text) {
 
 Doc resolve_plain_scalar(std::string_view text) {
   if (is_one_of(text, {"", "~", "null", "Null", "NULL"})) return {};
-  if (text.size() <= 5) {
-    if (is_one_of(text,
-                  {"true", "True", "TRUE", "yes", "Yes", "YES", "on", "On", "ON", "y", "Y"})) {
-      return true;
-    }
-    if (is_one_of(text,
-                  {"false", "False", "FALSE", "no", "No", "NO", "off", "Off", "OFF", "n", "N"})) {
-      return false;
-    }
-  }
+  if (text.size() <= 5 && has(kTrue, text)) return true;
+  if (text.size() <= 5 && has(kFalse, text)) return false;
   if (!contains("+-.0123456789", text.substr(0, 1))) return text;
   std::string digits(text);
   std::erase(digits, '_');

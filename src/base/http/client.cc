@@ -11,8 +11,6 @@
 #include <utility>
 
 #include <cstdint>
-#include <string>
-#include <string_view>
 #include "base/http/faults.h"
 #include "base/http/in_flight_limit.h"
 #include "base/http/retry_budget.h"
@@ -21,16 +19,6 @@
 
 namespace snug {
 namespace {
-
-// Holds a whole reply, and has it repeated if it is empty or is a JSON object that was cut short.
-class JsonBody : public Receiver {
- public:
-  void begin(std::string_view /*content_type*/) override { text.clear(); }
-  void receive(std::string_view bytes) override;
-  void finish() override;
-
-  std::string text;
-};
 
 constexpr std::size_t kMaxJsonBytes = std::size_t{1} << 30;
 
@@ -53,18 +41,25 @@ bool is_cut_short(std::string_view json) {
   return depth > 0;
 }
 
-void JsonBody::receive(std::string_view bytes) {
-  if (text.size() + bytes.size() > kMaxJsonBytes) {
-    throw Error("a server sent a reply of over 1 GiB", "Read fewer namespaces at a time with -n");
-  }
-  text += bytes;
-}
+// Holds a whole reply, and has it repeated if it is empty or is a JSON object that was cut short.
+struct JsonBody : Receiver {
+  std::string text;
 
-void JsonBody::finish() {
-  const std::string_view body = trim(text);
-  if (body.empty()) throw DamagedReply("it is empty");
-  if (body.starts_with('{') && is_cut_short(body)) throw DamagedReply("the JSON is cut short");
-}
+  void begin(std::string_view /*content_type*/) override { text.clear(); }
+
+  void receive(std::string_view bytes) override {
+    if (text.size() + bytes.size() > kMaxJsonBytes) {
+      throw Error("a server sent a reply of over 1 GiB", "Read fewer namespaces at a time with -n");
+    }
+    text += bytes;
+  }
+
+  void finish() override {
+    const std::string_view body = trim(text);
+    if (body.empty()) throw DamagedReply("it is empty");
+    if (body.starts_with('{') && is_cut_short(body)) throw DamagedReply("the JSON is cut short");
+  }
+};
 
 using Clock = std::chrono::steady_clock;
 using Kind = Outcome::Kind;

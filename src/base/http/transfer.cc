@@ -168,16 +168,6 @@ void hide_header_values(std::string& text, const std::vector<std::string>& heade
   }
 }
 
-Outcome as_seen_by_login(Outcome outcome, const Credentials& credentials) {
-  hide_header_values(outcome.detail, credentials.headers);
-  // AWS answers expired keys with 403, where others say 401.
-  if (outcome.status == 403 && !credentials.aws_scope.empty() &&
-      contains(outcome.detail, "token included in the request is expired")) {
-    outcome.status = 401;
-  }
-  return outcome;
-}
-
 CURL* new_handle() {
   [[maybe_unused]] static const CURLcode initialized = curl_global_init(CURL_GLOBAL_DEFAULT);
   return curl_easy_init();
@@ -230,7 +220,13 @@ Outcome Transfer::perform(const Endpoint& endpoint, const Credentials& credentia
       credentials.bearer_token.empty()) {
     outcome.detail += " (it may want a client certificate)";
   }
-  return as_seen_by_login(std::move(outcome), credentials);
+  hide_header_values(outcome.detail, credentials.headers);
+  // AWS answers expired keys with 403, where others say 401.
+  if (outcome.status == 403 && !credentials.aws_scope.empty() &&
+      contains(outcome.detail, "token included in the request is expired")) {
+    outcome.status = 401;
+  }
+  return outcome;
 }
 
 }  // namespace snug

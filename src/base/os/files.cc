@@ -12,7 +12,6 @@
 #include "base/error.h"
 #include "base/limits.h"
 #include "base/os/input_guard.h"
-#include "base/text.h"
 
 namespace snug {
 namespace {

@@ -48,7 +48,6 @@ std::vector<std::string> merged_environment(const std::vector<std::string>& addi
   for (char** entry = environment_entries(); *entry != nullptr; ++entry) add(*entry);
   for (const auto& entry : additions) add(entry);
   std::vector<std::string> merged;
-  merged.reserve(by_name.size());
   for (const auto& [name, entry] : by_name) merged.push_back(entry);
   return merged;
 }

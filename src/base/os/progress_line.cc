@@ -4,7 +4,6 @@
 #include <condition_variable>
 #include <mutex>
 #include <thread>
-#include "base/os/process.h"
 #include "base/text.h"
 
 namespace snug {

@@ -7,12 +7,12 @@
 
 #include <cerrno>
 #include <cstring>
-#include <filesystem>
 
 #include "base/error.h"
 #include "base/os/files.h"
 #include "base/os/input_guard.h"
 #include "base/os/interrupt.h"
+#include "base/os/paths.h"
 #include "base/os/system.h"
 
 namespace snug {
@@ -55,9 +55,7 @@ StagedFile::StagedFile(std::string path, std::string_view content) : path_(std::
   // Root passes that test for any file.
   if (exists && (existing.st_mode & 0222) == 0) throw write_error(path_, EACCES);
 
-  std::error_code unresolved;
-  const auto resolved = std::filesystem::canonical(path_, unresolved);
-  target_ = unresolved ? path_ : resolved.string();
+  target_ = real_path(path_);
   std::string temporary;
   const int descriptor = create_beside(target_, exists ? 0600 : 0666, temporary);
   if (descriptor < 0) throw write_error(path_, errno);

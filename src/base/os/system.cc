@@ -15,7 +15,6 @@
 
 #include <cerrno>
 #include <map>
-#include <optional>
 
 #include "base/text.h"
 

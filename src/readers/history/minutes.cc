@@ -103,8 +103,8 @@ void PodUsage::update(const PodUsage& newer) {
   if (newer.began) began = std::min(began.value_or(kNever), *newer.began);
 }
 
-std::int64_t PodUsage::peak(Resource which) const {
-  return peaks[which].empty() ? 0 : std::ranges::max(peaks[which], {}, &DayPeak::amount).amount;
+Bytes PodUsage::memory_peak() const {
+  return peaks.memory.empty() ? 0 : std::ranges::max(peaks.memory, {}, &DayPeak::amount).amount;
 }
 
 std::pair<Minute, Minute> PodUsage::with_data(Minute from, Minute to) const {

@@ -83,8 +83,7 @@ struct PodUsage {
   // Takes in a later read of the same pod. Where both have a minute, the later is right.
   void update(const PodUsage& newer);
 
-  std::int64_t peak(Resource which) const;
-  Bytes memory_peak() const { return peak(Resource::kMemory); }
+  Bytes memory_peak() const;
   // As Minutes::with_data, for any resource.
   std::pair<Minute, Minute> with_data(Minute from = 0, Minute to = kNever) const;
   // Its minutes in [from, to), the peaks of their days, and what tells whether they are start-up.

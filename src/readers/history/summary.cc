@@ -3,7 +3,6 @@
 
 #include <isa-l/crc64.h>
 
-#include <algorithm>
 #include <iterator>
 #include <stdexcept>
 #include <tuple>

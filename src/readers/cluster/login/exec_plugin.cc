@@ -145,76 +145,59 @@ Program program_of(const Kubeconfig& config, const std::string& ca_pem) {
   }
   const Doc info =
       Doc::map({{"kind", "ExecCredential"}, {"apiVersion", exec["apiVersion"]}, {"spec", spec}});
-  program.environment.push_back("KUBERNETES_EXEC_INFO=" + to_json(info, JsonStyle::kCompact));
+  program.environment.push_back("KUBERNETES_EXEC_INFO=" + compact(info));
   return program;
 }
 
-class ExecPlugin {
- public:
-  ExecPlugin(const Kubeconfig& config, const std::string& ca_pem, Seconds time_limit)
-      : exec_(config.user.fields["exec"]),
-        program_(program_of(config, ca_pem)),
-        time_limit_(time_limit) {}
+Doc answer_in(const std::string& output) {
+  try {
+    return parse_yaml(output, "");
+  } catch (const Error&) {
+    return {};
+  }
+}
 
-  LeasedCredentials fetch() const { return read_answer(run()); }
-
- private:
-  std::string name() const {
-    return "the login program '" + excerpt(exec_["command"].text()) + "'";
+// Neither the arguments nor the output are ever quoted: both can hold secrets.
+LeasedCredentials run_plugin(const Doc& exec, const Program& program, Seconds time_limit) {
+  constexpr const char* kLogIn = "Log in again, until `kubectl get pods` works";
+  const std::string name = "the login program '" + excerpt(exec["command"].text()) + "'";
+  if (const auto why = why_plugin_is_forbidden(program.arguments.front())) {
+    throw Error(name + " may not run: " + *why,
+                "Allow it there, or use a context with another login");
+  }
+  const auto result = run_login_program(program, name, time_limit);
+  if (!result) {
+    std::string hint = excerpt(trim(exec["installHint"].text()), 600);
+    while (hint.ends_with('.')) hint.pop_back();
+    throw Error(name + " was not found", hint.empty() ? "Install it, or add it to the PATH" : hint);
+  }
+  if (result->status != 0) {
+    throw Error(fmt::format("{} failed with exit code {}", name, result->status), kLogIn);
   }
 
-  // Neither the arguments nor the output are ever quoted: both can hold secrets.
-  Error error(const std::string& problem,
-              const std::string& next_step = "Log in again, until `kubectl get pods` works") const {
-    return {name() + " " + problem, next_step};
+  const Doc answer = answer_in(result->output);
+  const std::string& version = exec["apiVersion"].text();
+  if (answer["kind"].text() != "ExecCredential" || answer["apiVersion"].text() != version) {
+    throw Error(name + " printed no ExecCredential of version " + version,
+                "Update the program, or match exec.apiVersion in the kubeconfig to it");
   }
-
-  Doc run() const {
-    if (const auto why = why_plugin_is_forbidden(program_.arguments.front())) {
-      throw error("may not run: " + *why, "Allow it there, or use a context with another login");
-    }
-    const auto result = run_login_program(program_, name(), time_limit_);
-    if (!result) {
-      std::string hint = excerpt(trim(exec_["installHint"].text()), 600);
-      while (hint.ends_with('.')) hint.pop_back();
-      throw error("was not found", hint.empty() ? "Install it, or add it to the PATH" : hint);
-    }
-    if (result->status != 0) throw error(fmt::format("failed with exit code {}", result->status));
-    try {
-      return parse_yaml(result->output, "");
-    } catch (const Error&) {
-      return {};
-    }
+  const Doc& status = answer["status"];
+  Credentials credentials{.bearer_token = status["token"].text(),
+                          .certificate_pem = status["clientCertificateData"].text(),
+                          .key_pem = status["clientKeyData"].text()};
+  if (credentials == Credentials{} ||
+      credentials.certificate_pem.empty() != credentials.key_pem.empty()) {
+    throw Error(name + " gave neither a token nor a certificate with its key", kLogIn);
   }
-
-  LeasedCredentials read_answer(const Doc& answer) const {
-    const std::string& version = exec_["apiVersion"].text();
-    if (answer["kind"].text() != "ExecCredential" || answer["apiVersion"].text() != version) {
-      throw error("printed no ExecCredential of version " + version,
-                  "Update the program, or match exec.apiVersion in the kubeconfig to it");
-    }
-    const Doc& status = answer["status"];
-    Credentials credentials{.bearer_token = status["token"].text(),
-                            .certificate_pem = status["clientCertificateData"].text(),
-                            .key_pem = status["clientKeyData"].text()};
-    if (credentials == Credentials{} ||
-        credentials.certificate_pem.empty() != credentials.key_pem.empty()) {
-      throw error("gave neither a token nor a certificate with its key");
-    }
-    const auto expiry = parse_time(status["expirationTimestamp"].text());
-    return {credentials, expiry ? std::optional(*expiry + 1) : std::nullopt};
-  }
-
-  const Doc exec_;
-  const Program program_;
-  const Seconds time_limit_;
-};
+  const auto expiry = parse_time(status["expirationTimestamp"].text());
+  return {credentials, expiry ? std::optional(*expiry + 1) : std::nullopt};
+}
 
 }  // namespace
 
 Login exec_plugin_login(const Kubeconfig& config, const std::string& ca_pem, Seconds time_limit) {
-  return renewing_login(
-      [plugin = ExecPlugin(config, ca_pem, time_limit)] { return plugin.fetch(); });
+  return renewing_login(std::bind_front(run_plugin, config.user.fields["exec"],
+                                        program_of(config, ca_pem), time_limit));
 }
 
 }  // namespace snug

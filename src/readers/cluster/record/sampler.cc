@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <csignal>
-#include <optional>
 #include <thread>
 
 #include "base/doc.h"
@@ -14,7 +13,6 @@
 #include "cluster/api/kinds.h"
 #include "cluster/api/listing.h"
 #include "cluster/login/kubeconfig.h"
-#include "cluster/record/usage_log.h"
 #include "history/pod_matcher.h"
 #include "kube/quantity.h"
 
@@ -188,12 +186,7 @@ Inventory Sampler::list_workloads(const std::string& ns, Warnings& warnings) {
   for (const ListedKind& kind : kListedKinds) {
     const bool is_built_in = kind.need == ListedKind::Need::kWorkload;
     if (!is_built_in && kind.kind != "Rollout") continue;
-    const ObjectContext context{.kind = std::string(kind.kind)};
-    Inventory listed;
-    const auto failure = cluster_->server().list(
-        kind.resource, ns, listed,
-        [&](Inventory& objects, const Doc& object) { add_object(objects, object, context); });
-    inventory.absorb(std::move(listed));
+    const auto failure = list_objects(cluster_->server(), kind.resource, kind.kind, ns, inventory);
     if (!failure || (!is_built_in && (failure->denied() || failure->status == 404))) continue;
     if (!failure->denied()) throw Error(failure->error);
     if (kind.kind == "Pod") throw forbidden(kind.resource, ns);

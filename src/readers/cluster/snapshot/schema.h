@@ -3,7 +3,6 @@
 #include "cluster/snapshot/fields.h"
 #include "cluster/snapshot/schema/history.h"
 #include "cluster/snapshot/schema/objects.h"
-#include "cluster/snapshot/schema/pods.h"
 #include "cluster/snapshot/snapshot.h"
 
 // The file's format: each type's members and their protobuf field numbers, for both reading and

@@ -13,7 +13,6 @@ std::optional<Header> HeaderSearch::read(std::string_view row, const Place& plac
   for (const char delimiter : delimiters_) {
     if (!split_cells(row, delimiter, cells)) continue;
     std::vector<std::string> names;
-    names.reserve(cells.size());
     for (const std::string_view cell : cells) names.push_back(letters_of(cell));
 
     Header header{

@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <limits>
 #include <optional>
-#include <string>
 
 #include "base/csv.h"
 #include "base/os/lines.h"
@@ -16,28 +15,6 @@
 
 namespace snug {
 namespace {
-
-// Reads the timestamp cells of one file. "1.7e+09" or a bare date may be exact, or may be all that
-// a spreadsheet left of a time. It is believed only when it lies among the file's exact times.
-class TimeReader {
- public:
-  // Unix milliseconds. Throws Error.
-  std::int64_t read(std::string_view cell, const Place& place);
-  // Throws Error if a time is still in doubt at the end of the file.
-  void finish() const;
-
- private:
-  struct Rough {
-    std::int64_t ms = 0;
-    Place place;
-    std::string cell;
-  };
-
-  std::int64_t first_exact_ms_ = std::numeric_limits<std::int64_t>::max();
-  std::int64_t last_exact_ms_ = std::numeric_limits<std::int64_t>::min();
-  std::optional<Rough> first_rough_;
-  std::optional<Rough> last_rough_;
-};
 
 constexpr std::string_view kDigits = "0123456789";
 
@@ -96,29 +73,49 @@ Error time_error(const Place& place, std::string_view cell, std::string_view fau
                      "Export times in full, as Unix seconds or like 2026-03-01T08:30:00Z");
 }
 
-std::int64_t TimeReader::read(std::string_view cell, const Place& place) {
-  const Reading reading = read_any(cell);
-  if (!reading.ms) throw time_error(place, cell, reading.fault);
-  const std::int64_t ms = *reading.ms;
-  if (reading.rough) {
-    if (!first_rough_ || ms < first_rough_->ms) first_rough_ = {ms, place, std::string(cell)};
-    if (!last_rough_ || ms > last_rough_->ms) last_rough_ = {ms, place, std::string(cell)};
-  } else {
-    first_exact_ms_ = std::min(first_exact_ms_, ms);
-    last_exact_ms_ = std::max(last_exact_ms_, ms);
+// Reads the timestamp cells of one file. "1.7e+09" or a bare date may be exact, or may be all that
+// a spreadsheet left of a time. It is believed only when it lies among the file's exact times.
+class TimeReader {
+ public:
+  // Unix milliseconds. Throws Error.
+  std::int64_t read(std::string_view cell, const Place& place) {
+    const Reading reading = read_any(cell);
+    if (!reading.ms) throw time_error(place, cell, reading.fault);
+    const std::int64_t ms = *reading.ms;
+    if (reading.rough) {
+      if (!first_rough_ || ms < first_rough_->ms) first_rough_ = {ms, place, std::string(cell)};
+      if (!last_rough_ || ms > last_rough_->ms) last_rough_ = {ms, place, std::string(cell)};
+    } else {
+      first_exact_ms_ = std::min(first_exact_ms_, ms);
+      last_exact_ms_ = std::max(last_exact_ms_, ms);
+    }
+    return ms;
   }
-  return ms;
-}
 
-void TimeReader::finish() const {
-  constexpr std::int64_t kSlackMs = kHour * 1000;
-  for (const auto& rough : {first_rough_, last_rough_}) {
-    if (rough &&
-        (rough->ms + kSlackMs < first_exact_ms_ || rough->ms - kSlackMs > last_exact_ms_)) {
-      throw time_error(rough->place, rough->cell, "has been rounded, and the time of day is lost");
+  // Throws Error if a time is still in doubt at the end of the file.
+  void finish() const {
+    constexpr std::int64_t kSlackMs = kHour * 1000;
+    for (const auto& rough : {first_rough_, last_rough_}) {
+      if (rough &&
+          (rough->ms + kSlackMs < first_exact_ms_ || rough->ms - kSlackMs > last_exact_ms_)) {
+        throw time_error(rough->place, rough->cell,
+                         "has been rounded, and the time of day is lost");
+      }
     }
   }
-}
+
+ private:
+  struct Rough {
+    std::int64_t ms = 0;
+    Place place;
+    std::string cell;
+  };
+
+  std::int64_t first_exact_ms_ = std::numeric_limits<std::int64_t>::max();
+  std::int64_t last_exact_ms_ = std::numeric_limits<std::int64_t>::min();
+  std::optional<Rough> first_rough_;
+  std::optional<Rough> last_rough_;
+};
 
 constexpr int kMaxLinesInRow = 100;
 constexpr int kMaxLinesBeforeHeader = 1000;

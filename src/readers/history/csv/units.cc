@@ -31,22 +31,19 @@ void UnitCheck::add(std::size_t container, const UsageRow& row) {
   count(containers_[container].memory, row.bytes, row.bytes < kLeastBytes);
 }
 
-WrongUnit UnitCheck::check_cpu() const {
-  const bool whole_file = std::ranges::any_of(containers_, [](const auto& own) {
-    return own.cpu.most > kMostLikelyCores && own.cpu.odd_values * 2 > own.cpu.values;
-  });
-  WrongUnit found{Resource::kCpu, "", "Check that it is not in millicores"};
+WrongUnit UnitCheck::above(Resource which, double bound, const char* column,
+                           const char* next_step) const {
+  WrongUnit found{which, "", next_step};
   double most = 0;
   for (std::size_t index = 0; index < containers_.size(); ++index) {
-    const Column& cpu = containers_[index].cpu;
-    if (cpu.most > (whole_file ? 0 : kMostLikelyCores)) found.containers.push_back(index);
-    most = std::max(most, cpu.most);
+    if (containers_[index][which].most > bound) found.containers.push_back(index);
+    most = std::max(most, containers_[index][which].most);
   }
-  found.sign = fmt::format("cpu_cores reaches {:g}", most);
+  found.sign = fmt::format("{} reaches {:g}", column, most);
   return found;
 }
 
-WrongUnit UnitCheck::check_memory() const {
+WrongUnit UnitCheck::tiny_memory() const {
   std::int64_t tiny_less_others = 0;
   for (const auto& own : containers_) {
     if (own.memory.values > 0) tiny_less_others += own.memory.most < kLeastLikelyBytes ? 1 : -1;
@@ -68,19 +65,15 @@ WrongUnit UnitCheck::check_memory() const {
   return found;
 }
 
-WrongUnit UnitCheck::check_huge_memory() const {
-  WrongUnit found{Resource::kMemory, "", "Check that it is in bytes"};
-  double most = 0;
-  for (std::size_t index = 0; index < containers_.size(); ++index) {
-    if (containers_[index].memory.most > kMostLikelyBytes) found.containers.push_back(index);
-    most = std::max(most, containers_[index].memory.most);
-  }
-  found.sign = fmt::format("memory_bytes reaches {:g}", most);
-  return found;
-}
-
 std::vector<WrongUnit> UnitCheck::finish() const {
-  std::vector<WrongUnit> found{check_cpu(), check_memory(), check_huge_memory()};
+  const bool all_in_millicores = std::ranges::any_of(containers_, [](const auto& own) {
+    return own.cpu.most > kMostLikelyCores && own.cpu.odd_values * 2 > own.cpu.values;
+  });
+  const double most_cores = all_in_millicores ? 0 : kMostLikelyCores;
+  std::vector<WrongUnit> found{
+      above(Resource::kCpu, most_cores, "cpu_cores", "Check that it is not in millicores"),
+      tiny_memory(),
+      above(Resource::kMemory, kMostLikelyBytes, "memory_bytes", "Check that it is in bytes")};
   std::erase_if(found, [](const WrongUnit& one) { return one.containers.empty(); });
   return found;
 }

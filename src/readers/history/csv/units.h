@@ -30,9 +30,8 @@ class UnitCheck {
     double most = 0;
   };
 
-  WrongUnit check_cpu() const;
-  WrongUnit check_memory() const;
-  WrongUnit check_huge_memory() const;
+  WrongUnit above(Resource which, double bound, const char* column, const char* next_step) const;
+  WrongUnit tiny_memory() const;
 
   std::vector<PerResource<Column>> containers_;
 };

@@ -2,11 +2,9 @@
 
 #include <fmt/format.h>
 
-#include <limits>
 #include <map>
 #include <unordered_map>
 
-#include "base/csv.h"
 #include "base/os/progress.h"
 #include "base/parallel.h"
 #include "base/text.h"
@@ -129,13 +127,12 @@ void check_names(const std::vector<ContainerKey>& keys, History& history, Warnin
 // A row after the window may have a wrong date and true values.
 void hold_for_strays(const Collection& rows, std::size_t index, Window window, Summary& summary) {
   PerResource<double> late;
-  rows.store.for_each_pod(index, (window.end + 1) * 1000, std::numeric_limits<std::int64_t>::max(),
-                          [&](std::span<const RowSample> samples) {
-                            for (const RowSample& sample : samples) {
-                              late.cpu = std::max(late.cpu, sample.millicores);
-                              late.memory = std::max(late.memory, sample.bytes);
-                            }
-                          });
+  const auto note_peaks = [&](std::span<const RowSample> samples) {
+    for (const RowSample& sample : samples) {
+      late = {std::max(late.cpu, sample.millicores), std::max(late.memory, sample.bytes)};
+    }
+  };
+  rows.store.for_each_pod(index, (window.end + 1) * 1000, INT64_MAX, note_peaks);
   PerResource<double> seen;
   for (const Period& period : summary.periods) {
     seen.cpu = std::max<double>(seen.cpu, period.cpu_peak);

@@ -1,15 +1,14 @@
 #include "history/login/tokens.h"
 
 #include <fmt/format.h>
-#include <sys/stat.h>
 
 #include <cctype>
-#include <optional>
 
 #include "base/http/renewing_login.h"
 #include "base/json.h"
 #include "base/os/clock.h"
 #include "base/os/files.h"
+#include "base/os/paths.h"
 #include "base/text.h"
 #include "history/login/secrets.h"
 
@@ -24,11 +23,6 @@ constexpr std::string_view kTokenKeys[] = {"accessToken", "access_token", "token
 // Not Azure's `expiresOn`, which is in local time and names no zone.
 constexpr std::string_view kExpiryKeys[] = {"expires_on", "token_expiry", "credential.token_expiry",
                                             "status.expirationTimestamp"};
-
-bool is_regular_file(const std::string& path) {
-  struct stat facts {};
-  return path != "-" && stat(path.c_str(), &facts) == 0 && S_ISREG(facts.st_mode);
-}
 
 Credentials read_token_file(const std::string& path) {
   return {.bearer_token = bearer_token_in(read_text(path), "the token file " + excerpt(path))};
@@ -80,7 +74,7 @@ Login login_from_token_file(const std::string& path) {
   return [path, first = read_token_file(path)](const Credentials* refused) {
     try {
       // A pipe can be read only once.
-      if (is_regular_file(path)) return read_token_file(path);
+      if (path != "-" && is_file(path)) return read_token_file(path);
     } catch (const Error&) {
       // It may be half way through being replaced.
       if (refused != nullptr) throw;

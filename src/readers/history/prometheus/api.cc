@@ -159,9 +159,10 @@ Doc PrometheusApi::fetch_whole(const std::string& path, const QueryParameters& p
   return reply;
 }
 
-Doc PrometheusApi::evaluate(const std::string& query, Timestamp time) const {
+Doc PrometheusApi::evaluate(const std::string& query, Timestamp time,
+                            const QueryParameters& more) const {
   QueryParameters parameters{{"query", query}, {"time", std::to_string(time)}};
-  std::ranges::copy(backend_.for_raw_samples, std::back_inserter(parameters));
+  std::ranges::copy(more, std::back_inserter(parameters));
   return fetch_whole("/api/v1/query", parameters).at_path("data.result");
 }
 
@@ -229,14 +230,12 @@ std::vector<std::string> PrometheusApi::label_values(const std::string& name,
   return {values.begin(), values.end()};
 }
 
-void PrometheusApi::list_series(const std::vector<SeriesSelector>& selectors, Window window,
+void PrometheusApi::list_series(std::vector<SeriesSelector> selectors, Window window,
                                 const std::function<void(const Labels&)>& on_series,
                                 std::optional<std::size_t> max_bytes) const {
-  std::vector<SeriesSelector> all;
-  all.reserve(selectors.size());
-  for (const SeriesSelector& selector : selectors) all.push_back(narrowed(selector));
+  for (SeriesSelector& selector : selectors) selector = narrowed(std::move(selector));
   if (!backend_.lists_series) {
-    for (const SeriesSelector& selector : all) list_by_query(selector, window, on_series);
+    for (const SeriesSelector& selector : selectors) list_by_query(selector, window, on_series);
     return;
   }
   const AskForPart ask = [&](const std::vector<SeriesSelector>& some, Window part) {
@@ -249,7 +248,7 @@ void PrometheusApi::list_series(const std::vector<SeriesSelector>& selectors, Wi
     require_whole(parse_json_items(std::move(reply.text), describe(), "data",
                                    [&](const Doc& series) { on_series(read_labels(series)); }));
   };
-  for (const auto& some : split_for_get(all)) {
+  for (const auto& some : split_for_get(selectors)) {
     ask_in_parts(some, window, window.end - window.start, HalveFirst::kSeries, ask);
   }
 }

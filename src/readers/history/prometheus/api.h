@@ -51,14 +51,16 @@ class PrometheusApi {
                                         Window window) const;
   // A request that hits a limit is halved, so a series may come more than once.
   // Throws ListTooLong for a reply of over `max_bytes`.
-  void list_series(const std::vector<SeriesSelector>& selectors, Window window,
+  void list_series(std::vector<SeriesSelector> selectors, Window window,
                    const std::function<void(const Labels&)>& on_series,
                    std::optional<std::size_t> max_bytes = {}) const;
 
+  // The parameters of a request for lists.
+  QueryParameters matching(const std::vector<SeriesSelector>& selectors, Window window) const;
   // Throws Error for a failure or a partial answer.
   Doc fetch_whole(const std::string& path, const QueryParameters& parameters) const;
-  // The series of an instant query over raw samples. Throws Error.
-  Doc evaluate(const std::string& query, Timestamp time) const;
+  // The series of an instant query. Throws Error.
+  Doc evaluate(const std::string& query, Timestamp time, const QueryParameters& more = {}) const;
   // The JSON reply, unchecked; pass its top-level keys to `require_whole`.
   std::string fetch(const std::string& path, const QueryParameters& parameters) const;
   void fetch(const std::string& path, const QueryParameters& parameters, Receiver& receiver) const;
@@ -66,7 +68,6 @@ class PrometheusApi {
   void stream(HttpRequest request, Receiver& receiver) const;
 
  private:
-  QueryParameters matching(const std::vector<SeriesSelector>& selectors, Window window) const;
   std::vector<std::vector<SeriesSelector>> split_for_get(
       const std::vector<SeriesSelector>& selectors) const;
   HttpRequest request_for(const std::string& path, const QueryParameters& parameters) const;

@@ -1,7 +1,6 @@
 #include "history/prometheus/backend.h"
 
 #include <array>
-#include <optional>
 
 #include "base/json.h"
 #include "base/text.h"
@@ -73,9 +72,7 @@ std::optional<MetricsBackend> by_build(const PrometheusApi& api) {
 bool refuses_patterns(const PrometheusApi& api, std::string_view metric, Window window) {
   const SeriesSelector nothing{std::string(metric), {{"namespace", {"-a", "-b"}}}};
   try {
-    api.fetch("/api/v1/series", {{"match[]", nothing.promql()},
-                                 {"start", std::to_string(window.end - kMinute)},
-                                 {"end", std::to_string(window.end)}});
+    api.fetch("/api/v1/series", api.matching({nothing}, {window.end - kMinute, window.end}));
     return false;
   } catch (const HttpError& error) {
     return has(std::array{400, 422, 501}, error.status());
@@ -84,9 +81,8 @@ bool refuses_patterns(const PrometheusApi& api, std::string_view metric, Window 
 
 bool takes_parameters(const PrometheusApi& api, std::string_view metric, Window window,
                       QueryParameters parameters) {
-  parameters.insert(parameters.end(), {{"match[]", std::string(metric)},
-                                       {"start", std::to_string(window.end - kMinute)},
-                                       {"end", std::to_string(window.end)}});
+  const auto asked = api.matching({{std::string(metric)}}, {window.end - kMinute, window.end});
+  parameters.insert(parameters.end(), asked.begin(), asked.end());
   try {
     api.fetch("/api/v1/labels", parameters);
     return true;

@@ -21,7 +21,7 @@ double weight_of_each(const WorkloadSeries& series) {
 
 // Calls `on_member` with the result for each container, one group after another.
 template <typename ReadGroup, typename OnMember>
-void read_in_groups(Batch batch, PodNames WorkloadSeries::*members,
+void read_in_groups(MetricsServer& server, Batch batch, PodNames WorkloadSeries::*members,
                     std::set<Scheme> WorkloadSeries::*schemes, ReadGroup read_group,
                     OnMember on_member) {
   PodsToRead group;
@@ -33,7 +33,7 @@ void read_in_groups(Batch batch, PodNames WorkloadSeries::*members,
     group.ns = claims.front().first->key.ns;
     group.pods_in_namespace = batch.front().pods_in_namespace;
     group.running_at_once = static_cast<std::size_t>(weight) + 1;
-    const auto results = read_group(group);
+    const auto results = read_group(server, group);
     for (const auto& [workload, what] : claims) {
       if (const auto result = results.find(*what); result != results.end()) {
         on_member(ContainerKey{workload->key, what->container}, what->pod, result->second);
@@ -62,14 +62,11 @@ std::vector<WorkloadSeries> with_killed_children(MetricsServer& server, Batch ba
   std::vector<WorkloadSeries> all(batch.begin(), batch.end());
   if (!server.has_oom_events) return all;
   std::set<PodContainer> struck;
-  read_in_groups(
-      batch, &WorkloadSeries::with_usage, &WorkloadSeries::schemes,
-      [&](const PodsToRead& group) {
-        const auto counts = count_oom_events(server, group);
-        for (const auto& entry : counts) struck.insert(entry.first);
-        return counts;
-      },
-      [](const ContainerKey&, const std::string&, std::int64_t) {});
+  const auto note = [&](const ContainerKey& key, const std::string& pod, std::int64_t /*count*/) {
+    struck.insert({pod, key.container});
+  };
+  read_in_groups(server, batch, &WorkloadSeries::with_usage, &WorkloadSeries::schemes,
+                 count_oom_events, note);
   for (WorkloadSeries& series : all) {
     std::set<PodContainer> own;
     series.with_usage.for_each([&](const PodContainer& what) {
@@ -113,22 +110,21 @@ std::map<ContainerKey, Summary> read_batch(MetricsServer& server, Batch batch) {
     for (const auto& [key, fold] : folds) summaries[key] = fold.finish();
     folds.clear();
   };
-  read_in_groups(
-      batch, &WorkloadSeries::with_usage, &WorkloadSeries::schemes,
-      [&](const PodsToRead& group) { return read_pod_usage(server, group); },
-      [&](const ContainerKey& key, const std::string& pod, const PodUsage& usage) {
-        if (!folds.empty() && folds.begin()->first.workload != key.workload) finish_folds();
-        folds.try_emplace(key, server.window).first->second.add(pod_id(pod), usage);
-      });
+  const auto add_usage = [&](const ContainerKey& key, const std::string& pod,
+                             const PodUsage& usage) {
+    if (!folds.empty() && folds.begin()->first.workload != key.workload) finish_folds();
+    folds.try_emplace(key, server.window).first->second.add(pod_id(pod), usage);
+  };
+  read_in_groups(server, batch, &WorkloadSeries::with_usage, &WorkloadSeries::schemes,
+                 read_pod_usage, add_usage);
   finish_folds();
 
-  read_in_groups(
-      with_killed_children(server, batch), &WorkloadSeries::killed, &WorkloadSeries::killed_schemes,
-      [&](const PodsToRead& group) { return read_kills(server, group); },
-      [&](const ContainerKey& key, const std::string&, const std::vector<Kill>& kills) {
-        std::vector<Kill>& all = summaries[key].kills;
-        all.insert(all.end(), kills.begin(), kills.end());
-      });
+  read_in_groups(server, with_killed_children(server, batch), &WorkloadSeries::killed,
+                 &WorkloadSeries::killed_schemes, read_kills,
+                 [&](const ContainerKey& key, const std::string&, const std::vector<Kill>& kills) {
+                   std::vector<Kill>& all = summaries[key].kills;
+                   all.insert(all.end(), kills.begin(), kills.end());
+                 });
   for (auto& entry : summaries) std::ranges::stable_sort(entry.second.kills, {}, &Kill::at);
   std::erase_if(summaries, [](const auto& entry) {
     return entry.second.days.empty() && entry.second.kills.empty();

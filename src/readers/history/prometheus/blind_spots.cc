@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <optional>
 
 #include "base/text.h"
 #include "history/prometheus/clusters.h"
@@ -23,9 +22,7 @@ std::optional<SeriesSelector> ended_series(const PrometheusApi& api, Window wind
                                         api.promql(api.narrowed({kMemoryMetric})), step);
   // A query looks back five minutes, and must not find a series that ended before the window.
   for (Timestamp at = window.start + 10 * kMinute + step; at <= window.end; at += step) {
-    const Doc reply =
-        api.fetch_whole("/api/v1/query", {{"query", query}, {"time", std::to_string(at)}});
-    for (const Doc& series : reply.at_path("data.result")) {
+    for (const Doc& series : api.evaluate(query, at)) {
       SeriesSelector found{kMemoryMetric};
       for (const Doc& label : series["metric"]) {
         if (label.key() == "__name__") continue;
@@ -71,13 +68,10 @@ std::vector<Matcher> or_unlabelled(std::vector<Matcher> matchers) {
 void check_state_is_selected(const PrometheusApi& api, const PrometheusOptions& options,
                              Warnings& warnings, std::vector<Hold>& holds) {
   if (options.selector.empty()) return;
+  const Window day{std::max(options.window.start, options.window.end - kDay), options.window.end};
   const auto any_has_series = [&](const std::vector<Matcher>& matchers) {
     return std::ranges::any_of(kStateMetrics, [&](const char* metric) {
-      const Doc reply = api.fetch_whole(
-          "/api/v1/labels",
-          {{"match[]", api.promql({metric, matchers})},
-           {"start", std::to_string(std::max(options.window.start, options.window.end - kDay))},
-           {"end", std::to_string(options.window.end)}});
+      const Doc reply = api.fetch_whole("/api/v1/labels", api.matching({{metric, matchers}}, day));
       return !reply["data"].children().empty();
     });
   };

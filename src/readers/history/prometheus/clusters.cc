@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <iterator>
-#include <set>
 #include <utility>
 
 #include "base/json.h"
@@ -50,7 +49,14 @@ struct ClusterNames {
   std::string matcher() const {
     const std::string& value = values.front();
     const bool is_plain = value.find_first_of(",\"' ") == std::string::npos && !value.empty();
-    return label + "=" + (is_plain ? value : to_json(value, JsonStyle::kCompact));
+    return label + "=" + (is_plain ? value : compact(value));
+  }
+
+  // `selector` is what the user has given so far.
+  std::string next_step(const std::string& selector = "") const {
+    return fmt::format(
+        "Choose one, as in --prometheus-selector {}. If they are all one cluster, use '{}=~.*'",
+        shell_word(excerpt(selector + (selector.empty() ? "" : ",") + matcher())), label);
   }
 };
 
@@ -163,14 +169,9 @@ void require_one_cluster(const PrometheusApi& api, const ClusterProbe& probe,
     if (is_given(label)) continue;
     const ClusterNames names = probe.names(label, !names_a_cluster && label == labels.front());
     if (names.values.size() <= 1) continue;
-    throw Error(
-        fmt::format("{} holds {} clusters{}: {}", api.describe(), names.values.size(),
-                    given.empty() ? "" : " that the selector picks", names.listed()),
-        fmt::format(
-            "Choose one, as in --prometheus-selector {}. If they are all one cluster, "
-            "use '{}=~.*'",
-            shell_word(excerpt(given.empty() ? names.matcher() : selector + "," + names.matcher())),
-            label));
+    throw Error(fmt::format("{} holds {} clusters{}: {}", api.describe(), names.values.size(),
+                            given.empty() ? "" : " that the selector picks", names.listed()),
+                names.next_step(selector));
   }
 }
 
@@ -205,12 +206,9 @@ void require_one_place(const Places& places) {
   for (const auto& [label, values] : places) {
     if (values.size() < 2) continue;
     const ClusterNames names{label, {values.begin(), values.end()}};
-    throw Error(
-        fmt::format("a workload's series seem to be of {} clusters: {}", values.size(),
-                    names.listed()),
-        fmt::format("Choose one, as in --prometheus-selector {}. If they are all one cluster, use "
-                    "'{}=~.*'",
-                    shell_word(excerpt(names.matcher())), label));
+    throw Error(fmt::format("a workload's series seem to be of {} clusters: {}", values.size(),
+                            names.listed()),
+                names.next_step());
   }
 }
 

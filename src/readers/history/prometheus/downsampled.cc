@@ -13,10 +13,7 @@ std::optional<Window> find_downsampled_past(const PrometheusApi& api, std::strin
   if (!api.backend().downsamples) return std::nullopt;
   const std::string count = "count(" + api.promql(api.narrowed({std::string(metric)})) + ")";
   const auto has_data = [&](Timestamp time, const char* resolution) {
-    const Doc reply = api.fetch_whole(
-        "/api/v1/query",
-        {{"query", count}, {"time", std::to_string(time)}, {"max_source_resolution", resolution}});
-    return !reply["data"]["result"].children().empty();
+    return !api.evaluate(count, time, {{"max_source_resolution", resolution}}).children().empty();
   };
   try {
     if (has_data(window.start, "0s")) return std::nullopt;
@@ -46,6 +43,9 @@ void read_hourly_peaks(const PrometheusApi& api, std::vector<SeriesSelector> sel
   for (SeriesSelector& selector : selectors) selector = api.narrowed(std::move(selector));
   const AskForPart ask = [&](const std::vector<SeriesSelector>& some, Window part) {
     for (std::size_t index = 0; index < some.size(); ++index) {
+      const auto pass_on = [&](const Doc& metric, std::span<Sample> samples) {
+        if (sink.begin_series(index, named_labels(metric, some[index].metric))) sink.add(samples);
+      };
       // A step looks back, so the last one must not fall short of the end.
       ask_for_samples(api, "/api/v1/query_range",
                       {{"query", fmt::format("max_over_time({}[1h])", api.promql(some[index]))},
@@ -53,11 +53,7 @@ void read_hourly_peaks(const PrometheusApi& api, std::vector<SeriesSelector> sel
                        {"end", std::to_string(part.end + kHour)},
                        {"step", std::to_string(kHour)},
                        {"max_source_resolution", "1h"}},
-                      [&](const Doc& metric, std::span<Sample> samples) {
-                        if (sink.begin_series(index, named_labels(metric, some[index].metric))) {
-                          sink.add(samples);
-                        }
-                      });
+                      pass_on);
     }
   };
   ask_in_parts(selectors, past, 7 * kDay, HalveFirst::kTime, ask);

@@ -42,7 +42,7 @@ std::int64_t count_samples(const PrometheusApi& api, const SeriesSelector& selec
   if (window.end <= window.start) return 0;
   const std::string query =
       fmt::format("sum(count_over_time({}[{}s]))", api.promql(selector), window.end - window.start);
-  for (const Doc& series : api.evaluate(query, window.end)) {
+  for (const Doc& series : api.evaluate(query, window.end, api.backend().for_raw_samples)) {
     const std::vector<std::string> value = series["value"].texts();
     if (!value.empty()) return std::llround(parse_number(value.back()).value_or(0));
   }

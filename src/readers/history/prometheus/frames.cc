@@ -43,6 +43,15 @@ std::uint64_t number_field(std::string_view message, protozero::pbf_tag_type tag
 
 }  // namespace
 
+Labels labels_of_series(std::string_view message) {
+  Labels labels;
+  for (pbf_reader field = reader_of(message); field.next(1, kLengthDelimited);) {
+    const std::string_view label = bytes_of(field);
+    labels.entries.emplace_back(bytes_field(label, 1), bytes_field(label, 2));
+  }
+  return labels;
+}
+
 std::uint32_t crc32c(std::string_view bytes) {
   // It only reads them.
   auto* first = reinterpret_cast<unsigned char*>(const_cast<char*>(bytes.data()));
@@ -106,12 +115,7 @@ void FrameReceiver::read_response(std::string_view message) {
 }
 
 void FrameReceiver::read_series(std::string_view message, std::size_t selector) {
-  Labels labels;
-  for (pbf_reader field = reader_of(message); field.next(1, kLengthDelimited);) {
-    const std::string_view label = bytes_of(field);
-    labels.entries.emplace_back(bytes_field(label, 1), bytes_field(label, 2));
-  }
-  if (!sink_.begin_series(selector, labels)) return;
+  if (!sink_.begin_series(selector, labels_of_series(message))) return;
   for (pbf_reader field = reader_of(message); field.next(2, kLengthDelimited);) {
     const std::string_view chunk = bytes_of(field);
     if (const auto type = number_field(chunk, 3); type != kXorChunk) {

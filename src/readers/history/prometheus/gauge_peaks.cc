@@ -110,9 +110,9 @@ Amount GaugePeaks::widest_gap(const Track& whole, const std::vector<const Track*
   return widest;
 }
 
-Peaks GaugePeaks::of_runs(const char* metric, const Pods& pods) {
+Peaks GaugePeaks::of_runs(const char* metric, const Pods& pods, Level level) {
   Peaks peaks;
-  for (const auto& [what, track] : read(metric, Level::kContainer, pods)) {
+  for (const auto& [what, track] : read(metric, level, pods)) {
     if (pods.contains(what.pod) && !track.runs.empty()) peaks[what] = track.runs;
   }
   return peaks;
@@ -122,14 +122,6 @@ Peaks GaugePeaks::of_containers(const char* metric, const Pods& pods) {
   Peaks peaks;
   for (const auto& [what, runs] : of_runs(metric, pods)) {
     for (const auto& run : runs) peaks[what][""] = std::max(peaks[what][""], run.second);
-  }
-  return peaks;
-}
-
-Peaks GaugePeaks::of_pod_cgroups(const char* metric, const Pods& pods) {
-  Peaks peaks;
-  for (const auto& [what, track] : read(metric, Level::kPod, pods)) {
-    if (pods.contains(what.pod)) peaks[what] = track.runs;
   }
   return peaks;
 }

@@ -25,21 +25,19 @@ Amount peak_of(const Peaks& peaks, const PodContainer& what, const std::string& 
 class GaugePeaks {
  public:
   using Pods = std::set<std::string>;
+  enum class Level : bool { kContainer, kPod };  // Whose cgroup a series is of.
 
   GaugePeaks(SampleReader& reader, Window window, const PodsToRead& group)
       : reader_(reader), window_(window), group_(group) {}
 
-  Peaks of_runs(const char* metric, const Pods& pods);
+  Peaks of_runs(const char* metric, const Pods& pods, Level level = Level::kContainer);
   Peaks of_containers(const char* metric, const Pods& pods);
-  Peaks of_pod_cgroups(const char* metric, const Pods& pods);
   // Of each container's `whole` less its `part`.
   Peaks of_difference(const char* whole, const char* part, const Pods& pods);
   // Of the pod's cgroup less all its containers.
   Peaks beyond_containers(const char* metric, const Pods& pods);
 
  private:
-  enum class Level : bool { kContainer, kPod };
-
   // Series are sampled at different moments, so two are compared by their peaks in steps of time.
   struct Track {
     PeaksByRun runs;

@@ -2,7 +2,6 @@
 
 #include <fmt/format.h>
 
-#include <memory>
 #include <mutex>
 
 #include "base/os/progress.h"
@@ -50,20 +49,6 @@ std::vector<Workloads> discovery_groups(Workloads sorted) {
 // Prometheus serves ten remote reads at once, and other people use it too.
 std::size_t thread_count() { return std::clamp<std::size_t>(core_count() + 2, 4, 6); }
 
-std::unique_ptr<MetricsServer> first_with_usage(const std::vector<Endpoint>& candidates,
-                                                const PrometheusOptions& options) {
-  std::exception_ptr first_error;
-  for (const Endpoint& candidate : candidates) {
-    try {
-      return std::make_unique<MetricsServer>(candidate, options);
-    } catch (const Error&) {
-      if (!first_error) first_error = std::current_exception();
-    }
-  }
-  if (first_error) std::rethrow_exception(first_error);
-  throw Error("no Prometheus was found", "Name one with --prometheus URL");
-}
-
 class HistoryReader {
  public:
   HistoryReader(MetricsServer& server, Workloads wanted, std::span<const Workload> all)
@@ -93,7 +78,7 @@ class HistoryReader {
     std::vector<std::string> namespaces;
     for (const Workloads own : by_namespace(group)) namespaces.push_back(own.front()->key.ns);
     try {
-      for (WorkloadSeries& series : discover_series(server_, namespaces, wanted_, all_)) {
+      for (auto& [workload, series] : discover_series(server_, namespaces, wanted_, all_)) {
         keep(std::move(series));
       }
     } catch (const Error& error) {
@@ -187,7 +172,7 @@ class HistoryReader {
 History read_prometheus(const std::vector<Endpoint>& candidates,
                         std::span<const Workload* const> wanted, std::span<const Workload> all,
                         const PrometheusOptions& options, Warnings& warnings) {
-  const auto server = first_with_usage(candidates, options);
+  const auto server = first_with_usage(candidates, options).second;
   std::vector<Hold> holds = cover_blind_spots(*server, options, warnings);
   History history = HistoryReader(*server, wanted, all).read(warnings);
   history.holds = std::move(holds);

@@ -76,7 +76,7 @@ class GroupMarks {
 
   void read_pod_cgroups() {
     if (!has_.pod_cgroups) return;
-    const Peaks peaks = gauges_.of_pod_cgroups(kMemoryMetric, pods_);
+    const Peaks peaks = gauges_.of_runs(kMemoryMetric, pods_, GaugePeaks::Level::kPod);
     std::map<std::string, Bytes> unseen;  // At first, beyond the peaks of those that run together.
     for (const std::string& pod : pods_) unseen[pod] = highest_run(peaks, {pod, ""});
     for (const auto& [what, usage] : usages_) {

@@ -5,7 +5,7 @@
 #include <memory>
 #include <optional>
 #include <string>
-#include <vector>
+#include <tuple>
 
 #include "base/os/progress.h"
 #include "base/parallel.h"
@@ -24,6 +24,9 @@ constexpr int kGridSteps = 14;
 constexpr Seconds kLookback = 5 * kMinute;
 constexpr Seconds kMostPoints = 10'000;  // Of one range query.
 
+// Finds the time from a metric's oldest sample to its newest, to within a minute. It looks at
+// single moments, which costs a large server little, and so it may miss a short stretch of samples
+// beyond a gap.
 class SpanSearch {
  public:
   SpanSearch(const PrometheusApi& api, const std::string& metric, Window window)
@@ -31,6 +34,7 @@ class SpanSearch {
         query_("max(timestamp(" + api.promql(api.narrowed({metric})) + "))"),
         window_(window) {}
 
+  // Nothing if it has none in the window. Throws Error.
   std::optional<Window> find() const {
     const auto oldest = first_along(window_.start, window_.end);
     if (!oldest) return scan();
@@ -111,14 +115,6 @@ class SpanSearch {
   Window window_;
 };
 
-// From a metric's oldest sample to its newest, to within a minute. Nothing if it has none in the
-// window. It looks at single moments, which costs a large server little, and so it may miss a short
-// stretch of samples beyond a gap. Throws Error.
-std::optional<Window> find_span(const PrometheusApi& api, const std::string& metric,
-                                Window window) {
-  return SpanSearch(api, metric, window).find();
-}
-
 constexpr std::size_t kChecksAtOnce = 4;
 
 constexpr const char* kScrapeKubelets = "Have Prometheus scrape the kubelets' /metrics/cadvisor";
@@ -150,7 +146,7 @@ std::vector<MetricCheck> metrics_read() {
   add("kube_replicaset_owner", kByName, kInstallStateMetrics);
   add("kube_job_owner", kByName);
   add("kube_replicationcontroller_owner", kByName);
-  for (const char* name : termination_metrics()) add(name, "past OOM kills are unseen");
+  for (const char* name : kTerminationMetrics) add(name, "past OOM kills are unseen");
   add("kube_pod_container_status_restarts_total", "repeated OOM kills count as one",
       kInstallStateMetrics);
   add("kube_pod_init_container_status_restarts_total",
@@ -168,7 +164,7 @@ void check_metric(const PrometheusApi& api, Window window, MetricCheck& check) {
   Availability& found = check.found;
   try {
     if (!api.label_names({check.name}, window).empty()) {
-      check.span = find_span(api, check.name, window);
+      check.span = SpanSearch(api, check.name, window).find();
     }
     found.presence = check.span ? Presence::kThere : Presence::kAbsent;
   } catch (const Error& error) {
@@ -217,22 +213,9 @@ void check_reading(MetricsServer& server, MetricsCheckup& checkup) {
 
 void check_metrics(const std::vector<Endpoint>& candidates, const PrometheusOptions& options,
                    MetricsCheckup& checkup) {
-  std::exception_ptr first_error;
-  for (std::size_t index = 0; index < candidates.size(); ++index) {
-    std::unique_ptr<MetricsServer> server;
-    try {
-      server = std::make_unique<MetricsServer>(candidates[index], options);
-    } catch (const Error&) {
-      if (!first_error) first_error = std::current_exception();
-      continue;
-    }
-    checkup.candidate = index;
-    check_each(server->api, options.window, checkup);
-    check_reading(*server, checkup);
-    return;
-  }
+  std::unique_ptr<MetricsServer> server;
   try {
-    std::rethrow_exception(first_error);
+    std::tie(checkup.candidate, server) = first_with_usage(candidates, options);
   } catch (const Error& error) {
     // A server that answers may have the other metrics, though it has no usage.
     const auto* refusal = dynamic_cast<const HttpError*>(&error);
@@ -243,6 +226,8 @@ void check_metrics(const std::vector<Endpoint>& candidates, const PrometheusOpti
     check_each(api, options.window, checkup);
     throw;
   }
+  check_each(server->api, options.window, checkup);
+  check_reading(*server, checkup);
 }
 
 }  // namespace snug

@@ -8,6 +8,9 @@
 
 namespace snug {
 
+// Of a TimeSeries or a ChunkedSeries. Throws protozero::exception.
+Labels labels_of_series(std::string_view message);
+
 // Decodes a remote read of samples: one snappy block that holds a ReadResponse. Throws
 // DamagedReply, or PathUnavailable for a reply of another form.
 class SamplesReply : public Receiver {

@@ -25,22 +25,6 @@ void require_bounded(std::size_t bytes) {
 }
 
 // The field numbers are those of Prometheus's prompb/types.proto.
-Labels labels_in(pbf_reader series) {
-  Labels labels;
-  while (series.next(1, kBytes)) {
-    auto& [name, value] = labels.entries.emplace_back();
-    for (pbf_reader field = series.get_message(); field.next();) {
-      if (field.wire_type() == kBytes && field.tag() <= 2) {
-        std::string& text = field.tag() == 1 ? name : value;
-        text = field.get_string();
-      } else {
-        field.skip();
-      }
-    }
-  }
-  return labels;
-}
-
 void read_samples(pbf_reader series, std::vector<Sample>& samples) {
   samples.clear();
   while (series.next(2, kBytes)) {
@@ -88,9 +72,10 @@ void SamplesReply::finish() {
     for (pbf_reader results(message); results.next(1, kBytes); ++selector) {
       if (selector == selector_count_) throw DamagedReply("it answers a query that was not asked");
       for (pbf_reader result = results.get_message(); result.next(1, kBytes);) {
-        const pbf_reader series = result.get_message();
-        if (!sink_.begin_series(selector, labels_in(series))) continue;
-        read_samples(series, samples);
+        const auto series = result.get_view();
+        const Labels labels = labels_of_series({series.data(), series.size()});
+        if (!sink_.begin_series(selector, labels)) continue;
+        read_samples(pbf_reader(series), samples);
         sink_.add(samples);
       }
     }

@@ -18,7 +18,7 @@ bool is_classic_label(std::string_view name) { return std::ranges::all_of(name, 
 
 std::string spell_label(std::string_view name, LabelSyntax syntax) {
   if (is_classic_label(name)) return std::string(name);
-  if (syntax == LabelSyntax::kQuoted) return to_json(name, JsonStyle::kCompact);
+  if (syntax == LabelSyntax::kQuoted) return compact(name);
   std::string escaped;
   for (const char c : name) {
     if (!is_classic(c) && std::isprint(static_cast<unsigned char>(c)) != 0) escaped += '\\';
@@ -42,10 +42,9 @@ std::string Matcher::operand() const {
 
 std::string SeriesSelector::promql(LabelSyntax syntax) const {
   std::vector<std::string> parts;
-  parts.reserve(matchers.size());
   for (const Matcher& matcher : matchers) {
     // A JSON string is a valid PromQL string.
-    const std::string quoted = to_json(matcher.operand(), JsonStyle::kCompact);
+    const std::string quoted = compact(matcher.operand());
     const char* equals = matcher.negated ? "!=" : "=";
     const char* matches = matcher.negated ? "!~" : "=~";
     parts.push_back(spell_label(matcher.label, syntax) + (matcher.is_pattern() ? matches : equals) +

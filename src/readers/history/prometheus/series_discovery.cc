@@ -19,21 +19,12 @@ constexpr OwnerMetric kOwnerMetrics[] = {
     {"kube_replicationcontroller_owner", "ReplicationController", "replicationcontroller"},
 };
 
-constexpr const char* kTerminationMetrics[] = {
-    "kube_pod_container_status_last_terminated_reason",
-    "kube_pod_container_status_terminated_reason",
-    "kube_pod_init_container_status_last_terminated_reason",
-    "kube_pod_init_container_status_terminated_reason",
-};
-
 // A longer list of series is dropped, and asked for in slices of time.
 constexpr std::size_t kListBytes = 8 << 20;
 constexpr std::size_t kListBytesForEachLiveContainer = 4 << 10;
 constexpr int kSlicesOfALongList = 4;
 // Some servers index by the day, so ever shorter slices would only repeat one list.
 constexpr Seconds kShortSlice = 6 * kHour;
-
-using Found = std::map<const Workload*, WorkloadSeries>;
 
 std::span<const Workload> in_namespace(std::span<const Workload> all, const std::string& ns) {
   return std::ranges::equal_range(
@@ -56,7 +47,7 @@ class SeriesDiscovery {
   }
 
   // If it throws, `found` is as it was.
-  void take(std::span<const Workload* const> wanted, Found& found) {
+  void take(std::span<const Workload* const> wanted, FoundSeries& found) {
     list(usage_and_kill_selectors());
     // Owner series cost the server as much again, and only deleted pods need them.
     const auto is_live = [](const Sighting& one) { return one.matcher->is_live(one.what.pod); };
@@ -186,28 +177,21 @@ class SeriesDiscovery {
 
 }  // namespace
 
-std::span<const char* const> termination_metrics() { return kTerminationMetrics; }
-
-std::vector<WorkloadSeries> discover_series(const MetricsServer& server,
-                                            const std::vector<std::string>& namespaces,
-                                            std::span<const Workload* const> wanted,
-                                            std::span<const Workload> all) {
-  Found found;
+FoundSeries discover_series(const MetricsServer& server, const std::vector<std::string>& namespaces,
+                            std::span<const Workload* const> wanted,
+                            std::span<const Workload> all) {
+  FoundSeries found;
   Seconds length = server.window.end - server.window.start;
   for (Window left = server.window;;) {
     const Window slice{left.start, std::min(left.end, left.start + length)};
     try {
       SeriesDiscovery(server, namespaces, all, slice).take(wanted, found);
-      if (slice.end == left.end) break;
+      if (slice.end == left.end) return found;
       left.start = slice.end;
     } catch (const ListTooLong&) {
       length = (slice.end - slice.start) / kSlicesOfALongList + 1;
     }
   }
-  std::vector<WorkloadSeries> series;
-  series.reserve(found.size());
-  for (auto& entry : found) series.push_back(std::move(entry.second));
-  return series;
 }
 
 }  // namespace snug

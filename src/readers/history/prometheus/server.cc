@@ -50,4 +50,18 @@ MetricsServer::MetricsServer(const Endpoint& endpoint, const PrometheusOptions& 
   has_oom_events = !labels[3].empty();
 }
 
+std::pair<std::size_t, std::unique_ptr<MetricsServer>> first_with_usage(
+    const std::vector<Endpoint>& candidates, const PrometheusOptions& options) {
+  std::exception_ptr first_error;
+  for (std::size_t index = 0; index < candidates.size(); ++index) {
+    try {
+      return {index, std::make_unique<MetricsServer>(candidates[index], options)};
+    } catch (const Error&) {
+      if (!first_error) first_error = std::current_exception();
+    }
+  }
+  if (first_error) std::rethrow_exception(first_error);
+  throw Error("no Prometheus was found", "Name one with --prometheus URL");
+}
+
 }  // namespace snug

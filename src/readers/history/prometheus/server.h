@@ -1,5 +1,6 @@
 #pragma once
 
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
@@ -36,6 +37,10 @@ struct MetricsServer {
   bool has_oom_events = false;
   std::optional<Window> downsampled_past;
 };
+
+// The first candidate that has them, and its index. Throws the first one's Error if none has.
+std::pair<std::size_t, std::unique_ptr<MetricsServer>> first_with_usage(
+    const std::vector<Endpoint>& candidates, const PrometheusOptions& options);
 
 // Looks for history that the server would leave out without a word, and either turns to a way that
 // sees it or warns. Gives the holds for what stays unseen. Call it before any other thread uses the

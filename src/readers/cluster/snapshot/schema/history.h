@@ -50,6 +50,11 @@ void describe(auto& archive, MemoryMarks& v) {
              field<3>(v.with_pod_memory), field<4>(v.read_failed));
 }
 
+void describe(auto& archive, Kill& v) {
+  all_fields(archive, v, field<1>(v.at), field<2>(v.limit), field<3>(v.pod), field<4>(v.of_child),
+             field<5>(v.undated));
+}
+
 void describe(auto& archive, Summary& v) {
   all_fields(archive, v, field<1>(v.origin), field<2>(v.days), field<3>(v.periods),
              field<4>(v.pods), field<5>(v.last_pods_since), field<6>(v.quietest),
