@@ -1,5 +1,9 @@
 #include "cli/call.h"
-#include "cli/policy_flags.h"
+
+#include <fmt/format.h>
+
+#include "base/yaml_comment.h"
+#include "cli/output.h"
 #include "cli/request_flags.h"
 
 namespace snug {
@@ -21,6 +25,31 @@ Analysis Call::analyze(std::set<Job> jobs) {
 
 void Call::require_objects(const std::string& cause, const std::string& next_step) const {
   if (!data.state->has_objects) throw Error(cause, next_step);
+}
+
+void Call::refuse_sample() const {
+  if (!on_sample) return;
+  throw Error(command->name + " asks live servers, and the demo has none",
+              "Leave out 'demo' to run it on your own cluster");
+}
+
+Report run_on_sample(const Command& command, Call& call) {
+  if (const auto given = given_among(call.flags, {object_flags(), history_flags()});
+      !given.empty()) {
+    throw Error("the demo reads only its sample, so it cannot go with " + given[0].spelling(),
+                "Leave out 'demo' to run " + command.name + " on your own data");
+  }
+  call.request.sample = call.request.scope;
+  Report report = command.report_on(call);
+  const bool needs_operands = !command.operands.empty() && !command.operands_are_files;
+  const std::string notice = fmt::format("{} For your own, run 'snug {} {}'.", kSampleNotice,
+                                         command.name, needs_operands ? "--help" : "-A");
+  report.sections.insert(report.sections.begin(), {.blocks = {Paragraph{notice, Tone::kCaution}}});
+  if (!report.yaml_file.empty()) report.yaml_file.insert(0, yaml_comment(notice));
+  report.generated = true;
+  // A CSV file has no place for it.
+  if (chosen_format(call.flags).name == "csv") print_message("note", Tone::kCaution, notice);
+  return report;
 }
 
 }  // namespace snug

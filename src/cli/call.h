@@ -1,6 +1,7 @@
 #pragma once
 
 #include "cli/parse.h"
+#include "cli/shared_flags.h"
 #include "engine/analysis.h"
 
 namespace snug {
@@ -17,6 +18,8 @@ struct Call : Invocation {
 
   // Refuses a usage file alone, which has no objects.
   void require_objects(const std::string& cause, const std::string& next_step) const;
+  // For a command that asks live servers itself.
+  void refuse_sample() const;
 
   Env env;
   Warnings& warnings;
@@ -24,5 +27,13 @@ struct Call : Invocation {
   Config config;
   Dataset data;
 };
+
+// The policy file with the flags laid over it. A command that does not take judgement_flags() reads
+// no file. Throws Error.
+Policy policy_from(const Invocation& invocation);
+
+// Runs a command on the sample cluster, and says in its result that the data is generated. Throws
+// Error if a flag names something else to read.
+Report run_on_sample(const Command& command, Call& call);
 
 }  // namespace snug

@@ -5,7 +5,6 @@
 #include "cli/call.h"
 #include "cli/login_flags.h"
 #include "cli/output.h"
-#include "cli/shared_flags.h"
 #include "report/reports.h"
 
 namespace snug {
@@ -66,6 +65,21 @@ std::vector<FlagGroup> Command::all_flags() const {
   if (history != groups.end()) groups.insert(history + 1, login_flags());
   groups.push_back(general_flags());
   return groups;
+}
+
+bool Command::takes(std::string_view flag_name) const {
+  return std::ranges::count(flags_of(this), flag_name, &Flag::name) > 0;
+}
+
+std::vector<Flag> flags_of(const Command* only) {
+  std::vector<Flag> flags;
+  for (const Command& command : commands()) {
+    if (only != nullptr && &command != only) continue;
+    for (const FlagGroup& group : command.all_flags()) {
+      flags.insert(flags.end(), group.flags.begin(), group.flags.end());
+    }
+  }
+  return flags;
 }
 
 }  // namespace snug

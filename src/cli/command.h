@@ -31,10 +31,13 @@ struct Command {
 
   // Its own groups, the login that goes with history, and the general one.
   std::vector<FlagGroup> all_flags() const;
+  bool takes(std::string_view flag_name) const;
   Report report_on(Call& call) const;
 };
 
 const std::vector<Command>& commands();
+// Those of one command, or of all. A flag comes once for each command that takes it.
+std::vector<Flag> flags_of(const Command* only);
 // Throws an Error with the nearest name.
 const Command& command_named(const std::string& name);
 

@@ -26,19 +26,8 @@ struct Typed {
 };
 
 // Before the command, any command's flag may come.
-std::vector<Flag> flags_for(const Command* only) {
-  std::vector<Flag> flags;
-  for (const Command& command : commands()) {
-    if (only != nullptr && &command != only) continue;
-    for (const FlagGroup& group : command.all_flags()) {
-      flags.insert(flags.end(), group.flags.begin(), group.flags.end());
-    }
-  }
-  return flags;
-}
-
 std::optional<Flag> flag_with_value(const Typed& typed, std::string_view word) {
-  for (const Flag& flag : flags_for(typed.wants_command() ? nullptr : typed.command)) {
+  for (const Flag& flag : flags_of(typed.wants_command() ? nullptr : typed.command)) {
     const bool named = word == flag.spelling() || word == std::string{'-', flag.letter};
     if (named && !flag.value.empty()) return flag;
   }
@@ -73,7 +62,7 @@ Candidates values_of(const Flag& flag) {
 
 Candidates flag_names(const Command* command) {
   Candidates offer;
-  for (const Flag& flag : command != nullptr ? flags_for(command) : general_flags().flags) {
+  for (const Flag& flag : command != nullptr ? flags_of(command) : general_flags().flags) {
     offer.words.emplace_back(flag.spelling(), flag.help.substr(0, flag.help.find(". ")));
   }
   return offer;

@@ -9,7 +9,6 @@
 #include "cli/login_flags.h"
 #include "cli/output.h"
 #include "cli/request_flags.h"
-#include "cli/shared_flags.h"
 #include "cluster/login/kubeconfig.h"
 #include "history/prometheus/server.h"
 #include "report/reports.h"

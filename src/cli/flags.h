@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <map>
 #include <string>
 #include <vector>
@@ -29,6 +30,9 @@ struct Flag {
 struct FlagGroup {
   std::string title;
   std::vector<Flag> flags;
+
+  // Its copy of a flag that it has, to reword.
+  Flag& own(const Flag& flag) { return *std::ranges::find(flags, flag.name, &Flag::name); }
 };
 
 // The flags that were given. No value is empty.

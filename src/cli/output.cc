@@ -41,9 +41,8 @@ bool is_terminal(const std::string& path) {
 }
 
 std::string usual_format(const Command& command) {
-  for (const FlagGroup& group : command.flags) {
-    const auto found = std::ranges::find(group.flags, flag::kOutput.name, &Flag::name);
-    if (found != group.flags.end()) return found->fallback;
+  for (const Flag& flag : flags_of(&command)) {
+    if (flag.name == flag::kOutput.name) return flag.fallback;
   }
   return flag::kOutput.fallback;
 }
@@ -105,12 +104,10 @@ void protect_inputs(const Invocation& invocation) {
   for (const std::string& path : invocation.operands) {
     protect_input(invocation.flags, path, invocation.command->name);
   }
-  for (const FlagGroup& group : invocation.command->all_flags()) {
-    for (const Flag& flag : group.flags) {
-      for (const std::string& path : invocation.flags.values(flag)) {
-        if (flag.value == "FILE") protect_input(invocation.flags, path, flag.spelling());
-        if (path.starts_with('@')) protect_input(invocation.flags, path.substr(1), flag.spelling());
-      }
+  for (const Flag& flag : flags_of(invocation.command)) {
+    for (const std::string& path : invocation.flags.values(flag)) {
+      if (flag.value == "FILE") protect_input(invocation.flags, path, flag.spelling());
+      if (path.starts_with('@')) protect_input(invocation.flags, path.substr(1), flag.spelling());
     }
   }
 }

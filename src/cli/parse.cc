@@ -16,15 +16,9 @@ namespace {
 
 using FlagsByName = std::map<std::string, Flag>;
 
-// Those of one command, or of all.
-FlagsByName flags_of(const Command* only) {
+FlagsByName flags_by_name(const Command* only) {
   FlagsByName flags;
-  for (const Command& command : commands()) {
-    if (only != nullptr && &command != only) continue;
-    for (const FlagGroup& group : command.all_flags()) {
-      for (const Flag& flag : group.flags) flags.emplace(flag.name, flag);
-    }
-  }
+  for (const Flag& flag : flags_of(only)) flags.emplace(flag.name, flag);
   return flags;
 }
 
@@ -65,7 +59,7 @@ bool is_switched_on(const Flag& flag, const std::string& value) {
 
 // Fills `flags` with the known ones, and returns every other word.
 std::vector<std::string> take_flags(const std::vector<std::string>& arguments, Flags& flags) {
-  const FlagsByName known = flags_of(nullptr);
+  const FlagsByName known = flags_by_name(nullptr);
   CLI::App app;
   app.set_help_flag();
   app.allow_extras();
@@ -101,12 +95,12 @@ std::optional<std::string> hint_for(const Command* command, const std::string& t
   }
   std::set<std::string> takers;
   for (const Command& other : commands()) {
-    if (flags_of(&other).contains(bare)) takers.insert(other.name);
+    if (other.takes(bare)) takers.insert(other.name);
   }
   if (!takers.empty() && typed.starts_with("--")) return "It is for " + some_of(takers) + ".";
 
   std::vector<std::string> names;
-  for (const auto& [name, flag] : flags_of(command)) names.push_back(name);
+  for (const auto& [name, flag] : flags_by_name(command)) names.push_back(name);
   auto guess = bare.size() > 1 ? closest(bare, names) : std::nullopt;
   for (const std::string& name : names) {
     if (!guess && bare.size() > 1 && name.starts_with(bare)) guess = name;
@@ -124,7 +118,7 @@ Error unknown_flag(const std::string& program, const Command* command, const std
 
 Error stray_operand(const std::string& program, const Command& command, const std::string& word) {
   const std::string caller = program + " " + command.name;
-  const bool reads_files = flags_of(&command).contains(flag::kFilename.name);
+  const bool reads_files = command.takes(flag::kFilename.name);
   return {fmt::format("{} takes only flags, not '{}'", caller, excerpt(without_login(word))),
           fmt::format("{}'{} --help' lists them",
                       reads_files ? "A namespace follows -n, and a file -f. " : "", caller)};
@@ -155,7 +149,7 @@ Invocation parse_arguments(const std::string& program, const std::vector<std::st
       invocation.operands.push_back(word);
     }
   }
-  const FlagsByName allowed = flags_of(command);
+  const FlagsByName allowed = flags_by_name(command);
   for (const auto& [name, values] : invocation.flags.given) {
     if (!allowed.contains(name)) throw unknown_flag(program, command, "--" + name);
   }

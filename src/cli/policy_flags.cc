@@ -1,10 +1,8 @@
-#include "cli/policy_flags.h"
-
 #include <sys/stat.h>
 
 #include "base/text.h"
+#include "cli/call.h"
 #include "cli/output.h"
-#include "cli/shared_flags.h"
 #include "config/catalogue.h"
 #include "config/fargate_prices.h"
 #include "engine/policy_terms.h"
@@ -36,12 +34,6 @@ const Flag kRegion{"region", 0, "NAME",
                    "The AWS region of Fargate's list prices, in place of the nodes' own"};
 const Flag kCurrency{"currency", 0, "LABEL", "The currency of your own prices, if not USD"};
 
-bool takes_policy(const Command& command) {
-  return std::ranges::any_of(command.flags, [](const FlagGroup& group) {
-    return std::ranges::count(group.flags, kPolicy.name, &Flag::name) > 0;
-  });
-}
-
 Policy read_chosen_policy(const Flags& flags) {
   const std::string path = flags.value(kPolicy);
   // A link that leads nowhere is there, and fails.
@@ -61,20 +53,15 @@ void apply_strategy(const Flags& flags, Settings& settings) {
 
 void apply_memory_limit(const Flags& flags, Settings& settings) {
   if (!flags.has(kMemoryLimit)) return;
-  const std::vector<std::string> names = memory_limit_names();
-  const std::string name = lower(flags.value(kMemoryLimit));
-  if (!has(names, name)) throw bad_value(flags, kMemoryLimit, "a rule", choose_from(name, names));
-  settings.memory_limit =
-      static_cast<MemoryLimitRule>(std::ranges::find(names, name) - names.begin());
+  settings.memory_limit = static_cast<MemoryLimitRule>(
+      choice_from(flags, kMemoryLimit, "a rule", memory_limit_names()));
   for (auto& [pattern, change] : settings.overrides) change.memory_limit.reset();
 }
 
 void apply_platform(const Flags& flags, PlatformChoice& choice) {
   if (!flags.has(kPlatform)) return;
-  const std::vector<std::string> names = platform_names();
-  const std::string name = lower(flags.value(kPlatform));
-  if (!has(names, name)) throw bad_value(flags, kPlatform, "a platform", choose_from(name, names));
-  choice.forced = static_cast<Platform>(std::ranges::find(names, name) - names.begin());
+  choice.forced =
+      static_cast<Platform>(choice_from(flags, kPlatform, "a platform", platform_names()));
 }
 
 void apply_nodes(const Flags& flags, Defaults& defaults) {
@@ -121,7 +108,7 @@ FlagGroup judgement_flags() {
 FlagGroup price_flags() { return {"Prices", {kCpuPrice, kMemoryPrice, kCurrency, kRegion}}; }
 
 Policy policy_from(const Invocation& invocation) {
-  if (!takes_policy(*invocation.command)) return {};
+  if (!invocation.command->takes(kPolicy.name)) return {};
   Policy policy = read_chosen_policy(invocation.flags);
   apply_strategy(invocation.flags, policy.sizing);
   apply_memory_limit(invocation.flags, policy.sizing);

@@ -15,12 +15,9 @@ Scope scope_from(const Flags& flags) {
   if (flags.has(flag::kSelector)) scope.labels = parse_selector(flags.value(flag::kSelector));
   // As in kubectl, -A outranks -n.
   if (flags.has(flag::kAllNamespaces)) return scope;
-  for (const std::string& list : flags.values(flag::kNamespace)) {
-    for (const std::string_view part : split(list, ',')) {
-      const std::string name(trim(part));
-      if (name.empty()) throw Error("--namespace has an empty name", "Write it like -n shop,batch");
-      if (!has(scope.namespaces, name)) scope.namespaces.push_back(name);
-    }
+  for (const std::string& name : items_of(flags, flag::kNamespace)) {
+    if (name.empty()) throw Error("--namespace has an empty name", "Write it like -n shop,batch");
+    if (!has(scope.namespaces, name)) scope.namespaces.push_back(name);
   }
   return scope;
 }

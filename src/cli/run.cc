@@ -9,7 +9,6 @@
 
 #include <algorithm>
 #include <cstdio>
-#include <string>
 #include <string_view>
 #include "base/http/retry_budget.h"
 #include "base/os/files.h"
@@ -17,12 +16,11 @@
 #include "base/os/paths.h"
 #include "base/os/progress_line.h"
 #include "base/text.h"
+#include "cli/call.h"
 #include "cli/completion.h"
 #include "cli/contexts.h"
 #include "cli/help.h"
 #include "cli/output.h"
-#include "cli/sample_run.h"
-#include "cli/shared_flags.h"
 
 namespace snug {
 namespace {

@@ -107,10 +107,50 @@ FlagGroup output_flags() {
 
 FlagGroup general_flags() { return {"General", {flag::kHelp, flag::kVersion}}; }
 
+FlagGroup flags_without(FlagGroup group, std::string title, std::initializer_list<Flag> left_out) {
+  group.title = std::move(title);
+  std::erase_if(group.flags, [&](const Flag& flag) {
+    return std::ranges::count(left_out, flag.name, &Flag::name) > 0;
+  });
+  return group;
+}
+
+FlagGroup cluster_flags() {
+  FlagGroup group = flags_without(
+      object_flags(), "Cluster", {flag::kSnapshot, flag::kFilename, flag::kValues, flag::kRelease});
+  group.own(flag::kContext).help = "The kubeconfig's context to use";
+  return group;
+}
+
 Error bad_value(const Flags& flags, const Flag& flag, const std::string& wanted,
                 const std::string& next_step) {
   return {fmt::format("{} takes {}, not '{}'", flag.spelling(), wanted, excerpt(flags.value(flag))),
           next_step};
+}
+
+std::size_t choice_from(const Flags& flags, const Flag& flag, const std::string& wanted,
+                        const std::vector<std::string>& names) {
+  const std::string name = lower(flags.value(flag));
+  if (!has(names, name)) throw bad_value(flags, flag, wanted, choose_from(name, names));
+  return std::ranges::find(names, name) - names.begin();
+}
+
+std::vector<std::string> items_of(const Flags& flags, const Flag& flag) {
+  std::vector<std::string> items;
+  for (const std::string& list : flags.values(flag)) {
+    for (const std::string_view part : split(list, ',')) items.emplace_back(trim(part));
+  }
+  return items;
+}
+
+std::vector<Flag> given_among(const Flags& flags, std::initializer_list<FlagGroup> groups) {
+  std::vector<Flag> given;
+  for (const FlagGroup& group : groups) {
+    for (const Flag& flag : group.flags) {
+      if (flags.has(flag)) given.push_back(flag);
+    }
+  }
+  return given;
 }
 
 std::optional<Seconds> duration_of(const Flags& flags, const Flag& flag) {
@@ -129,12 +169,8 @@ std::optional<Timestamp> time_of(const Flags& flags, const Flag& flag) {
 }
 
 std::optional<Severity> fail_on(const Flags& flags) {
-  const std::string name = lower(flags.value(flag::kFailOn));
-  for (const Severity severity : kSeverities) {
-    if (name == name_of(severity)) return severity;
-  }
-  if (has(fail_on_choices(), name)) return std::nullopt;
-  throw bad_value(flags, flag::kFailOn, "a severity", choose_from(name, fail_on_choices()));
+  const std::size_t choice = choice_from(flags, flag::kFailOn, "a severity", fail_on_choices());
+  return choice < kSeverities.size() ? std::optional(kSeverities[choice]) : std::nullopt;
 }
 
 }  // namespace snug

@@ -27,6 +27,12 @@ FlagGroup history_flags();
 FlagGroup finding_flags();
 FlagGroup output_flags();
 FlagGroup general_flags();  // Every command takes these without listing them.
+FlagGroup cluster_flags();  // For the commands that ask live servers themselves, and read no files.
+FlagGroup judgement_flags();  // These two are in policy_flags.cc.
+FlagGroup price_flags();
+
+// The group under a title of its own, without some of its flags.
+FlagGroup flags_without(FlagGroup group, std::string title, std::initializer_list<Flag> left_out);
 
 // With the choices at the end of its help.
 Flag with_choices(Flag flag, const std::vector<std::string>& choices);
@@ -34,6 +40,14 @@ Flag with_choices(Flag flag, const std::vector<std::string>& choices);
 // "--history takes a length of time, not 'x'".
 Error bad_value(const Flags& flags, const Flag& flag, const std::string& wanted,
                 const std::string& next_step);
+
+// The place of the flag's value among `names`, in any case of letters. Throws Error.
+std::size_t choice_from(const Flags& flags, const Flag& flag, const std::string& wanted,
+                        const std::vector<std::string>& names);
+// All its values, split at commas and trimmed.
+std::vector<std::string> items_of(const Flags& flags, const Flag& flag);
+// Those of these groups that were given.
+std::vector<Flag> given_among(const Flags& flags, std::initializer_list<FlagGroup> groups);
 
 // Both give nothing if the flag has no value, and throw Error if it has a bad one.
 std::optional<Seconds> duration_of(const Flags& flags, const Flag& flag);

@@ -1,19 +1,12 @@
 #include "engine/analysis.h"
 #include "base/text.h"
-#include "check/check.h"
 #include "check/exemptions.h"
 #include "cluster/served_history.h"
 #include "cost/pricing.h"
-#include "defaults/defaults.h"
-#include "dns/dns.h"
 #include "dns/setup.h"
-#include "fargate/fargate.h"
 #include "fix/choice.h"
-#include "nodes/fit.h"
-#include "sizing/advise.h"
 
 namespace snug {
-
 namespace {
 
 // One call of `analyze`.
@@ -40,7 +33,6 @@ void add_advice(const Pass& pass) {
   if (!is_shown) return;
   advice.pricing = price_rows(advice.rows, pass.state, pass.policy.prices);
   std::vector<const Summary*> summaries;
-  summaries.reserve(advice.rows.size());
   for (const Advice& row : advice.rows) summaries.push_back(history_of(pass.state, row.key));
   advice.data_span = data_span(pass.state.history, summaries);
 }

@@ -2,7 +2,6 @@
 #include "cluster/api/api_server.h"
 
 namespace snug {
-
 namespace {
 
 // A part that fails is noted, and the others go on.

@@ -13,7 +13,6 @@
 #include "sources/reach/shared_sources.h"
 
 namespace snug {
-
 namespace {
 
 // Gives the advice that the plan rests on.

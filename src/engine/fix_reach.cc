@@ -34,8 +34,7 @@ class EnvironmentChecks {
     if (other.points_at_cpu_limit && edit && edit->written.limits.cpu && !edit->after.limits.cpu) {
       return fmt::format(
           "The edit would also reach {}, where a JSON patch or a replacement may need the CPU "
-          "limit "
-          "to exist. Take that out first.",
+          "limit to exist. Take that out first.",
           other.name);
     }
     std::string unreadable = other.unreadable;
@@ -55,8 +54,7 @@ class EnvironmentChecks {
     }
     return fmt::format(
         "The edit would also reach {}, which {}, so snug cannot tell whether it is safe there. "
-        "Edit "
-        "each environment through its own overlay or values file.",
+        "Edit each environment through its own overlay or values file.",
         other.name, unreadable);
   }
 

@@ -22,11 +22,6 @@ bool has_key(const std::vector<Object>& objects, const WorkloadKey& key) {
   return std::ranges::any_of(objects, [&](const Object& one) { return key_of(one.meta) == key; });
 }
 
-template <typename Object>
-void add_if_new(std::vector<Object>& objects, const Object& live) {
-  if (!has_key(objects, key_of(live.meta))) objects.push_back(live);
-}
-
 bool is_release(const Meta& meta) { return stands_for_inline_values(meta.kind); }
 
 bool deploys(const Meta& release, const Owner& owner) {
@@ -97,9 +92,7 @@ class Joiner {
     const Inventory& live = live_.inventory();
     const auto add_new = [&](auto member) {
       for (const auto& one : live.*member) {
-        if (!has_key(files_.inventory().*member, key_of(one.meta))) {
-          (all.*member).push_back(one);
-        }
+        if (!has_key(files_.inventory().*member, key_of(one.meta))) (all.*member).push_back(one);
       }
     };
     for (Quota& quota : all.quotas) {
@@ -127,7 +120,7 @@ class Joiner {
       for (const auto* one : attached) {
         auto copy = *one;
         copy.target = {target.kind, target.name};
-        add_if_new(all, copy);
+        if (!has_key(all, key_of(copy.meta))) all.push_back(std::move(copy));
       }
     };
     add(made_.inventory.hpas, live.hpas);

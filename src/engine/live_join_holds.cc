@@ -33,10 +33,6 @@ std::string_view raised_value(const Resources& next, const Resources& running, R
   return limit && next.limits[which] > limit ? "limit" : "";
 }
 
-WorkloadKey release_of(const Workload& live) {
-  return {live.key.ns, live.owner.name, live.owner.kind};
-}
-
 std::string why_in_doubt(const std::string& assumed, const std::set<std::string>& found) {
   if (found.size() == 1) {
     return fmt::format(
@@ -130,7 +126,8 @@ std::vector<Hold> unreleased_holds(const Workload& source, const Workload& live)
 std::set<WorkloadKey> keys_in_use(const ClusterState& live) {
   std::set<WorkloadKey> keys;
   for (const Workload& one : live.all_workloads()) {
-    keys.insert({one.key, maker_of(one), release_of(one)});
+    const WorkloadKey release{one.key.ns, one.owner.name, one.owner.kind};
+    keys.insert({one.key, maker_of(one), release});
   }
   return keys;
 }

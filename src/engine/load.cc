@@ -10,7 +10,6 @@
 #include "history/csv/usage_file.h"
 
 namespace snug {
-
 namespace {
 
 constexpr const char* kNoHistoryGiven = "-f gives no usage";

@@ -10,7 +10,6 @@
 #include "sources/read/manifests.h"
 
 namespace snug {
-
 namespace {
 
 // The name may be a typo, so it says so.
@@ -48,12 +47,6 @@ std::vector<std::string> namespaces_in(const Inventory& inventory) {
   add(inventory.hpas);
   add(inventory.vpas);
   return {names.begin(), names.end()};
-}
-
-std::set<WorkloadKey> keys_in(const History& history) {
-  std::set<WorkloadKey> keys;
-  for (const auto& entry : history.summaries) keys.insert(entry.first.workload);
-  return keys;
 }
 
 void hold_those_defined_twice(ClusterState& state) {
@@ -143,7 +136,7 @@ LoadedFiles load_files(const Request& request, const BesideFiles& beside, Datase
   for (const auto& [key, hold] : holds) state.hold(key, hold);
   loaded.has_history = usage.has_value();
   if (usage) {
-    running.merge(keys_in(*usage));
+    for (const auto& entry : usage->summaries) running.insert(entry.first.workload);
     state.history = std::move(*usage);
     rename_history(state.history, loaded.renamed);
   }

@@ -1,11 +1,10 @@
-#include "engine/shortfalls.h"
-
 #include <fmt/format.h>
 #include <map>
 #include <set>
 #include <tuple>
 
 #include "base/some_of.h"
+#include "engine/doctor.h"
 
 namespace snug {
 namespace {

@@ -1,7 +1,6 @@
 #include "engine/snapshots.h"
 #include <fmt/format.h>
 #include "cluster/snapshot/snapshot_file.h"
-#include "compare/compare.h"
 
 namespace snug {
 

@@ -53,17 +53,16 @@ Doc merged(const std::vector<ClusterValue>& values) {
 
 Doc brief_document(const Highlights::Container& one) {
   const Advice& advice = *one.advice;
-  return with_cluster(
-      one.cluster,
-      Doc::map({{"namespace", advice.key.workload.ns},
-                {"kind", text_or_null(advice.key.workload.kind)},
-                {"workload", advice.key.workload.name},
-                {"container", advice.key.container},
-                {"replicas", advice.replicas},
-                {"current", resources_document(advice.current)},
-                {"suggested", advice.suggested ? resources_document(*advice.suggested) : Doc()},
-                {"reasons", Doc::list_of(sentences_of(advice.reasons))},
-                {"monthly_change_within_reach", one.change_within_reach}}));
+  return with_cluster(one.cluster,
+                      Doc::map({{"namespace", advice.key.workload.ns},
+                                {"kind", text_or_null(advice.key.workload.kind)},
+                                {"workload", advice.key.workload.name},
+                                {"container", advice.key.container},
+                                {"replicas", advice.replicas},
+                                {"current", resources_document(advice.current)},
+                                {"suggested", resources_document(advice.suggested)},
+                                {"reasons", Doc::list_of(sentences_of(advice.reasons))},
+                                {"monthly_change_within_reach", one.change_within_reach}}));
 }
 
 class DocumentWriter {

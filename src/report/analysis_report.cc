@@ -1,5 +1,4 @@
 #include <fmt/format.h>
-#include <algorithm>
 #include <utility>
 
 #include "report/reports.h"
@@ -55,9 +54,8 @@ std::vector<Section> comparison_of(const Report& report, const std::vector<Named
   Section section = clusters_section(report.analyses);
   for (const NamedAnalysis& one : all) {
     if (one.analysis) continue;
-    section.blocks.emplace_back(
-        Paragraph{fmt::format("{} is left out: {}.", one.cluster, one.absent_because),
-                  one.complete ? Tone::kDim : Tone::kDanger});
+    section.say(fmt::format("{} is left out: {}.", one.cluster, one.absent_because),
+                one.complete ? Tone::kDim : Tone::kDanger);
   }
   if (section.blocks.empty()) return {};
   return {std::move(section)};
@@ -108,10 +106,8 @@ Table flat_of(Clusters clusters) {
 }
 
 std::string scope_in_words(const std::vector<NamedAnalysis>& all, Clusters clusters) {
-  std::vector<std::string> names;
-  names.reserve(all.size());
-  for (const NamedAnalysis& one : all) names.push_back(one.cluster);
-  if (!is_overview(clusters)) return join(names, ", ");
+  const std::string names = join(mapped(all, &NamedAnalysis::cluster), ", ");
+  if (!is_overview(clusters)) return names;
   const ClusterState& first = *clusters.front().analysis->state;
   std::vector<std::string> namespaces;
   Timestamp read_at = first.read_at;
@@ -123,7 +119,7 @@ std::string scope_in_words(const std::vector<NamedAnalysis>& all, Clusters clust
     }
   }
   std::vector<std::string> facts = {
-      are_named(all) ? join(names, ", ") : first.context,
+      are_named(all) ? names : first.context,
       namespaces.empty() ? "" : "only in " + join(namespaces, ", "),
       first.scope().pool.empty() ? "" : "only the pool " + first.scope().pool,
       first.scope().has_labels() ? "selected by labels" : "",

@@ -59,11 +59,7 @@ Terminal terminal_at(int descriptor) {
           .unicode = locale_is_utf8()};
 }
 
-std::vector<std::string> format_names() {
-  std::vector<std::string> names;
-  for (const Format& format : formats()) names.push_back(format.name);
-  return names;
-}
+std::vector<std::string> format_names() { return mapped(formats(), &Format::name); }
 
 const Format& format_named(std::string_view name) {
   const std::string wanted = lower(name);

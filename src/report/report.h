@@ -78,6 +78,12 @@ struct Section {
   bool is_listed = false;
   std::vector<std::shared_ptr<const NodePicture>> pictures;  // A page draws them before the blocks.
 
+  void say(std::string text, Tone as = Tone::kPlain) {
+    blocks.emplace_back(Paragraph{std::move(text), as});
+  }
+  void add_unless_empty(Table table) {
+    if (!table.rows.empty()) blocks.emplace_back(std::move(table));
+  }
   bool is_shown(bool detailed) const {
     return length != (detailed ? Length::kBrief : Length::kDetailed);
   }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <optional>
 #include <string>
 #include <vector>
@@ -70,6 +71,13 @@ struct Table {
   std::vector<std::size_t> shown_columns(bool wide) const;
 };
 
+inline Amount amount_in(const std::optional<Total>& total, Resource which) {
+  return total ? Amount((*total)[which]) : std::nullopt;
+}
+constexpr const char* heading_for(Resource which) {
+  return which == Resource::kCpu ? "CPU" : "Memory";
+}
+
 // As JSON has it; null when there is no value.
 Doc rounded(std::optional<double> value, int decimals);
 
@@ -78,6 +86,14 @@ Doc list_of(const Items& items, ToDoc to_doc) {
   Doc list = Doc::list();
   for (const auto& item : items) list.push(to_doc(item));
   return list;
+}
+
+// What a function, or a member, gives for each item.
+template <typename Items, typename ToValue>
+auto mapped(const Items& items, ToValue to_value) {
+  std::vector<std::decay_t<decltype(std::invoke(to_value, *std::begin(items)))>> values;
+  for (const auto& item : items) values.push_back(std::invoke(to_value, item));
+  return values;
 }
 
 // A row for each map of scalars in `entries`. All have the keys of `model`, in its order.

@@ -1,11 +1,10 @@
-
+#include <fmt/format.h>
 #include <sys/stat.h>
+
 #include "base/os/files.h"
 #include "check/baseline.h"
 #include "cli/call.h"
 #include "cli/output.h"
-#include "cli/policy_flags.h"
-#include "cli/shared_flags.h"
 
 namespace snug {
 namespace {

@@ -1,9 +1,6 @@
 #include "compare/compare.h"
 
-#include <fmt/format.h>
-
 #include "cli/call.h"
-#include "cli/shared_flags.h"
 #include "demo/sample.h"
 #include "engine/snapshots.h"
 #include "report/reports.h"
@@ -14,11 +11,8 @@ namespace {
 // A second snapshot is the whole of "after", whatever else the flags name.
 Request request_for_after(Call& call) {
   if (call.operands.size() < 2) return call.request;
-  for (const FlagGroup& group : {object_flags(), history_flags()}) {
-    for (const Flag& flag : group.flags) {
-      if (!call.flags.has(flag)) continue;
-      call.warnings.add(flag.spelling() + " is not used when two snapshots are compared.");
-    }
+  for (const Flag& flag : given_among(call.flags, {object_flags(), history_flags()})) {
+    call.warnings.add(flag.spelling() + " is not used when two snapshots are compared.");
   }
   return {.scope = call.request.scope,
           .snapshot = call.operands[1],

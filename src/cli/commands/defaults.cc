@@ -1,9 +1,5 @@
-#include <fmt/format.h>
-
-#include "cli/call.h"
-#include "cli/policy_flags.h"
-#include "cli/shared_flags.h"
 #include "defaults/defaults.h"
+#include "cli/call.h"
 #include "report/reports.h"
 
 namespace snug {

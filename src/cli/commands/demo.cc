@@ -1,8 +1,5 @@
 #include "cli/call.h"
 #include "cli/output.h"
-#include "cli/policy_flags.h"
-#include "cli/sample_run.h"
-#include "cli/shared_flags.h"
 #include "report/reports.h"
 
 namespace snug {

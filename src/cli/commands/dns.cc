@@ -1,8 +1,6 @@
 #include "cli/addon_flags.h"
 #include "cli/call.h"
-#include "cli/policy_flags.h"
 #include "cli/request_flags.h"
-#include "cli/shared_flags.h"
 
 namespace snug {
 namespace {

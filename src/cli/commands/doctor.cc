@@ -1,17 +1,14 @@
 #include "report/reports.h"
 
 #include "cli/call.h"
-#include "cli/live_flags.h"
 #include "cli/login_flags.h"
-#include "cli/shared_flags.h"
 #include "engine/doctor.h"
-#include "engine/shortfalls.h"
 
 namespace snug {
 namespace {
 
 Report run_doctor(Call& call) {
-  refuse_sample(call);
+  call.refuse_sample();
   const bool names_cluster = call.flags.has(flag::kKubeconfig) || call.flags.has(flag::kContext);
   const Checkup checkup = examine(call.request, names_cluster, call.env, call.warnings);
   return doctor_report(checkup, shortfalls_of(checkup, call.warnings));

@@ -1,8 +1,5 @@
-
 #include "cli/call.h"
-#include "cli/policy_flags.h"
 #include "cli/request_flags.h"
-#include "cli/shared_flags.h"
 #include "engine/target.h"
 #include "report/reports.h"
 

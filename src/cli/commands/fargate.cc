@@ -2,8 +2,6 @@
 #include "base/os/files.h"
 #include "cli/addon_flags.h"
 #include "cli/call.h"
-#include "cli/policy_flags.h"
-#include "cli/shared_flags.h"
 
 namespace snug {
 namespace {

@@ -1,9 +1,4 @@
-
-#include <set>
-
 #include "cli/call.h"
-#include "cli/policy_flags.h"
-#include "cli/shared_flags.h"
 
 namespace snug {
 namespace {
@@ -13,26 +8,6 @@ const Flag kInstance{"instance", 0, "NAME",
 const Flag kUse = with_choices(
     {"use", 0, "REQUESTS", "Whether pods have today's requests or the suggested ones", "current"},
     {"current", "suggested"});
-
-bool uses_suggested(const Flags& flags) {
-  const std::vector<std::string>& choices = kUse.choices;
-  const std::string use = lower(flags.value(kUse));
-  if (!has(choices, use))
-    throw bad_value(flags, kUse, "a kind of requests", choose_from(use, choices));
-  return use == "suggested";
-}
-
-std::vector<std::string> instances_from(const Flags& flags) {
-  std::vector<std::string> names;
-  for (const std::string& list : flags.values(kInstance)) {
-    for (const std::string_view part : split(list, ',')) {
-      if (trim(part).empty())
-        throw Error("--instance has an empty name", "Write it like m6i.large");
-      names.emplace_back(trim(part));
-    }
-  }
-  return names;
-}
 
 // A pool with only some of its pods would look emptier than it is.
 void require_whole(const ClusterState& state) {
@@ -49,8 +24,11 @@ void require_whole(const ClusterState& state) {
 Analysis analyze_fit(Call& call) {
   Request& request = call.request;
   call.config.pools = std::exchange(request.scope, {});
-  call.config.instances = instances_from(call.flags);
-  const bool suggested = call.config.fits_suggested = uses_suggested(call.flags);
+  call.config.instances = items_of(call.flags, kInstance);
+  if (has(call.config.instances, ""))
+    throw Error("--instance has an empty name", "Write it like m6i.large");
+  const std::size_t use = choice_from(call.flags, kUse, "a kind of requests", kUse.choices);
+  const bool suggested = call.config.fits_suggested = kUse.choices[use] == "suggested";
   request.in_default_namespace = false;
   request.for_pools = request.extras.volumes = true;
   request.need = suggested ? HistoryNeed::kRequired : HistoryNeed::kIfAtHand;

@@ -1,16 +1,12 @@
 #include "report/reports.h"
 
 #include <optional>
-#include <set>
 
 #include "base/os/paths.h"
 #include "base/text.h"
 #include "cli/addon_flags.h"
 #include "cli/call.h"
-#include "cli/flags.h"
 #include "cli/output.h"
-#include "cli/policy_flags.h"
-#include "cli/shared_flags.h"
 #include "engine/fix.h"
 #include "fix/fix.h"
 
@@ -26,16 +22,14 @@ const Flag kMaxReduction{"max-reduction", 0, "PERCENT",
 std::vector<std::string> only_from(const Flags& flags) {
   const std::vector<std::string> names = fix_names();
   std::vector<std::string> only;
-  for (const std::string& list : flags.values(kOnly)) {
-    for (const std::string_view part : split(list, ',')) {
-      only.push_back(lower(trim(part)));
-      if (has(names, only.back())) continue;
-      // The list is long, so a part of a name narrows it.
-      std::vector<std::string> near = names;
-      std::erase_if(near, [&](const std::string& name) { return !contains(name, only.back()); });
-      throw Error("--only takes a rule, advice or defaults, not '" + excerpt(part) + "'",
-                  choose_from(only.back(), near.empty() ? names : near));
-    }
+  for (const std::string& item : items_of(flags, kOnly)) {
+    only.push_back(lower(item));
+    if (has(names, only.back())) continue;
+    // The list is long, so a part of a name narrows it.
+    std::vector<std::string> near = names;
+    std::erase_if(near, [&](const std::string& name) { return !contains(name, only.back()); });
+    throw Error("--only takes a rule, advice or defaults, not '" + excerpt(item) + "'",
+                choose_from(only.back(), near.empty() ? names : near));
   }
   return only;
 }

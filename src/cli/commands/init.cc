@@ -3,7 +3,6 @@
 #include "base/json.h"
 #include "base/os/files.h"
 #include "cli/call.h"
-#include "cli/shared_flags.h"
 #include "defaults/starter_policy.h"
 #include "engine/policy_terms.h"
 #include "sizing/advise.h"
@@ -20,15 +19,6 @@ bool is_there(const std::string& path) {
   return lstat(path.c_str(), &ignored) == 0;
 }
 
-bool names_a_source(const Flags& flags) {
-  for (const FlagGroup& group : {scope_flags(), object_flags(), history_flags()}) {
-    for (const Flag& flag : group.flags) {
-      if (flags.has(flag)) return true;
-    }
-  }
-  return false;
-}
-
 std::vector<Advice> survey(Call& call) {
   try {
     call.request.for_rules = true;
@@ -37,7 +27,7 @@ std::vector<Advice> survey(Call& call) {
     // A filled Fargate size says nothing of what a sidecar needs elsewhere.
     return advise(*call.data.state, {.adds_memory_limits = true}, {.forced = Platform::kNodes});
   } catch (const Error& error) {
-    if (names_a_source(call.flags)) throw;
+    if (!given_among(call.flags, {scope_flags(), object_flags(), history_flags()}).empty()) throw;
     call.warnings.add("the policy has only examples, because nothing was read: " + error.cause() +
                       ". To start from manifests, add -f.");
     return {};

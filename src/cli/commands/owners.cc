@@ -1,7 +1,4 @@
-
 #include "cli/call.h"
-#include "cli/policy_flags.h"
-#include "cli/shared_flags.h"
 
 namespace snug {
 namespace {

@@ -1,8 +1,6 @@
 #include "base/os/system.h"
 #include "cli/call.h"
 #include "cli/output.h"
-#include "cli/policy_flags.h"
-#include "cli/shared_flags.h"
 
 namespace snug {
 namespace {

@@ -2,9 +2,8 @@
 
 #include "base/os/clock.h"
 #include "base/shell.h"
-#include "cli/live_flags.h"
+#include "cli/call.h"
 #include "cli/output.h"
-#include "cli/shared_flags.h"
 #include "cluster/record/sampler.h"
 
 namespace snug {
@@ -67,7 +66,7 @@ Report receipt(const std::string& path, const UsageLog& log, const Tally& tally)
 
 Report run_record(Call& call) {
   const Flags& flags = call.flags;
-  refuse_sample(call);
+  call.refuse_sample();
   const std::string path = flags.value(flag::kOut);
   if (path.empty() || path == "-") {
     throw Error("a recording needs a file to go in", "Add --out usage.csv");

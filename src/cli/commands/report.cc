@@ -1,9 +1,4 @@
-#include <algorithm>
-#include <set>
-
 #include "cli/call.h"
-#include "cli/policy_flags.h"
-#include "cli/shared_flags.h"
 
 namespace snug {
 namespace {
@@ -20,7 +15,7 @@ Analysis analyze_report(Call& call) {
 
 FlagGroup page_flags() {
   FlagGroup group = output_flags();
-  std::ranges::find(group.flags, flag::kOutput.name, &Flag::name)->fallback = "html";
+  group.own(flag::kOutput).fallback = "html";
   return group;
 }
 

@@ -2,7 +2,6 @@
 
 #include "base/os/files.h"
 #include "cli/call.h"
-#include "cli/shared_flags.h"
 #include "engine/snapshots.h"
 
 namespace snug {
@@ -11,9 +10,7 @@ namespace {
 FlagGroup saving_flags() {
   FlagGroup group = output_flags();
   group.title = "Saving";
-  for (Flag& flag : group.flags) {
-    if (flag.name == flag::kOut.name) flag.help = "The snapshot to write. It is required";
-  }
+  group.own(flag::kOut).help = "The snapshot to write. It is required";
   return group;
 }
 

@@ -25,14 +25,9 @@ std::string field(const Cell& cell) {
 }  // namespace
 
 std::string render_csv(const Report& report, const Terminal& /*terminal*/) {
-  std::vector<std::string> fields;
-  for (const Column& column : report.flat.columns) fields.push_back(text_field(column.header));
-  std::string csv = join(fields, ",") + "\n";
-  for (const Row& row : report.flat.rows) {
-    fields.clear();
-    for (const Cell& cell : row) fields.push_back(field(cell));
-    csv += join(fields, ",") + "\n";
-  }
+  const auto header = [](const Column& column) { return text_field(column.header); };
+  std::string csv = join(mapped(report.flat.columns, header), ",") + "\n";
+  for (const Row& row : report.flat.rows) csv += join(mapped(row, field), ",") + "\n";
   return csv;
 }
 

@@ -1,7 +1,6 @@
 // The formats that list findings alone.
 
 #include <fmt/format.h>
-#include <map>
 #include <set>
 
 #include "base/error.h"
@@ -94,9 +93,8 @@ std::string failure_of(const Finding& finding, const std::string& cluster) {
 Doc sarif_text(std::string_view text) { return Doc::map({{"text", printable(text)}}); }
 
 std::string uri_of(const std::string& file) {
-  std::vector<std::string> parts;
-  for (const std::string_view part : split(file, '/')) parts.push_back(percent_encode(part));
-  return (file.starts_with('/') ? "file://" : "") + join(parts, "/");
+  return (file.starts_with('/') ? "file://" : "") +
+         join(mapped(split(file, '/'), percent_encode), "/");
 }
 
 Doc sarif_rule(const RuleInfo& rule) {
@@ -208,10 +206,9 @@ std::string render_sarif(const Report& report, const Terminal& /*terminal*/) {
   run.set("results", std::move(listed));
   Doc runs = Doc::list();
   runs.push(std::move(run));
-  Doc log = Doc::map(
-      {{"$schema", "https://json.schemastore.org/sarif-2.1.0.json"}, {"version", "2.1.0"}});
-  log.set("runs", std::move(runs));
-  return to_json(log);
+  return to_json(Doc::map({{"$schema", "https://json.schemastore.org/sarif-2.1.0.json"},
+                           {"version", "2.1.0"},
+                           {"runs", std::move(runs)}}));
 }
 
 }  // namespace snug

@@ -121,13 +121,14 @@ class Page {
       if (cell.text.empty()) continue;
       const std::size_t end = slot.start + slot.width;
       const bool is_number = table.columns[slot.column].kind == Column::kNumber;
+      const std::size_t width = display_width(cell.words(wide_));
       if (!cell.before.empty()) {
         const std::string before = cell.before + std::string(arrow_for(terminal_));
         go_to(end - slot.text_width - display_width(before));
         pen_.put(before, Tone::kDim);
-        pen_.move_to(is_number ? end - width_of(cell) : 0);
+        pen_.move_to(is_number ? end - width : 0);
       } else {
-        go_to(is_number ? end - width_of(cell) : slot.start);
+        go_to(is_number ? end - width : slot.start);
       }
       pen_.put(cell.words(wide_), cell.tone);
     }
@@ -161,7 +162,6 @@ class Page {
   }
 
   void draw_note(const Row& row, const TableLayout& layout, std::size_t start) {
-    if (!layout.note) return;
     const Cell& cell = row[layout.note->column];
     go_to(start);
     pen_.flow(cell.words(wide_), cell.tone, start);
@@ -176,8 +176,6 @@ class Page {
   void finish_line() {
     if (pen_.column() > 0) pen_.end_line();
   }
-
-  std::size_t width_of(const Cell& cell) const { return display_width(cell.words(wide_)); }
 
   Terminal terminal_;
   bool wide_;

@@ -87,11 +87,7 @@ Table values_of(std::span<const Entry> entries) {
                {"Confidence", Column::kText}}};
   for (const Entry& entry : entries) {
     const Advice& advice = *entry.advice;
-    Row& row = table.rows.emplace_back();
-    for (const Resource which : kResources) {
-      row.push_back(change_cell(advice, &Resources::requests, which));
-      row.push_back(change_cell(advice, &Resources::limits, which));
-    }
+    Row& row = table.rows.emplace_back(change_cells(advice));
     Cell confidence = confidence_cell(advice);
     if (advice.suggested) confidence.number = static_cast<int>(advice.evidence.confidence);
     row.insert(row.end(), {count_cell(advice.replicas), monthly_change_cell(advice, *entry.pricing),

@@ -73,14 +73,13 @@ std::string requests_tile(const Totals& totals) {
   const bool suggests = totals.has_suggestions();
   std::string rows;
   for (const Resource which : kResources) {
-    const auto before =
-        totals.current ? std::optional<double>((*totals.current)[which]) : std::nullopt;
+    const std::optional<double> before = amount_in(totals.current, which);
     const auto after = static_cast<double>(totals.suggested[which]);
     Cell cell = toned(total_cell(which, after), Tone::kStrong);
     if (before && before != after) cell.before = total_cell(which, before).text;
-    rows += element("p", "spread",
-                    text_element("span", "", which == Resource::kCpu ? "CPU" : "Memory") + " " +
-                        element("span", "", value_of(cell)));
+    rows += element(
+        "p", "spread",
+        text_element("span", "", heading_for(which)) + " " + element("span", "", value_of(cell)));
     if (const double most = std::max(before.value_or(0), after); suggests && before && most > 0) {
       rows += fmt::format("<div class='bar {}' style='--before:{:.0f}%;--after:{:.0f}%'></div>",
                           key_of(which), 100 * *before / most, 100 * after / most);

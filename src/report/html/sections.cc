@@ -1,4 +1,3 @@
-
 #include <fmt/format.h>
 
 #include "report/html/markup.h"
@@ -11,9 +10,7 @@ namespace {
 // Tabs are kept, since code is copied.
 std::string line_of(std::string_view line) {
   if (line.ends_with('\r')) line.remove_suffix(1);
-  std::vector<std::string> parts;
-  for (const std::string_view part : split(line, '\t')) parts.push_back(escaped(part));
-  return join(parts, "\t") + "\n";
+  return join(mapped(split(line, '\t'), escaped), "\t") + "\n";
 }
 
 Tone tone_in_diff(std::string_view line) {

@@ -44,10 +44,7 @@ std::string frame_of(const std::vector<Column>& columns, std::string_view body,
 }
 
 std::vector<Column> columns_of(const Table& table, const std::vector<std::size_t>& shown) {
-  std::vector<Column> columns;
-  columns.reserve(shown.size());
-  for (const std::size_t index : shown) columns.push_back(table.columns[index]);
-  return columns;
+  return mapped(shown, [&](std::size_t index) { return table.columns[index]; });
 }
 
 std::string row_of(const Table& table, const std::vector<std::size_t>& shown, const Row& row) {

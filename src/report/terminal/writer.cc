@@ -3,27 +3,6 @@
 #include "base/text.h"
 
 namespace snug {
-namespace {
-
-std::string_view escape_for(Tone tone) {
-  switch (tone) {
-    case Tone::kDim:
-      return "\x1b[0;2m";
-    case Tone::kStrong:
-      return "\x1b[0;1m";
-    case Tone::kGood:
-      return "\x1b[0;32m";
-    case Tone::kCaution:
-      return "\x1b[0;33m";
-    case Tone::kDanger:
-      return "\x1b[0;1;31m";
-    case Tone::kPlain:
-      break;
-  }
-  return "\x1b[0m";
-}
-
-}  // namespace
 
 std::size_t display_width(std::string_view text) {
   const std::string clean = printable(text);
@@ -72,7 +51,10 @@ void TerminalWriter::wrap(std::size_t indent) {
 }
 
 void TerminalWriter::set_tone(Tone tone) {
-  if (terminal_.colour && tone != tone_) text_ += escape_for(tone);
+  // In the order of Tone.
+  constexpr const char* kEscapes[] = {"\x1b[0m",    "\x1b[0;2m",  "\x1b[0;1m",
+                                      "\x1b[0;32m", "\x1b[0;33m", "\x1b[0;1;31m"};
+  if (terminal_.colour && tone != tone_) text_ += kEscapes[static_cast<int>(tone)];
   tone_ = tone;
 }
 

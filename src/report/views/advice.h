@@ -22,10 +22,15 @@ void add_flat_row(Table& table, Fields fields);
 // With one decimal, and never "0.0%" for something that happened.
 Cell share_cell(std::optional<double> percent);
 
+// In the names of fields.
+constexpr const char* unit_of(Resource which) {
+  return which == Resource::kCpu ? "millicores" : "bytes";
+}
+
 Fields score_fields(const Score& score);
 
-// The contract's `resources` object.
-Doc resources_document(const Resources& resources);
+// The contract's `resources` object, or null.
+Doc resources_document(const std::optional<Resources>& resources);
 // One entry of `containers[]`.
 Doc container_document(const Advice& advice);
 // With these two in place of the cost and the evidence.
@@ -39,9 +44,16 @@ Cell provisional_cell(const Advice& advice, ValueName value);
 // The row's reasons: their labels as the text and their sentences as the detail.
 Cell reasons_cell(const Advice& advice);
 
-// "current → suggested". `field` picks the requests or the limits.
-Cell change_cell(const Advice& advice, Amounts Resources::*field, Resource which);
-// The same for its pod's size. Empty on nodes.
+// As tables have them: each resource's request, and then its limit.
+constexpr ValueName kValueColumns[] = {{Resource::kCpu, false},
+                                       {Resource::kCpu, true},
+                                       {Resource::kMemory, false},
+                                       {Resource::kMemory, true}};
+
+// "current → suggested".
+Cell change_cell(const Advice& advice, ValueName value);
+Row change_cells(const Advice& advice);  // For kValueColumns.
+// The change of its pod's size. Empty on nodes.
 Cell fargate_size_cell(const Advice& advice);
 
 // The first few names, and the flag that lists the rest.

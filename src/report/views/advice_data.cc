@@ -39,9 +39,7 @@ Doc hpa_document(const HpaAdvice& hpa) {
 }
 
 Doc size_document(const std::optional<Total>& size) {
-  if (!size) return {};
-  return Doc::map({{"vcpu", static_cast<double>(size->cpu) / kCore},
-                   {"memory_gb", static_cast<double>(size->memory) / kGi}});
+  return size ? Doc::map({{"vcpu", vcpu_of(size)}, {"memory_gb", gb_of(size)}}) : Doc();
 }
 
 Doc fargate_document(const FargateAdvice& pod) {
@@ -85,7 +83,6 @@ Cell size_cell(const std::optional<Total>& size) {
 Fields flat_fields(const Advice& advice, const Pricing* pricing) {
   const Usage usage = advice.usage.value_or(Usage{});
   const HpaAdvice hpa = advice.hpa.value_or(HpaAdvice{});
-  const Resources suggested = advice.suggested.value_or(Resources{});
   Fields fields = {
       {"namespace", text_cell(advice.key.workload.ns)},
       {"kind", text_cell(advice.key.workload.kind)},
@@ -94,16 +91,15 @@ Fields flat_fields(const Advice& advice, const Pricing* pricing) {
       {"role", text_cell(std::string(name_of(advice.role)))},
       {"replicas", count_cell(advice.replicas)},
   };
-  for (const Resource which : kResources) {
-    const auto add = [&](std::string_view side, std::string_view field, Amount amount) {
-      const char* unit = which == Resource::kCpu ? "millicores" : "bytes";
-      fields.emplace_back(fmt::format("{}_{}_{}_{}", side, key_of(which), field, unit),
-                          quantity_cell(which, amount));
-    };
-    add("current", "request", advice.current.requests[which]);
-    add("suggested", "request", suggested.requests[which]);
-    add("current", "limit", advice.current.limits[which]);
-    add("suggested", "limit", suggested.limits[which]);
+  const auto add_value = [&](std::string_view side, const Resources& resources, ValueName value) {
+    const Resource which = value.resource;
+    fields.emplace_back(
+        fmt::format("{}_{}_{}_{}", side, key_of(which), value.noun(), unit_of(which)),
+        quantity_cell(which, resources[value]));
+  };
+  for (const ValueName value : kValueColumns) {
+    add_value("current", advice.current, value);
+    add_value("suggested", advice.suggested.value_or(Resources{}), value);
   }
   fields.insert(
       fields.end(),
@@ -130,10 +126,7 @@ Fields flat_fields(const Advice& advice, const Pricing* pricing) {
     fields.emplace_back("currency", text_cell(advice.rates ? pricing->currency : ""));
   }
   for (const ValueName value : kValueNames) {
-    fields.emplace_back(
-        fmt::format("provisional_{}_{}_{}", key_of(value.resource), value.noun(),
-                    value.resource == Resource::kCpu ? "millicores" : "bytes"),
-        quantity_cell(value.resource, advice.provisional.value_or(Resources{})[value]));
+    add_value("provisional", advice.provisional.value_or(Resources{}), value);
   }
   fields.emplace_back("held", text_cell(reasons_held(advice)));
   fields.emplace_back("being_hurt", text_cell(advice.is_being_hurt() ? "yes" : "no"));
@@ -144,18 +137,16 @@ Fields flat_fields(const Advice& advice, const Pricing* pricing) {
 }  // namespace
 
 std::vector<std::string> sentences_of(const std::vector<Reason>& reasons) {
-  std::vector<std::string> sentences;
-  sentences.reserve(reasons.size());
-  for (const Reason& reason : reasons) sentences.push_back(reason.text);
-  return sentences;
+  return mapped(reasons, &Reason::text);
 }
 
-Doc resources_document(const Resources& resources) {
+Doc resources_document(const std::optional<Resources>& resources) {
+  if (!resources) return {};
   return Doc::map({
-      {"cpu_request_millicores", resources.requests.cpu},
-      {"cpu_limit_millicores", resources.limits.cpu},
-      {"memory_request_bytes", resources.requests.memory},
-      {"memory_limit_bytes", resources.limits.memory},
+      {"cpu_request_millicores", resources->requests.cpu},
+      {"cpu_limit_millicores", resources->limits.cpu},
+      {"memory_request_bytes", resources->requests.memory},
+      {"memory_limit_bytes", resources->limits.memory},
   });
 }
 
@@ -172,8 +163,8 @@ Doc container_document(const Advice& advice, Doc::Entry one, Doc::Entry other) {
       {"pools", Doc::list_of(advice.pools)},
       {"current", resources_document(advice.current)},
       {"current_known", advice.current_known},
-      {"suggested", advice.suggested ? resources_document(*advice.suggested) : Doc()},
-      {"provisional", advice.provisional ? resources_document(*advice.provisional) : Doc()},
+      {"suggested", resources_document(advice.suggested)},
+      {"provisional", resources_document(advice.provisional)},
       {"held", list_of(advice.held, hold_document)},
       {"basis", advice.basis ? name_of(*advice.basis) : Doc()},
       {"danger", advice.in_danger()},

@@ -1,4 +1,3 @@
-
 #include <fmt/format.h>
 
 #include <map>
@@ -27,11 +26,11 @@ Row advice_row(const Advice& advice, const Pricing& pricing) {
       text_cell(advice.key.workload.kind),
       count_cell(advice.replicas),
       toned(amount_cell(Resource::kCpu, usage.cpu_p95), Tone::kDim),
-      change_cell(advice, &Resources::requests, Resource::kCpu),
-      has_cpu_limit ? change_cell(advice, &Resources::limits, Resource::kCpu) : Cell{},
+      change_cell(advice, {Resource::kCpu, false}),
+      has_cpu_limit ? change_cell(advice, {Resource::kCpu, true}) : Cell{},
       toned(amount_cell(Resource::kMemory, usage.memory_max), Tone::kDim),
-      change_cell(advice, &Resources::requests, Resource::kMemory),
-      change_cell(advice, &Resources::limits, Resource::kMemory),
+      change_cell(advice, {Resource::kMemory, false}),
+      change_cell(advice, {Resource::kMemory, true}),
       fargate_size_cell(advice),
       advice.usage ? toned(count_cell(usage.days), Tone::kDim) : Cell{},
       confidence_cell(advice),
@@ -47,23 +46,25 @@ void add_shared_reason(std::vector<Block>& blocks, AdviceRows rows) {
   blocks.emplace_back(Paragraph{fmt::format("{}: {}", count_of(std::ssize(rows), "container"),
                                             same_words ? why.detail : why.text + "."),
                                 why.tone == Tone::kDim ? Tone::kPlain : why.tone});
-  std::vector<ContainerKey> keys;
-  for (const Advice* advice : rows) keys.push_back(advice->key);
-  blocks.emplace_back(names_paragraph(keys, "-o wide"));
+  blocks.emplace_back(names_paragraph(mapped(rows, &Advice::key), "-o wide"));
 }
 
 }  // namespace
 
-Cell change_cell(const Advice& advice, Amounts Resources::*field, Resource which) {
-  const Amount before = (advice.current.*field)[which];
-  const Amount after = advice.suggested ? ((*advice.suggested).*field)[which] : before;
-  Cell cell = quantity_cell(which, after);
+Cell change_cell(const Advice& advice, ValueName value) {
+  const Amount before = advice.current[value];
+  const Amount after = advice.suggested ? (*advice.suggested)[value] : before;
+  Cell cell = quantity_cell(value.resource, after);
   if (!advice.current_known) return after ? cell : Cell{};
   if (before == after) return toned(cell, Tone::kDim);
-  cell.before = quantity_cell(which, before).text;
+  cell.before = quantity_cell(value.resource, before).text;
   // A request that falls frees room and one that rises takes it. Limits do neither.
-  if (field == &Resources::requests) cell.tone = after < before ? Tone::kGood : Tone::kCaution;
+  if (!value.is_limit) cell.tone = after < before ? Tone::kGood : Tone::kCaution;
   return cell;
+}
+
+Row change_cells(const Advice& advice) {
+  return mapped(kValueColumns, [&](ValueName value) { return change_cell(advice, value); });
 }
 
 Cell fargate_size_cell(const Advice& advice) {
@@ -77,10 +78,7 @@ Cell fargate_size_cell(const Advice& advice) {
 }
 
 Paragraph names_paragraph(std::span<const ContainerKey> keys, std::string_view listed_by) {
-  std::vector<std::string> names;
-  for (const ContainerKey& key : keys.first(std::min(keys.size(), kMostNamed))) {
-    names.push_back(key.text());
-  }
+  auto names = mapped(keys.first(std::min(keys.size(), kMostNamed)), &ContainerKey::text);
   if (keys.size() > kMostNamed) {
     names.push_back(fmt::format("and {} more that {} lists", keys.size() - kMostNamed, listed_by));
   }

@@ -121,10 +121,9 @@ Doc containers_document(const Backtest& backtest) {
     for (std::size_t i = 0; i < container.scores.size(); ++i) {
       scores.set(backtest.entrants[i].name, document_of(score_fields(container.scores[i])));
     }
-    Doc entry = document_of(key_fields(container.key));
-    entry.set("test_start", format_rfc3339(container.test.start));
-    entry.set("strategies", std::move(scores));
-    list.push(std::move(entry));
+    list.push(with(
+        document_of(key_fields(container.key)),
+        {{"test_start", format_rfc3339(container.test.start)}, {"strategies", std::move(scores)}}));
   }
   return list;
 }
@@ -157,8 +156,8 @@ Report backtest_report(const Backtest& backtest, const History& history) {
                          {"node_from_cluster", backtest.node_from_cluster},
                          {"strategies", strategies},
                          {"too_short", keys_document(backtest.too_short)},
-                         {"read_failed", keys_document(backtest.unread)}});
-  result.set("containers", containers_document(backtest));
+                         {"read_failed", keys_document(backtest.unread)},
+                         {"containers", containers_document(backtest)}});
   report.history_notes = {history_in_words(history, span)};
   add_history_keys(report.document, history, span);
   report.document.set("backtest", std::move(result));

@@ -89,7 +89,7 @@ Section coverage_section(const Coverage& coverage) {
                           count_of(coverage.inits, "init container"), coverage.bounded_inits);
   }
   Section section{.title = "Coverage", .blocks = {Paragraph{counts + "."}}};
-  if (!table.rows.empty()) section.blocks.emplace_back(std::move(table));
+  section.add_unless_empty(std::move(table));
   return section;
 }
 
@@ -113,14 +113,10 @@ Doc containers_document(const Analysis& analysis) {
   if (!analysis.ranking) return checked_containers(analysis.check->workloads);
   const CheckedByKey checked = analysis.check ? by_key(*analysis.check) : CheckedByKey();
   return list_of(analysis.ranking->rows, [&](const Advice* advice) {
-    Doc entry = container_document(*advice);
-    if (const auto found = checked.find(advice->key); found != checked.end()) {
-      const auto [workload, own] = found->second;
-      for (const Doc::Entry& more : {platform_entry(*workload), sources_entry(*own)}) {
-        entry.set(more.key, std::move(more.value));
-      }
-    }
-    return entry;
+    const auto found = checked.find(advice->key);
+    if (found == checked.end()) return container_document(*advice);
+    const auto [workload, own] = found->second;
+    return with(container_document(*advice), {platform_entry(*workload), sources_entry(*own)});
   });
 }
 

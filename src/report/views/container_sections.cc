@@ -1,4 +1,3 @@
-
 #include <fmt/format.h>
 
 #include "base/yaml.h"
@@ -24,7 +23,7 @@ void add_lines(Chart& chart, const std::string& name, Amount now, Amount next, T
 }
 
 Chart usage_chart(const Advice& advice, const Summary& summary, Resource which) {
-  Chart chart{.title = which == Resource::kCpu ? "CPU" : "Memory",
+  Chart chart{.title = heading_for(which),
               .resource = which,
               .window = {summary.periods.front().start(), summary.periods.back().end()},
               .mark_name = "OOM kill"};
@@ -63,10 +62,10 @@ void add_what_stays_and_goes(Section& section, const Advice& advice) {
       Paragraph{"Keep any other resources that it has, such as a GPU.", Tone::kDim});
   for (const Resource which : kResources) {
     if (!advice.current.limits[which] || advice.suggested->limits[which]) continue;
-    section.blocks.emplace_back(Paragraph{
+    section.say(
         fmt::format("Remove its {} limit. In Helm values or a patch, that takes '{}: null'.",
                     name_of(which), key_of(which)),
-        Tone::kCaution});
+        Tone::kCaution);
   }
 }
 
@@ -92,19 +91,15 @@ Table numbers_table(const Advice& advice) {
                {"Value", Column::kNumber},
                {"Provisional", Column::kNumber},
                {"Set by", Column::kNote}}};
-  for (const Resource which : kResources) {
-    const std::string name = which == Resource::kCpu ? "CPU" : "Memory";
-    const auto add = [&](bool is_limit, std::string set_by) {
-      const ValueName field{which, is_limit};
-      const Cell value =
-          change_cell(advice, is_limit ? &Resources::limits : &Resources::requests, which);
-      if (value.text.empty()) return;
-      if (set_by.empty() && !value.before.empty() && !value.number) set_by = "the rule for limits";
-      table.rows.push_back({text_cell(fmt::format("{} {}", name, field.noun())), value,
-                            provisional_cell(advice, field), text_cell(set_by, Tone::kDim)});
-    };
-    add(false, advice.evidence.request_set_by[which].text);
-    add(true, advice.evidence.limit_set_by[which].text);
+  for (const ValueName name : kValueColumns) {
+    const Cell value = change_cell(advice, name);
+    if (value.text.empty()) continue;
+    const Evidence& evidence = advice.evidence;
+    std::string set_by =
+        (name.is_limit ? evidence.limit_set_by : evidence.request_set_by)[name.resource].text;
+    if (set_by.empty() && !value.before.empty() && !value.number) set_by = "the rule for limits";
+    table.rows.push_back({text_cell(fmt::format("{} {}", heading_for(name.resource), name.noun())),
+                          value, provisional_cell(advice, name), text_cell(set_by, Tone::kDim)});
   }
   if (const Cell size = fargate_size_cell(advice); !size.text.empty()) {
     table.rows.push_back(
@@ -119,26 +114,25 @@ Section reasons_section(const Advice& advice) {
     const Tone tone = reason.kind == Reason::Kind::kDanger    ? Tone::kDanger
                       : reason.kind == Reason::Kind::kCaution ? Tone::kCaution
                                                               : Tone::kPlain;
-    section.blocks.emplace_back(Paragraph{reason.text, tone});
+    section.say(reason.text, tone);
   }
   return section;
 }
 
 Table facts_table(const Advice& advice) {
   Table table{{{"Evidence", Column::kName}, {"", Column::kNote}}};
-  const auto add = [&](const std::string& topic, const Cell& words) {
-    if (!words.text.empty()) table.rows.push_back({text_cell(topic), words});
+  const auto add = [&](const std::string& topic, const std::string& words) {
+    table.rows.push_back({text_cell(topic), text_cell(words)});
   };
   if (const auto& usage = advice.usage) {
-    add("Data", text_cell(fmt::format("{} from {}", format_duration(usage->days * kDay),
-                                      count_of(advice.evidence.pods, "pod"))));
+    add("Data",
+        format_duration(usage->days * kDay) + " from " + count_of(advice.evidence.pods, "pod"));
     if (usage->cpu_p95) {
-      add("CPU", text_cell(fmt::format(
-                     "mean {}, p95 {}, peak {}", format_cpu(usage->cpu_mean.value_or(0)),
-                     format_cpu(*usage->cpu_p95), format_cpu(usage->cpu_max.value_or(0)))));
+      add("CPU", fmt::format("mean {}, p95 {}, peak {}", format_cpu(usage->cpu_mean.value_or(0)),
+                             format_cpu(*usage->cpu_p95), format_cpu(usage->cpu_max.value_or(0))));
     }
   }
-  for (const auto& [topic, words] : evidence_in_words(advice)) add(topic, text_cell(words));
+  for (const auto& [topic, words] : evidence_in_words(advice)) add(topic, words);
   return table;
 }
 
@@ -166,26 +160,24 @@ Section yaml_section(const Advice& advice) {
                   .blocks = {Code{"yaml", yaml_of(*advice.suggested)}}};
   if (!advice.injected) add_what_stays_and_goes(section, advice);
   if (advice.fargate && advice.changes() && advice.fargate->share < 1) {
-    section.blocks.emplace_back(Paragraph{
-        "Change the pod's containers together: Fargate bills their sum.", Tone::kCaution});
+    section.say("Change the pod's containers together: Fargate bills their sum.", Tone::kCaution);
   }
   if (const Injector* injector = injector_of(advice.key.container);
       injector != nullptr && advice.injected && advice.role != Role::kInit) {
-    section.blocks.emplace_back(Paragraph{
+    section.say(
         fmt::format(
             "{} injects this container, so the numbers go in pod annotations: {}, {}, {} and {}.",
             injector->name, injector->requests.cpu, injector->requests.memory, injector->limits.cpu,
             injector->limits.memory),
-        Tone::kCaution});
+        Tone::kCaution);
   }
   const HpaAdvice hpa = advice.hpa.value_or(HpaAdvice{});
   for (const Resource which : kResources) {
     const auto& target = hpa.suggested_target_percent[which];
     if (!target || target == hpa.target_percent[which]) continue;
-    section.blocks.emplace_back(
-        Paragraph{fmt::format("With it, set the {} target of {} {} to {}%.", name_of(which),
-                              hpa.autoscaler.kind, hpa.autoscaler.name, *target),
-                  Tone::kCaution});
+    section.say(fmt::format("With it, set the {} target of {} {} to {}%.", name_of(which),
+                            hpa.autoscaler.kind, hpa.autoscaler.name, *target),
+                Tone::kCaution);
   }
   return section;
 }

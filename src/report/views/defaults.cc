@@ -4,7 +4,6 @@
 #include "report/reports.h"
 
 namespace snug {
-
 namespace {
 
 Doc withheld_document(const Withheld& one) {

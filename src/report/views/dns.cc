@@ -1,4 +1,3 @@
-
 #include "report/views/jobs.h"
 
 namespace snug {
@@ -25,31 +24,25 @@ Section overview(const std::vector<DnsServer>& servers) {
   }
   Section section{.blocks = {std::move(table)}};
   for (const DnsServer& server : servers) {
-    for (const std::string& unknown : server.unknowns) {
-      section.blocks.emplace_back(Paragraph{unknown, Tone::kDim});
-    }
+    for (const std::string& unknown : server.unknowns) section.say(unknown, Tone::kDim);
   }
   return section;
 }
 
-void add_fix(std::vector<Section>& sections, const DnsServer& server) {
-  if (server.fix.cautions.empty() && server.fix.snippets.empty()) return;
-  Section head{.title = "The fix for " + server.key.text()};
-  for (const std::string& caution : server.fix.cautions) {
-    head.blocks.emplace_back(Paragraph{caution, Tone::kCaution});
-  }
-  sections.push_back(std::move(head));
-  for (const Snippet& snippet : server.fix.snippets) {
-    sections.push_back({.blocks = {Paragraph{snippet.title + ":", Tone::kDim},
-                                   Code{snippet.language, snippet.text}}});
-  }
-}
-
 }  // namespace
 
+Doc snippets_document(const std::vector<Snippet>& snippets) {
+  Doc by_id = Doc::map();
+  for (const Snippet& snippet : snippets) by_id.set(snippet.id, snippet.text);
+  return by_id;
+}
+
+Section snippet_section(const Snippet& snippet) {
+  return {
+      .blocks = {Paragraph{snippet.title + ":", Tone::kDim}, Code{snippet.language, snippet.text}}};
+}
+
 Doc server_document(const DnsServer& server) {
-  Doc snippets = Doc::map();
-  for (const Snippet& snippet : server.fix.snippets) snippets.set(snippet.id, snippet.text);
   return Doc::map({
       {"namespace", server.key.ns},
       {"workload", server.key.name},
@@ -63,7 +56,7 @@ Doc server_document(const DnsServer& server) {
       {"fix", Doc::map({{"configuration_values", server.fix.configuration_values},
                         {"addon_version", text_or_null(server.fix.addon_version)},
                         {"patch", server.fix.patch},
-                        {"snippets", snippets},
+                        {"snippets", snippets_document(server.fix.snippets)},
                         {"cautions", Doc::list_of(server.fix.cautions)}})},
   });
 }
@@ -72,9 +65,12 @@ std::vector<Section> dns_sections(const DnsResult& dns) {
   std::vector<Section> sections = findings_sections(dns.results);
   sections.insert(sections.begin(), overview(dns.servers));
   for (const DnsServer& server : dns.servers) {
-    if (std::ranges::count(dns.results.findings, server.key, &Finding::workload) > 0) {
-      add_fix(sections, server);
-    }
+    if (std::ranges::count(dns.results.findings, server.key, &Finding::workload) == 0) continue;
+    if (server.fix.cautions.empty() && server.fix.snippets.empty()) continue;
+    sections.push_back({.title = "The fix for " + server.key.text()});
+    for (const std::string& caution : server.fix.cautions)
+      sections.back().say(caution, Tone::kCaution);
+    for (const Snippet& snippet : server.fix.snippets) sections.push_back(snippet_section(snippet));
   }
   return sections;
 }

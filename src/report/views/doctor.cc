@@ -5,11 +5,10 @@
 #include <algorithm>
 #include <map>
 #include <set>
-#include <tuple>
 
 #include <cmath>
 #include "base/json.h"
-#include "engine/shortfalls.h"
+#include "engine/doctor.h"
 #include "report/views/jobs.h"
 
 namespace snug {
@@ -32,10 +31,8 @@ Doc entry(const char* kind, const std::string& name, const Availability& found) 
 }
 
 Doc entry(const PermissionCheck& check) {
-  Doc made = entry("permission", check.name(), check.found);
-  made.set("verb", check.verb);
-  made.set("namespace", text_or_null(check.ns));
-  return made;
+  return with(entry("permission", check.name(), check.found),
+              {{"verb", check.verb}, {"namespace", text_or_null(check.ns)}});
 }
 
 Doc entry(const MetricCheck& check) {
@@ -50,8 +47,7 @@ Doc entry(const MetricCheck& check) {
 
 template <typename Check>
 Doc entries(const std::vector<Check>& checks, Doc& all) {
-  Doc list = Doc::list();
-  for (const Check& check : checks) list.push(entry(check));
+  Doc list = list_of(checks, [](const Check& check) { return entry(check); });
   for (const Doc& one : list) all.push(one);
   return list;
 }
@@ -71,8 +67,7 @@ Cell loss_cell(const Availability& found) {
 Section permissions_section(const Checkup& checkup) {
   Section section{.title = "Permissions"};
   if (!checkup.cluster_problem.empty()) {
-    section.blocks.emplace_back(
-        Paragraph{"Not checked: " + checkup.cluster_problem, Tone::kCaution});
+    section.say("Not checked: " + checkup.cluster_problem, Tone::kCaution);
     return section;
   }
   Table table{.columns = {{"Permission", Column::kName},
@@ -96,13 +91,12 @@ Section metrics_section(const Checkup& checkup) {
   const MetricsCheckup& history = checkup.history;
   Section section{.title = "Metrics"};
   if (!history.read_path.empty()) {
-    section.blocks.emplace_back(
-        Paragraph{fmt::format("{}, by {}, with the labels {}", history.server, history.read_path,
-                              history.labels),
-                  Tone::kDim});
+    section.say(fmt::format("{}, by {}, with the labels {}", history.server, history.read_path,
+                            history.labels),
+                Tone::kDim);
   }
   if (!checkup.history_problem.empty()) {
-    section.blocks.emplace_back(Paragraph{"No history: " + checkup.history_problem, Tone::kDanger});
+    section.say("No history: " + checkup.history_problem, Tone::kDanger);
   }
   Table table{.columns = {{"Metric", Column::kName},
                           {"Status", Column::kText},
@@ -117,13 +111,13 @@ Section metrics_section(const Checkup& checkup) {
                                          : ""),
                           text_cell(span ? format_time(span->start) : ""), loss_cell(check.found)});
   }
-  if (!table.rows.empty()) section.blocks.emplace_back(std::move(table));
+  section.add_unless_empty(std::move(table));
   if (std::ranges::any_of(history.metrics,
                           [](const MetricCheck& check) { return is_unused(check.found); })) {
-    section.blocks.emplace_back(Paragraph{
+    section.say(
         "kube-state-metrics reports Jobs, ReplicationControllers, init containers and ended "
         "containers only where there are any, so those metrics may be absent at no cost.",
-        Tone::kDim});
+        Tone::kDim);
   }
   return section;
 }

@@ -12,23 +12,18 @@ Cell measured_cell(Resource which, double amount, bool known) {
   return amount_cell(which, known ? std::optional(shown) : std::nullopt);
 }
 
-Fields set_by_fields(const Evidence& evidence) {
-  return {{"cpu_request_set_by", text_cell(evidence.request_set_by.cpu.text)},
-          {"cpu_limit_set_by", text_cell(evidence.limit_set_by.cpu.text)},
-          {"memory_request_set_by", text_cell(evidence.request_set_by.memory.text)},
-          {"memory_limit_set_by", text_cell(evidence.limit_set_by.memory.text)}};
-}
-
 // Those that are alike in JSON and CSV.
 Fields plain_fields(const Advice& advice) {
   const Evidence& evidence = advice.evidence;
-  Fields fields = set_by_fields(evidence);
-  fields.insert(fields.begin(), {"confidence", confidence_cell(advice)});
-  fields.emplace_back("pods_seen", count_cell(evidence.pods));
+  Fields fields = {{"confidence", confidence_cell(advice)},
+                   {"cpu_request_set_by", text_cell(evidence.request_set_by.cpu.text)},
+                   {"cpu_limit_set_by", text_cell(evidence.limit_set_by.cpu.text)},
+                   {"memory_request_set_by", text_cell(evidence.request_set_by.memory.text)},
+                   {"memory_limit_set_by", text_cell(evidence.limit_set_by.memory.text)},
+                   {"pods_seen", count_cell(evidence.pods)}};
   for (const Resource which : kResources) {
     const auto add = [&](std::string_view name, double amount, bool known) {
-      fields.emplace_back(fmt::format("{}_{}_{}", name, key_of(which),
-                                      which == Resource::kCpu ? "millicores" : "bytes"),
+      fields.emplace_back(fmt::format("{}_{}_{}", name, key_of(which), unit_of(which)),
                           measured_cell(which, amount, known));
     };
     add("quietest_pod", evidence.quietest[which], evidence.busiest[which] > 0);

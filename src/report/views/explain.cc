@@ -47,15 +47,13 @@ void add_sections(std::vector<Section>& sections, const Explanation& one) {
                             advice.role == Role::kInit ? ", init container" : "",
                             advice.suggested ? "" : ", no suggestion"),
        .tone = advice.in_danger() ? Tone::kDanger : Tone::kStrong});
-  const auto add_table = [&](Section& section, const Table& table) {
-    if (!table.rows.empty()) section.blocks.emplace_back(table);
-  };
-  add_table(sections.back(), numbers_table(advice));
+  sections.back().add_unless_empty(numbers_table(advice));
   for (Chart& chart : usage_charts(advice, one.summary)) {
     sections.push_back({.blocks = {std::move(chart)}});
   }
   if (!advice.reasons.empty()) sections.push_back(reasons_section(advice));
-  if (advice.usage || advice.suggested) add_table(sections.emplace_back(), facts_table(advice));
+  if (advice.usage || advice.suggested)
+    sections.emplace_back().add_unless_empty(facts_table(advice));
   if (!advice.suggested) return;
   sections.push_back(opinions_section(one));
   sections.push_back(yaml_section(advice));
@@ -64,13 +62,12 @@ void add_sections(std::vector<Section>& sections, const Explanation& one) {
 Doc explanation_document(const Explanation& one) {
   Doc others = Doc::map();
   for (const auto& [strategy, advice] : one.others) {
-    others.set(strategy, advice.suggested ? resources_document(*advice.suggested) : Doc());
+    others.set(strategy, resources_document(advice.suggested));
   }
-  Doc entry = container_document(one.chosen.advice);
-  entry.set("owner", traced_owner_document(one.chosen.advice.owner));
-  entry.set("strategy", one.chosen.strategy);
-  entry.set("other_strategies", std::move(others));
-  return entry;
+  return with(container_document(one.chosen.advice),
+              {{"owner", traced_owner_document(one.chosen.advice.owner)},
+               {"strategy", one.chosen.strategy},
+               {"other_strategies", std::move(others)}});
 }
 
 }  // namespace
@@ -80,10 +77,7 @@ Report explain_report(Analysis analysis) {
   const History& history = analysis.state->history;
   const WorkloadKey& workload = analysis.state->workloads().front()->key;
   const std::string name(trim(workload.kind + " " + workload.text()));
-  std::vector<const Summary*> summaries;
-  summaries.reserve(containers.size());
-  for (const Explanation& one : containers) summaries.push_back(one.summary);
-  const std::optional<Window> span = data_span(history, summaries);
+  const std::optional<Window> span = data_span(history, mapped(containers, &Explanation::summary));
   const std::string opening = fmt::format("{}. {} Usage is that of the busiest replica.", name,
                                           history_in_words(history, span));
   Report report{.title = name, .sections = {{.blocks = {Paragraph{opening, Tone::kDim}}}}};
@@ -91,15 +85,11 @@ Report explain_report(Analysis analysis) {
     report.sections.front().blocks.emplace_back(
         owner_paragraph(containers.front().chosen.advice.owner));
   }
-  Doc entries = Doc::list();
-  for (const Explanation& one : containers) {
-    add_sections(report.sections, one);
-    entries.push(explanation_document(one));
-  }
+  for (const Explanation& one : containers) add_sections(report.sections, one);
   report.flat = flat_advice(containers_of(analysis), nullptr);
   report.history_notes = {history_in_words(history, span)};
   add_history_keys(report.document, history, span);
-  report.document.set("containers", std::move(entries));
+  report.document.set("containers", list_of(containers, explanation_document));
   report.analyses = {{.analysis = std::make_shared<Analysis>(std::move(analysis))}};
   return report;
 }

@@ -10,8 +10,6 @@
 namespace snug {
 namespace {
 
-Cell sum_cell(Resource which, Total sum) { return amount_cell(which, sum[which]); }
-
 // A brief report leaves out what is only a note.
 void add_notes(std::vector<Section>& sections, const FargateScan& scan, Section::Length length) {
   Table table{
@@ -81,8 +79,8 @@ Section totals_section(const FargateScan& scan) {
     const Charges& sum = cost.charges;
     table.rows.push_back(
         {std::move(name), count_cell(sum.pods), text_cell(fargate_size_name(sum.billed)),
-         sum_cell(Resource::kCpu, sum.wasted), sum_cell(Resource::kMemory, sum.wasted),
-         money(cost.billed), money(cost.wasted),
+         amount_cell(Resource::kCpu, sum.wasted.cpu),
+         amount_cell(Resource::kMemory, sum.wasted.memory), money(cost.billed), money(cost.wasted),
          sum.finished_pods > 0 ? money(cost.finished) : Cell{}});
   };
   for (const auto& [name, total] : totals_by_namespace(scan)) add(text_cell(name), total);
@@ -91,10 +89,10 @@ Section totals_section(const FargateScan& scan) {
 
   Section section{.title = "Totals", .blocks = {table}};
   if (const std::string verdict = scan.rates ? verdict_on(total, scan) : ""; !verdict.empty()) {
-    section.blocks.emplace_back(Paragraph{verdict, Tone::kStrong});
+    section.say(verdict, Tone::kStrong);
   }
   for (const std::string& note : scan.pricing.notes) {
-    section.blocks.emplace_back(Paragraph{note, scan.rates ? Tone::kDim : Tone::kCaution});
+    section.say(note, scan.rates ? Tone::kDim : Tone::kCaution);
   }
   return section;
 }
@@ -118,7 +116,7 @@ Section bills_section(const FargateScan& scan) {
       return monthly || !scan.rates ? money_cell(monthly, scan.pricing.currency) : Cell{};
     };
     const auto spare = [&](Resource which) {
-      return bill.wasted ? sum_cell(which, *bill.wasted) : Cell{};
+      return bill.wasted ? amount_cell(which, (*bill.wasted)[which]) : Cell{};
     };
     table.rows.push_back({text_cell(bill.key.text()), text_cell(bill.key.kind),
                           count_cell(bill.charges.pods),
@@ -141,8 +139,7 @@ Section bills_section(const FargateScan& scan) {
     for (const Bill& bill : scan.bills) {
       if (bill.what_if) names.push_back(bill.key.text());
     }
-    section.blocks.emplace_back(
-        Paragraph{"Counted as if they ran on Fargate: " + join(names, ", ") + ".", Tone::kCaution});
+    section.say("Counted as if they ran on Fargate: " + join(names, ", ") + ".", Tone::kCaution);
   }
   return section;
 }

@@ -1,10 +1,6 @@
-
-#include <cmath>
-
 #include "base/text.h"
 #include "report/views/advice.h"
 #include "report/views/jobs.h"
-#include "report/views/money.h"
 
 namespace snug {
 namespace {
@@ -34,20 +30,16 @@ Doc offer_document(const Offer& offer, const Bill& bill, bool is_provisional = f
 
 Doc drop_document(const Drop& drop, const Bill& bill) {
   const DropEffect effect = drop_effect(bill);
-  Doc made = offer_document(drop.offer, bill, drop.is_provisional());
-  made.set("cpu_request_millicores", effect.request.cpu);
-  made.set("memory_request_bytes", effect.request.memory);
-  made.set("monthly_saving", money_document(effect.saving));
-  made.set("usage_allows", effect.usage_allows);
-  made.set("usage", text_or_null(drop.usage));
-  return made;
+  return with(offer_document(drop.offer, bill, drop.is_provisional()),
+              {{"cpu_request_millicores", effect.request.cpu},
+               {"memory_request_bytes", effect.request.memory},
+               {"monthly_saving", settled(effect.saving)},
+               {"usage_allows", effect.usage_allows},
+               {"usage", text_or_null(drop.usage)}});
 }
 
 // The keys that the document and the spreadsheet share.
 Doc figures_of(const Bill& bill, const FargateScan& scan) {
-  const auto wasted = [&](Resource which) {
-    return bill.wasted ? Doc((*bill.wasted)[which]) : Doc();
-  };
   const Charges& sum = bill.charges;
   return Doc::map({
       {"namespace", bill.key.ns},
@@ -63,46 +55,41 @@ Doc figures_of(const Bill& bill, const FargateScan& scan) {
       {"size_from", bill.annotated ? "annotation" : "calculation"},
       {"calculated_vcpu", vcpu_of(bill.calculated)},
       {"calculated_memory_gb", gb_of(bill.calculated)},
-      {"wasted_cpu_millicores", wasted(Resource::kCpu)},
-      {"wasted_memory_bytes", wasted(Resource::kMemory)},
-      {"monthly_cost", money_document(monthly_of(bill, sum.billed, scan))},
-      {"monthly_waste", money_document(monthly_of(bill, sum.wasted, scan))},
+      {"wasted_cpu_millicores", amount_in(bill.wasted, Resource::kCpu)},
+      {"wasted_memory_bytes", amount_in(bill.wasted, Resource::kMemory)},
+      {"monthly_cost", settled(monthly_of(bill, sum.billed, scan))},
+      {"monthly_waste", settled(monthly_of(bill, sum.wasted, scan))},
       {"finished_pods", sum.finished_pods},
-      {"finished_monthly_cost", money_document(scan.monthly(sum.finished_billed))},
+      {"finished_monthly_cost", settled(scan.monthly(sum.finished_billed))},
   });
 }
 
+Doc addon_document(const AddonUpdate& addon) {
+  return Doc::map({{"configuration_values", addon.configuration_values},
+                   {"snippets", snippets_document(addon.snippets)},
+                   {"cautions", Doc::list_of(addon.cautions)}});
+}
+
 Doc bill_document(const Bill& bill, const FargateScan& scan) {
-  Doc made = figures_of(bill, scan);
-  made.set("owner", bill.workload != nullptr ? owner_document(bill.workload->owner) : Doc());
-  made.set("fill", bill.fill ? offer_document(*bill.fill, bill) : Doc());
-  made.set("drop", bill.drop ? drop_document(*bill.drop, bill) : Doc());
-  made.set("notes", Doc::list_of(sentences_of(bill.notes)));
-  Doc addon;
-  if (bill.addon) {
-    Doc snippets = Doc::map();
-    for (const Snippet& snippet : bill.addon->snippets) snippets.set(snippet.id, snippet.text);
-    addon = Doc::map({{"configuration_values", bill.addon->configuration_values},
-                      {"snippets", std::move(snippets)},
-                      {"cautions", Doc::list_of(bill.addon->cautions)}});
-  }
-  made.set("addon", std::move(addon));
-  return made;
+  return with(figures_of(bill, scan),
+              {{"owner", bill.workload != nullptr ? owner_document(bill.workload->owner) : Doc()},
+               {"fill", bill.fill ? offer_document(*bill.fill, bill) : Doc()},
+               {"drop", bill.drop ? drop_document(*bill.drop, bill) : Doc()},
+               {"notes", Doc::list_of(sentences_of(bill.notes))},
+               {"addon", bill.addon ? addon_document(*bill.addon) : Doc()}});
 }
 
 Doc flat_row(const Bill& bill, const FargateScan& scan) {
-  Doc row = figures_of(bill, scan);
   const DropEffect drop = drop_effect(bill);
   const auto size = bill.drop ? std::optional(bill.drop->offer.size) : std::nullopt;
-  row.set("drop_cpu_request_millicores", drop.request.cpu);
-  row.set("drop_memory_request_bytes", drop.request.memory);
-  row.set("drop_vcpu", vcpu_of(size));
-  row.set("drop_memory_gb", gb_of(size));
-  row.set("drop_monthly_saving", money_document(drop.saving));
-  row.set("drop_usage_allows", drop.usage_allows);
-  row.set("currency", scan.pricing.currency);
-  row.set("notes", join(sentences_of(bill.notes), " "));
-  return row;
+  return with(figures_of(bill, scan), {{"drop_cpu_request_millicores", drop.request.cpu},
+                                       {"drop_memory_request_bytes", drop.request.memory},
+                                       {"drop_vcpu", vcpu_of(size)},
+                                       {"drop_memory_gb", gb_of(size)},
+                                       {"drop_monthly_saving", settled(drop.saving)},
+                                       {"drop_usage_allows", drop.usage_allows},
+                                       {"currency", scan.pricing.currency},
+                                       {"notes", join(sentences_of(bill.notes), " ")}});
 }
 
 }  // namespace
@@ -127,14 +114,14 @@ Doc fargate_total_document(const FargateCost& cost, Doc keys) {
                {"memory_gb", gb_of(sum.billed)},
                {"wasted_cpu_millicores", sum.wasted.cpu},
                {"wasted_memory_bytes", sum.wasted.memory},
-               {"monthly_cost", money_document(cost.billed)},
-               {"monthly_waste", money_document(cost.wasted)},
+               {"monthly_cost", settled(cost.billed)},
+               {"monthly_waste", settled(cost.wasted)},
                {"finished_pods", sum.finished_pods},
-               {"finished_monthly_cost", money_document(cost.finished)},
-               {"drop_monthly_saving", money_document(cost.drop_saving)},
-               {"allowed_drop_monthly_saving", money_document(cost.allowed_saving)},
-               {"monthly_waste_out_of_reach", money_document(cost.waste_out_of_reach)},
-               {"drop_monthly_saving_out_of_reach", money_document(cost.saving_out_of_reach)}});
+               {"finished_monthly_cost", settled(cost.finished)},
+               {"drop_monthly_saving", settled(cost.drop_saving)},
+               {"allowed_drop_monthly_saving", settled(cost.allowed_saving)},
+               {"monthly_waste_out_of_reach", settled(cost.waste_out_of_reach)},
+               {"drop_monthly_saving_out_of_reach", settled(cost.saving_out_of_reach)}});
 }
 
 Doc namespaces_document(const FargateScan& scan) {

@@ -10,9 +10,7 @@ namespace snug {
 namespace {
 
 Cell from_to(Resource which, Amount before, Amount after) {
-  Cell cell = quantity_cell(which, after);
-  if (before != after) cell.before = quantity_cell(which, before).text;
-  return cell;
+  return changed_from(quantity_cell(which, before), quantity_cell(which, after));
 }
 
 Table values_table() {
@@ -31,9 +29,8 @@ void add_values(Table& table, const Bill& bill, const Offer& offer) {
   const auto add = [&](const std::string& name, const Resources& now, const Resources& offered) {
     if (now == offered) return;
     Row row{text_cell(bill.key.text()), text_cell(name)};
-    for (const Resource which : kResources) {
-      row.push_back(from_to(which, now.requests[which], offered.requests[which]));
-      row.push_back(from_to(which, now.limits[which], offered.limits[which]));
+    for (const ValueName value : kValueColumns) {
+      row.push_back(from_to(value.resource, now[value], offered[value]));
     }
     row.push_back(reasons_cell({.reasons = std::exchange(cautions, {})}));
     table.rows.push_back(std::move(row));
@@ -81,10 +78,10 @@ void add_drops(std::vector<Section>& sections, const FargateScan& scan) {
   Section section{.title = "Drop: the smallest trim that reaches a cheaper size",
                   .blocks = {trims}};
   if (std::ranges::all_of(trims.rows, [](const Row& row) { return row.back().text.empty(); })) {
-    section.blocks.emplace_back(Paragraph{
+    section.say(
         "Provisional, and not to be applied: a cut needs a week of history. Add --prometheus or "
         "--usage for each container's values.",
-        Tone::kCaution});
+        Tone::kCaution);
   }
   sections.push_back(std::move(section));
   if (values.rows.empty()) return;
@@ -117,16 +114,11 @@ void add_withheld(std::vector<Section>& sections, const FargateScan& scan) {
 // A brief report has only the values and the AWS CLI's command.
 void add_addon(std::vector<Section>& sections, const AddonUpdate& values) {
   Section head{.title = "The CoreDNS add-on takes its Fill as configuration values"};
-  for (const std::string& caution : values.cautions) {
-    head.blocks.emplace_back(Paragraph{caution, Tone::kCaution});
-  }
+  for (const std::string& caution : values.cautions) head.say(caution, Tone::kCaution);
   sections.push_back(std::move(head));
   for (const Snippet& snippet : values.snippets) {
-    sections.push_back({.blocks = {Paragraph{snippet.title + ":", Tone::kDim},
-                                   Code{snippet.language, snippet.text}},
-                        .length = is_one_of(snippet.id, {"json", "aws_cli"})
-                                      ? Section::Length::kAny
-                                      : Section::Length::kDetailed});
+    Section& section = sections.emplace_back(snippet_section(snippet));
+    if (!is_one_of(snippet.id, {"json", "aws_cli"})) section.length = Section::Length::kDetailed;
   }
 }
 

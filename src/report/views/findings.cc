@@ -44,16 +44,13 @@ Section section_of(Severity severity, const std::vector<Finding>& findings) {
 // One rule's findings of one severity. What they share is said once.
 Section group_section(const RuleInfo& rule, Severity severity,
                       const std::vector<Finding>& findings) {
-  const auto belongs = [&](const Finding& finding) {
-    return finding.severity == severity && finding.rule == rule.id;
-  };
   Table table{.columns = {{"Where", Column::kName},
                           {"Object", Column::kName},
                           {"Container", Column::kName},
                           {"Finding", Column::kNote}}};
   bool usual_fix = false;
   for (const Finding& finding : findings) {
-    if (!belongs(finding)) continue;
+    if (finding.severity != severity || finding.rule != rule.id) continue;
     const bool is_usual = finding.fix == rule.fix;
     usual_fix = usual_fix || is_usual;
     Row& row = table.rows.emplace_back();
@@ -67,8 +64,7 @@ Section group_section(const RuleInfo& rule, Severity severity,
       .title = fmt::format("{}: {}", rule.id, count_of(std::ssize(table.rows), noun_of(severity))),
       .tone = tone_of(severity)};
   if (table.rows.empty()) return section;
-  section.blocks.emplace_back(
-      Paragraph{usual_fix ? fmt::format("{} {}", rule.why, rule.fix) : std::string(rule.why)});
+  section.say(usual_fix ? fmt::format("{} {}", rule.why, rule.fix) : std::string(rule.why));
   section.blocks.emplace_back(std::move(table));
   return section;
 }
@@ -108,9 +104,7 @@ Doc finding_document(const Finding& finding) {
 }
 
 Doc exempted_document(const ExemptedFinding& exempted) {
-  Doc entry = finding_document(exempted.finding);
-  entry.set("reason", exempted.reason);
-  return entry;
+  return with(finding_document(exempted.finding), {{"reason", exempted.reason}});
 }
 
 Doc rule_document(const RuleInfo& rule) {

@@ -1,4 +1,3 @@
-
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -70,11 +69,11 @@ void add_out_of_reach(Section& section, const PoolFit& pool) {
   const auto change = [&](Resource which) {
     return with_sign(amount_cell(which, pool.out_of_reach(which))).text;
   };
-  section.blocks.emplace_back(Paragraph{
+  section.say(
       fmt::format(
           "Out of reach, and so not counted: {} of CPU and {} of memory; 'snug owners' says why.",
           change(Resource::kCpu), change(Resource::kMemory)),
-      Tone::kCaution});
+      Tone::kCaution);
 }
 
 Row option_row(const PoolFit& pool, const FitOption& option, const Pricing& pricing) {
@@ -148,9 +147,8 @@ void add_remarks(Section& section, const PoolFit& pool, const Pricing& pricing) 
   for (const Remark& remark : remarks) {
     const bool is_of_all =
         remark.instances.size() > 1 && remark.instances.size() == pool.options.size();
-    section.blocks.emplace_back(
-        Paragraph{(is_of_all ? "Every option" : join(remark.instances, ", ")) + ": " + remark.text,
-                  remark.tone});
+    section.say((is_of_all ? "Every option" : join(remark.instances, ", ")) + ": " + remark.text,
+                remark.tone);
   }
 }
 
@@ -158,7 +156,7 @@ Section options_section(const PoolFit& pool, const Pricing& pricing) {
   Section section{.blocks = {options_table(pool, pricing)}};
   add_remarks(section, pool, pricing);
   for (const std::string& sentence : pool.not_modelled) {
-    section.blocks.emplace_back(Paragraph{"Not modelled: " + sentence, Tone::kCaution});
+    section.say("Not modelled: " + sentence, Tone::kCaution);
   }
   std::vector<std::string> notes = pool.notes;
   if (pool.waiting > 0) {
@@ -169,7 +167,7 @@ Section options_section(const PoolFit& pool, const Pricing& pricing) {
   if (unknown > 0 && (pool.workloads.used || pool.daemons.used)) {
     notes.push_back(fmt::format("Usage leaves out {} with no history.", count_of(unknown, "pod")));
   }
-  for (const std::string& note : notes) section.blocks.emplace_back(Paragraph{note, Tone::kDim});
+  for (const std::string& note : notes) section.say(note, Tone::kDim);
   return section;
 }
 
@@ -212,9 +210,7 @@ Section legend(const Fit& fit) {
                   "Lose one: any node may fail.{}",
                   has_hpas ? " HPA max: every HPA at its maximum." : ""),
               Tone::kDim}}};
-  if (!fit.pricing.notes.empty()) {
-    section.blocks.emplace_back(Paragraph{join(fit.pricing.notes, " "), Tone::kDim});
-  }
+  if (!fit.pricing.notes.empty()) section.say(join(fit.pricing.notes, " "), Tone::kDim);
   return section;
 }
 
@@ -235,9 +231,7 @@ std::vector<Section> fit_sections(const Fit& fit) {
   }
   if (!fit.in_no_pool.empty()) {
     Section& section = sections.emplace_back(Section{.title = "In no pool"});
-    for (const StrandedPods& pods : fit.in_no_pool) {
-      section.blocks.emplace_back(Paragraph{pods.sentence(), Tone::kDanger});
-    }
+    for (const StrandedPods& pods : fit.in_no_pool) section.say(pods.sentence(), Tone::kDanger);
   }
   sections.push_back(legend(fit));
   return sections;

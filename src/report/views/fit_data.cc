@@ -57,16 +57,15 @@ Doc option_document(const PoolFit& pool, const FitOption& option) {
                          {"requested", amounts_of(fill.requested)},
                          {"daemonsets", amounts_of(fill.by_daemons)}}));
   }
-  Doc document = option_figures(pool, option);
-  document.set("best", &option == best_option(pool));
-  document.set("zones", Doc::list_of(option.zones));
-  document.set("labels", map_of(option.node.meta.labels.entries));
-  document.set("taints", std::move(taints));
-  document.set("other_allocatable", map_of(option.node.other_allocatable));
-  document.set("unplaced", list_of(option.stranded, stranded_document));
-  document.set("cautions", Doc::list_of(option.cautions));
-  document.set("fills", std::move(fills));
-  return document;
+  return with(option_figures(pool, option),
+              {{"best", &option == best_option(pool)},
+               {"zones", Doc::list_of(option.zones)},
+               {"labels", map_of(option.node.meta.labels.entries)},
+               {"taints", std::move(taints)},
+               {"other_allocatable", map_of(option.node.other_allocatable)},
+               {"unplaced", list_of(option.stranded, stranded_document)},
+               {"cautions", Doc::list_of(option.cautions)},
+               {"fills", std::move(fills)}});
 }
 
 Doc pool_document(const PoolFit& pool, bool uses_suggested) {
@@ -92,15 +91,11 @@ Doc flat_row(const Fit& fit, const PoolFit& pool, const FitOption& option) {
                       {"nodes_today", pool.nodes},
                       {"monthly_today", cents_document(pool.monthly)}});
   for (const Doc& figure : option_figures(pool, option)) row.set(figure.key(), figure);
-  std::vector<std::string> unplaced;
-  for (const StrandedPods& pods : option.stranded) {
-    unplaced.push_back(pods.sentence());
-  }
-  row.set("currency", fit.pricing.currency);
-  row.set("unplaced", join(unplaced, " "));
-  row.set("cautions", join(option.cautions, " "));
-  row.set("not_modelled", join(pool.not_modelled, " "));
-  return row;
+  return with(std::move(row),
+              {{"currency", fit.pricing.currency},
+               {"unplaced", join(mapped(option.stranded, &StrandedPods::sentence), " ")},
+               {"cautions", join(option.cautions, " ")},
+               {"not_modelled", join(pool.not_modelled, " ")}});
 }
 
 }  // namespace

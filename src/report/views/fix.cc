@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <cctype>
 #include <map>
-#include <set>
 
 #include "base/shell.h"
 #include "fix/result.h"
@@ -29,12 +28,10 @@ const char* outcome_name(ChangeOutcome::State state) {
 }
 
 Doc edits_document(const Change& change) {
-  Doc edits = Doc::list();
-  for (const Edit& edit :
-       change.edits.empty() && !change.resources ? change.addon_edits : change.edits) {
-    edits.push(Doc::map({{"path", text_of(edit.path)}, {"value", edit.value}}));
-  }
-  return edits;
+  const auto& edits = change.edits.empty() && !change.resources ? change.addon_edits : change.edits;
+  return list_of(edits, [](const Edit& edit) {
+    return Doc::map({{"path", text_of(edit.path)}, {"value", edit.value}});
+  });
 }
 
 Doc change_document(const Change& change, const ChangeOutcome& outcome) {
@@ -154,12 +151,12 @@ class Remarks {
                                                std::min(subjects.size(), kBriefNames));
       const std::size_t more = subjects.size() - shown.size();
       if (named == nullptr || *named != subjects) {
-        brief.blocks.emplace_back(Paragraph{
-            join(shown, ", ") + (more > 0 ? fmt::format(" and {} more (-o wide)", more) : "")});
+        brief.say(join(shown, ", ") +
+                  (more > 0 ? fmt::format(" and {} more (-o wide)", more) : ""));
       }
       named = &subjects;
       brief.blocks.emplace_back(Paragraph{sentence, Tone::kDim, true});
-      full.blocks.emplace_back(Paragraph{join(subjects, ", ") + ": " + sentence});
+      full.say(join(subjects, ", ") + ": " + sentence);
     }
     report.sections.push_back(std::move(brief));
     report.sections.push_back(std::move(full));
@@ -215,11 +212,9 @@ void add_changes(Report& report, const FixResult& result) {
     }
     const Advice row{.current = change.resources->before,
                      .suggested = outcome.reached.value_or(change.resources->after)};
-    sizes.rows.push_back({label, change_cell(row, &Resources::requests, Resource::kCpu),
-                          change_cell(row, &Resources::limits, Resource::kCpu),
-                          change_cell(row, &Resources::requests, Resource::kMemory),
-                          change_cell(row, &Resources::limits, Resource::kMemory),
-                          text_cell(outcome.file)});
+    Row& cells = sizes.rows.emplace_back(change_cells(row));
+    cells.insert(cells.begin(), label);
+    cells.push_back(text_cell(outcome.file));
     if (!reasons.text.empty()) evidence.rows.push_back({label, reasons});
   }
   for (const auto& [title, table] :
@@ -227,8 +222,7 @@ void add_changes(Report& report, const FixResult& result) {
     if (table->rows.empty()) continue;
     Section section{.title = title, .blocks = {std::move(*table)}, .length = Length::kDetailed};
     if (table == &evidence && !result.history->is_absent()) {
-      section.blocks.emplace_back(
-          Paragraph{history_in_words(*result.history, data_span(*result.history)), Tone::kDim});
+      section.say(history_in_words(*result.history, data_span(*result.history)), Tone::kDim);
     }
     report.sections.push_back(std::move(section));
   }

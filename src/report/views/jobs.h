@@ -95,6 +95,8 @@ Doc exempted_document(const ExemptedFinding& exempted);
 Doc rule_document(const RuleInfo& rule);
 Doc coverage_document(const Coverage& coverage);
 Doc server_document(const DnsServer& server);
+Doc snippets_document(const std::vector<Snippet>& snippets);
+Section snippet_section(const Snippet& snippet);
 Table flat_findings(const std::vector<Finding>& findings);
 // Those that ran in any cluster, each once.
 std::vector<RuleInfo> rules_of(std::span<const NamedRuleResults> clusters);

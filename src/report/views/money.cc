@@ -2,7 +2,6 @@
 
 #include <fmt/format.h>
 
-#include <algorithm>
 #include <cmath>
 
 namespace snug {
@@ -19,10 +18,9 @@ std::string change_in_words(const Total& change) {
 }
 
 Row total_row(const Totals& totals, Resource which) {
-  const Amount current = totals.current ? Amount((*totals.current)[which]) : std::nullopt;
   const std::optional<double> change = totals.change(which);
   const Tone tone = change < 0 ? Tone::kGood : change > 0 ? Tone::kCaution : Tone::kDim;
-  return {text_cell(which == Resource::kCpu ? "CPU" : "Memory"), total_cell(which, current),
+  return {text_cell(heading_for(which)), total_cell(which, amount_in(totals.current, which)),
           toned(total_cell(which, totals.suggested[which]), Tone::kStrong),
           toned(with_sign(total_cell(which, change)), tone),
           toned(with_sign(percent_cell(totals.percent_change(which))), tone)};
@@ -90,22 +88,19 @@ Section totals_section(const Totals& totals) {
               {total_row(totals, Resource::kCpu), total_row(totals, Resource::kMemory)}});
   }
   if (totals.current && totals.out_of_reach != Total{}) {
-    section.blocks.emplace_back(Paragraph{
+    section.say(
         fmt::format("Within reach: {}. Out of reach: {}; 'snug owners' says why.",
                     change_in_words(totals.within_reach), change_in_words(totals.out_of_reach)),
-        Tone::kCaution});
+        Tone::kCaution);
   }
   if (without > 0) {
-    section.blocks.emplace_back(
-        Paragraph{fmt::format("{} with no suggestion {} {}.", count_of(without, "container"),
-                              without == 1 ? "is" : "are",
-                              totals.current ? "counted at current values" : "left out"),
-                  Tone::kDim});
+    section.say(fmt::format("{} with no suggestion {} {}.", count_of(without, "container"),
+                            without == 1 ? "is" : "are",
+                            totals.current ? "counted at current values" : "left out"),
+                Tone::kDim);
   }
   return section;
 }
-
-Doc money_document(Money amount) { return settled(amount); }
 
 Cell money_change_cell(Money change, const Pricing& pricing) {
   const Tone tone = change.value_or(0) == 0 ? Tone::kDim
@@ -121,13 +116,12 @@ Cell monthly_change_cell(const Advice& advice, const Pricing& pricing) {
 
 Doc cost_document(const Advice& advice) {
   if (!advice.rates) return {};
-  return Doc::map(
-      {{"core_hour", advice.rates->cpu},
-       {"gib_hour", advice.rates->memory},
-       {"current_monthly", money_document(current_cost(advice))},
-       {"suggested_monthly", money_document(suggested_cost(advice))},
-       {"monthly_change", money_document(monthly_change(advice))},
-       {"monthly_change_within_reach", money_document(monthly_change(advice, Reach::kTeam))}});
+  return Doc::map({{"core_hour", advice.rates->cpu},
+                   {"gib_hour", advice.rates->memory},
+                   {"current_monthly", settled(current_cost(advice))},
+                   {"suggested_monthly", settled(suggested_cost(advice))},
+                   {"monthly_change", settled(monthly_change(advice))},
+                   {"monthly_change_within_reach", settled(monthly_change(advice, Reach::kTeam))}});
 }
 
 std::vector<std::string> notes_on(const MoneyTotal& total, const Pricing& pricing) {
@@ -147,11 +141,11 @@ void add_unpriced_note(std::vector<std::string>& notes, const MoneyTotal& total)
 Doc cost_document(const MoneyTotal& total, const std::string& currency,
                   const std::vector<std::string>& notes) {
   return Doc::map({{"currency", currency},
-                   {"current_monthly", money_document(total.current)},
-                   {"suggested_monthly", money_document(total.suggested)},
-                   {"monthly_change", money_document(total.change)},
-                   {"monthly_change_within_reach", money_document(total.within_reach)},
-                   {"monthly_change_out_of_reach", money_document(total.out_of_reach)},
+                   {"current_monthly", settled(total.current)},
+                   {"suggested_monthly", settled(total.suggested)},
+                   {"monthly_change", settled(total.change)},
+                   {"monthly_change_within_reach", settled(total.within_reach)},
+                   {"monthly_change_out_of_reach", settled(total.out_of_reach)},
                    {"changes_without_price", total.left_out},
                    {"notes", Doc::list_of(notes)}});
 }
@@ -162,8 +156,7 @@ void add_money_section(std::vector<Section>& sections, const MoneyTotal& total,
   if (!total.has_suggestions || notes.empty()) return;
   Section section{.title = "Money", .blocks = {Paragraph{headline(total, pricing)}}};
   for (const std::string& note : notes) {
-    section.blocks.emplace_back(
-        Paragraph{note, note == kOnlyIfNodesGo || note == kBySize ? Tone::kPlain : Tone::kDim});
+    section.say(note, note == kOnlyIfNodesGo || note == kBySize ? Tone::kPlain : Tone::kDim);
   }
   sections.push_back(std::move(section));
 }

@@ -8,7 +8,6 @@
 
 namespace snug {
 
-Doc money_document(std::optional<double> amount);
 Cell money_change_cell(std::optional<double> change, const Pricing& pricing);
 // Empty unless a request that is reserved moves.
 Cell monthly_change_cell(const Advice& advice, const Pricing& pricing);

@@ -130,7 +130,6 @@ std::vector<Section> owners_sections(const Analysis& analysis) {
   const Ownership& survey = *analysis.owners;
   const Pricing& pricing = analysis.advice.pricing;
   std::vector<Section> sections;
-  sections.reserve(survey.groups.size());
   for (const OwnerGroup& group : survey.groups) sections.push_back(group_section(group, pricing));
   if (!survey.sidecars.empty()) sections.push_back(sidecars_section(survey, pricing));
   sections.push_back(evidence_section(survey));

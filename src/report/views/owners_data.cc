@@ -1,43 +1,34 @@
 #include "report/views/jobs.h"
 
-#include <algorithm>
-#include <cmath>
-#include <map>
-
 #include <fmt/format.h>
 #include "base/text.h"
 #include "kube/ownership.h"
 #include "report/table.h"
-#include "report/views/money.h"
 
 namespace snug {
 namespace {
 
 Doc with_sum(Doc made, const OwnedSum& sum) {
-  const auto suggested = [&](Resource which) {
-    return sum.suggested ? Doc((*sum.suggested)[which]) : Doc();
-  };
-  made.set("pods", sum.pods);
-  made.set("cpu_request_millicores", sum.current.cpu);
-  made.set("memory_request_bytes", sum.current.memory);
-  made.set("suggested_cpu_request_millicores", suggested(Resource::kCpu));
-  made.set("suggested_memory_request_bytes", suggested(Resource::kMemory));
-  made.set("monthly_change", money_document(sum.monthly_change));
-  return made;
+  return with(std::move(made),
+              {{"pods", sum.pods},
+               {"cpu_request_millicores", sum.current.cpu},
+               {"memory_request_bytes", sum.current.memory},
+               {"suggested_cpu_request_millicores", amount_in(sum.suggested, Resource::kCpu)},
+               {"suggested_memory_request_bytes", amount_in(sum.suggested, Resource::kMemory)},
+               {"monthly_change", settled(sum.monthly_change)}});
 }
 
 Doc flat_row(const Workload& workload, const OwnedSum& sum, const Pricing& pricing) {
   const Owner& owner = workload.owner;
-  Doc row = with_sum(about(workload.key), sum);
-  row.set("currency", sum.monthly_change ? pricing.currency : "");
-  row.set("reach", name_of(owner.reach()));
-  row.set("manager", name_of(owner.manager));
-  row.set("manager_name", owner.name);
-  row.set("setting", owner.setting);
-  row.set("sources", sources_in_words(owner));
-  row.set("how", owner.how);
-  row.set("evidence", join(owner.evidence, "; "));
-  return row;
+  return with(with_sum(about(workload.key), sum),
+              {{"currency", sum.monthly_change ? pricing.currency : ""},
+               {"reach", name_of(owner.reach())},
+               {"manager", name_of(owner.manager)},
+               {"manager_name", owner.name},
+               {"setting", owner.setting},
+               {"sources", sources_in_words(owner)},
+               {"how", owner.how},
+               {"evidence", join(owner.evidence, "; ")}});
 }
 
 }  // namespace
@@ -62,16 +53,16 @@ Doc traced_owner_document(const Owner& owner) {
                            {"chart", text_or_null(source.chart)},
                            {"revision", text_or_null(source.revision)}}));
   }
-  Doc made = owner_document(owner);
-  made.set("kind", text_or_null(owner.kind));
-  made.set("namespace", text_or_null(owner.ns));
-  made.set("release", text_or_null(owner.release));
-  made.set("claimed", owner.claimed);
-  made.set("how", text_or_null(owner.how));
-  made.set("sources", std::move(sources));
-  made.set("evidence", Doc::list_of(owner.evidence));
-  made.set("managed_by", owner.managed_by ? traced_owner_document(*owner.managed_by) : Doc());
-  return made;
+  return with(
+      owner_document(owner),
+      {{"kind", text_or_null(owner.kind)},
+       {"namespace", text_or_null(owner.ns)},
+       {"release", text_or_null(owner.release)},
+       {"claimed", owner.claimed},
+       {"how", text_or_null(owner.how)},
+       {"sources", std::move(sources)},
+       {"evidence", Doc::list_of(owner.evidence)},
+       {"managed_by", owner.managed_by ? traced_owner_document(*owner.managed_by) : Doc()}});
 }
 
 std::string sources_in_words(const Owner& owner) {

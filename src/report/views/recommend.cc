@@ -1,8 +1,5 @@
-
 #include <fmt/format.h>
 
-#include <cmath>
-#include <map>
 #include <set>
 
 #include <algorithm>
@@ -43,9 +40,8 @@ constexpr GroupWords kGroupWords[] = {
 Section opening(AdviceRows rows, const std::string& history) {
   std::set<WorkloadKey> workloads;
   for (const Advice* advice : rows) workloads.insert(advice->key.workload);
-  std::string text = fmt::format("{} in {}. ", count_of(std::ssize(rows), "container"),
-                                 count_of(std::ssize(workloads), "workload"));
-  text += history;
+  std::string text = fmt::format("{} in {}. {}", count_of(std::ssize(rows), "container"),
+                                 count_of(std::ssize(workloads), "workload"), history);
   if (std::ranges::none_of(rows, &Advice::current_known)) {
     text += " Current values are not known: add --context, or files with -f, to compare with them.";
   }
@@ -61,8 +57,7 @@ void add_group(std::vector<Section>& sections, AdviceRows rows, const Pricing& p
   if (group != AdviceGroup::kNoNumber) {
     section.blocks.emplace_back(advice_table(rows, pricing));
     if (group == AdviceGroup::kHeld) {
-      section.blocks.emplace_back(
-          Paragraph{"'snug explain' and -o wide say when each can be made.", Tone::kDim});
+      section.say("'snug explain' and -o wide say when each can be made.", Tone::kDim);
     }
     sections.push_back(std::move(section));
     return;

@@ -2,7 +2,6 @@
 
 #include <fmt/format.h>
 
-#include <cmath>
 #include "compare/compare.h"
 #include "report/views/advice.h"
 #include "report/views/jobs.h"
@@ -28,11 +27,8 @@ Doc measured(const Measured& change, double scale = 1) {
 }
 
 Doc container_change(const ContainerChange& container) {
-  const auto resources = [](const std::optional<Resources>& side) {
-    return side ? resources_document(*side) : Doc();
-  };
   return Doc::map({{"container", container.name},
-                   {"resources", both_sides(container.resources, resources)},
+                   {"resources", both_sides(container.resources, resources_document)},
                    {"cpu_used_millicores", measured(container.used.cpu)},
                    {"memory_used_bytes", measured(container.used.memory)},
                    {"throttled_percent", measured(container.throttled, 100)},
@@ -42,18 +38,16 @@ Doc container_change(const ContainerChange& container) {
 }
 
 Doc workload_change(const WorkloadChange& workload) {
-  return Doc::map({{"namespace", workload.key.ns},
-                   {"kind", workload.key.kind},
-                   {"workload", workload.key.name},
-                   {"rolled_out", workload.rolled_out},
-                   {"since", format_rfc3339(workload.since)},
-                   {"minutes_after", workload.history_after / kMinute},
-                   {"same_hours", workload.same_hours},
-                   {"replicas", both_sides(workload.replicas)},
-                   {"mean_replicas", measured(workload.mean_replicas)},
-                   {"pending", both_sides(workload.pending)},
-                   {"new_evictions", workload.evictions.size()},
-                   {"containers", list_of(workload.containers, container_change)}});
+  return with(about(workload.key),
+              {{"rolled_out", workload.rolled_out},
+               {"since", format_rfc3339(workload.since)},
+               {"minutes_after", workload.history_after / kMinute},
+               {"same_hours", workload.same_hours},
+               {"replicas", both_sides(workload.replicas)},
+               {"mean_replicas", measured(workload.mean_replicas)},
+               {"pending", both_sides(workload.pending)},
+               {"new_evictions", workload.evictions.size()},
+               {"containers", list_of(workload.containers, container_change)}});
 }
 
 Doc pool_change(const PoolChange& pool) {
@@ -97,10 +91,9 @@ Cell trouble_cell(int count) {
   return count > 0 ? toned(count_cell(count), Tone::kDanger) : Cell{};
 }
 
-// `field` picks the requests or the limits.
-Cell resource_cell(const ContainerChange& container, Amounts Resources::*field, Resource which) {
+Cell resource_cell(const ContainerChange& container, ValueName value) {
   const auto side = [&](const std::optional<Resources>& resources, const char* otherwise) {
-    return resources ? quantity_cell(which, ((*resources).*field)[which]) : text_cell(otherwise);
+    return resources ? quantity_cell(value.resource, (*resources)[value]) : text_cell(otherwise);
   };
   return change_cell(side(container.resources.before, "new"),
                      side(container.resources.after, "gone"));
@@ -118,17 +111,17 @@ Row container_row(const WorkloadChange& workload, const ContainerChange& contain
       text_cell(workload.key.text()),
       text_cell(container.name),
       counts_cell(workload.replicas),
-      resource_cell(container, &Resources::requests, Resource::kCpu),
-      resource_cell(container, &Resources::limits, Resource::kCpu),
-      resource_cell(container, &Resources::requests, Resource::kMemory),
-      resource_cell(container, &Resources::limits, Resource::kMemory),
+      resource_cell(container, {Resource::kCpu, false}),
+      resource_cell(container, {Resource::kCpu, true}),
+      resource_cell(container, {Resource::kMemory, false}),
+      resource_cell(container, {Resource::kMemory, true}),
       used(Resource::kCpu),
       used(Resource::kMemory),
       may_be_throttled ? measured_cell(throttled, share_cell) : Cell{},
       trouble_cell(container.oom_kills),
       trouble_cell(container.restarts),
       workload.pending.before + workload.pending.after > 0 ? counts_cell(workload.pending) : Cell{},
-      toned(text_cell(format_duration(workload.history_after)), Tone::kDim)};
+      text_cell(format_duration(workload.history_after), Tone::kDim)};
 }
 
 bool is_worth_a_row(const Rollout& rollout, const WorkloadChange& workload) {
@@ -189,9 +182,7 @@ Section pools_section(const Rollout& rollout) {
     }
   }
   Section section{.title = "Node pools, as shares of allocatable", .blocks = {std::move(table)}};
-  if (!rollout.whole_cluster) {
-    section.blocks.emplace_back(Paragraph{"Only the workloads in scope are counted.", Tone::kDim});
-  }
+  if (!rollout.whole_cluster) section.say("Only the workloads in scope are counted.", Tone::kDim);
   return section;
 }
 

@@ -2,7 +2,6 @@
 
 #include <fmt/format.h>
 
-#include <algorithm>
 #include <cmath>
 #include "report/views/jobs.h"
 
@@ -29,9 +28,7 @@ Doc with(Doc map, std::initializer_list<Doc::Entry> more) {
 Doc document_of(const Fields& fields) {
   Doc document = Doc::map();
   for (const auto& [name, cell] : fields) {
-    document.set(name, cell.number         ? number_document(*cell.number)
-                       : cell.text.empty() ? Doc()
-                                           : Doc(cell.text));
+    document.set(name, cell.number ? number_document(*cell.number) : text_or_null(cell.text));
   }
   return document;
 }

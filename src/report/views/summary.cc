@@ -17,37 +17,35 @@ std::string why_none_is_judged(const Highlights& highlights) {
 
 Section headline_section(const Overview& overview, Clusters clusters) {
   Section section;
-  const auto say = [&](std::string text, Tone tone) {
-    section.blocks.emplace_back(Paragraph{std::move(text), tone});
-  };
   const Cell within = with_sign(money_cell(overview.within_reach(), overview.currency));
   const Cell beyond = with_sign(money_cell(overview.out_of_reach(), overview.currency));
   if (within.number) {
-    say(fmt::format("Money within reach: {} a month.", within.text) +
-            (beyond.number.value_or(0) != 0 ? " Out of reach: " + beyond.text + "." : ""),
-        within.number < 0 ? Tone::kGood : Tone::kPlain);
+    section.say(fmt::format("Money within reach: {} a month.", within.text) +
+                    (beyond.number.value_or(0) != 0 ? " Out of reach: " + beyond.text + "." : ""),
+                within.number < 0 ? Tone::kGood : Tone::kPlain);
   } else {
-    say("Money within reach: unknown. " + why_money_is_unknown(overview), Tone::kPlain);
+    section.say("Money within reach: unknown. " + why_money_is_unknown(overview));
   }
   if (const Highlights& all = overview.highlights; all.knows_danger()) {
     const std::size_t count = all.in_danger.size();
     const std::string unjudged = containers_not_judged(all);
-    say(fmt::format("Containers in danger: {} of {}.{}{}", count, all.containers,
-                    count > 0 ? " " + containers_being_hurt(all) : "",
-                    unjudged.empty() ? "" : " " + unjudged),
-        count > 0          ? Tone::kDanger
-        : unjudged.empty() ? Tone::kGood
-                           : Tone::kPlain);
+    section.say(fmt::format("Containers in danger: {} of {}.{}{}", count, all.containers,
+                            count > 0 ? " " + containers_being_hurt(all) : "",
+                            unjudged.empty() ? "" : " " + unjudged),
+                count > 0          ? Tone::kDanger
+                : unjudged.empty() ? Tone::kGood
+                                   : Tone::kPlain);
   } else {
-    say("Containers in danger: unknown. " + why_danger_is_unknown(all), Tone::kPlain);
+    section.say("Containers in danger: unknown. " + why_danger_is_unknown(all));
   }
   if (const auto& counts = overview.findings) {
-    say(fmt::format("Findings: {}, {}, {}.", count_of(counts->at(Severity::kError), "error"),
-                    count_of(counts->at(Severity::kWarning), "warning"),
-                    count_of(counts->at(Severity::kInfo), "note")),
-        Tone::kPlain);
+    section.say(fmt::format("Findings: {}, {}, {}.",
+                            count_of(counts->at(Severity::kError), "error"),
+                            count_of(counts->at(Severity::kWarning), "warning"),
+                            count_of(counts->at(Severity::kInfo), "note")));
   }
-  for (std::string& sentence : parts_left_out(clusters)) say(std::move(sentence), Tone::kDim);
+  for (std::string& sentence : parts_left_out(clusters))
+    section.say(std::move(sentence), Tone::kDim);
   return section;
 }
 
@@ -79,11 +77,9 @@ Fields cluster_figures(const Overview& all) {
   };
   const auto add_requests = [&](std::optional<Total> now, std::optional<Total> suggested) {
     for (const Resource which : kResources) {
-      const std::string name = which == Resource::kCpu ? "CPU" : "Memory";
-      figures.emplace_back(name + " now",
-                           now ? total_cell(which, (*now)[which]) : amount_cell(which, {}));
-      figures.emplace_back(name + " suggested", suggested ? total_cell(which, (*suggested)[which])
-                                                          : amount_cell(which, {}));
+      const std::string name = heading_for(which);
+      figures.emplace_back(name + " now", total_cell(which, amount_in(now, which)));
+      figures.emplace_back(name + " suggested", total_cell(which, amount_in(suggested, which)));
     }
   };
   const Totals totals = all.totals.value_or(Totals{});

@@ -1,4 +1,3 @@
-
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -41,10 +40,9 @@ class FrontSheet {
 
  private:
   const SheetListing* listing(std::string_view name) const {
-    for (const SheetListing& one : listings_) {
-      if (one.sheet.name == name) return &one;
-    }
-    return nullptr;
+    const auto is_it = [&](const SheetListing& one) { return one.sheet.name == name; };
+    const auto found = std::ranges::find_if(listings_, is_it);
+    return found == listings_.end() ? nullptr : &*found;
   }
 
   std::string in_money(const std::string& label, bool on_fargate = false) const {
@@ -256,9 +254,7 @@ class FrontSheet {
           "In Fargate, a drop is the smallest trim of a pod's requests that reaches a cheaper "
           "size.");
     }
-    if (listing("Results") != nullptr || report_.rollout) {
-      add_paragraphs(notes);
-    }
+    if (listing("Results") != nullptr || report_.rollout) add_paragraphs(notes);
     for (const std::string& note : report_.price_notes) {
       if (!has(notes, note)) notes.push_back(note);
     }

@@ -1,6 +1,5 @@
 // The sheets of results that are no Analysis.
 
-#include <algorithm>
 #include <cmath>
 
 #include "base/text.h"

@@ -39,13 +39,10 @@ void require(lxw_error result) {
 }
 
 const char* number_format(Form form) {
-  static const std::map<Form, const char*> kFormats = {{Form::kText, "General"},
-                                                       {Form::kWhole, "#,##0"},
-                                                       {Form::kDecimal, "#,##0.0#"},
-                                                       {Form::kMoney, "#,##0.00"},
-                                                       {Form::kChange, "+#,##0.00;-#,##0.00;0.00"},
-                                                       {Form::kShare, "+0%;-0%;0%"}};
-  return kFormats.at(form);
+  // In the order of Form.
+  constexpr const char* kFormats[] = {
+      "General", "#,##0", "#,##0.0#", "#,##0.00", "+#,##0.00;-#,##0.00;0.00", "+0%;-0%;0%"};
+  return kFormats[static_cast<int>(form)];
 }
 
 void set_tone(lxw_format* format, Tone tone) {

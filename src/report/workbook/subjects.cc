@@ -108,18 +108,15 @@ void add_container(SheetListing& out, const Overview& all, std::string_view clus
 void add_owned(SheetListing& out, const OwnedSum& all, std::string_view cluster,
                const Workload& workload, const OwnedSum& sum) {
   const Owner& owner = workload.owner;
-  const auto suggested = [&](Resource which) {
-    return sum.suggested ? Doc((*sum.suggested)[which]) : Doc();
-  };
   out.add("Workload", Unit::kText, workload_named(cluster, workload.key));
   out.add("Owner", Unit::kText, manager_of(owner));
   out.add("Team can change", Unit::kText, reach_of(owner, obstacle_to(workload) == Obstacle::kVpa));
   out.add("Pods", Unit::kCount, sum.pods, ColumnSum{true});
   out.add("Current CPU, all pods", Unit::kMillicores, sum.current.cpu, ColumnSum{true});
-  out.add("Suggested CPU, all pods", Unit::kMillicores, suggested(Resource::kCpu),
+  out.add("Suggested CPU, all pods", Unit::kMillicores, amount_in(sum.suggested, Resource::kCpu),
           ColumnSum{all.suggested.has_value(), "", "Current CPU, all pods"});
   out.add("Current Mem, all pods", Unit::kBytes, sum.current.memory, ColumnSum{true});
-  out.add("Suggested Mem, all pods", Unit::kBytes, suggested(Resource::kMemory),
+  out.add("Suggested Mem, all pods", Unit::kBytes, amount_in(sum.suggested, Resource::kMemory),
           ColumnSum{all.suggested.has_value(), "", "Current Mem, all pods"});
   out.add("Change a month", Unit::kChange, settled(sum.monthly_change),
           ColumnSum{all.monthly_change.has_value()});
@@ -179,9 +176,6 @@ void add_option(SheetListing& out, const PoolTotals* all, const std::string& clu
 
 void add_bill(SheetListing& out, const FargateCost& all, std::string_view cluster, const Bill& bill,
               const FargateScan& scan) {
-  const auto wasted = [&](Resource which) {
-    return bill.wasted ? Doc((*bill.wasted)[which]) : Doc();
-  };
   const DropEffect drop = drop_effect(bill);
   const ColumnSum priced{all.billed.has_value()};
   out.add("Workload", Unit::kText, workload_named(cluster, bill.key));
@@ -190,8 +184,8 @@ void add_bill(SheetListing& out, const FargateCost& all, std::string_view cluste
   out.add("Mem request of a pod", Unit::kBytes, bill.request.memory);
   out.add("Billed CPU (vCPU)", Unit::kDecimal, vcpu_of(bill.size));
   out.add("Billed Mem (GB)", Unit::kDecimal, gb_of(bill.size));
-  out.add("Wasted CPU of a pod", Unit::kMillicores, wasted(Resource::kCpu));
-  out.add("Wasted Mem of a pod", Unit::kBytes, wasted(Resource::kMemory));
+  out.add("Wasted CPU of a pod", Unit::kMillicores, amount_in(bill.wasted, Resource::kCpu));
+  out.add("Wasted Mem of a pod", Unit::kBytes, amount_in(bill.wasted, Resource::kMemory));
   out.add("Cost a month", Unit::kMoney, settled(monthly_of(bill, bill.charges.billed, scan)),
           priced);
   out.add("Waste a month", Unit::kMoney, settled(monthly_of(bill, bill.charges.wasted, scan)),
@@ -223,7 +217,7 @@ void add_finding(SheetListing& out, std::string_view cluster, const Finding& fin
 
 void add_server(SheetListing& out, std::string_view cluster, const DnsServer& server) {
   out.add("Deployment", Unit::kText, workload_named(cluster, server.key));
-  out.add("Run by", Unit::kText, text_or_null(std::string(name_of(server.provider))));
+  out.add("Run by", Unit::kText, name_of(server.provider));
   out.add("Version", Unit::kText, server.addon_version);
   out.add("Replicas", Unit::kCount, server.replicas);
   out.add("Spreading", Unit::kText, name_of(server.spreading));
