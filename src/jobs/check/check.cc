@@ -1,8 +1,6 @@
 #include "check/check.h"
 
-#include <fmt/format.h>
-
-#include <algorithm>
+#include <array>
 
 #include "base/text.h"
 #include "check/exemptions.h"
@@ -63,7 +61,6 @@ CheckedContainer checked_container(const Workload& workload, const Container& ef
 }  // namespace
 
 // CMake writes kRuleFiles: the function NAME_rules of each rules/NAME.cc.
-#include <array>
 #include "data/rule_files.inc"
 
 const std::vector<Rule>& rules() {

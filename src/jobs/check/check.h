@@ -24,11 +24,10 @@ class Reporter {
   Reporter(const RuleInfo& rule, std::vector<Finding>& findings)
       : rule_(rule), findings_(findings) {}
 
-  void add(Finding finding) { add(std::move(finding), rule_.severity); }
-  // For a case that is milder or graver than the rule's usual one.
-  void add(Finding finding, Severity severity) {
+  // `severity` is for a case that is milder or graver than the rule's usual one.
+  void add(Finding finding, std::optional<Severity> severity = std::nullopt) {
     finding.rule = rule_.id;
-    finding.severity = severity;
+    finding.severity = severity.value_or(rule_.severity);
     finding.why = rule_.why;
     if (finding.fix.empty()) finding.fix = rule_.fix;
     findings_.push_back(std::move(finding));
@@ -117,6 +116,13 @@ struct ContainerInput {
   const Policy& policy;
   const CheckedWorkload& pod;
   const CheckedContainer& own;
+
+  const Resources& resources() const { return own.effective->resources; }
+  const Resources& pod_level() const { return pod.workload->spec.pod_level; }
+  // Its own, or else its pod's.
+  const Amount& memory_limit() const {
+    return resources().limits.memory > 0 ? resources().limits.memory : pod_level().limits.memory;
+  }
 };
 decltype(Rule::find) for_each_container(std::function<void(const ContainerInput&, Reporter&)> find);
 

@@ -74,84 +74,57 @@ void add_usage(const Loads& loads, ContainerChange& container, WorkloadChange& w
 constexpr double kUnknownWorthSaying = 0.1;
 constexpr double kUnknownForNoFigure = 0.5;
 
-void add_share(PerResource<double>& sum, const Load& load, double share) {
+using Used = PerResource<double>;
+using Shares = std::map<std::string, double>;
+
+void add_share(Used& sum, const Load& load, double share) {
   for (const Resource which : kResources) sum[which] += load.used[which] * share;
 }
 
-// Adds workloads up into their node pools. History does not say where a pod ran, so a workload's
-// usage is shared out as its pods are on that side.
-class PoolUsage {
- public:
-  explicit PoolUsage(Sides<const ClusterState*> states) : states_(states) {}
-
-  // `loads` are those of its containers.
-  void add(const WorkloadPair& pair, const std::vector<Loads>& loads);
-  // Empty unless both sides have nodes.
-  std::vector<PoolChange> finish(bool with_unused_pools);
-
- private:
-  using Used = PerResource<double>;
-  using Shares = std::map<std::string, double>;
-
-  struct Sums {
-    PoolChange pool;
-    bool is_used = false;
-    Sides<Used> used;
-    Used latest;
-    std::array<Used, rollout::kMostEarlierDays> days;
-    std::size_t days_known = 0;
-    Used unknown;  // Of `used.before`: what has a figure on one side only.
-    bool has_figures = false;
-    bool lacks_figures = false;
-  };
-
-  Shares place_pods(const Workload* workload, Side side);
-  void add_loads(const Loads& loads, const Sides<Shares>& shares, bool is_batch);
-  void count_nodes(Side side);
-  static PoolChange complete(Sums sums);
-
-  Sides<const ClusterState*> states_;
-  std::map<std::string, Sums> pools_;
+// The workloads of one node pool, added up.
+struct PoolSums {
+  PoolChange pool;
+  bool is_used = false;
+  Sides<Used> used;
+  Used latest;
+  std::array<Used, rollout::kMostEarlierDays> days;
+  std::size_t days_known = 0;
+  Used unknown;  // Of `used.before`: what has a figure on one side only.
+  bool has_figures = false;
+  bool lacks_figures = false;
 };
+using PoolUsage = std::map<std::string, PoolSums>;
 
-void PoolUsage::add(const WorkloadPair& pair, const std::vector<Loads>& loads) {
-  Sides<Shares> shares;
-  for (const Side side : kSides) shares[side] = place_pods(pair.workloads[side], side);
-  // What history shows on a side with no pods, such as between a Job's runs, ran where the others
-  // do.
-  if (shares.before.empty()) shares.before = shares.after;
-  if (shares.after.empty()) shares.after = shares.before;
-  for (const Loads& container : loads) add_loads(container, shares, pair.newest().is_batch);
-}
-
-PoolUsage::Shares PoolUsage::place_pods(const Workload* workload, Side side) {
+// History does not say where a pod ran, so a workload's usage is shared out as its pods are on that
+// side.
+Shares place_pods(PoolUsage& pools, const Workload& workload, const ClusterState& state,
+                  Side side) {
   Shares shares;
-  if (workload == nullptr) return shares;
   int placed = 0;
-  for (const Pod* pod : workload->pods) {
-    const Node* node = states_[side]->node_named(pod->node);
-    if (node == nullptr || !(pod->is_active() || workload->is_batch)) continue;
+  for (const Pod* pod : workload.pods) {
+    const Node* node = state.node_named(pod->node);
+    if (node == nullptr || !(pod->is_active() || workload.is_batch)) continue;
     const std::string name = node->pool();
     ++shares[name];
     ++placed;
-    pools_[name].is_used = true;
+    pools[name].is_used = true;
     if (!pod->is_active()) continue;
     const Total request = effective_request(*pod->spec);
     for (const Resource which : kResources)
-      pools_[name].pool.requested[which][side] += request[which];
+      pools[name].pool.requested[which][side] += request[which];
   }
   for (auto& [name, share] : shares) share /= placed;
   return shares;
 }
 
-void PoolUsage::add_loads(const Loads& loads, const Sides<Shares>& shares, bool is_batch) {
+void add_loads(PoolUsage& pools, const Loads& loads, const Sides<Shares>& shares, bool is_batch) {
   const std::optional<Load> usual = loads.usual();
   const bool is_known = usual && loads.after;
   // What is known on one side only stands on both, so that it moves nothing.
   const Load before = usual.value_or(loads.after.value_or(Load{}));
   const Load after = loads.after.value_or(before);
   for (const auto& [name, share] : shares.before) {
-    Sums& sums = pools_[name];
+    PoolSums& sums = pools[name];
     add_share(sums.used.before, before, share);
     add_share(sums.latest, loads.latest.value_or(before), share);
     for (std::size_t day = 0; day < sums.days.size(); ++day) {
@@ -164,20 +137,20 @@ void PoolUsage::add_loads(const Loads& loads, const Sides<Shares>& shares, bool 
     sums.lacks_figures = sums.lacks_figures || !is_known;
   }
   for (const auto& [name, share] : shares.after) {
-    Sums& sums = pools_[name];
+    PoolSums& sums = pools[name];
     add_share(sums.used.after, after, share);
     sums.has_figures = sums.has_figures || (is_known && after.observed > 0);
     sums.lacks_figures = sums.lacks_figures || !is_known;
   }
 }
 
-void PoolUsage::count_nodes(Side side) {
+void count_nodes(PoolUsage& pools, const Inventory& inventory, Side side) {
   std::set<std::string_view> occupied;
-  for (const Pod& pod : states_[side]->inventory().pods) {
+  for (const Pod& pod : inventory.pods) {
     if (pod.is_active() && pod.meta.owner.kind != "DaemonSet") occupied.insert(pod.node);
   }
-  for (const Node& node : states_[side]->inventory().nodes) {
-    PoolChange& pool = pools_[node.pool()].pool;
+  for (const Node& node : inventory.nodes) {
+    PoolChange& pool = pools[node.pool()].pool;
     pool.is_fargate = node.is_fargate();
     const bool is_drained = node.cordoned && !occupied.contains(node.meta.name);
     if (is_drained) continue;
@@ -187,7 +160,7 @@ void PoolUsage::count_nodes(Side side) {
   }
 }
 
-PoolChange PoolUsage::complete(Sums sums) {
+PoolChange complete(PoolSums sums) {
   PoolChange& pool = sums.pool;
   double unknown = sums.lacks_figures && !sums.has_figures ? 1 : 0;
   for (const Resource which : kResources) {
@@ -210,19 +183,21 @@ PoolChange PoolUsage::complete(Sums sums) {
   return pool;
 }
 
-std::vector<PoolChange> PoolUsage::finish(bool with_unused_pools) {
-  std::vector<PoolChange> pools;
-  if (states_.before->inventory().nodes.empty() || states_.after->inventory().nodes.empty()) {
-    return pools;
+// Empty unless both sides have nodes.
+std::vector<PoolChange> pool_changes(PoolUsage& pools, Sides<const ClusterState*> states,
+                                     bool with_unused_pools) {
+  if (states.before->inventory().nodes.empty() || states.after->inventory().nodes.empty()) {
+    return {};
   }
-  for (const Side side : kSides) count_nodes(side);
-  const std::string& chosen = states_.after->scope().pool;
-  for (auto& [name, sums] : pools_) {
+  for (const Side side : kSides) count_nodes(pools, states[side]->inventory(), side);
+  const std::string& chosen = states.after->scope().pool;
+  std::vector<PoolChange> changes;
+  for (auto& [name, sums] : pools) {
     if (chosen.empty() ? !sums.is_used && !with_unused_pools : name != chosen) continue;
     sums.pool.name = name;
-    pools.push_back(complete(std::move(sums)));
+    changes.push_back(complete(std::move(sums)));
   }
-  return pools;
+  return changes;
 }
 
 WorkloadChange measure(const WorkloadPair& pair, PoolUsage& pools) {
@@ -232,13 +207,18 @@ WorkloadChange measure(const WorkloadPair& pair, PoolUsage& pools) {
                         .has_hpa = !pair.newest().hpas.empty(),
                         .since = pair.since,
                         .evictions = rollout::new_evictions(pair)};
+  Sides<Shares> shares;
   for (const Side side : kSides) {
     const Workload* workload = pair.workloads[side];
     if (workload == nullptr) continue;
+    shares[side] = place_pods(pools, *workload, *pair.states[side], side);
     change.replicas[side] = workload->replicas;
     count_pending(*workload, pair.states[side]->read_at, side, change);
   }
-  std::vector<Loads> loads;
+  // What history shows on a side with no pods, such as between a Job's runs, ran where the others
+  // do.
+  if (shares.before.empty()) shares.before = shares.after;
+  if (shares.after.empty()) shares.after = shares.before;
   for (const std::string& name : pair.container_names()) {
     ContainerChange& container = change.containers.emplace_back(ContainerChange{.name = name});
     bool keeps_running = false;
@@ -249,9 +229,11 @@ WorkloadChange measure(const WorkloadPair& pair, PoolUsage& pools) {
       keeps_running = own->container.role != Role::kInit;
     }
     rollout::count_troubles(pair, container);
-    if (keeps_running) add_usage(loads.emplace_back(pair.loads(name)), container, change);
+    if (!keeps_running) continue;
+    const Loads loads = pair.loads(name);
+    add_usage(loads, container, change);
+    add_loads(pools, loads, shares, change.is_batch);
   }
-  pools.add(pair, loads);
   return change;
 }
 
@@ -275,13 +257,13 @@ std::map<WorkloadKey, Sides<const Workload*>> match_workloads(Sides<const Cluste
 Rollout compare(const ClusterState& before, const ClusterState& after) {
   require_order(before, after);
   const Sides<const ClusterState*> states{&before, &after};
-  const Scope& scope = after.scope();
-  Rollout result{.at = {end_of(before), end_of(after)}, .whole_cluster = !scope.splits_pools()};
-  PoolUsage pools(states);
+  Rollout result{.at = {end_of(before), end_of(after)},
+                 .whole_cluster = !after.scope().splits_pools()};
+  PoolUsage pools;
   for (const auto& [key, workloads] : match_workloads(states)) {
     result.workloads.push_back(measure(WorkloadPair(states, workloads, result.at), pools));
   }
-  result.pools = pools.finish(result.whole_cluster);
+  result.pools = pool_changes(pools, states, result.whole_cluster);
   rollout::judge(result, after.history);
   return result;
 }

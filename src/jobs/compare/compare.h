@@ -6,7 +6,6 @@
 
 #include "check/finding.h"
 #include "cluster/cluster_state.h"
-#include "history/summary.h"
 
 namespace snug {
 

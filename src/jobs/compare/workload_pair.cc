@@ -35,11 +35,6 @@ bool runs(const Workload* workload, const WorkloadContainer* own) {
 WorkloadPair::WorkloadPair(Sides<const ClusterState*> read, Sides<const Workload*> matched,
                            Sides<Timestamp> ends)
     : states(read), workloads(matched), at(ends) {
-  find_new_version();
-  since = find_start();
-}
-
-void WorkloadPair::find_new_version() {
   std::vector<const Pod*> versions;
   const auto is_known = [&](const Pod* pod) {
     return std::ranges::any_of(versions,
@@ -51,10 +46,12 @@ void WorkloadPair::find_new_version() {
       if (!is_known(pod)) versions.push_back(pod);
     }
   }
-  if (workloads.after == nullptr) return;
-  for (const Pod* pod : workloads.after->pods) {
-    if (!is_known(pod)) new_version_[pod->meta.name] = pod;
+  if (workloads.after != nullptr) {
+    for (const Pod* pod : workloads.after->pods) {
+      if (!is_known(pod)) new_version_[pod->meta.name] = pod;
+    }
   }
+  since = find_start();
 }
 
 Timestamp WorkloadPair::find_start() const {

@@ -78,7 +78,6 @@ struct WorkloadPair {
   Timestamp since = 0;  // When it changed: no earlier than `at.before`.
 
  private:
-  void find_new_version();
   Timestamp find_start() const;
   bool is_within_history(Timestamp time) const { return time > at.before && time <= at.after; }
 

@@ -104,11 +104,8 @@ MoneyTotal add_up_money(AdviceRows rows) {
     if (change) (advice.fargate ? total.covers_fargate : total.covers_nodes) = true;
     if (advice.suggested && (advice.current_known || advice.rates)) total.has_suggestions = true;
     if (!moves_the_bill(advice)) continue;
-    if (priced) {
-      prices_a_change = true;
-    } else {
-      ++total.left_out;
-    }
+    prices_a_change = prices_a_change || priced;
+    if (!priced) ++total.left_out;
   }
   // Priced rows that stay as they are must not make unpriced changes look like zero.
   if (total.left_out > 0 && !prices_a_change) total.change = total.within_reach = std::nullopt;

@@ -28,11 +28,9 @@ AdviceGroup group_of(const Advice& advice) {
   if (advice.in_danger()) return advice.is_being_hurt() ? kHurt : kAtRisk;
   if (!advice.suggested) return kNoNumber;
   if (!advice.current_known) return kSized;
-  if (advice.provisional && advice.suggested->requests == advice.current.requests) {
-    return kHeld;
+  if (advice.suggested->requests == advice.current.requests) {
+    return advice.provisional ? kHeld : advice.changes() ? kLimits : kFine;
   }
-  if (!advice.changes()) return kFine;
-  if (advice.suggested->requests == advice.current.requests) return kLimits;
   if (const auto& pod = advice.fargate; pod && pod->current && pod->suggested) {
     if (pod->current == pod->suggested) return kFill;
     const auto worth = [](Total size) {

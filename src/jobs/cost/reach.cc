@@ -1,7 +1,5 @@
 #include "cost/reach.h"
 
-#include <cmath>
-
 namespace snug {
 namespace {
 

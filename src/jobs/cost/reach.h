@@ -1,6 +1,5 @@
 #pragma once
 
-#include "kube/pod_math.h"
 #include "kube/workload.h"
 #include "sizing/advice.h"
 

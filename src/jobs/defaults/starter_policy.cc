@@ -98,10 +98,9 @@ std::string entry(const std::string& key, const Rows& rows, std::size_t indent,
     }
     all_limited = all_limited && row->suggested->limits.memory;
     ++measured;
-    for (const Resource which : kResources) {
-      most.requests[which] = std::max(most.requests[which], row->suggested->requests[which]);
+    for (const ValueName value : kValueNames) {
+      most[value] = std::max(most[value], (*row->suggested)[value]);
     }
-    most.limits.memory = std::max(most.limits.memory, row->suggested->limits.memory);
   }
   std::string text = rows.empty() ? "" : yaml_comment(found_in(rows), indent);
   if (measured == 0) {

@@ -71,9 +71,7 @@ void mend_replicas(DnsFix& fix, const DnsSetup& setup, const AskedRules& asked) 
 void mend_resources(DnsFix& fix, const DnsSetup& setup, const AskedRules& asked) {
   Doc& values = fix.configuration_values;
   if (const Resources amounts = new_resources(fix, setup, asked); amounts != Resources{}) {
-    Doc block = values["resources"];
-    write_resources(block, amounts);
-    values.set("resources", std::move(block));
+    values.set("resources", with_amounts(values["resources"], amounts));
   }
   // The add-on's defaults have a CPU request and no limit, so the key can simply go.
   const Path limit = path_of("resources.limits.cpu");
@@ -135,8 +133,7 @@ DnsFix addon_fix(const DnsSetup& setup, const AskedRules& asked) {
   add_cautions(fix, setup);
 
   // With no version, eksctl and CDK would move to their default one.
-  fix.snippets =
-      addon_snippets(values, setup.addon, setup.addon.version ? setup.addon.version->text() : "");
+  fix.snippets = addon_snippets(values, setup.addon, setup.addon_version());
   if (!fix.addon_version.empty()) offer_upgrade(fix, setup);
   for (Snippet& more : scaler_snippets(setup)) fix.snippets.push_back(std::move(more));
   return fix;

@@ -120,8 +120,7 @@ void mend_placement(DnsFix& fix, const DnsSetup& setup, const AskedRules& asked,
 
 void mend_memory(DnsFix& fix, const DnsSetup& setup, const AskedRules& asked) {
   if (!asked.contains(rule_id::kDnsMemoryLow)) return;
-  Doc block;
-  write_resources(block, new_resources(fix, setup, asked));
+  const Doc block = with_amounts({}, new_resources(fix, setup, asked));
   if (block.is_null()) return;
   set_path(fix.patch, "spec.template.spec.containers",
            Doc::list({Doc::map({{"name", setup.server.name}, {"resources", block}})}));

@@ -51,9 +51,8 @@ DnsFix fix_of(const DnsSetup& setup, const AskedRules& asked) {
 
 AddonUpdate values_that_set(const Resources& resources, const DnsSetup& setup, bool what_if) {
   AddonUpdate fix{.configuration_values = setup.values.repaired};
-  Doc block = fix.configuration_values["resources"];
-  write_resources(block, resources);
-  fix.configuration_values.set("resources", std::move(block));
+  Doc& values = fix.configuration_values;
+  values.set("resources", with_amounts(values["resources"], resources));
 
   for (const ValueProblem& problem : setup.values.problems) {
     fix.cautions.push_back(problem.message + " " + problem.fix);
@@ -62,17 +61,16 @@ AddonUpdate values_that_set(const Resources& resources, const DnsSetup& setup, b
     fix.cautions.emplace_back(
         "These values are for an add-on that has none, and the AWS CLI's command checks that. To "
         "keep yours, give --addon-config the output of 'aws eks describe-addon'.");
-  } else if (what_if && lower(fix.configuration_values["computeType"].text()) != "fargate") {
+  } else if (what_if && lower(values["computeType"].text()) != "fargate") {
     fix.cautions.emplace_back(
         "To run on Fargate, the add-on may also need computeType: Fargate, and a profile that "
         "selects it.");
   }
-  if (setup.addon.values && fix.configuration_values.find("autoScaling") != nullptr &&
+  if (setup.addon.values && values.find("autoScaling") != nullptr &&
       can_autoscale(setup.addon) == false) {
     fix.cautions.emplace_back("This version of the add-on refuses autoScaling: see snug dns.");
   }
-  fix.snippets = addon_snippets(fix.configuration_values, setup.addon,
-                                setup.addon.version ? setup.addon.version->text() : "");
+  fix.snippets = addon_snippets(values, setup.addon, setup.addon_version());
   return fix;
 }
 
@@ -81,7 +79,7 @@ AddonUpdate values_that_set(const Resources& resources, const DnsSetup& setup, b
 DnsServer review_dns(const DnsSetup& setup, const AskedRules& asked) {
   DnsServer server{.key = setup.key,
                    .provider = setup.provider,
-                   .addon_version = setup.addon.version ? setup.addon.version->text() : "",
+                   .addon_version = setup.addon_version(),
                    .replicas = setup.replicas,
                    .spreading = setup.on_fargate ? Spreading::kFargate : spreading_of(setup),
                    .scaler = setup.scaler,

@@ -145,11 +145,12 @@ Resources new_resources(DnsFix& fix, const DnsSetup& setup, const AskedRules& as
   return changed;
 }
 
-void write_resources(Doc& block, const Resources& amounts) {
+Doc with_amounts(Doc block, const Resources& amounts) {
   for (const ValueName value : kValueNames) {
     const Amount& amount = amounts[value];
     if (amount) set_path(block, text_of(path_of(value)), quantity_of(value.resource, *amount));
   }
+  return block;
 }
 
 }  // namespace snug

@@ -36,7 +36,7 @@ Resources with_enough_memory(const DnsSetup& setup);
 // Those of the server's values that change: its memory, and on Fargate the fill of its size.
 Resources new_resources(DnsFix& fix, const DnsSetup& setup, const AskedRules& asked);
 
-// Writes those of `amounts` that are set into a `resources` block.
-void write_resources(Doc& block, const Resources& amounts);
+// A `resources` block with those of `amounts` that are set written into it.
+Doc with_amounts(Doc block, const Resources& amounts);
 
 }  // namespace snug

@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "base/text.h"
-#include "kube/coredns_memory.h"
 #include "kube/eks/fargate_sizes.h"
 #include "kube/pod_math.h"
 
@@ -83,6 +82,19 @@ DnsProvider provider_of(const Workload& workload, const std::string& image) {
   return on_eks ? DnsProvider::kEks : DnsProvider::kNone;
 }
 
+int replicas_under(const ScalingRule& rule, const std::vector<const Node*>& nodes) {
+  // The smallest cluster that could survive the loss of a node.
+  if (nodes.empty()) return rule.replicas(2, 2);
+  std::int64_t count = 0;
+  Millicores cpu = 0;
+  for (const Node* node : nodes) {
+    if (!rule.counts_cordoned && (!node->ready || node->cordoned)) continue;
+    ++count;
+    cpu += node->allocatable.cpu;
+  }
+  return rule.replicas(count, round_up(cpu, kCore) / kCore);
+}
+
 void add_scaler(DnsSetup& setup, const Workload& workload, const Inventory& inventory) {
   for (const ProportionalAutoscaler& scaler : inventory.proportional_autoscalers) {
     if (scaler.target_ns != setup.key.ns ||
@@ -100,7 +112,7 @@ void add_scaler(DnsSetup& setup, const Workload& workload, const Inventory& inve
       }
     }
     if (setup.scaling_rule && (is_file || !setup.nodes.empty())) {
-      setup.replicas = setup.replicas_under(*setup.scaling_rule);
+      setup.replicas = replicas_under(*setup.scaling_rule, setup.nodes);
     } else if (is_file) {
       setup.replicas = std::max(setup.replicas, 2);
     }
@@ -180,19 +192,6 @@ bool DnsSetup::needs_newer_addon() const {
 std::optional<AddonVersion> DnsSetup::addon_upgrade() const {
   if (!needs_newer_addon() || !addon.version) return std::nullopt;
   return upgrade_for("autoScaling", *addon.version);
-}
-
-int DnsSetup::replicas_under(const ScalingRule& rule) const {
-  // The smallest cluster that could survive the loss of a node.
-  if (nodes.empty()) return rule.replicas(2, 2);
-  std::int64_t count = 0;
-  Millicores cpu = 0;
-  for (const Node* node : nodes) {
-    if (!rule.counts_cordoned && (!node->ready || node->cordoned)) continue;
-    ++count;
-    cpu += node->allocatable.cpu;
-  }
-  return rule.replicas(count, round_up(cpu, kCore) / kCore);
 }
 
 PodSpec DnsSetup::pod() const {

@@ -65,10 +65,11 @@ struct DnsSetup {
   bool has_own_scaler() const {
     return scaler == DnsScaler::kProportional || scaler == DnsScaler::kHpa;
   }
+  // Empty if unknown.
+  std::string addon_version() const { return addon.version ? addon.version->text() : ""; }
   bool needs_newer_addon() const;
   // The lowest version with autoscaling, where snug's table knows one above the add-on's.
   std::optional<AddonVersion> addon_upgrade() const;
-  int replicas_under(const ScalingRule& rule) const;
   // Its admitted pod, with `server` in it.
   PodSpec pod() const;
   std::optional<DnsMemory> memory() const { return dns_memory(server, counts); }

@@ -204,10 +204,6 @@ void add_offers_and_notes(Bill& bill, const std::vector<const Pod*>& pods,
 
 bool has_fargate_machine(const Pod& pod) { return !pod.node.empty() || provisioned_size(pod); }
 
-Bill bare_bill(const Workload& workload) {
-  return bare_bill(workload.key, workload.spec, &workload);
-}
-
 Bill bare_bill(const WorkloadKey& key, const PodSpec& spec, const Workload* workload) {
   const PodBill pod = workload != nullptr ? pod_bill(*workload, spec) : pod_bill(spec);
   return {
@@ -225,7 +221,7 @@ Bill bare_bill(const WorkloadKey& key, const PodSpec& spec, const Workload* work
 
 Bill bill_of(const Workload& workload, const std::vector<const Pod*>& pods,
              const FargateScan& scan) {
-  Bill bill = bare_bill(workload);
+  Bill bill = bare_bill(workload.key, workload.spec, &workload);
   // A pod in a manifest can name a profile, and has still never run.
   bill.what_if = std::ranges::none_of(
       pods, [](const Pod* pod) { return has_fargate_machine(*pod) || pod->meta.is_stored(); });

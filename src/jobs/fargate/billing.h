@@ -1,12 +1,9 @@
 #pragma once
 
 #include <optional>
-#include <span>
 #include <string>
 #include <vector>
 
-#include "cluster/cluster_state.h"
-#include "config/settings.h"
 #include "fargate/fargate.h"
 
 namespace snug {
@@ -14,9 +11,7 @@ namespace snug {
 // For a pod that is meant for Fargate: whether it was given a machine, which is what is billed.
 bool has_fargate_machine(const Pod& pod);
 
-// Of one pod, with no charges, offers or notes.
-Bill bare_bill(const Workload& workload);
-// The same with another admitted pod in the place of the workload's, which may be null.
+// Of one admitted pod of the workload, which may be null. It has no charges, offers or notes.
 Bill bare_bill(const WorkloadKey& key, const PodSpec& spec, const Workload* workload);
 
 // With its offers and notes. `pods` are those on Fargate, newest first; with none it is a what-if.
@@ -35,9 +30,6 @@ std::optional<Offer> offer_for(const Bill& bill, const PodSpec& shares, Total si
 // For the size that is billed. It lowers no memory limit. Nothing where the annotation shows that
 // the arithmetic is off, since then no fill is known to be free.
 std::optional<Offer> fill_offer(const Bill& bill);
-
-// Whether the offer changes a request or a limit of this resource.
-bool moves(const Offer& offer, const Bill& bill, Resource which);
 
 // Leaves the resource as it is today. `why` is a sentence. The whole offer is withheld if it then
 // changes nothing, or misses its size.

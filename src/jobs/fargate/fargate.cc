@@ -60,19 +60,14 @@ std::vector<std::string> what_fargate_lacks(const Workload& workload, const Inve
   return lacks;
 }
 
-// Its template's, or else its newest pod's.
-std::pair<const Labels&, const Labels&> labels_and_annotations(const Workload& workload) {
-  if (const PodTemplate* pod = workload.pod_template) return {pod->labels, pod->annotations};
-  return {workload.pods.front()->meta.labels, workload.pods.front()->meta.annotations};
-}
-
 bool is_selected(const Workload& workload, std::span<const ProfileSelector> profiles) {
-  const auto marks = labels_and_annotations(workload);
-  if (lower(marks.second[kComputeType]) == "ec2") return false;
+  const PodTemplate* written = workload.pod_template;
+  const Meta* newest = workload.pods.empty() ? nullptr : &workload.pods.front()->meta;
+  const Labels& annotations = written != nullptr ? written->annotations : newest->annotations;
+  if (lower(annotations[kComputeType]) == "ec2") return false;
   return std::ranges::any_of(profiles, [&](const ProfileSelector& selector) {
-    return selector.selects(workload.key.ns, marks.first) ||
-           (!workload.pods.empty() &&
-            selector.selects(workload.key.ns, workload.pods.front()->meta.labels));
+    return (written != nullptr && selector.selects(workload.key.ns, written->labels)) ||
+           (newest != nullptr && selector.selects(workload.key.ns, newest->labels));
   });
 }
 

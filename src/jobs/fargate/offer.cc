@@ -106,21 +106,15 @@ std::optional<Offer> fill_offer(const Bill& bill) {
   return checked_offer(bill, std::move(*filled), *bill.size);
 }
 
-bool moves(const Offer& offer, const Bill& bill, Resource which) {
-  bool any = false;
-  for_each_block(offer.spec, bill.spec, [&](const Resources& offered, const Resources& today) {
-    any = any || offered.requests[which] != today.requests[which] ||
-          offered.limits[which] != today.limits[which];
-  });
-  return any;
-}
-
 void take_back(Offer& offer, const Bill& bill, Resource which, const std::string& why) {
-  if (!moves(offer, bill, which)) return;
+  bool moved = false;
   for_each_block(offer.spec, bill.spec, [&](Resources& offered, const Resources& today) {
+    const Resources before = offered;
     offered.requests[which] = today.requests[which];
     offered.limits[which] = today.limits[which];
+    moved = moved || offered != before;
   });
+  if (!moved) return;
   offer.kept_because[which] = why;
   if (offer.spec == bill.spec || pod_bill(offer.spec).size != offer.size) {
     withhold(offer, bill, why);

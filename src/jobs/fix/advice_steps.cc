@@ -183,7 +183,7 @@ void keep_limits_above_requests(PodPlan& pod) {
       const Amount& limit = own.next.limits[which];
       if (!own.moves(which) || !limit || limit >= own.next.requests[which]) continue;
       const FixMotive& motive =
-          (limit != own.today.limits[which] ? own.limit_motive : own.request_motive)[which];
+          (own.limit_moves(which) ? own.limit_motive : own.request_motive)[which];
       // The kubelet takes 0 for no limit, but the API server refuses it under a request.
       if (limit == 0) {
         own.set_limit(which, std::nullopt, motive);

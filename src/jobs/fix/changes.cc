@@ -35,8 +35,8 @@ std::string usage_in_words(const Usage& usage) {
 void add_evidence(const ContainerPlan& own, Change& change) {
   const Advice& advice = own.advice();
   const auto rests_on_advice = [&](Resource which) {
-    return advice.suggested && (own.next.requests[which] != own.today.requests[which] ||
-                                (own.moves(which) && own.next.limits[which]));
+    return advice.suggested &&
+           (own.request_moves(which) || (own.moves(which) && own.next.limits[which]));
   };
   if (std::ranges::none_of(kResources, rests_on_advice)) return;
   if (advice.usage) add_once(change.reasons, usage_in_words(*advice.usage));
@@ -56,8 +56,8 @@ void add_motives(const PodPlan& pod, const ContainerPlan& own, const std::vector
     add_once(change.reasons, motive.why);
   };
   for (const Resource which : kResources) {
-    if (own.next.requests[which] != own.today.requests[which]) add(own.request_motive[which]);
-    if (own.next.limits[which] != own.today.limits[which]) add(own.limit_motive[which]);
+    if (own.request_moves(which)) add(own.request_motive[which]);
+    if (own.limit_moves(which)) add(own.limit_motive[which]);
     if (own.spells_out[which] && !own.moves(which)) {
       add({rule_id::kLimitOnly, "A request that its limit supplied is written out."});
     }
@@ -70,7 +70,7 @@ void add_motives(const PodPlan& pod, const ContainerPlan& own, const std::vector
     }
   }
   const auto& readers = own.container().limit_readers.memory;
-  if (!readers.empty() && own.next.limits.memory != own.today.limits.memory) {
+  if (!readers.empty() && own.limit_moves(Resource::kMemory)) {
     change.cautions.push_back(
         fmt::format("The memory limit fills {}, which changes with it.", join(readers, " and ")));
   }

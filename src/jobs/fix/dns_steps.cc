@@ -77,13 +77,15 @@ class DnsPlanner {
                (is_from_file(*change_.object) || setup_.workload->owner.changeable)) {
       edit_deployment();
     }
+    change_.rules = fix_.rules;
     for (const Finding& one : findings_) {
       if (has(change_.rules, one.rule)) change_.reasons.push_back(one.message);
       if (has(change_.rules, one.rule) || (one.rule == rule_id::kDnsMemoryLow && resizes_server()))
         continue;
-      const auto held = std::ranges::find(held_, one.rule, &DnsHold::rule);
-      plan_.held_back.push_back({setup_.key, one.container, one.rule,
-                                 held != held_.end() ? held->reason : one.message + " " + one.fix});
+      const auto held = std::ranges::find(fix_.held, one.rule, &DnsHold::rule);
+      plan_.held_back.push_back(
+          {setup_.key, one.container, one.rule,
+           held != fix_.held.end() ? held->reason : one.message + " " + one.fix});
     }
     if (has(change_.rules, rule_id::kCpuLimitSet)) change_.reasons.emplace_back(kWhyNoCpuLimit);
     if (!change_.edits.empty() || !change_.addon_edits.empty()) plan_.changes.push_back(change_);
@@ -98,16 +100,10 @@ class DnsPlanner {
     });
   }
 
-  void take(const DnsFix& fix) {
-    change_.rules = fix.rules;
-    held_ = fix.held;
-  }
-
   void edit_deployment() {
-    const DnsFix fix = deployment_fix(setup_, asked_);
-    take(fix);
+    fix_ = deployment_fix(setup_, asked_);
     const auto copy = [&](const std::string& path) {
-      const Doc& value = fix.patch.at_path(path);
+      const Doc& value = fix_.patch.at_path(path);
       if (!value.is_null()) change_.edits.push_back({path_of(path), value});
       return !value.is_null();
     };
@@ -141,15 +137,14 @@ class DnsPlanner {
 
   void edit_addon() {
     const Doc today = setup_.addon.values.value_or(Doc::map());
-    const DnsFix fix = addon_fix(setup_, asked_);
-    take(fix);
-    for (const Path& path : differences(today, fix.configuration_values)) {
+    fix_ = addon_fix(setup_, asked_);
+    for (const Path& path : differences(today, fix_.configuration_values)) {
       if (path.front().key == "resources" && setup_.workload != nullptr) continue;
-      const Doc* value = find_at(fix.configuration_values, path);
+      const Doc* value = find_at(fix_.configuration_values, path);
       // An item cannot be added by its number, so its list is written whole.
       const bool adds_item = path.back().index && (value == nullptr || !find_at(today, path));
       const Path at(path.begin(), path.end() - (adds_item ? 1 : 0));
-      value = find_at(fix.configuration_values, at);
+      value = find_at(fix_.configuration_values, at);
       change_.addon_edits.push_back({at, value != nullptr ? std::optional(*value) : std::nullopt});
     }
   }
@@ -158,7 +153,7 @@ class DnsPlanner {
   FixPlan& plan_;
   std::vector<Finding> findings_;
   AskedRules asked_;
-  std::vector<DnsHold> held_;
+  DnsFix fix_;
   Change change_;
 };
 

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <iterator>
-#include <map>
 
 #include "kube/eks/fargate_sizes.h"
 #include "kube/pod_math.h"

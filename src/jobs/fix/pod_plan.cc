@@ -42,10 +42,6 @@ bool ContainerPlan::is_measured(Resource which) const {
   return advice().is_measured() && advice().evidence.request_set_by[which].is_measured();
 }
 
-bool ContainerPlan::moves(Resource which) const {
-  return next.requests[which] != today.requests[which] || next.limits[which] != today.limits[which];
-}
-
 void ContainerPlan::set_request(Resource which, Amount amount, FixMotive motive) {
   if (frozen[which] || next.requests[which] == amount) return;
   next.requests[which] = amount;
@@ -115,13 +111,9 @@ PodSpec PodPlan::spec(Resources ContainerPlan::*when) const {
 Resources PodPlan::to_write(const ContainerPlan& own) const {
   Resources after = own.written;
   for (const Resource which : kResources) {
-    const bool limit_moves = own.next.limits[which] != own.today.limits[which];
-    if (limit_moves) after.limits[which] = own.next.limits[which];
+    if (own.limit_moves(which)) after.limits[which] = own.next.limits[which];
     // A written limit is the default for the request, so neither comes nor goes without it.
-    if (limit_moves || own.spells_out[which] ||
-        own.next.requests[which] != own.today.requests[which]) {
-      after.requests[which] = own.next.requests[which];
-    }
+    if (own.moves(which) || own.spells_out[which]) after.requests[which] = own.next.requests[which];
   }
   return after;
 }

@@ -33,11 +33,12 @@ struct ContainerPlan {
   const std::string& name() const { return container().name; }
   // Whether history or a kill gave its number.
   bool is_measured(Resource which) const;
-  bool moves(Resource which) const;
+  bool request_moves(Resource which) const { return next.requests[which] != today.requests[which]; }
+  bool limit_moves(Resource which) const { return next.limits[which] != today.limits[which]; }
+  bool moves(Resource which) const { return request_moves(which) || limit_moves(which); }
   // That of its request if this moves, and else that of its limit.
   const std::string& rule_behind(Resource which) const {
-    return (next.requests[which] != today.requests[which] ? request_motive : limit_motive)[which]
-        .rule;
+    return (request_moves(which) ? request_motive : limit_motive)[which].rule;
   }
   void set_request(Resource which, Amount amount, FixMotive motive);
   void set_limit(Resource which, Amount amount, FixMotive motive);

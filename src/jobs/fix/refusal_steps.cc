@@ -14,11 +14,11 @@ namespace snug {
 namespace {
 
 // As a new pod is sent to the API server, with what injectors add.
-PodSpec pod_as_written(const PodPlan& pod, bool with_changes) {
+PodSpec pod_as_written(const PodPlan& pod) {
   PodSpec spec = pod.workload.spec;
   for (Container& container : spec.containers) {
     const auto own = std::ranges::find(pod.containers, container.name, &ContainerPlan::name);
-    container.resources = with_changes ? pod.to_write(*own) : own->written;
+    container.resources = pod.to_write(*own);
   }
   return spec;
 }
@@ -40,7 +40,7 @@ std::optional<std::string> refusal_by(const PodPlan& pod, Resource which) {
     return "No Fargate size holds it.";
   }
   const auto refusal =
-      new_refusal(pod_as_written(pod, false), pod_as_written(pod, true), pod.workload, which);
+      new_refusal(pod.spec(&ContainerPlan::written), pod_as_written(pod), pod.workload, which);
   return refusal ? std::optional(refusal->message) : std::nullopt;
 }
 

@@ -7,7 +7,6 @@
 
 #include "base/error.h"
 #include "base/some_of.h"
-#include "base/text.h"
 #include "cost/node_prices.h"
 #include "nodes/new_nodes.h"
 #include "nodes/pool_demand.h"

@@ -12,23 +12,21 @@ namespace {
 
 constexpr const char* kPods = "pods";
 
+bool contains_any(std::string_view text, std::initializer_list<std::string_view> parts) {
+  return std::ranges::any_of(parts, [&](std::string_view part) { return contains(text, part); });
+}
+
 bool is_device(std::string_view resource) {
-  return std::ranges::any_of(
-      std::initializer_list<std::string_view>{"gpu", "nvidia.com/", "neuron", "/tpu", "habana.ai/",
-                                              "/efa", "fpga", "rdma/", "sgx"},
-      [&](std::string_view part) { return contains(resource, part); });
+  return contains_any(resource, {"gpu", "nvidia.com/", "neuron", "/tpu", "habana.ai/", "/efa",
+                                 "fpga", "rdma/", "sgx"});
 }
 
 // The labels that say what hardware a node has.
 bool follows_type(std::string_view label) {
   return label.ends_with("kubernetes.io/arch") ||
-         std::ranges::any_of(
-             std::initializer_list<std::string_view>{"/instance-", "/sku-", "/machine-family",
-                                                     "accelerator", "nvidia.com/"},
-             [&](std::string_view part) { return contains(label, part); });
+         contains_any(label,
+                      {"/instance-", "/sku-", "/machine-family", "accelerator", "nvidia.com/"});
 }
-
-bool is_arch_taint(const Taint& taint) { return taint.key == "kubernetes.io/arch"; }
 
 int pod_limit_of(const Node& node) {
   const auto found = node.other_allocatable.find(kPods);
@@ -220,14 +218,13 @@ std::optional<FitOption> NewNodes::of_type(const std::string& name) const {
     return std::nullopt;
   }
   const std::string arch = type != nullptr && !type->arch.empty() ? type->arch : arch_of(node);
-  for (const char* key : {"kubernetes.io/arch", "beta.kubernetes.io/arch"}) {
-    set_label(node, key, arch);
-  }
-  for (const char* key : {"node.kubernetes.io/instance-type", "beta.kubernetes.io/instance-type"}) {
-    set_label(node, key, option.instance);
-  }
-  std::erase_if(node.taints,
-                [&](const Taint& taint) { return is_arch_taint(taint) && taint.value != arch; });
+  set_label(node, "kubernetes.io/arch", arch);
+  set_label(node, "beta.kubernetes.io/arch", arch);
+  set_label(node, "node.kubernetes.io/instance-type", option.instance);
+  set_label(node, "beta.kubernetes.io/instance-type", option.instance);
+  std::erase_if(node.taints, [&](const Taint& taint) {
+    return taint.key == "kubernetes.io/arch" && taint.value != arch;
+  });
   node.other_allocatable[kPods] = option.max_pods;
   node.ready = true;
   return option;

@@ -85,9 +85,9 @@ constexpr std::size_t kCheapestShown = 5;
 
 NodeShape shape_of(const FitOption& option) { return {option.node, option.zones}; }
 
-std::vector<StrandedPods> stranded_by(const Packing& packing,
-                                      const std::vector<const Workload*>& workloads) {
-  std::vector<StrandedPods> stranded;
+void take_packing(FitOption& option, const Packing& packing,
+                  const std::vector<const Workload*>& workloads) {
+  std::vector<StrandedPods>& stranded = option.stranded;
   for (const Misfit& misfit : packing.misfits) {
     const WorkloadKey& key = workloads[misfit.group]->key;
     if (stranded.empty() || stranded.back().workload != key ||
@@ -96,12 +96,6 @@ std::vector<StrandedPods> stranded_by(const Packing& packing,
     }
     stranded.back().pods += misfit.count;
   }
-  return stranded;
-}
-
-void take_packing(FitOption& option, const Packing& packing,
-                  const std::vector<const Workload*>& workloads) {
-  option.stranded = stranded_by(packing, workloads);
   option.lower_bound = packing.lower_bound;
   option.count = packing.nodes;
   option.binds = packing.binding;

@@ -134,109 +134,91 @@ std::vector<OutsideNode> outside_of(const Pool& pool, const ClusterState& state)
   return outside;
 }
 
-class Grouper {
- public:
-  Grouper(const NewNodes& new_nodes, const ClusterState& state, const Requests& requests)
-      : requests_(requests),
-        needless_(needless_labels(state)),
-        like_today_(new_nodes.todays_option()) {
-    for (const Volume& volume : state.inventory().volumes) {
-      volumes_[{volume.claim_ns, volume.claim}] = &volume;
+// Mid-rollout a DaemonSet's pods differ, and the larger request counts.
+bool merge(PodGroup& into, const PodGroup& group) {
+  if (group.daemon) {
+    for (const Resource which : kResources) {
+      into.requests[which] = std::max(into.requests[which], group.requests[which]);
     }
-  }
-
-  void add(const Member& member) {
-    if (made_.workloads.empty() || made_.workloads.back() != member.workload) {
-      first_of_workload_ = made_.workloads.size();
-    }
-    PodGroup group = group_of(member);
-    for (PodGroup& other : std::span(made_.demand.groups).subspan(first_of_workload_)) {
-      if (merge(other, group)) return;
-    }
-    made_.demand.groups.push_back(std::move(group));
-    made_.workloads.push_back(member.workload);
-  }
-
-  PoolDemand finish() { return std::move(made_); }
-
- private:
-  // Mid-rollout a DaemonSet's pods differ, and the larger request counts.
-  static bool merge(PodGroup& into, const PodGroup& group) {
-    if (group.daemon) {
-      for (const Resource which : kResources) {
-        into.requests[which] = std::max(into.requests[which], group.requests[which]);
-      }
-      return true;
-    }
-    const auto traits = [](const PodGroup& one) {
-      return std::tie(one.requests, one.scored_requests, one.other_requests, one.volume_terms,
-                      one.labels, one.placement);
-    };
-    if (traits(into) != traits(group)) return false;
-    into.count += group.count;
     return true;
   }
+  const auto traits = [](const PodGroup& one) {
+    return std::tie(one.requests, one.scored_requests, one.other_requests, one.volume_terms,
+                    one.labels, one.placement);
+  };
+  if (traits(into) != traits(group)) return false;
+  into.count += group.count;
+  return true;
+}
 
-  PodGroup group_of(const Member& member) {
-    const Workload& workload = *member.workload;
-    PodGroup group = pod_group_of(requests_.suggested(member));
-    group.name = workload.key.text();
-    group.ns = workload.key.ns;
-    group.labels = member.pod != nullptr              ? member.pod->meta.labels
-                   : workload.pod_template != nullptr ? workload.pod_template->labels
-                                                      : workload.meta->labels;
-    std::erase_if(group.labels.entries,
-                  [&](const auto& label) { return needless_.contains(label.first); });
-    group.count = member.count;
-    group.daemon = member.per_node;
-    group.spread_by_default =
-        is_one_of(workload.key.kind,
-                  {"Deployment", "Rollout", "ReplicaSet", "StatefulSet", "ReplicationController"});
-    if (is_per_node(workload)) place_per_node(group.placement, member);
-    add_volumes(group, member);
-    return group;
+PodGroup group_of(const Member& member, const Requests& requests,
+                  const std::set<std::string>& needless) {
+  const Workload& workload = *member.workload;
+  PodGroup group = pod_group_of(requests.suggested(member));
+  group.name = workload.key.text();
+  group.ns = workload.key.ns;
+  group.labels = member.pod != nullptr              ? member.pod->meta.labels
+                 : workload.pod_template != nullptr ? workload.pod_template->labels
+                                                    : workload.meta->labels;
+  std::erase_if(group.labels.entries,
+                [&](const auto& label) { return needless.contains(label.first); });
+  group.count = member.count;
+  group.daemon = member.per_node;
+  group.spread_by_default = is_one_of(workload.key.kind, {"Deployment", "Rollout", "ReplicaSet",
+                                                          "StatefulSet", "ReplicationController"});
+  return group;
+}
+
+void place_per_node(Placement& placement, const Member& member,
+                    const std::optional<FitOption>& like_today) {
+  const Workload& workload = *member.workload;
+  // The controller replaces the node affinity in each pod.
+  if (workload.pod_template != nullptr) {
+    placement.node_terms = workload.pod_template->spec.placement.node_terms;
   }
+  // What runs here by a label that only some nodes have is taken to run on every new one.
+  const bool runs_here = member.pod != nullptr && like_today;
+  if (workload.key.kind == kStaticPod || (runs_here && !placement.allows(like_today->node))) {
+    placement.node_selector = {};
+    placement.node_terms.clear();
+    placement.tolerations = {{.any_value = true}};
+  }
+}
 
-  void place_per_node(Placement& placement, const Member& member) const {
-    const Workload& workload = *member.workload;
-    // The controller replaces the node affinity in each pod.
-    if (workload.pod_template != nullptr) {
-      placement.node_terms = workload.pod_template->spec.placement.node_terms;
-    }
-    // What runs here by a label that only some nodes have is taken to run on every new one.
-    const bool runs_here = member.pod != nullptr && like_today_;
-    if (workload.key.kind == kStaticPod || (runs_here && !placement.allows(like_today_->node))) {
-      placement.node_selector = {};
-      placement.node_terms.clear();
-      placement.tolerations = {{.any_value = true}};
+// By the namespace and the name of their claims.
+using Volumes = std::map<std::pair<std::string, std::string>, const Volume*>;
+
+void add_volumes(PodGroup& group, const Pod& pod, const Volumes& volumes) {
+  for (const std::string& claim : pod.claims) {
+    const auto found = volumes.find({group.ns, claim});
+    if (found != volumes.end() && !found->second->node_terms.empty()) {
+      group.volume_terms.push_back(found->second->node_terms);
     }
   }
-
-  void add_volumes(PodGroup& group, const Member& member) const {
-    if (member.pod == nullptr || group.daemon) return;
-    for (const std::string& claim : member.pod->claims) {
-      const auto found = volumes_.find({group.ns, claim});
-      if (found != volumes_.end() && !found->second->node_terms.empty()) {
-        group.volume_terms.push_back(found->second->node_terms);
-      }
-    }
-  }
-
-  const Requests& requests_;
-  std::set<std::string> needless_;
-  const std::optional<FitOption>& like_today_;
-  std::map<std::pair<std::string, std::string>, const Volume*> volumes_;
-  std::size_t first_of_workload_ = 0;
-  PoolDemand made_;
-};
+}
 
 }  // namespace
 
 PoolDemand demand_of(const Pool& pool, const NewNodes& new_nodes, const ClusterState& state,
                      const Requests& requests) {
-  Grouper grouper(new_nodes, state, requests);
-  for (const Member& member : pool.members) grouper.add(member);
-  PoolDemand made = grouper.finish();
+  const std::set<std::string> needless = needless_labels(state);
+  Volumes volumes;
+  for (const Volume& one : state.inventory().volumes) volumes[{one.claim_ns, one.claim}] = &one;
+  PoolDemand made;
+  std::vector<PodGroup>& groups = made.demand.groups;
+  std::size_t first_of_workload = 0;
+  for (const Member& member : pool.members) {
+    PodGroup group = group_of(member, requests, needless);
+    if (is_per_node(*member.workload))
+      place_per_node(group.placement, member, new_nodes.todays_option());
+    if (member.pod != nullptr && !group.daemon) add_volumes(group, *member.pod, volumes);
+    if (groups.empty() || made.workloads.back() != member.workload)
+      first_of_workload = groups.size();
+    const auto takes_it = [&](PodGroup& other) { return merge(other, group); };
+    if (std::ranges::any_of(std::span(groups).subspan(first_of_workload), takes_it)) continue;
+    groups.push_back(std::move(group));
+    made.workloads.push_back(member.workload);
+  }
   made.demand.outside = outside_of(pool, state);
   made.zones = new_nodes.zones();
   use_one_zone_label(made.demand, pool);

@@ -166,8 +166,7 @@ PodSpec suggested_pod(std::span<Draft> drafts) {
   PodSpec pod = drafts.front().workload.spec;
   for (Container& container : pod.containers) {
     for (const Draft& draft : drafts) {
-      if (draft.container.name != container.name) continue;
-      container.resources = draft.next();
+      if (draft.container.name == container.name) container.resources = draft.next();
     }
   }
   return pod;
@@ -185,7 +184,7 @@ void obey_pod_limits(std::span<Draft> drafts) {
     const auto cut_less = [&](std::int64_t sum, const LimitRange* range) {
       std::vector<Draft*> running;
       for (Draft& draft : drafts) {
-        if (draft.is_in_pod() && draft.container.role != Role::kInit) running.push_back(&draft);
+        if (draft.is_running()) running.push_back(&draft);
       }
       share_out(running, which, sum, true, name_of(range));
       for (Draft* draft : running) {

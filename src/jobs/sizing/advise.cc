@@ -134,8 +134,9 @@ void size_pod(std::span<Draft> pod, const ClusterState& state, const Defaults& d
     any_held =
         any_held || (draft.advice.suggested && draft.holds.size() + draft.limit_holds.size() > 0);
     // A default limit says that the team wants one, and the history knows how large.
+    const auto entries = defaults.entries_for(draft.advice.key, draft.container.role);
     draft.settings.adds_memory_limits |=
-        gives_memory_limit(defaults, draft.advice.key, draft.container.role, nodes);
+        defaults.choose(entries, nodes).resources.limits.memory.has_value();
   }
   std::vector<Draft> unheld(pod.begin(), any_held ? pod.end() : pod.begin());
   for (Draft& draft : unheld) release_holds(draft);

@@ -124,7 +124,6 @@ void add(Score& total, const Score& part) {
 
 void total_entrants(const std::vector<Subject>& subjects, Backtest& result) {
   std::vector<const Summary*> summaries;
-  summaries.reserve(subjects.size());
   for (const Subject& subject : subjects) summaries.push_back(subject.summary);
   const auto peaks = aligned_peaks(summaries, result.containers);
   parallel_for(result.entrants.size(), core_count(), [&](std::size_t index) {

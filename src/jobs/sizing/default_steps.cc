@@ -68,12 +68,6 @@ std::vector<std::string> fill(Draft& draft, const ChosenDefault& chosen, Resourc
 
 }  // namespace
 
-bool gives_memory_limit(const Defaults& defaults, const ContainerKey& key, Role role,
-                        std::optional<int> nodes) {
-  return defaults.choose(defaults.entries_for(key, role), nodes)
-      .resources.limits.memory.has_value();
-}
-
 void offer_default(Draft& draft, const Defaults& defaults, std::optional<int> nodes) {
   const bool has_gap = std::ranges::any_of(kResources, [&](Resource which) {
     return !draft.is_measured(which) && !draft.current().limits[which];

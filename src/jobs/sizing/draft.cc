@@ -130,7 +130,7 @@ void take_holds(Draft& draft, const History& history) {
     }
   }
   if (const UnreadLimits* unread = draft.unread_limits()) {
-    for (const Resource which : kResources) draft.hold(which, "limits unread", unread->reason);
+    hold_all(draft.holds, "limits unread", unread->reason);
   }
   // With usage alone there is nothing to cut.
   if (!draft.advice.current_known) draft.holds.clear();

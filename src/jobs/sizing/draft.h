@@ -37,6 +37,7 @@ struct Draft {
   const Resources& next() const { return advice.suggested ? *advice.suggested : advice.current; }
   // False for a container that only some of the workload's other pods have.
   bool is_in_pod() const { return workload.spec.find(container.name) != nullptr; }
+  bool is_running() const { return container.role != Role::kInit && is_in_pod(); }
   bool on_fargate() const { return advice.fargate.has_value(); }
   bool runs_to_completion() const { return workload.is_batch || container.role == Role::kInit; }
   // Whether history or a kill gave its request.
@@ -140,8 +141,5 @@ PodSpec suggested_pod(std::span<Draft> drafts);
 // Puts a pod's resource back to today's numbers, as far as it takes to pass the test.
 using RefusalTest = std::function<std::optional<Hold>(const PodSpec& next)>;
 void withdraw(std::span<Draft> drafts, Resource which, const RefusalTest& why_refused);
-
-bool gives_memory_limit(const Defaults& defaults, const ContainerKey& key, Role role,
-                        std::optional<int> nodes);
 
 }  // namespace snug

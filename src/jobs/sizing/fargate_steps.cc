@@ -125,10 +125,6 @@ constexpr double kCpuQuantile = 0.99;
 constexpr double kCpuMargin = 1.15;
 constexpr double kNearlyFull = 0.9;
 
-bool is_running(const Draft& draft) {
-  return draft.container.role != Role::kInit && draft.is_in_pod();
-}
-
 bool any_suggested(std::span<Draft> drafts) {
   return std::ranges::any_of(drafts,
                              [](const Draft& one) { return one.advice.suggested.has_value(); });
@@ -141,7 +137,7 @@ Total pod_need(std::span<Draft> drafts, const PodSpec& needs) {
   const Total today = effective_request(drafts.front().workload.spec);
   for (const Resource which : kResources) {
     const auto unknown = std::ranges::find_if(drafts, [&](const Draft& draft) {
-      return is_running(draft) && !(draft.next().requests[which] > 0);
+      return draft.is_running() && !(draft.next().requests[which] > 0);
     });
     if (unknown == drafts.end() || needs.pod_level.requests[which]) continue;
     need[which] = std::max(need[which], today[which]);
@@ -177,7 +173,7 @@ void name_full_size(std::span<Draft> drafts, Total size) {
   for (const Resource which : kResources) {
     const auto used_by = [which](const Draft& draft) {
       const Usage usage = draft.advice.usage.value_or(Usage{});
-      if (!is_running(draft)) return 0.0;
+      if (!draft.is_running()) return 0.0;
       return which == Resource::kCpu ? usage.cpu_p95.value_or(0) : usage.memory_max.value_or(0);
     };
     double used = 0;
@@ -196,7 +192,7 @@ void name_full_size(std::span<Draft> drafts, Total size) {
 void describe_size(std::span<Draft> drafts, Total need, Total size) {
   std::vector<std::string> kept;
   for (const Draft& draft : drafts) {
-    if (is_running(draft) && !draft.advice.suggested) kept.push_back(draft.container.name);
+    if (draft.is_running() && !draft.advice.suggested) kept.push_back(draft.container.name);
   }
   const std::string text = fmt::format(
       "The pod needs {} CPU and {}{}. With Fargate's own 256Mi, the cheapest size for that is {}, "
@@ -213,9 +209,9 @@ void describe_size(std::span<Draft> drafts, Total need, Total size) {
 // row moves as its pod's bill does.
 void share_price(std::span<Draft> drafts) {
   const bool any_runs_sized = std::ranges::any_of(
-      drafts, [](const Draft& draft) { return is_running(draft) && draft.advice.suggested; });
+      drafts, [](const Draft& draft) { return draft.is_running() && draft.advice.suggested; });
   const auto weight = [&](const Draft& draft) {
-    if (!is_running(draft) || (any_runs_sized && !draft.advice.suggested)) return 0.0;
+    if (!draft.is_running() || (any_runs_sized && !draft.advice.suggested)) return 0.0;
     return std::max(hourly_cost(draft.next().requests, {kGibWorthACore, 1}), 1e-6);
   };
   double total = 0;

@@ -15,7 +15,16 @@ namespace snug {
 namespace {
 
 // The highest sample of memory up to that time, or of all if the time is 0. 0 if there is none.
-Bytes peak_until(const Draft& draft, Timestamp at);
+Bytes peak_until(const Draft& draft, Timestamp at) {
+  if (!draft.advice.usage) return 0;
+  const Bytes highest = draft.advice.sampled_peak();
+  if (at == 0 || draft.advice.usage->memory_max_at <= at) return highest;
+  float peak = 0;
+  for (const Period& period : draft.summary.periods) {
+    if (period.start() <= at) peak = std::max(peak, period.memory_peak);
+  }
+  return std::min(static_cast<Bytes>(peak), highest);
+}
 
 // How much earlier than a pod's status the history can show the same kill.
 constexpr Seconds kLead = 2 * kMinute;
@@ -102,17 +111,6 @@ void add_status(const Draft& draft, const Pod& pod, std::vector<Kill>& kills) {
     }
   }
   kills.insert(kills.end(), more.begin(), more.end());
-}
-
-Bytes peak_until(const Draft& draft, Timestamp at) {
-  if (!draft.advice.usage) return 0;
-  const Bytes highest = draft.advice.usage->memory_max.value_or(0);
-  if (at == 0 || draft.advice.usage->memory_max_at <= at) return highest;
-  float peak = 0;
-  for (const Period& period : draft.summary.periods) {
-    if (period.start() <= at) peak = std::max(peak, period.memory_peak);
-  }
-  return std::min(static_cast<Bytes>(peak), highest);
 }
 
 // The container's kills from history and from its pods' status, each once, in order of time. Each

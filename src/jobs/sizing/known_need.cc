@@ -12,16 +12,6 @@ namespace {
 // An HPA ignores a smaller departure from its target.
 constexpr double kHpaTolerance = 0.1;
 
-std::optional<std::string> why_unknown(const Container& container) {
-  if (!container.runtime.unknown.empty()) {
-    return "its memory settings are not all known: " + container.runtime.unknown;
-  }
-  for (const std::string& name : container.limit_readers.memory) {
-    if (name != "GOMEMLIMIT") return name + " comes from its memory limit";
-  }
-  return std::nullopt;
-}
-
 }  // namespace
 
 std::optional<std::string> why_too_low(const Advice& advice, const Container& container,
@@ -42,16 +32,21 @@ std::optional<std::string> why_too_low(const Advice& advice, const Container& co
   if (const auto claim = container.runtime.claim(); claim && claim->passes(limit)) {
     return fmt::format("it may use {} by {}", format_memory(claim->bytes), claim->set_by);
   }
+  if (limit >= advice.current.limits.memory.value_or(kMaxAmount)) return std::nullopt;
   for (const MemorySetting& setting : container.runtime.settings) {
     if (!setting.percent_of_limit || setting.use == MemorySetting::Use::kAtStart) continue;
     const double heap = static_cast<double>(limit) * *setting.percent_of_limit / 100;
-    if (!(usage.memory_max > heap) || limit >= advice.current.limits.memory.value_or(kMaxAmount))
-      continue;
+    if (!(usage.memory_max > heap)) continue;
     return fmt::format("{} would be {}, under its peak of {}", setting.text(), format_memory(heap),
                        format_memory(*usage.memory_max));
   }
-  const bool is_lower = limit < advice.current.limits.memory.value_or(kMaxAmount);
-  return is_lower ? why_unknown(container) : std::nullopt;
+  if (!container.runtime.unknown.empty()) {
+    return "its memory settings are not all known: " + container.runtime.unknown;
+  }
+  for (const std::string& name : container.limit_readers.memory) {
+    if (name != "GOMEMLIMIT") return name + " comes from its memory limit";
+  }
+  return std::nullopt;
 }
 
 std::optional<std::string> why_it_would_scale_out(const Workload& workload, const Advice& advice,

@@ -77,9 +77,8 @@ void respect_sizes(Draft& draft) {
     }
     draft.danger("setting above limit", std::move(text));
   } else if (const auto possible = runtime.possible_claim()) {
-    if (!keep_limit_above(draft, limit_for(*possible, draft.advice.sampled_peak()),
-                          possible->set_by))
-      return;
+    const Bytes wanted = limit_for(*possible, draft.advice.sampled_peak());
+    if (!keep_limit_above(draft, wanted, possible->set_by)) return;
     draft.note("runtime setting",
                fmt::format("It may use {} by {}, so the memory limit leaves room for that.",
                            format_memory(possible->bytes), possible->set_by));

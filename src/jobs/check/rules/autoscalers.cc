@@ -147,9 +147,7 @@ void find_blind_hpa(const ContainerInput& at, Reporter& reporter) {
   std::vector<std::string_view> lacking;
   const Hpa* blind = nullptr;
   for (const Resource which : kResources) {
-    if (container.resources.requests[which] || at.own.written->has_invalid(which)) {
-      continue;
-    }
+    if (container.resources.requests[which] || at.own.written->has_invalid(which)) continue;
     if (const Hpa* hpa = follower_of(*at.pod.workload, container, which)) {
       blind = hpa;
       lacking.push_back(name_of(which));

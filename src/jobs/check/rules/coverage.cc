@@ -22,8 +22,8 @@ std::string fix_for_missing(const ContainerInput& at, ValueName value) {
   }
   const auto& suggested = at.own.advice->suggested;
   const Amount amount = suggested ? (*suggested)[value] : std::nullopt;
-  if (on_fargate(at) && value.is_limit &&
-      at.own.effective->resources.requests[value.resource] > 0 && !(amount > 0)) {
+  if (on_fargate(at) && value.is_limit && at.resources().requests[value.resource] > 0 &&
+      !(amount > 0)) {
     return "On Fargate, set the limit equal to the request, and both above its peak.";
   }
   if (!(amount > 0)) {
@@ -40,10 +40,11 @@ std::string fix_for_missing(const ContainerInput& at, ValueName value) {
                      quantity_of(value.resource, *amount));
 }
 
-void find_missing_request(const ContainerInput& at, Resource which, Reporter& reporter) {
+template <Resource which>
+void find_missing_request(const ContainerInput& at, Reporter& reporter) {
   const ValueName request{which, false};
-  const Amount& amount = at.own.effective->resources.requests[which];
-  if (is_init(at) || amount > 0 || at.pod.workload->spec.pod_level.requests[which] > 0) return;
+  const Amount& amount = at.resources().requests[which];
+  if (is_init(at) || amount > 0 || at.pod_level().requests[which] > 0) return;
   if (at.own.written->has_invalid(which)) return;
   if (amount) {
     // Somebody chose it.
@@ -60,17 +61,13 @@ void find_missing_request(const ContainerInput& at, Resource which, Reporter& re
 constexpr ValueName kMemoryLimit{Resource::kMemory, true};
 
 bool lacks_memory_limit(const ContainerInput& at) {
-  if (at.own.effective->resources.limits.memory > 0 ||
-      at.pod.workload->spec.pod_level.limits.memory > 0 ||
-      at.own.written->is_invalid(kMemoryLimit)) {
-    return false;
-  }
+  if (at.memory_limit() > 0 || at.own.written->is_invalid(kMemoryLimit)) return false;
   return at.policy.sizing.for_container(at.own.advice->key).memory_limit != MemoryLimitRule::kNone;
 }
 
 void find_missing_memory_limit(const ContainerInput& at, Reporter& reporter) {
   if (is_init(at) || !lacks_memory_limit(at)) return;
-  const Amount& request = at.own.effective->resources.requests.memory;
+  const Amount& request = at.resources().requests.memory;
   const bool by_default = at.own.request_from.memory == ValueSource::kLimitRange;
   reporter.add(finding_on(
       at, kMemoryLimit,
@@ -100,16 +97,10 @@ void find_limit_only(const ContainerInput& at, Reporter& reporter) {
 void find_unbounded_init(const ContainerInput& at, Reporter& reporter) {
   // On Fargate it has a machine to itself.
   if (!is_init(at) || on_fargate(at) || !lacks_memory_limit(at)) return;
-  const bool bare = at.own.effective->resources == Resources{};
+  const bool bare = at.resources() == Resources{};
   reporter.add(finding_on(at, kMemoryLimit,
                           bare ? "This init container has no requests and no limits."
                                : "This init container has no memory limit."));
-}
-
-auto missing_request(Resource which) {
-  return for_each_container([which](const ContainerInput& at, Reporter& reporter) {
-    find_missing_request(at, which, reporter);
-  });
 }
 
 }  // namespace
@@ -122,14 +113,14 @@ std::vector<Rule> coverage_rules() {
         "The scheduler reserves no CPU for it, and on a busy node it gets almost none. Fargate "
         "buys none for it.",
         "Set resources.requests.cpu; 'snug recommend' gives the number."},
-       missing_request(Resource::kCpu)},
+       for_each_container(find_missing_request<Resource::kCpu>)},
       {{rule_id::kMemoryRequestMissing, "coverage", Severity::kError,
         "An app container or sidecar gets no memory request from its spec, its limit, its pod or a "
         "LimitRange. A request of 0 is a warning.",
         "The scheduler reserves no memory for it, so its node can be overfilled and its pod is "
         "among the first evicted. Fargate buys none for it.",
         "Set resources.requests.memory; 'snug recommend' gives the number."},
-       missing_request(Resource::kMemory)},
+       for_each_container(find_missing_request<Resource::kMemory>)},
       {{rule_id::kMemoryLimitMissing, "coverage", Severity::kWarning,
         "An app container or sidecar has no memory limit, and the policy's memoryLimit is not "
         "none.",

@@ -27,10 +27,7 @@ struct FargatePod {
   // The size that history calls for.
   std::optional<Total> advised() const {
     for (const CheckedContainer& own : checked.containers) {
-      const Advice& advice = *own.advice;
-      if (advice.fargate && advice.is_measured()) {
-        return advice.fargate->suggested;
-      }
+      if (own.advice->fargate && own.advice->is_measured()) return own.advice->fargate->suggested;
     }
     return std::nullopt;
   }
@@ -82,7 +79,7 @@ std::optional<Trim> small_trim_of(const FargatePod& pod) {
 std::optional<Trim> jump_of(const FargatePod& pod) {
   const auto trim = small_trim_of(pod);
   if (!trim) return std::nullopt;
-  Bill bill = bare_bill(pod.workload());
+  Bill bill = bare_bill(pod.workload().key, pod.workload().spec, &pod.workload());
   PodSpec shares = bill.spec;
   std::vector<const Advice*> rows;
   for (const CheckedContainer& own : pod.checked.containers) {
@@ -160,7 +157,7 @@ void find_too_large(const FargatePod& pod, Reporter& reporter) {
 }
 
 void find_cpu_limit_above_request(const ContainerInput& at, Reporter& reporter) {
-  const Resources& own = at.own.effective->resources;
+  const Resources& own = at.resources();
   if (at.pod.platform != Platform::kFargate || !own.requests.cpu) return;
   if (own.limits.cpu <= own.requests.cpu) return;
   reporter.add(finding_on(

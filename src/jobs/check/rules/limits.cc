@@ -15,8 +15,6 @@
 namespace snug {
 namespace {
 
-bool bounds_cpu_limits(const Quota* quota) { return quota->hard.limits.cpu.has_value(); }
-
 bool pod_needs_cpu_limits(const CheckedWorkload& pod) {
   const auto demand = limit_demand(*pod.workload, Resource::kCpu);
   return pod.platform == Platform::kFargate || (demand && demand->by->kind == "ResourceQuota");
@@ -42,16 +40,17 @@ std::string fix_for_cpu_limit(const ContainerInput& at) {
   return steps.empty() ? "" : fmt::format("First {}, then remove the limit.", join(steps, " and "));
 }
 
+bool gives_cpu_limit(const LimitRangeItem& item) { return item.defaults.limits.cpu > 0; }
+
 bool has_default_cpu_limit(const LimitRange* range) {
-  return std::ranges::any_of(
-      range->items, [](const LimitRangeItem& item) { return item.defaults.limits.cpu > 0; });
+  return std::ranges::any_of(range->items, gives_cpu_limit);
 }
 
 // For each LimitRange, the most throttled container that has its default.
 using Throttled = std::map<const LimitRange*, const Advice*>;
 
 void find_container_cpu_limit(const ContainerInput& at, Throttled& throttled, Reporter& reporter) {
-  const Amount& limit = at.own.effective->resources.limits.cpu;
+  const Amount& limit = at.resources().limits.cpu;
   if (at.own.effective->role == Role::kInit || !(limit > 0) || needs_cpu_limit(at)) return;
   const ValueSource source = at.own.limit_from.cpu;
   const auto& ranges = at.pod.workload->limit_ranges;
@@ -82,15 +81,14 @@ void find_default_cpu_limits(const RuleInput& input, Throttled& throttled, Repor
     const std::string& ns = range->meta.ns;
     const bool needed = input.policy.platform.of_namespace(ns) == Platform::kFargate ||
                         std::ranges::any_of(inventory.quotas, [&](const Quota& quota) {
-                          return quota.meta.ns == ns && bounds_cpu_limits(&quota);
+                          return quota.meta.ns == ns && quota.hard.limits.cpu.has_value();
                         });
     if (needed || !has_default_cpu_limit(range)) continue;
     const auto here = std::ranges::equal_range(
         input.workloads, ns, {},
         [](const CheckedWorkload& pod) -> const std::string& { return pod.workload->key.ns; });
     if (!here.empty() && std::ranges::all_of(here, pod_needs_cpu_limits)) continue;
-    const LimitRangeItem& item = *std::ranges::find_if(
-        range->items, [](const LimitRangeItem& one) { return one.defaults.limits.cpu > 0; });
+    const LimitRangeItem& item = *std::ranges::find_if(range->items, gives_cpu_limit);
     std::string message = fmt::format("It gives a CPU limit of {} to each container that has none.",
                                       cpu_quantity(*item.defaults.limits.cpu));
     if (const Advice* worst = throttled[range]) {
@@ -118,8 +116,7 @@ void find_cpu_limits(const RuleInput& input, Reporter& reporter) {
 }
 
 void find_tight_memory_limit(const ContainerInput& at, Reporter& reporter) {
-  const Amount& own_limit = at.own.effective->resources.limits.memory;
-  Amount limit = own_limit > 0 ? own_limit : at.pod.workload->spec.pod_level.limits.memory;
+  Amount limit = at.memory_limit();
   const Advice& advice = *at.own.advice;
   const auto size = advice.fargate ? advice.fargate->current : std::nullopt;
   const bool by_size = size && (!(limit > 0) || limit > largest_request(*size).memory);

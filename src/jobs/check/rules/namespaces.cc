@@ -3,9 +3,6 @@
 
 #include <fmt/format.h>
 
-#include <map>
-#include <set>
-
 #include "base/text.h"
 #include "check/check.h"
 #include "kube/admission.h"

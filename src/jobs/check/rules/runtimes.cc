@@ -9,8 +9,7 @@ namespace snug {
 namespace {
 
 void find_runtime_above_limit(const ContainerInput& at, Reporter& reporter) {
-  const Amount& own = at.own.effective->resources.limits.memory;
-  const Amount& limit = own > 0 ? own : at.pod.workload->spec.pod_level.limits.memory;
+  const Amount& limit = at.memory_limit();
   const auto claim = at.own.effective->runtime.claim();
   if (!claim || !(limit > 0) || !claim->passes(*limit)) return;
   const Bytes wanted = limit_for(*claim, at.own.advice->sampled_peak());

@@ -99,7 +99,6 @@ std::vector<std::string> Packer::not_modelled() const {
     }
   }
   std::vector<std::string> sentences;
-  sentences.reserve(names_by_gap.size());
   for (const auto& [gap, names] : names_by_gap) {
     sentences.push_back(fmt::format("{}: {}.", gap, some_of(names, kMostNamed)));
   }

@@ -16,9 +16,7 @@ constexpr const char* kNameLabel = "kubernetes.io/metadata.name";
 bool covers(const PodTerm& term, const std::string& own_ns, const std::string& ns) {
   if (has(term.namespaces, ns)) return true;
   if (!term.namespace_selector) return term.namespaces.empty() && ns == own_ns;
-  Labels labels;
-  labels.entries.emplace_back(kNameLabel, ns);
-  return term.namespace_selector->matches(labels);
+  return term.namespace_selector->matches(Labels{{{kNameLabel, ns}}});
 }
 
 }  // namespace

@@ -3,8 +3,11 @@
 #include "nodes/packing/scheduler.h"
 
 namespace snug {
+namespace {
 
 using Kind = PlacementRule::Kind;
+
+}  // namespace
 
 void Tally::start(const SimulatedPool& pool, int group, const PlacementRule& rule) {
   pool_ = &pool;
