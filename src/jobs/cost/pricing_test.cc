@@ -38,7 +38,8 @@ Priced price(std::string yaml, const std::vector<std::string>& hosts, const Pric
         "app, controller: true}}]}}, spec: {{nodeName: {0}, containers: [{{name: main}}]}}}}\n",
         host);
   }
-  std::vector<Advice> rows = {{.key = {{"default", "app", "StatefulSet"}, "main"}}};
+  std::vector<Advice> rows(1);
+  rows[0].key = {{"default", "app", "StatefulSet"}, "main"};
   const Pricing pricing = price_rows(rows, state_of(yaml), prices);
   return {rows[0].rates ? std::optional(rows[0].rates->memory) : std::nullopt,
           join(pricing.notes, " ")};
