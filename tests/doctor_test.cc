@@ -51,6 +51,8 @@ class DoctorTest : public LiveTest {
 };
 
 TEST_F(DoctorTest, WhatIsOptionalAndAbsentIsOnlyAWarning) {
+  // Earlier tests may have installed add-ons' kinds in the cluster that all share.
+  cluster->kubectl({"delete", "customresourcedefinitions", "--all"});
   const Prometheus prometheus(usage());
   const Arguments flags = admin() + Arguments{"--prometheus", prometheus.url()};
   const SnugResult result = doctor(flags);
