@@ -206,7 +206,7 @@ const std::vector<Runtime>& runtimes() {
        .common_spellings = {"malloc", "Transient"}},
       seastar("Redpanda", {"redpanda"}),
       seastar("ScyllaDB", {"scylla"}),
-      {.name = "the OpenTelemetry Collector",
+      {.name = "the collector",
        .hints = {"*opentelemetry-collector*", "*otelcol*", "*otel-collector*", "otc-container"},
        .options = {{"limit_mib", kMebibytes, {"limit_mib"}, kTotal}}},
       {.name = "the program",

@@ -186,7 +186,7 @@ std::vector<Rule> autoscalers_rules() {
        find_conflicts},
       {{rule_id::kHpaWithoutRequest, "autoscalers", Severity::kError,
         "An HPA or KEDA follows utilization, and a container that it counts has no request.",
-        "One container without the request makes the metric fail, so the HPA never scales on it.",
+        "One container without the request makes the whole metric fail, so it never scales on it.",
         "Set the request, or follow one container with a ContainerResource metric."},
        for_each_container(find_blind_hpa)},
   };

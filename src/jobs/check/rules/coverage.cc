@@ -124,8 +124,8 @@ std::vector<Rule> coverage_rules() {
       {{rule_id::kMemoryLimitMissing, "coverage", Severity::kWarning,
         "An app container or sidecar has no memory limit, and the policy's memoryLimit is not "
         "none.",
-        "A leak can take all of the node's memory, and other pods with it. On Fargate it "
-        "starves the pod's other containers.",
+        "A leak can take all of the node's memory, and other pods with it. On Fargate it takes "
+        "that of the pod's other containers.",
         "Set resources.limits.memory above its peak."},
        for_each_container(find_missing_memory_limit)},
       {{rule_id::kLimitOnly, "coverage", Severity::kInfo,

@@ -64,7 +64,7 @@ std::vector<Rule> mistakes_rules() {
   return {
       {{rule_id::kRequestAboveLimit, "limits", Severity::kError,
         "A request is above its limit, or containers ask for more than the pod's own resources.",
-        "The API server refuses it.", "Lower the request, or raise the limit that it passes."},
+        "The API server refuses it.", "Lower the first amount, or raise the second."},
        [](const RuleInput& input, Reporter& reporter) {
          for (const CheckedWorkload& pod : input.workloads) {
            for (const Resource which : kResources) find_requests_above_limits(pod, which, reporter);

@@ -97,7 +97,7 @@ std::vector<Rule> namespaces_rules() {
        find_limit_range_conflicts},
       {{"quota-conflict", "namespace", Severity::kError,
         "A container lacks a value that a ResourceQuota counts, or one pod or all replicas need "
-        "more than it allows. A quota with scopes counts only the pods that match them.",
+        "more than it allows. A quota with scopes counts only the pods that they take in.",
         "The API server accepts the workload and then refuses its pods.",
         "Lower the amounts or the replicas, or raise the quota."},
        find_quota_conflicts},
