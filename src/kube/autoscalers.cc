@@ -80,13 +80,6 @@ void hold_for_trigger(Hpa& hpa, const Doc& settings) {
   }
 }
 
-// An HPA's annotations, where kube-metrics-adapter has its queries.
-void hold_for_annotated_queries(Hpa& hpa, const Doc& annotations) {
-  for (const Doc& entry : annotations) {
-    if (entry.key().starts_with("metric-config.")) hold_for_text(hpa, entry.text(), false);
-  }
-}
-
 // KEDA writes its numbers as strings.
 std::optional<int> read_count(const Doc& value) {
   const auto count = parse_integer(value.text());
@@ -94,10 +87,7 @@ std::optional<int> read_count(const Doc& value) {
   return static_cast<int>(*count);
 }
 
-Reference read_target(const Doc& reference) {
-  const std::string& kind = reference["kind"].text();
-  return {kind.empty() ? "Deployment" : kind, reference["name"].text()};
-}
+Reference read_target(const Doc& reference) { return read_reference(reference, "Deployment"); }
 
 void hold_for_variable(Hpa& hpa, Resource which, std::string_view what,
                        const std::string& container = "") {
@@ -217,7 +207,10 @@ Hpa read_hpa(Meta meta, const Doc& object) {
                  is_v1 ? "spec.targetCPUUtilizationPercentage" : "spec.metrics");
     }
   }
-  hold_for_annotated_queries(hpa, object["metadata"]["annotations"]);
+  // kube-metrics-adapter has its queries in annotations.
+  for (const Doc& entry : object["metadata"]["annotations"]) {
+    if (entry.key().starts_with("metric-config.")) hold_for_text(hpa, entry.text(), false);
+  }
   read_replica_range(hpa, spec["minReplicas"], spec["maxReplicas"]);
   return hpa;
 }

@@ -147,9 +147,8 @@ std::optional<Controller> read_controller(const Meta& meta, const Doc& object,
       find_workload_kind(meta.kind, group_of(object["apiVersion"].text()), context.declared_kinds);
   if (layout == nullptr) return std::nullopt;
 
-  const Doc& reference = object.at_path("spec.workloadRef");
   Controller controller{.meta = meta,
-                        .template_from = {reference["kind"].text(), reference["name"].text()}};
+                        .template_from = read_reference(object.at_path("spec.workloadRef"))};
   if (const auto replicas = object.at_path(layout->replicas_path).number()) {
     const double needed = object.at_path(layout->completions_path).number().value_or(*replicas);
     controller.replicas =

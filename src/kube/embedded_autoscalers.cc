@@ -153,7 +153,7 @@ std::optional<UnreadAutoscaler> suspect_autoscaler(const Meta& meta, const Doc& 
   } else if (stands_for_inline_values(meta.kind)) {
     return std::nullopt;  // The reader of releases judges their values.
   } else {
-    if (reference.is_map()) made.target = {reference["kind"].text(), reference["name"].text()};
+    if (reference.is_map()) made.target = read_reference(reference);
     search.search(spec, reference.is_map() && names_autoscaler(lower(meta.kind)), {});
   }
   for (const Resource which : kResources) {

@@ -28,10 +28,73 @@ bool holds_amounts(const Doc& map) {
   });
 }
 
-class FlawFinder {
- public:
-  FlawFinder(const ObjectContext& context, std::vector<Flaw>& flaws)
-      : context_(context), flaws_(flaws) {}
+struct Parts {
+  std::string number;
+  std::string unit;
+};
+
+Parts parts_of(std::string_view text) {
+  const std::string_view number = text.substr(0, text.find_first_not_of("0123456789.,"));
+  return {std::string(number), std::string(trim(text.substr(number.size())))};
+}
+
+std::optional<std::string> likely_unit(const std::string& typed, Resource which) {
+  const std::string unit = lower(typed);
+  if (which == Resource::kCpu) {
+    if (is_one_of(unit, {"", "c", "core", "cores", "cpu", "cpus", "vcpu", "vcpus"})) return "";
+    return unit.starts_with('m') ? std::optional("m") : std::nullopt;
+  }
+  if (is_one_of(unit, {"", "b"})) return "";
+  if (!contains("kmgt", unit.substr(0, 1))) return std::nullopt;
+  return std::string{static_cast<char>(std::toupper(unit[0])), 'i'};
+}
+
+std::optional<std::string> likely_quantity(std::string_view text, Resource which) {
+  auto [number, unit] = parts_of(text);
+  // "1,024" groups thousands, and "0,5" is a fraction.
+  const auto comma = number.find(',');
+  if (comma != std::string::npos && number.size() - comma == 4 && !number.starts_with('0')) {
+    std::erase(number, ',');
+  }
+  std::ranges::replace(number, ',', '.');
+  const auto meant = likely_unit(unit, which);
+  if (!meant || !parse_amount(which, number + *meant)) return std::nullopt;
+  return number + *meant;
+}
+
+std::optional<std::string> why_too_little_memory(std::string_view text, Bytes amount) {
+  const auto [number, unit] = parts_of(text);
+  if (amount == 0 || amount >= kMi) return std::nullopt;
+  // Nobody means "2Mi" by 2, or "512Gi" by 512.
+  const bool means_gibibytes = unit.empty() && parse_number(number) < 16;
+  return fmt::format("`{}` is {}{}. Write `{}{}`.", excerpt(text), count_of(amount, "byte"),
+                     unit == "m" ? ", because `m` means thousandths" : "", number,
+                     means_gibibytes ? "Gi" : "Mi");
+}
+
+std::optional<std::string> why_odd_cpu(std::string_view text, Millicores amount, const Doc& block) {
+  const auto [number, unit] = parts_of(text);
+  if (unit == "m" && parse_number(number) < 1 && amount > 0) {
+    return fmt::format("`{}` is under one millicore. Write `{}` for cores.", excerpt(text), number);
+  }
+  const std::int64_t cores = amount / kCore;
+  if (cores < 50 || unit == "m") return std::nullopt;
+  // A container that really fills a large machine has the memory to go with it.
+  const Amount memory = std::max(parse_units(block.at_path("requests.memory").text()),
+                                 parse_units(block.at_path("limits.memory").text()));
+  const bool plausible =
+      cores >= 100 ? memory >= cores * 256 * kMi : !memory || memory >= cores * 32 * kMi;
+  if (plausible) return std::nullopt;
+  if (is_one_of(unit, {"G", "Gi"})) {
+    return fmt::format("`{}` has a unit of memory. Write CPU like `250m` or `2`.", excerpt(text));
+  }
+  return fmt::format("`{}` is {} cores. Write `{}m` for millicores.", excerpt(text), cores,
+                     unit.starts_with('M') ? number : std::to_string(cores));
+}
+
+struct FlawFinder {
+  const ObjectContext& context;
+  std::vector<Flaw>& flaws;
 
   void check_holder(const Doc& holder) {
     for (const Doc& entry : holder) {
@@ -62,9 +125,8 @@ class FlawFinder {
     }
   }
 
- private:
   void misplaced(const Doc& at, std::string message) {
-    flaws_.push_back({Flaw::Kind::kMisplaced, {}, context_.origin_of(at), std::move(message)});
+    flaws.push_back({Flaw::Kind::kMisplaced, {}, context.origin_of(at), std::move(message)});
   }
 
   void misspelt(const Doc& entry, std::string_view meant) {
@@ -152,10 +214,10 @@ class FlawFinder {
   void add_quantity(Flaw::Kind kind, const Doc& entry, const Doc& side,
                     std::optional<Resource> which, const std::string& problem) {
     const bool is_limit = side.key() == "limits";
-    flaws_.push_back({kind, which ? std::optional(ValueName{*which, is_limit}) : std::nullopt,
-                      context_.origin_of(entry),
-                      fmt::format("The {} {} {}", which ? name_of(*which) : excerpt(entry.key()),
-                                  is_limit ? "limit" : "request", problem)});
+    flaws.push_back({kind, which ? std::optional(ValueName{*which, is_limit}) : std::nullopt,
+                     context.origin_of(entry),
+                     fmt::format("The {} {} {}", which ? name_of(*which) : excerpt(entry.key()),
+                                 is_limit ? "limit" : "request", problem)});
   }
 
   bool check_valid(const Doc& entry, const Doc& side, std::optional<Resource> which) {
@@ -167,90 +229,25 @@ class FlawFinder {
   void check_amount(const Doc& entry, const Doc& side, const Doc& block) {
     const Resource which = entry.key() == "cpu" ? Resource::kCpu : Resource::kMemory;
     if (!check_valid(entry, side, which)) return;
-    if (const auto problem = why_suspicious(entry, which, block)) {
-      add_quantity(Flaw::Kind::kSuspicious, entry, side, which, *problem);
-    }
+    const std::string_view text = trim(entry.text());
+    const std::int64_t amount = parse_amount(which, text).value_or(0);
+    const auto problem = which == Resource::kCpu ? why_odd_cpu(text, amount, block)
+                                                 : why_too_little_memory(text, amount);
+    if (problem) add_quantity(Flaw::Kind::kSuspicious, entry, side, which, *problem);
   }
-
-  const ObjectContext& context_;
-  std::vector<Flaw>& flaws_;
 };
-
-struct Parts {
-  std::string number;
-  std::string unit;
-};
-
-Parts parts_of(std::string_view text) {
-  const std::string_view number = text.substr(0, text.find_first_not_of("0123456789.,"));
-  return {std::string(number), std::string(trim(text.substr(number.size())))};
-}
-
-std::optional<std::string> likely_unit(const std::string& typed, Resource which) {
-  const std::string unit = lower(typed);
-  if (which == Resource::kCpu) {
-    if (is_one_of(unit, {"", "c", "core", "cores", "cpu", "cpus", "vcpu", "vcpus"})) return "";
-    return unit.starts_with('m') ? std::optional("m") : std::nullopt;
-  }
-  if (is_one_of(unit, {"", "b"})) return "";
-  if (!contains("kmgt", unit.substr(0, 1))) return std::nullopt;
-  return std::string{static_cast<char>(std::toupper(unit[0])), 'i'};
-}
-
-std::optional<std::string> likely_quantity(std::string_view text, Resource which) {
-  auto [number, unit] = parts_of(text);
-  // "1,024" groups thousands, and "0,5" is a fraction.
-  const auto comma = number.find(',');
-  if (comma != std::string::npos && number.size() - comma == 4 && !number.starts_with('0')) {
-    std::erase(number, ',');
-  }
-  std::ranges::replace(number, ',', '.');
-  const auto meant = likely_unit(unit, which);
-  if (!meant || !parse_amount(which, number + *meant)) return std::nullopt;
-  return number + *meant;
-}
-
-std::optional<std::string> why_too_little_memory(std::string_view text, Bytes amount) {
-  const auto [number, unit] = parts_of(text);
-  if (amount == 0 || amount >= kMi) return std::nullopt;
-  // Nobody means "2Mi" by 2, or "512Gi" by 512.
-  const bool means_gibibytes = unit.empty() && parse_number(number) < 16;
-  return fmt::format("`{}` is {}{}. Write `{}{}`.", excerpt(text), count_of(amount, "byte"),
-                     unit == "m" ? ", because `m` means thousandths" : "", number,
-                     means_gibibytes ? "Gi" : "Mi");
-}
-
-std::optional<std::string> why_odd_cpu(std::string_view text, Millicores amount, const Doc& block) {
-  const auto [number, unit] = parts_of(text);
-  if (unit == "m" && parse_number(number) < 1 && amount > 0) {
-    return fmt::format("`{}` is under one millicore. Write `{}` for cores.", excerpt(text), number);
-  }
-  const std::int64_t cores = amount / kCore;
-  if (cores < 50 || unit == "m") return std::nullopt;
-  // A container that really fills a large machine has the memory to go with it.
-  const Amount memory = std::max(parse_units(block.at_path("requests.memory").text()),
-                                 parse_units(block.at_path("limits.memory").text()));
-  const bool plausible =
-      cores >= 100 ? memory >= cores * 256 * kMi : !memory || memory >= cores * 32 * kMi;
-  if (plausible) return std::nullopt;
-  if (is_one_of(unit, {"G", "Gi"})) {
-    return fmt::format("`{}` has a unit of memory. Write CPU like `250m` or `2`.", excerpt(text));
-  }
-  return fmt::format("`{}` is {} cores. Write `{}m` for millicores.", excerpt(text), cores,
-                     unit.starts_with('M') ? number : std::to_string(cores));
-}
 
 }  // namespace
 
 std::vector<Flaw> find_flaws(const Doc& holder, const ObjectContext& context) {
   std::vector<Flaw> flaws;
-  FlawFinder(context, flaws).check_holder(holder);
+  FlawFinder{context, flaws}.check_holder(holder);
   return flaws;
 }
 
 void find_stray_resources(const Doc& map, std::string_view place, const ObjectContext& context,
                           std::vector<Flaw>& flaws) {
-  FlawFinder(context, flaws).check_stray(map, place);
+  FlawFinder{context, flaws}.check_stray(map, place);
 }
 
 std::optional<std::string> why_invalid(const Doc& value, Resource which) {
@@ -270,13 +267,6 @@ std::optional<std::string> why_invalid(const Doc& value, Resource which) {
                         which == Resource::kCpu ? "`250m` or `2`" : "`512Mi` or `2Gi`");
   return fmt::format("{}is not a quantity, so the API server refuses it. {}.",
                      text.empty() ? "" : "`" + excerpt(text) + "` ", next_step);
-}
-
-std::optional<std::string> why_suspicious(const Doc& value, Resource which, const Doc& block) {
-  const std::string_view text = trim(value.text());
-  const std::int64_t amount = parse_amount(which, text).value_or(0);
-  return which == Resource::kCpu ? why_odd_cpu(text, amount, block)
-                                 : why_too_little_memory(text, amount);
 }
 
 }  // namespace snug

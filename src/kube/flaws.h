@@ -33,12 +33,8 @@ std::vector<Flaw> find_flaws(const Doc& holder, const ObjectContext& context);
 void find_stray_resources(const Doc& map, std::string_view place, const ObjectContext& context,
                           std::vector<Flaw>& flaws);
 
-// Both give the rest of a sentence that starts "The memory limit", and then what was likely meant.
-
-// Nothing if the API server takes the value.
+// The rest of a sentence that starts "The memory limit", and then what was likely meant. Nothing if
+// the API server takes the value.
 std::optional<std::string> why_invalid(const Doc& value, Resource which);
-
-// For a valid value of the `resources` block. Nothing unless it looks off by a unit.
-std::optional<std::string> why_suspicious(const Doc& value, Resource which, const Doc& block);
 
 }  // namespace snug

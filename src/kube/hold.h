@@ -18,9 +18,9 @@ struct Hold {
 };
 
 // The same hold of every resource.
-inline void hold_all(std::vector<Hold>& holds, const std::string& label,
-                     const std::string& reason) {
-  for (const Resource which : kResources) holds.push_back({which, label, reason});
+inline void hold_all(std::vector<Hold>& holds, const std::string& label, const std::string& reason,
+                     const std::string& container = "") {
+  for (const Resource which : kResources) holds.push_back({which, label, reason, container});
 }
 
 }  // namespace snug

@@ -50,7 +50,7 @@ void read_flux_object(const Doc& spec, ManagerObject& made) {
                           .revision = revision});
   for (const Doc* reference : {&spec["sourceRef"], &spec["chartRef"], &chart["sourceRef"]}) {
     if (!reference->is_map()) continue;
-    made.source = {(*reference)["kind"].text(), (*reference)["name"].text()};
+    made.source = read_reference(*reference);
     made.source_ns = (*reference)["namespace"].text();
     if (made.source_ns.empty()) made.source_ns = made.meta.ns;
   }
@@ -58,13 +58,9 @@ void read_flux_object(const Doc& spec, ManagerObject& made) {
 
 // Flagger makes no copy of a Service.
 void read_canary(const Doc& spec, ManagerObject& made) {
-  const auto reference = [&](const char* key, const char* usual_kind) {
-    const std::string& kind = spec[key]["kind"].text();
-    return Reference{kind.empty() ? usual_kind : kind, spec[key]["name"].text()};
-  };
   if (spec["targetRef"]["kind"].text() == "Service") return;
-  made.canary_of = reference("targetRef", "Deployment");
-  made.autoscaler = reference("autoscalerRef", "HorizontalPodAutoscaler");
+  made.canary_of = read_reference(spec["targetRef"], "Deployment");
+  made.autoscaler = read_reference(spec["autoscalerRef"], "HorizontalPodAutoscaler");
 }
 
 }  // namespace

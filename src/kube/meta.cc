@@ -53,9 +53,7 @@ Meta read_meta(const Doc& metadata) {
     }
   }
   for (const Doc& owner : metadata["ownerReferences"]) {
-    if (meta.owner.empty() || owner["controller"].is_true()) {
-      meta.owner = {owner["kind"].text(), owner["name"].text()};
-    }
+    if (meta.owner.empty() || owner["controller"].is_true()) meta.owner = read_reference(owner);
   }
   for (const Doc& entry : metadata["managedFields"]) {
     const std::string& manager = entry["manager"].text();

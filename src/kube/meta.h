@@ -52,6 +52,12 @@ constexpr std::string_view kKustomizeOrigin = "config.kubernetes.io/origin/";
 // Reads `metadata`. The caller sets the kind and the origin.
 Meta read_meta(const Doc& metadata);
 
+// From a map of `kind` and `name`, such as a `scaleTargetRef`.
+inline Reference read_reference(const Doc& map, const char* usual_kind = "") {
+  const std::string& kind = map["kind"].text();
+  return {kind.empty() ? usual_kind : kind, map["name"].text()};
+}
+
 // 0 if it is unset or no time.
 inline Timestamp time_in(const Doc& value) { return parse_time(value.text()).value_or(0); }
 

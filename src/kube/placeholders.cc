@@ -60,12 +60,10 @@ void hold_placeholder(const Inventory& inventory, Workload& workload) {
     // An init container sleeps to delay the others.
     if (container.role == Role::kInit || (container.idling == Idling::kNo && !all_hold_room))
       continue;
-    for (const Resource which : kResources) {
-      workload.holds.push_back({which, "placeholder",
-                                "It runs nothing, and exists to hold room for other pods. To hold "
-                                "less, lower its request by hand.",
-                                own.container.name});
-    }
+    hold_all(workload.holds, "placeholder",
+             "It runs nothing, and exists to hold room for other pods. To hold less, lower its "
+             "request by hand.",
+             container.name);
   }
 }
 

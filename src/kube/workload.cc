@@ -12,16 +12,11 @@ namespace snug {
 namespace {
 
 template <typename Object>
-using ByNamespace = std::map<std::string_view, std::vector<const Object*>>;
-
-template <typename Object>
-ByNamespace<Object> by_namespace(const std::vector<Object>& objects) {
-  ByNamespace<Object> groups;
+auto by_namespace(const std::vector<Object>& objects) {
+  std::map<std::string_view, std::vector<const Object*>> groups;
   for (const Object& object : objects) groups[object.meta.ns].push_back(&object);
   return groups;
 }
-
-WorkloadKey key_of(const Meta& from, const Reference& to) { return {from.ns, to.name, to.kind}; }
 
 bool runs_to_completion(std::string_view kind) {
   return is_one_of(kind, {"Job", "CronJob", "ScaledJob", "BroadcastJob", "AdvancedCronJob"});
@@ -33,8 +28,7 @@ std::string without_suffix(const std::string& name, const std::string& suffix) {
 }
 
 template <typename Autoscaler>
-std::map<WorkloadKey, std::vector<const Autoscaler*>> by_target(
-    const std::vector<Autoscaler>& all) {
+auto by_target(const std::vector<Autoscaler>& all) {
   std::map<WorkloadKey, std::vector<const Autoscaler*>> groups;
   for (const Autoscaler& one : all) groups[key_of(one.meta, one.target)].push_back(&one);
   return groups;

@@ -21,6 +21,9 @@ struct WorkloadKey {
 };
 
 inline WorkloadKey key_of(const Meta& meta) { return {meta.ns, meta.name, meta.kind}; }
+inline WorkloadKey key_of(const Meta& from, const Reference& to) {
+  return {from.ns, to.name, to.kind};
+}
 
 struct WorkloadContainer {
   Container container;    // As the pod really gets it.

@@ -69,7 +69,7 @@ void join_through_owners(const Inventory& inventory, std::span<Workload> workloa
     by_owner[{workload.key.ns, owner.name, owner.kind}].push_back(&workload);
   }
   for (const Hpa& hpa : inventory.hpas) {
-    const WorkloadKey target{hpa.meta.ns, hpa.target.name, hpa.target.kind};
+    const WorkloadKey target = key_of(hpa.meta, hpa.target);
     const auto owned = by_owner.find(target);
     if (owned == by_owner.end()) continue;
     const bool is_alone = owned->second.size() == 1 &&
@@ -102,7 +102,7 @@ std::vector<UnreadAutoscaler> with_unknown_targets(const Inventory& inventory,
                                                    std::span<const Workload> workloads) {
   std::vector<UnreadAutoscaler> unread;
   for (const Hpa& hpa : inventory.hpas) {
-    const WorkloadKey target{hpa.meta.ns, hpa.target.name, hpa.target.kind};
+    const WorkloadKey target = key_of(hpa.meta, hpa.target);
     if ((!has_variable(target.ns + target.kind) && !is_stand_in(target.name)) ||
         std::ranges::binary_search(workloads, target, {}, &Workload::key)) {
       continue;

@@ -40,27 +40,17 @@ std::string path_to(const std::string& parent, const std::string& key) {
   return (parent.empty() ? "" : parent + ".") + excerpt(key);
 }
 
-class Checker {
- public:
-  explicit Checker(const Addon& addon)
-      : root_(addon.schema),
-        knows_all_keys_(
-            !root_.is_null() ||
-            (addon.version &&
-             addon.version <= parse_addon_version(addon_facts()["complete_up_to"].text()))) {}
+struct Checker {
+  const Doc& root;
+  bool knows_all_keys;
+  std::vector<ValueProblem> problems;
 
-  CheckedValues check(const Doc& values) {
-    Doc repaired = check_map(values, shape(root_, addon_facts()["schema"]), "");
-    return {std::move(problems_), std::move(repaired)};
-  }
-
- private:
   Shape shape(const Doc& given, const Doc& own) const {
-    return {resolved_schema(root_, given), own};
+    return {resolved_schema(root, given), own};
   }
 
   void refuse(const Doc& value, const std::string& message, const std::string& fix) {
-    problems_.push_back({.line = value.line(), .message = message, .fix = fix});
+    problems.push_back({.line = value.line(), .message = message, .fix = fix});
   }
 
   // Nothing for a value that cannot be mended.
@@ -147,7 +137,7 @@ class Checker {
     if (path.empty() && !has(names, "autoScaling")) names.emplace_back("autoScaling");
     if (has(names, entry.key())) return entry.key();
 
-    ValueProblem& problem = problems_.emplace_back(
+    ValueProblem& problem = problems.emplace_back(
         ValueProblem{.is_unknown_key = true,
                      .line = entry.line(),
                      .message = "The add-on has no key `" + path_to(path, entry.key()) + "`"});
@@ -156,7 +146,7 @@ class Checker {
       problem.fix = "Rename it.";
       return *meant;
     }
-    if (!knows_all_keys_) {
+    if (!knows_all_keys) {
       problem.is_certain = false;
       problem.message += " that snug knows of.";
       problem.fix = "A newer version may take it: check with --addon-schema.";
@@ -167,16 +157,18 @@ class Checker {
         "Remove it, as the fix does. The keys there are " + excerpt(join(names, ", "), 400) + ".";
     return "";
   }
-
-  const Doc& root_;
-  bool knows_all_keys_;
-  std::vector<ValueProblem> problems_;
 };
 
 }  // namespace
 
 CheckedValues check_values(const Addon& addon) {
-  return addon.values ? Checker(addon).check(*addon.values) : CheckedValues{};
+  if (!addon.values) return {};
+  const auto newest = parse_addon_version(addon_facts()["complete_up_to"].text());
+  Checker checker{addon.schema,
+                  !addon.schema.is_null() || (addon.version && addon.version <= newest)};
+  Doc repaired =
+      checker.check_map(*addon.values, checker.shape(addon.schema, addon_facts()["schema"]), "");
+  return {std::move(checker.problems), std::move(repaired)};
 }
 
 std::optional<bool> can_autoscale(const Addon& addon) {

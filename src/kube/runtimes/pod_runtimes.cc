@@ -25,35 +25,26 @@ bool has_like(const Container& container, const MemorySetting& setting) {
   });
 }
 
-class ConfigMapIndex {
- public:
-  explicit ConfigMapIndex(const ConfigMaps& maps) {
-    for (const auto& map : maps.read) by_name_[{map->meta.ns, map->meta.name}].push_back(map.get());
-  }
+using ConfigMapIndex = std::map<NamespacedName, std::vector<const ConfigMapSizes*>>;
 
-  void resolve(const Meta& user, PodSpec& spec) const {
-    for (Container& container : spec.containers) {
-      if (const auto launch = container.runtime.pending) {
-        container.runtime =
-            memory_of(*launch, [&](const std::string& name) { return nearest(user, name); });
-      }
-    }
-    assign_shared_settings(spec);
-  }
+// Null too if two are as near and differ, as those of two environments can.
+const ConfigMapSizes* nearest_map(const ConfigMapIndex& index, const Meta& user,
+                                  const std::string& name) {
+  const auto named = index.find({user.ns, name});
+  if (named == index.end()) return nullptr;
+  const auto near = neighbours_of(user, {}, named->second);
+  const bool agree = std::ranges::all_of(
+      near, [&](const ConfigMapSizes* one) { return one->by_key == near.front()->by_key; });
+  return agree ? near.front() : nullptr;
+}
 
- private:
-  // Null too if two are as near and differ, as those of two environments can.
-  const ConfigMapSizes* nearest(const Meta& user, const std::string& name) const {
-    const auto named = by_name_.find({user.ns, name});
-    if (named == by_name_.end()) return nullptr;
-    const auto near = neighbours_of(user, {}, named->second);
-    const bool agree = std::ranges::all_of(
-        near, [&](const ConfigMapSizes* one) { return one->by_key == near.front()->by_key; });
-    return agree ? near.front() : nullptr;
+void resolve_pod(const ConfigMapIndex& index, const Meta& user, PodSpec& spec) {
+  const auto find = [&](const std::string& name) { return nearest_map(index, user, name); };
+  for (Container& container : spec.containers) {
+    if (const auto launch = container.runtime.pending) container.runtime = memory_of(*launch, find);
   }
-
-  std::map<NamespacedName, std::vector<const ConfigMapSizes*>> by_name_;
-};
+  assign_shared_settings(spec);
+}
 
 }  // namespace
 
@@ -125,10 +116,11 @@ std::vector<NamespacedName> wanted_config_maps(const Inventory& inventory) {
 
 void resolve_runtimes(Inventory& inventory) {
   const ConfigMaps maps = std::exchange(inventory.config_maps, {});
-  const ConfigMapIndex index(maps);
+  ConfigMapIndex index;
+  for (const auto& map : maps.read) index[{map->meta.ns, map->meta.name}].push_back(map.get());
   for (Controller& controller : inventory.controllers) {
     if (controller.pod_template && is_pending(controller.pod_template->spec)) {
-      index.resolve(controller.meta, controller.pod_template->spec);
+      resolve_pod(index, controller.meta, controller.pod_template->spec);
     }
   }
   // Replicas go on sharing one spec.
@@ -139,7 +131,7 @@ void resolve_runtimes(Inventory& inventory) {
     auto& spec = resolved[{pod.meta.ns, pod.spec}];
     if (!spec) {
       PodSpec copy = *pod.spec;
-      index.resolve(pod.meta, copy);
+      resolve_pod(index, pod.meta, copy);
       spec = std::make_shared<const PodSpec>(std::move(copy));
     }
     pod.spec = spec;

@@ -12,12 +12,6 @@ struct FargatePrices {
   std::optional<Rates> rates;  // Of a billed vCPU and GB, for an hour. Nothing if unknown.
   std::string region;          // Empty for the user's own rates.
   std::string note;            // A sentence: where the rates come from, or why there are none.
-
-  // Of one pod.
-  std::optional<double> monthly_cost(Total size) const {
-    if (!rates) return std::nullopt;
-    return hourly_cost({size.cpu, size.memory}, *rates) * kHoursInMonth;
-  }
 };
 
 // The user's own rates, or else the list prices of the region that the user names or that the

@@ -6,7 +6,6 @@
 
 #include "base/os/lines.h"
 #include "base/text.h"
-#include "config/catalogue.h"
 #include "config/files/policy_file.h"
 
 namespace snug {

@@ -49,14 +49,8 @@ Drafts::Draft& Drafts::draft_of(const std::string& path) {
   return drafts_[real] = std::move(draft);
 }
 
-const std::string& Drafts::text(const std::string& path) { return draft_of(path).text; }
-
 std::string Drafts::original_text(const std::string& path) {
   return decode_text(draft_of(path).bytes.value_or(""), path);
-}
-
-void Drafts::set_text(const std::string& path, std::string text) {
-  draft_of(path).text = std::move(text);
 }
 
 void Drafts::edit_documents(const std::string& path, const std::function<void(Doc&)>& change) {

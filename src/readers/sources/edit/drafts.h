@@ -24,10 +24,12 @@ class Drafts {
  public:
   // As UTF-8 with no byte-order mark; empty if there is no such file. Throws Error for a file that
   // cannot be edited, such as a compressed one.
-  const std::string& text(const std::string& path);
+  const std::string& text(const std::string& path) { return draft_of(path).text; }
   // The same before any edit.
   std::string original_text(const std::string& path);
-  void set_text(const std::string& path, std::string text);
+  void set_text(const std::string& path, std::string text) {
+    draft_of(path).text = std::move(text);
+  }
 
   // Gives each document of a file to `change`, and rewrites those that it alters. A file with no
   // document gives one null. Documents that do not parse are passed over. If this throws Error, the

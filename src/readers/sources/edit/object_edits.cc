@@ -4,7 +4,6 @@
 
 #include <algorithm>
 
-#include "base/error.h"
 #include "base/text.h"
 #include "kube/injectors.h"
 
@@ -31,8 +30,8 @@ Error no_place(const Doc& object, const ResourcesChange& change) {
 // The container's own entry in a pod spec, if it has one.
 std::optional<Path> entry_in(const Doc& object, const Path& spec, const std::string& name,
                              const std::string& unnamed_container) {
-  for (const char* list : {"containers", "initContainers"}) {
-    Path named = spec + Path{{list}, {.key = "name", .item = name}};
+  for (const Role role : {Role::kApp, Role::kInit}) {
+    Path named = spec + container_path(role, name);
     if (find_at(object, named) != nullptr) return named;
   }
   Path first = spec + Path{{"containers"}, {.index = 0}};
@@ -68,9 +67,8 @@ std::vector<Edit> override_edits(const Doc& object, const Path& spec,
                   "Remove it in the operator's own flags");
     }
   }
-  const Path entry{{change.role == Role::kApp ? "containers" : "initContainers"},
-                   {.key = "name", .item = change.container}};
-  return resource_edits(object, spec + entry + path_of("resources"), {}, change.after);
+  const Path entry = spec + container_path(change.role, change.container);
+  return resource_edits(object, entry + path_of("resources"), {}, change.after);
 }
 
 // With no annotation, Istio sets no limit once another is there, and Vault sets its own default.
@@ -86,17 +84,15 @@ std::optional<Doc> no_limit(const Injector& injector, Resource which, bool is_an
 std::vector<Edit> annotation_edits(const Doc& object, const Path& annotations,
                                    const Injector& injector, const ResourcesChange& change) {
   std::vector<Edit> edits;
-  for (const bool is_limit : {false, true}) {
-    for (const Resource which : kResources) {
-      const std::string key((is_limit ? injector.limits : injector.requests)[which]);
-      const Amount amount = change.after[{which, is_limit}];
-      Edit edit{annotations + Path{{key}}};
-      const Doc* old = find_at(object, edit.path);
-      if (amount && old != nullptr && parse_amount(which, old->text()) == amount) continue;
-      if (amount) edit.value = quantity_of(which, *amount);
-      if (!amount && is_limit) edit.value = no_limit(injector, which, old != nullptr, change);
-      edits.push_back(std::move(edit));
-    }
+  for (const auto [which, is_limit] : kValueNames) {
+    const std::string key((is_limit ? injector.limits : injector.requests)[which]);
+    const Amount amount = change.after[{which, is_limit}];
+    Edit edit{annotations + Path{{key}}};
+    const Doc* old = find_at(object, edit.path);
+    if (amount && old != nullptr && parse_amount(which, old->text()) == amount) continue;
+    if (amount) edit.value = quantity_of(which, *amount);
+    if (!amount && is_limit) edit.value = no_limit(injector, which, old != nullptr, change);
+    edits.push_back(std::move(edit));
   }
   return edits;
 }

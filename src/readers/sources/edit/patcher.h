@@ -46,6 +46,11 @@ std::vector<FileChange> raises_first(std::span<const Change> changes,
 
 Path pod_spec_path(const WorkloadKind& kind);
 
+// Of a container's entry, from its pod spec.
+inline Path container_path(Role role, const std::string& name) {
+  return {{role == Role::kApp ? "containers" : "initContainers"}, {.key = "name", .item = name}};
+}
+
 // The edits that turn the `resources` block at `block` in `doc` from `written` into `wanted`.
 // Values that are equal keep their text.
 std::vector<Edit> resource_edits(const Doc& doc, const Path& block, const Resources& written,

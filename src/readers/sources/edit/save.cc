@@ -5,7 +5,6 @@
 #include <filesystem>
 #include <list>
 #include <set>
-#include <vector>
 
 #include "base/error.h"
 #include "base/os/files.h"

@@ -5,8 +5,8 @@
 
 #include "base/error.h"
 #include "kube/workload_kinds.h"
-#include "sources/edit/patcher.h"
 #include "sources/gitops/blocks.h"
+#include "sources/read/documents.h"
 
 namespace snug {
 namespace {
@@ -159,7 +159,7 @@ bool runs(const InlineRelease& release, const Workload& workload) {
   for (const Owner* owner = &workload.owner; owner != nullptr; owner = owner->managed_by.get()) {
     if (owner->kind != release.meta.kind || owner->name != release.meta.name) continue;
     // A file often leaves its namespace to whatever applies it.
-    const std::string& ns = release.object.at_path("metadata.namespace").text();
+    const std::string& ns = namespace_of(release.object);
     if (ns.empty() || owner->ns.empty() || owner->ns == ns) return true;
   }
   return false;

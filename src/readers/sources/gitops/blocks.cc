@@ -38,46 +38,40 @@ Doc without_blanks(Doc block) {
   return block;
 }
 
-class BlockFinder {
- public:
-  explicit BlockFinder(const InlineRelease& release) : release_(release) {}
+Container read_block(const Doc& block, const Doc& holder, const InlineBlock& way,
+                     const ObjectContext& context) {
+  Doc container = Doc::map({{"name", text_of(way.path)},
+                            {"env", holder["env"]},
+                            {"restartPolicy", holder["restartPolicy"]},
+                            {"resources", without_blanks(block)}});
+  container.set_line(block.line());
+  container.set_patch(block.patch());
+  const char* list = way.container.role == Role::kInit ? "initContainers" : "containers";
+  return read_pod_spec(Doc::map({{list, Doc::list({container})}}), context).containers[0];
+}
 
-  void search(const Doc& holder, const InlineBlock& way) {
-    if (holder["enabled"].text() == "false") return;
-    std::size_t index = 0;
-    for (const Doc& child : holder) {
-      InlineBlock next = way;
-      next.path.push_back(holder.is_map() ? Step{child.key()} : Step{.index = index++});
-      std::string name = lower(holder.is_map() ? child.key() : child["name"].text());
-      if (is_about_bounds(name)) continue;
-      const bool is_block = name.ends_with("resources") && sets_amounts(child);
-      if (is_block) name.resize(name.size() - std::string_view("resources").size());
-      if (name == "init" || contains(name, "initcontainer")) next.container.role = Role::kInit;
-      if (!names_nothing(name)) next.names.push_back(name);
-      is_block ? add(child, holder, std::move(next)) : search(child, next);
+void add_blocks(const InlineRelease& release, const Doc& holder, const InlineBlock& way,
+                std::vector<InlineBlock>& blocks) {
+  if (holder["enabled"].text() == "false") return;
+  std::size_t index = 0;
+  for (const Doc& child : holder) {
+    InlineBlock next = way;
+    next.path.push_back(holder.is_map() ? Step{child.key()} : Step{.index = index++});
+    std::string name = lower(holder.is_map() ? child.key() : child["name"].text());
+    if (is_about_bounds(name)) continue;
+    const bool is_block = name.ends_with("resources") && sets_amounts(child);
+    if (is_block) name.resize(name.size() - std::string_view("resources").size());
+    if (name == "init" || contains(name, "initcontainer")) next.container.role = Role::kInit;
+    if (!names_nothing(name)) next.names.push_back(name);
+    const auto overrides = [&](const Path& pinned) { return overlap(pinned, next.path); };
+    if (!is_block) {
+      add_blocks(release, child, next, blocks);
+    } else if (!has_placeholder(child) && std::ranges::none_of(release.pinned, overrides)) {
+      next.container = read_block(child, holder, next, release.context);
+      blocks.push_back(std::move(next));
     }
   }
-
-  std::vector<InlineBlock> blocks;
-
- private:
-  void add(const Doc& block, const Doc& holder, InlineBlock found) {
-    const auto overrides = [&](const Path& pinned) { return overlap(pinned, found.path); };
-    if (has_placeholder(block) || std::ranges::any_of(release_.pinned, overrides)) return;
-    Doc container = Doc::map({{"name", text_of(found.path)},
-                              {"env", holder["env"]},
-                              {"restartPolicy", holder["restartPolicy"]},
-                              {"resources", without_blanks(block)}});
-    container.set_line(block.line());
-    container.set_patch(block.patch());
-    const char* list = found.container.role == Role::kInit ? "initContainers" : "containers";
-    found.container =
-        read_pod_spec(Doc::map({{list, Doc::list({container})}}), release_.context).containers[0];
-    blocks.push_back(std::move(found));
-  }
-
-  const InlineRelease& release_;
-};
+}
 
 // Whether `name` is the workload's last words.
 bool ends_in(std::string_view workload, const std::string& name) {
@@ -160,9 +154,9 @@ struct Matcher {
 }  // namespace
 
 std::vector<InlineBlock> find_blocks(const InlineRelease& release) {
-  BlockFinder finder(release);
-  finder.search(release.values, {});
-  return std::move(finder.blocks);
+  std::vector<InlineBlock> blocks;
+  add_blocks(release, release.values, {}, blocks);
+  return blocks;
 }
 
 std::vector<std::optional<std::size_t>> match_blocks(

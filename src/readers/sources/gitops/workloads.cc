@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <map>
 #include <set>
-#include <string>
 #include <string_view>
 
 #include "base/error.h"
@@ -15,9 +14,6 @@
 #include "history/summary.h"
 #include "kube/injectors.h"
 #include "sources/gitops/blocks.h"
-#include "sources/gitops/release.h"
-#include "sources/helm/chart.h"
-#include "sources/read/parsed_input.h"
 
 namespace snug {
 namespace {

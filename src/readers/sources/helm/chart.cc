@@ -24,53 +24,42 @@ void index_lines(const DocumentText& document, LinesByText& index) {
   }
 }
 
-// Finds the lines of a Helm template that rendered lines came from. It knows only those that the
-// template spells out, and that cannot be mistaken for another.
-class TemplateLines {
- public:
-  // `rendered` is all that the template gave.
-  TemplateLines(std::string_view template_text, std::span<const DocumentText> rendered) {
-    LinesByText written;
-    index_lines({template_text}, written);
-    const std::vector<std::string_view> template_lines = split(template_text, '\n');
-    LinesByText made;
-    for (const DocumentText& document : rendered) index_lines(document, made);
-
-    for (const auto& [text, numbers] : made) {
-      const auto found = written.find(text);
-      // With equal counts, no branch left one out and no value or loop added one.
-      if (found == written.end() || found->second.size() != numbers.size()) continue;
-      if (numbers.size() > 1 && rendered.size() > 1 && contains(template_text, "range ")) continue;
-      for (std::size_t i = 0; i < numbers.size(); ++i) {
-        const int line = found->second[i];
-        lines_[numbers[i]] = line;
-        // A list's first item follows its key, whatever fills in its name.
-        if (text.ends_with(':') && line < std::ssize(template_lines) &&
-            trim(template_lines[line]).starts_with("- ")) {
-          lines_.try_emplace(numbers[i] + 1, line + 1);
-        }
+// The lines of a Helm template, by the rendered lines that came from them. It has only those that
+// the template spells out, and that cannot be mistaken for another. `rendered` is all that it gave.
+std::map<int, int> lines_in_template(std::string_view template_text,
+                                     std::span<const DocumentText> rendered) {
+  LinesByText written;
+  index_lines({template_text}, written);
+  const std::vector<std::string_view> template_lines = split(template_text, '\n');
+  LinesByText made;
+  for (const DocumentText& document : rendered) index_lines(document, made);
+  std::map<int, int> lines;
+  for (const auto& [text, numbers] : made) {
+    const auto found = written.find(text);
+    // With equal counts, no branch left one out and no value or loop added one.
+    if (found == written.end() || found->second.size() != numbers.size()) continue;
+    if (numbers.size() > 1 && rendered.size() > 1 && contains(template_text, "range ")) continue;
+    for (std::size_t i = 0; i < numbers.size(); ++i) {
+      const int line = found->second[i];
+      lines[numbers[i]] = line;
+      // A list's first item follows its key, whatever fills in its name.
+      if (text.ends_with(':') && line < std::ssize(template_lines) &&
+          trim(template_lines[line]).starts_with("- ")) {
+        lines.try_emplace(numbers[i] + 1, line + 1);
       }
     }
   }
+  return lines;
+}
 
-  // The same object with the template's lines, and 0 for each that is not known.
-  Doc placed(const Doc& object) const {
-    Doc copy = placed_part(object);
-    if (copy.line() == 0) copy.set_line(copy["kind"].line());
-    return copy;
-  }
-
- private:
-  Doc placed_part(const Doc& part) const {
-    Doc copy(part.type(), part.text());
-    if (const auto found = lines_.find(part.line()); found != lines_.end())
-      copy.set_line(found->second);
-    for (const Doc& child : part) add_child(copy, child.key(), placed_part(child));
-    return copy;
-  }
-
-  std::map<int, int> lines_;  // By rendered line.
-};
+// The same value with the template's lines, and 0 for each that is not known.
+Doc with_lines(const Doc& part, const std::map<int, int>& lines) {
+  Doc copy(part.type(), part.text());
+  if (const auto found = lines.find(part.line()); found != lines.end())
+    copy.set_line(found->second);
+  for (const Doc& child : part) add_child(copy, child.key(), with_lines(child, lines));
+  return copy;
+}
 
 bool is_library(const std::string& chart) {
   const std::string file = path_in(chart, "Chart.yaml");
@@ -153,11 +142,15 @@ ParsedInput read_chart(const Input& input, const ManifestOptions& options) {
     const std::string file = path_in(path, relative);
     context.file = printable(file);
     // One that is inside an archive has no lines to point at.
-    const TemplateLines lines(is_file(file) ? read_text(file) : "", documents);
+    const auto lines = lines_in_template(is_file(file) ? read_text(file) : "", documents);
+    const auto add = [&](const Doc& object) {
+      Doc placed = with_lines(object, lines);
+      if (placed.line() == 0) placed.set_line(placed["kind"].line());
+      parsed.add(placed, context);
+    };
     for (const DocumentText& document : documents) {
       try {
-        for_each_object(document, "what Helm renders from " + context.file,
-                        [&](const Doc& object) { parsed.add(lines.placed(object), context); });
+        for_each_object(document, "what Helm renders from " + context.file, add);
       } catch (const Error& error) {
         parsed.warnings.add_failure(error.what());
       }

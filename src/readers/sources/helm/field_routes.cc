@@ -1,5 +1,4 @@
 #include <algorithm>
-#include <map>
 
 #include "base/text.h"
 #include "kube/edit.h"
@@ -135,9 +134,9 @@ bool add_edits(const std::vector<FieldRoute>& routes, const Doc& today, const Wa
     return one.object == wanted.id && starts_with(field, one.field);
   });
   if (route != routes.end()) {
-    const Path rest = route->replaces
-                          ? Path{}
-                          : outside_lists({field.begin() + std::ssize(route->field), field.end()});
+    // The rest of the field's path, up to its first step into a list.
+    const auto from = field.begin() + std::ssize(route->field);
+    const Path rest(from, route->replaces ? from : std::find_if(from, field.end(), is_list_step));
     edits.push_back({route->value + rest});
     if (const Doc* value = find_at(wanted.object, route->field + rest)) edits.back().value = *value;
     return true;
@@ -178,10 +177,6 @@ std::optional<std::vector<Edit>> field_edits(const std::vector<FieldRoute>& rout
     if (!add_edits(routes, today, wanted, indexed(today, field), edits)) return std::nullopt;
   }
   return edits;
-}
-
-Path outside_lists(const Path& path) {
-  return {path.begin(), std::ranges::find_if(path, is_list_step)};
 }
 
 }  // namespace snug

@@ -43,9 +43,7 @@ class ValuesEditor {
 
  private:
   ChangeOutcome& outcome(const ChartGoal* goal) { return outcomes_[goal - goals_.data()]; }
-  const Doc& today(const ChartGoal& goal) const {
-    return object_in(chart_.renderer.unchanged(), goal.object);
-  }
+  const Doc& today(const ChartGoal& goal) const { return chart_.today(goal.object); }
 
   void locate(ChartGoal& goal) const {
     const Change& change = *goal.change;
@@ -82,9 +80,8 @@ class ValuesEditor {
   bool is_reached(const ChartGoal& goal) const {
     const auto is_found = [](const auto& route) { return route.has_value(); };
     if (goal.site && std::ranges::none_of(chart_.sites[*goal.site].routes, is_found)) return false;
-    return field_edits(chart_.fields, today(goal),
-                       {goal.object, with_edits(today(goal), goal.edits)})
-        .has_value();
+    const WantedObject wanted{goal.object, with_edits(today(goal), goal.edits)};
+    return field_edits(chart_.fields, today(goal), wanted).has_value();
   }
 
   std::vector<Unit> reachable_units() {

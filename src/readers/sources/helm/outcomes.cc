@@ -29,9 +29,8 @@ bool share_a_value(const ContainerSite& one, const ContainerSite& other) {
 }
 
 std::string where_of(const ContainerSite& site) {
-  if (const auto block = site.values_block(); block && !block->empty()) {
-    return printable(text_of(*block));
-  }
+  const auto block = site.values_block();
+  if (block && !block->empty()) return printable(text_of(*block));
   std::vector<std::string> values;
   for (const auto& route : site.routes) {
     if (route) add_once(values, printable(text_of(route->value)));
@@ -119,7 +118,7 @@ ChangeOutcome outcome_of(const ProbedChart& chart, const Verification& verified,
     note_other_containers(chart, verified, *goal.site, outcome.notes);
     note_shortfalls(chart, verified, goal, *goal.site, after, outcome.notes);
   }
-  const Doc& today = object_in(chart.renderer.unchanged(), goal.object);
+  const Doc& today = chart.today(goal.object);
   const auto edits = field_edits(chart.fields, today, {goal.object, with_edits(today, goal.edits)});
   for (const Edit& edit : edits.value_or(std::vector<Edit>{})) {
     add_once(places, printable(text_of(edit.path)));
@@ -139,7 +138,7 @@ ChangeOutcome outcome_of(const ProbedChart& chart, const Verification& verified,
 }
 
 std::string patch_note(const ProbedChart& chart, const ChartGoal& goal, const Resources* reached) {
-  const Doc& today = object_in(chart.renderer.unchanged(), goal.object);
+  const Doc& today = chart.today(goal.object);
   if (chart.renderer.is_unsteady(goal.object, path_of("metadata.name"))) {
     return "Its name is new at each render, so no post-render patch can name it.";
   }

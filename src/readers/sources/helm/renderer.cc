@@ -143,8 +143,8 @@ std::string ChartRenderer::id_of(const Meta& object) const {
 void ChartRenderer::add(const std::string& chart, const std::string& output,
                         RenderedObjects& objects) {
   for (const auto& object : objects_in(output)) {
-    std::string id = id_in(chart, (*object)["kind"].text(),
-                           (*object)["metadata"]["namespace"].text(), name_of_object(*object));
+    std::string id =
+        id_in(chart, (*object)["kind"].text(), namespace_of(*object), name_of_object(*object));
     while (!objects.emplace(id, object).second) id += '+';
   }
 }

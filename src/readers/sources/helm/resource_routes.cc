@@ -1,5 +1,4 @@
 #include <algorithm>
-#include <map>
 
 #include "base/text.h"
 #include "sources/helm/routes.h"
@@ -87,7 +86,8 @@ class RouteFinder {
 
   const Doc& today(const Path& path) const { return value_at(chart_.layer.effective(), path); }
 
-  void add_if_block(const Path& key, const Path& parent, std::vector<ValuesProbe>& probes) {
+  void add_if_block(const Path& key, std::vector<ValuesProbe>& probes) {
+    const Path parent(key.begin(), key.end() - 1);
     const Doc& value = today(key);
     if (is_one_of(key.back().key, {"requests", "limits"})) {
       markers_.add_block(parent, probes);
@@ -119,7 +119,7 @@ class RouteFinder {
   // For the keys whose names or contents speak of resources.
   std::vector<ValuesProbe> named_probes() {
     std::vector<ValuesProbe> probes;
-    for (const Path& key : chart_.keys) add_if_block(key, {key.begin(), key.end() - 1}, probes);
+    for (const Path& key : chart_.keys) add_if_block(key, probes);
     for (const Path& key : chart_.keys) add_if_quantity(key, probes);
     return probes;
   }
@@ -142,9 +142,8 @@ class RouteFinder {
       markers_.add_block(path + path_of("resources"), probes);
       for (const Path& loose : chart_.loose) {
         if (guess == Guess::kEmpty || !mentions(loose, {"resources", "cpu", "memory"})) continue;
-        const Path key = path + loose;
-        add_if_block(key, {key.begin(), key.end() - 1}, probes);
-        add_if_quantity(key, probes);
+        add_if_block(path + loose, probes);
+        add_if_quantity(path + loose, probes);
       }
       return true;
     });

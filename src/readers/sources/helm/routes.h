@@ -89,7 +89,4 @@ std::vector<FieldRoute> find_field_routes(ChartRenderer& renderer, const ChartCo
 std::optional<std::vector<Edit>> field_edits(const std::vector<FieldRoute>& routes,
                                              const Doc& today, const WantedObject& wanted);
 
-// Up to its first step into a list.
-Path outside_lists(const Path& path);
-
 }  // namespace snug

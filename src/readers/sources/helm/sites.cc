@@ -5,6 +5,7 @@
 #include "kube/controller.h"
 #include "sources/edit/patcher.h"
 #include "sources/helm/routes.h"
+#include "sources/read/documents.h"
 
 namespace snug {
 namespace {
@@ -63,7 +64,7 @@ std::vector<ContainerSite> find_sites(const ChartRenderer& renderer) {
 }
 
 std::string title_of(const Doc& object) {
-  return printable(object["kind"].text() + " " + object["metadata"]["name"].text());
+  return printable(object["kind"].text() + " " + name_of_object(object));
 }
 
 std::vector<Edit> rest_of_block(const Doc& block) {

@@ -8,6 +8,7 @@
 #include "base/error.h"
 #include "base/text.h"
 #include "kube/edit.h"
+#include "sources/read/documents.h"
 
 namespace snug {
 namespace {
@@ -193,9 +194,8 @@ class Verifier {
       return today && made_.reached[at].requests[which] > std::max(today, need.requests[which]);
     };
     if (site.is_init || std::ranges::none_of(kResources, is_dragged_up)) return;
-    const RenderedObjects& objects = chart_.renderer.unchanged();
-    const std::string& name = object_in(objects, site.object).at_path("metadata.name").text();
-    for (const auto& [id, object] : objects) {
+    const std::string& name = name_of_object(chart_.today(site.object));
+    for (const auto& [id, object] : chart_.renderer.unchanged()) {
       if (object->at_path("spec.scaleTargetRef.name").text() != name) continue;
       fail(
           fmt::format("The value would also raise a request of {}, and {} would then scale late. "
@@ -242,20 +242,16 @@ class Verifier {
     return false;
   }
 
-  const Doc& block_in(const RenderedObjects& objects, std::size_t site) const {
-    return value_at(object_in(objects, chart_.sites[site].object), chart_.sites[site].block);
-  }
-
   // The API server reads a limit of null as a limit of zero, so a new one is no removal.
   bool is_as_planned(const RenderedObjects& actual, std::size_t at, const ValueName& slot) const {
-    const Doc& block = block_in(actual, at);
+    const ContainerSite& site = chart_.sites[at];
+    const Doc& block = value_at(object_in(actual, site.object), site.block);
     if (const Amount planned = made_.reached[at][slot]) {
       return read_resources(block)[slot] == planned;
     }
     const Doc* left = find_at(block, path_of(slot));
-    const Doc* was = find_at(chart_.sites[at].written, path_of(slot));
-    return left == nullptr ||
-           (was != nullptr && !chart_.sites[at].today[slot] && same_value(*was, *left));
+    const Doc* was = find_at(site.written, path_of(slot));
+    return left == nullptr || (was != nullptr && !site.today[slot] && same_value(*was, *left));
   }
 
   bool learn_from(const RenderedObjects& actual) {
@@ -289,9 +285,8 @@ class Verifier {
       made_.derived = find_side_effects(chart_.renderer, chart_.sites, expected_, actual);
     }
     for (const SideEffect& effect : made_.derived) {
-      const Doc& today = object_in(chart_.renderer.unchanged(), effect.object);
       const bool was_asked =
-          !same_value(value_at(today, effect.field),
+          !same_value(value_at(chart_.today(effect.object), effect.field),
                       value_at(object_in(expected_, effect.object), effect.field));
       if (was_asked)
         fail("With the edit, the chart does not render " + effect.title + " as meant.");

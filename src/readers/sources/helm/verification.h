@@ -34,6 +34,8 @@ struct ProbedChart {
   ChartContents contents;
   std::vector<ContainerSite> sites;
   std::vector<FieldRoute> fields;
+
+  const Doc& today(const std::string& id) const { return object_in(renderer.unchanged(), id); }
 };
 
 // The values that meet some goals, and what rendering them showed.

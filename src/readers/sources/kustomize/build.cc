@@ -10,7 +10,6 @@
 #include "base/yaml.h"
 #include "kube/workload_kinds.h"
 #include "sources/kustomize/kustomization.h"
-#include "sources/read/documents.h"
 #include "sources/read/parsed_input.h"
 
 namespace snug {
@@ -68,7 +67,7 @@ std::string without(std::string text, const std::string& part) {
 
 std::string identity_of(const Doc& object) {
   return fmt::format("{}/{}/{}/{}", group_of(object["apiVersion"].text()), object["kind"].text(),
-                     object.at_path("metadata.namespace").text(), name_of_object(object));
+                     namespace_of(object), name_of_object(object));
 }
 
 }  // namespace

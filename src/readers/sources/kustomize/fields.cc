@@ -1,7 +1,6 @@
 #include <algorithm>
 
 #include "base/text.h"
-#include "kube/edit.h"
 #include "kube/workload_kinds.h"
 #include "sources/kustomize/overlays.h"
 

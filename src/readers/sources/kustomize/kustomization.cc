@@ -11,6 +11,14 @@
 namespace snug {
 namespace {
 
+// Empty if the folder has none.
+std::string kustomization_file_in(const std::string& folder) {
+  for (const auto* name : {"kustomization.yaml", "kustomization.yml", "Kustomization"}) {
+    if (std::string file = path_in(folder, name); is_file(file)) return file;
+  }
+  return "";
+}
+
 // One for each that `split_documents` finds. None if the file cannot be read.
 std::vector<Doc> documents_in(const std::string& file) {
   std::vector<Doc> documents;
@@ -140,12 +148,7 @@ bool Kustomization::uses(const std::string& real_file) const {
          real_path(file) == real_file;
 }
 
-std::string kustomization_file_in(const std::string& folder) {
-  for (const auto* name : {"kustomization.yaml", "kustomization.yml", "Kustomization"}) {
-    if (std::string file = path_in(folder, name); is_file(file)) return file;
-  }
-  return "";
-}
+std::string Kustomization::real_folder() const { return real_path(folder_of(file)); }
 
 bool has_kustomization(const std::string& folder) { return !kustomization_file_in(folder).empty(); }
 
@@ -160,7 +163,7 @@ Kustomization read_kustomization(const std::string& folder) {
 }
 
 bool is_overlay_beside(const Kustomization& inner, const std::string& folder) {
-  const std::string own = real_path(folder_of(inner.file));
+  const std::string own = inner.real_folder();
   return !inner.is_component && folder_of(own) == folder_of(folder) &&
          std::ranges::any_of(inner.folders, [&](const auto& base) { return !lies_in(base, own); });
 }
@@ -169,8 +172,7 @@ bool is_overlay_beside(const Kustomization& inner, const std::string& folder) {
 std::size_t likeness(const Doc& written, const Doc& built) {
   if (written["kind"].text() != built["kind"].text()) return 0;
   if (!contains(name_of_object(built), name_of_object(written))) return 0;
-  const bool same_namespace =
-      written.at_path("metadata.namespace").text() == built.at_path("metadata.namespace").text();
+  const bool same_namespace = namespace_of(written) == namespace_of(built);
   return 2 * name_of_object(written).size() + (same_namespace ? 1 : 0);
 }
 

@@ -38,10 +38,9 @@ struct Kustomization {
   std::set<std::string> spellings;
 
   bool uses(const std::string& real_file) const;
+  std::string real_folder() const;
 };
 
-// The folder's kustomization file, or empty.
-std::string kustomization_file_in(const std::string& folder);
 bool has_kustomization(const std::string& folder);
 
 // A file that cannot be read refers to nothing: building it reports the fault.

@@ -24,10 +24,9 @@ struct GoalPart {
 };
 
 KustomizeOverlay& overlay_of(const Meta& object, std::vector<KustomizeOverlay>& overlays) {
-  const auto found = std::ranges::find(overlays, object.bundle, [](const KustomizeOverlay& one) {
-    return real_path(folder_of(one.kustomization.file));
-  });
-  if (found != overlays.end()) return *found;
+  for (KustomizeOverlay& overlay : overlays) {
+    if (overlay.kustomization.real_folder() == object.bundle) return overlay;
+  }
   throw Error("its kustomization is not among the sources", "Name it with -f");
 }
 
@@ -36,7 +35,7 @@ std::string identity_in(const KustomizedObjects& built, const Meta& object,
   std::vector<std::string> found;
   std::vector<std::string> unplaced;  // It may have been given the namespace of its workload.
   for (const auto& [identity, one] : built) {
-    const std::string& ns = one.doc["metadata"]["namespace"].text();
+    const std::string& ns = namespace_of(one.doc);
     const bool is_plain_service = identity.starts_with("core/Service/");  // Unlike Knative's.
     if (one.doc["kind"].text() != object.kind || name_of_object(one.doc) != object.name ||
         is_plain_service) {

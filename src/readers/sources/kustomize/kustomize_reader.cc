@@ -1,7 +1,4 @@
 #include <algorithm>
-#include <map>
-#include <string>
-#include <vector>
 
 #include "base/error.h"
 #include "base/os/files.h"
@@ -11,7 +8,6 @@
 #include "base/yaml.h"
 #include "kube/object_context.h"
 #include "sources/kustomize/kustomization.h"
-#include "sources/read/documents.h"
 #include "sources/read/parsed_input.h"
 
 namespace snug {

@@ -2,13 +2,10 @@
 
 #include <algorithm>
 #include <cctype>
-#include <string>
-#include <vector>
 
 #include "base/os/paths.h"
 #include "base/text.h"
 #include "base/yaml.h"
-#include "kube/edit.h"
 #include "kube/workload_kinds.h"
 #include "sources/edit/patches.h"
 #include "sources/kustomize/overlays.h"

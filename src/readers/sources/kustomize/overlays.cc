@@ -150,8 +150,6 @@ bool is_left_halfway(const KustomizeOverlay& before, const KustomizeOverlay& aft
   });
 }
 
-std::string real_folder_of(const Kustomization& one) { return real_path(folder_of(one.file)); }
-
 }  // namespace
 
 const KustomizedObjects& KustomizeOverlay::objects(const Drafts& drafts) {
@@ -190,7 +188,7 @@ FileUsers::FileUsers(const SourceTree& sources) : checkout_(sources.users().chec
 }
 
 bool FileUsers::is_shared(const std::string& real_file, const Kustomization& overlay) const {
-  const std::string folder = real_folder_of(overlay);
+  const std::string folder = overlay.real_folder();
   const bool is_inside = lies_in(real_file, folder);
   const auto holds_file = [&](const std::string& named) { return lies_in(real_file, named); };
   if (!is_inside && std::ranges::none_of(named_, holds_file)) return true;
@@ -207,7 +205,7 @@ bool FileUsers::is_shared(const std::string& real_file, const Kustomization& ove
 }
 
 std::vector<std::string> FileUsers::unseen_heirs(const Kustomization& overlay) const {
-  std::vector<std::string> heirs = checkout_.users_of(real_folder_of(overlay));
+  std::vector<std::string> heirs = checkout_.users_of(overlay.real_folder());
   std::erase_if(heirs, [&](const std::string& heir) { return inputs_.contains(heir); });
   return heirs;
 }

@@ -4,7 +4,6 @@
 #include "base/os/paths.h"
 #include "base/text.h"
 #include "base/yaml.h"
-#include "kube/edit.h"
 #include "sources/edit/patches.h"
 #include "sources/kustomize/overlays.h"
 #include "sources/read/documents.h"

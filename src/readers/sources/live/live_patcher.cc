@@ -41,9 +41,7 @@ Doc with_pod_spec(Doc outline, const Path& place, const PodSpec& spec) {
     outline = edited(outline, {place + terms, Doc::list()});
   }
   for (const Container& container : spec.containers) {
-    const Path entry =
-        place + Path{{container.role == Role::kApp ? "containers" : "initContainers"},
-                     {.key = "name", .item = container.name}};
+    const Path entry = place + container_path(container.role, container.name);
     outline = edited(outline, {entry, Doc::map({{"name", container.name}})});
     outline = with_edits(
         outline, resource_edits(outline, entry + path_of("resources"), {}, container.resources));
@@ -89,11 +87,11 @@ LiveObject live_object_for(const Change& change, const PatchInput& input) {
   };
   Reference target{meta.kind, meta.name};
   if (change.resources && change.workload->owner.manager == Manager::kOperator) {
-    const Reference& resource = change.workload->owner.resource;
-    if (kind_named(resource.kind) != nullptr) target = resource;
-    if (kind_named(resource.kind) == nullptr && !change.workload->owner.claimed) {
-      throw Error(printable(fmt::format("the operator of {} would put back a patch",
-                                        change.workload->owner.name)),
+    const Owner& owner = change.workload->owner;
+    if (kind_named(owner.resource.kind) != nullptr) {
+      target = owner.resource;
+    } else if (!owner.claimed) {
+      throw Error(printable(fmt::format("the operator of {} would put back a patch", owner.name)),
                   "Set the resources there, or declare that kind under 'kinds' in the policy");
     }
   }

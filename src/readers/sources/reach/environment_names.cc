@@ -1,7 +1,5 @@
 #include <algorithm>
 #include <cctype>
-#include <string>
-#include <vector>
 
 #include "base/text.h"
 #include "sources/reach/reach.h"

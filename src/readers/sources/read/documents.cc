@@ -116,10 +116,8 @@ bool read_json(const DocumentText& document, const std::string& source, const On
 // The first line on which `{{` stands where YAML takes it for structure; 0 if none does.
 int template_line(const DocumentText& document) {
   int number = document.first_line;
-  for (std::string_view rest = document.text; !rest.empty();) {
-    const std::size_t end = std::min(rest.find('\n'), rest.size() - 1) + 1;
-    const std::string_view line = trim(rest.substr(0, end));
-    rest.remove_prefix(end);
+  for (const std::string_view written : split(document.text, '\n')) {
+    const std::string_view line = trim(written);
     if (line.starts_with("{{") || line.starts_with("- {{") || line.starts_with("{%") ||
         (!line.starts_with('#') && contains(line, ": {{"))) {
       return number;

@@ -37,6 +37,9 @@ const Doc* find_key(const Doc& doc, std::string_view key);
 inline const std::string& name_of_object(const Doc& object) {
   return object["metadata"]["name"].text();
 }
+inline const std::string& namespace_of(const Doc& object) {
+  return object["metadata"]["namespace"].text();
+}
 
 // To a map under the key, or to a list.
 inline void add_child(Doc& parent, const std::string& key, Doc child) {

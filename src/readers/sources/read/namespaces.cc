@@ -10,36 +10,25 @@
 namespace snug {
 namespace {
 
-class Placer {
- public:
-  Placer(const Inventory& inventory, const std::set<WorkloadKey>& unplaced) : unplaced_(unplaced) {
-    for (const Controller& one : inventory.controllers) workloads_.push_back(&one.meta);
-    for (const Pod& one : inventory.pods) workloads_.push_back(&one.meta);
+// The namespaces of the workloads that it goes with. Empty if it stays where it is. `target` is the
+// name of the one workload that it is about.
+std::set<std::string> namespaces_near(const Meta& object, const std::string& target,
+                                      const std::vector<const Meta*>& workloads) {
+  const bool is_aimed = !target.empty() && !has_variable(target);
+  std::set<std::string> found;
+  std::size_t nearest = 0;
+  bool is_beside = false;
+  for (const Meta* workload : workloads) {
+    const std::size_t near = nearness(object, *workload);
+    if ((is_aimed && workload->name != target) || near < nearest) continue;
+    if (near > nearest) found.clear();
+    nearest = near;
+    found.insert(workload->ns);
+    is_beside = is_beside || folder_of(workload->bundle) == folder_of(object.bundle);
   }
-
-  // Empty if it stays where it is. `target` is the name of the one workload that it is about.
-  std::set<std::string> namespaces_of(const Meta& object, const std::string& target = "") const {
-    if (!unplaced_.contains(key_of(object)) && !has_variable(object.ns)) return {};
-    const bool is_aimed = !target.empty() && !has_variable(target);
-    std::set<std::string> found;
-    std::size_t nearest = 0;
-    bool is_beside = false;
-    for (const Meta* workload : workloads_) {
-      const std::size_t near = nearness(object, *workload);
-      if ((is_aimed && workload->name != target) || near < nearest) continue;
-      if (near > nearest) found.clear();
-      nearest = near;
-      found.insert(workload->ns);
-      is_beside = is_beside || folder_of(workload->bundle) == folder_of(object.bundle);
-    }
-    // One that lies apart from the workloads of many namespaces is not for all of them.
-    return found.size() == 1 || is_aimed || is_beside ? found : std::set<std::string>();
-  }
-
- private:
-  const std::set<WorkloadKey>& unplaced_;
-  std::vector<const Meta*> workloads_;
-};
+  // One that lies apart from the workloads of many namespaces is not for all of them.
+  return found.size() == 1 || is_aimed || is_beside ? found : std::set<std::string>();
+}
 
 template <typename Object, typename Finder>
 void place(std::vector<Object>& objects, const Finder& namespaces_of) {
@@ -59,18 +48,21 @@ void place(std::vector<Object>& objects, const Finder& namespaces_of) {
 
 void place_with_workloads(Inventory& objects, const Inventory& workloads,
                           const std::set<WorkloadKey>& unplaced) {
-  const Placer placer(workloads, unplaced);
-  const auto by_target = [&](const auto& one) {
-    return placer.namespaces_of(one.meta, one.target.name);
+  std::vector<const Meta*> all;
+  for (const Controller& one : workloads.controllers) all.push_back(&one.meta);
+  for (const Pod& one : workloads.pods) all.push_back(&one.meta);
+  const auto homes_of = [&](const Meta& object, const std::string& target) {
+    const bool is_open = unplaced.contains(key_of(object)) || has_variable(object.ns);
+    return is_open ? namespaces_near(object, target, all) : std::set<std::string>();
   };
-  const auto by_place = [&](const auto& one) { return placer.namespaces_of(one.meta); };
+  const auto by_target = [&](const auto& one) { return homes_of(one.meta, one.target.name); };
+  const auto by_place = [&](const auto& one) { return homes_of(one.meta, ""); };
   place(objects.hpas, by_target);
   place(objects.vpas, by_target);
   place(objects.limit_ranges, by_place);
   place(objects.quotas, by_place);
   place(objects.managers, [&](const ManagerObject& one) {
-    return one.canary_of.empty() ? std::set<std::string>()
-                                 : placer.namespaces_of(one.meta, one.canary_of.name);
+    return one.canary_of.empty() ? std::set<std::string>() : homes_of(one.meta, one.canary_of.name);
   });
   std::vector<std::shared_ptr<const ConfigMapSizes>> copies;
   for (const auto& map : objects.config_maps.read) {

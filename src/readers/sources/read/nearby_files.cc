@@ -20,22 +20,17 @@ std::ptrdiff_t nearness_of(const std::filesystem::path& one, const std::filesyst
 
 class NearbyFinder {
  public:
-  NearbyFinder(const std::set<std::string>& sources, const std::set<std::string>& folders,
-               const WantedObjects& wanted, const Checkout& checkout)
-      : sources_(sources), wanted_(wanted), checkout_(checkout) {
+  NearbyFinder(const std::set<std::string>& sources, const WantedObjects& wanted,
+               const Checkout& checkout)
+      : sources_(sources), wanted_(wanted), checkout_(checkout) {}
+
+  NearbyFiles find(const std::set<std::string>& folders) {
     std::set<std::string> above;
     for (const std::string& folder : folders) above.insert(folder_of(folder));
+    NearbyFiles found;
     for (const std::string& file : checkout_.yaml_files()) {
       const auto holds_file = [&](const std::string& folder) { return lies_in(file, folder); };
-      if (!sources.contains(file) && std::ranges::any_of(above, holds_file)) {
-        nearby_.push_back(file);
-      }
-    }
-  }
-
-  NearbyFiles find() {
-    NearbyFiles found;
-    for (const std::string& file : nearby_) {
+      if (sources_.contains(file) || std::ranges::none_of(above, holds_file)) continue;
       const std::string text = text_if_small(file);
       if (!may_matter(text) || std::ranges::any_of(folders_above(file), is_chart_folder)) continue;
       for (const Doc& object : objects_in(text, file)) consider(object, file, found);
@@ -77,9 +72,8 @@ class NearbyFinder {
         !is_one_of(object["kind"].text(), {"LimitRange", "ResourceQuota", "ConfigMap"});
     // `builder` is null for a file that is applied as it is.
     const auto is_ours = [&](const Kustomization* builder) {
-      const std::string& ns = builder != nullptr && !builder->ns.empty()
-                                  ? builder->ns
-                                  : object["metadata"]["namespace"].text();
+      const std::string& ns =
+          builder != nullptr && !builder->ns.empty() ? builder->ns : namespace_of(object);
       const bool is_placed = !ns.empty() && !has_variable(ns);
       return std::ranges::any_of(concerned, [&](const WorkloadKey& key) {
         if (is_placed && ns != key.ns) return false;
@@ -134,7 +128,6 @@ class NearbyFinder {
   const std::set<std::string>& sources_;
   const WantedObjects& wanted_;
   const Checkout& checkout_;
-  std::vector<std::string> nearby_;
   std::optional<std::multimap<Reference, std::string>> rivals_;
 };
 
@@ -151,7 +144,7 @@ NearbyFiles find_nearby_files(const std::vector<Input>& inputs, const WantedObje
     folders.insert(real_path(is_folder(input.path) ? input.path : folder_of(input.path)));
   }
   for (const std::string& folder : folders) checkout.add(folder);
-  return NearbyFinder(sources, folders, wanted, checkout).find();
+  return NearbyFinder(sources, wanted, checkout).find(folders);
 }
 
 }  // namespace snug

@@ -165,13 +165,12 @@ struct ObjectChecker {
 };
 
 bool is_template(const Doc& document) {
-  return contains(document["metadata"]["name"].text(), "{{") &&
-         find_key(document, "containers") != nullptr;
+  return contains(name_of_object(document), "{{") && find_key(document, "containers") != nullptr;
 }
 
 // A chart writes out the namespace that it is given, so there only another one is its own choice.
 bool is_unplaced(const Doc& document, const ObjectContext& context) {
-  const std::string& ns = document["metadata"]["namespace"].text();
+  const std::string& ns = namespace_of(document);
   if (!document["spec"]["targetNamespace"].is_null() || document["spec"]["destination"].is_map()) {
     return false;
   }
@@ -198,7 +197,7 @@ void ParsedInput::add(const Doc& document, const ObjectContext& context) {
   }
   ++objects;
   if (is_unplaced(document, context)) {
-    unknowns.unplaced.insert({context.ns, document["metadata"]["name"].text(), kind});
+    unknowns.unplaced.insert({context.ns, name_of_object(document), kind});
   }
 
   const std::size_t controllers = inventory.controllers.size();

@@ -1,6 +1,5 @@
 
 #include <algorithm>
-#include <set>
 
 #include "base/error.h"
 #include "base/os/input_guard.h"
@@ -38,15 +37,9 @@ bool is_template(const std::string& path) {
 
 // One that a pipeline fills in is as good as none.
 Doc without_variable_namespace(const Doc& object) {
-  const bool is_variable = contains(object.at_path("metadata.namespace").text(), "$");
+  const bool is_variable = contains(namespace_of(object), "$");
   return is_variable ? edited(object, {path_of("metadata.namespace"), std::nullopt}) : object;
 }
-
-bool is_in_kustomization(const std::string& path) {
-  return std::ranges::any_of(folders_above(path), has_kustomization);
-}
-
-WorkloadKey target_of(const Hpa& hpa) { return {hpa.meta.ns, hpa.target.name, hpa.target.kind}; }
 
 class RelatedObjectReader {
  public:
@@ -57,7 +50,7 @@ class RelatedObjectReader {
     const auto note = [&](const auto& objects) {
       for (const auto& one : objects) named_.insert(key_of(one.meta));
     };
-    for (const Hpa& one : named.hpas) scaled_.insert(target_of(one));
+    for (const Hpa& one : named.hpas) scaled_.insert(key_of(one.meta, one.target));
     note(named.hpas);
     note(named.vpas);
     note(named.limit_ranges);
@@ -92,10 +85,9 @@ class RelatedObjectReader {
     for (const Input& input : inputs) {
       const bool is_built = input.kind == &kKustomizeSource;
       const std::string folder = is_built ? input.path : folder_of(input.path);
-      if (is_built
-              ? input.named
-              : folders.contains(folder) || (is_file(input.path) && asked.insert(folder).second &&
-                                             is_in_kustomization(input.path))) {
+      const bool is_under_one = !is_built && is_file(input.path) && asked.insert(folder).second &&
+                                std::ranges::any_of(folders_above(input.path), has_kustomization);
+      if (is_built ? input.named : is_under_one || folders.contains(folder)) {
         paths.push_back(real_path(input.path));
         folders.insert(folder);
       }
@@ -116,7 +108,7 @@ class RelatedObjectReader {
   // Such as k8s/autoscalers/api.yaml for k8s/deployments.
   void read_nearby_files(const std::vector<Input>& inputs) {
     WantedObjects wanted{workloads_, scaled_};
-    for (const Hpa& one : found.hpas) scaled_.insert(target_of(one));
+    for (const Hpa& one : found.hpas) scaled_.insert(key_of(one.meta, one.target));
     std::set<WorkloadKey> at_hand = added_;
     for (const auto& map : inventory_.config_maps.read) at_hand.insert(key_of(map->meta));
     for (const auto& [ns, name] : wanted_config_maps(inventory_)) {
@@ -186,19 +178,19 @@ class RelatedObjectReader {
   }
 
   WorkloadKey key_in(const Doc& object) const {
-    const std::string& ns = object["metadata"]["namespace"].text();
+    const std::string& ns = namespace_of(object);
     return {ns.empty() ? usual_namespace() : ns, name_of_object(object), object["kind"].text()};
   }
 
   void add(const Doc& object, const std::string& place) {
     const WorkloadKey key = key_in(object);
     if (const Doc& lender = object.at_path("spec.workloadRef"); lender.is_map()) {
-      lenders_[{key.kind, key.name}] = {lender["kind"].text(), lender["name"].text()};
+      lenders_[{key.kind, key.name}] = read_reference(lender);
     }
     if ((!has(kScalerKinds, key.kind) && !has(kOtherKinds, key.kind)) || named_.contains(key))
       return;
     added_.insert(key);
-    if (object["metadata"]["namespace"].text().empty()) unplaced_.insert(key);
+    if (namespace_of(object).empty()) unplaced_.insert(key);
     add_object(found, object, {.ns = key.ns, .bundle = place});
   }
 
@@ -206,7 +198,7 @@ class RelatedObjectReader {
   void keep_scalers_of_named(std::vector<Scaler>& scalers) const {
     for (Scaler& one : scalers) {
       // A Rollout beside it scales the pods of the Deployment that lends it a template.
-      const bool is_named = workloads_.contains({one.meta.ns, one.target.name, one.target.kind});
+      const bool is_named = workloads_.contains(key_of(one.meta, one.target));
       if (!is_named && lenders_.contains(one.target)) one.target = lenders_.at(one.target);
     }
     std::erase_if(scalers, [&](const Scaler& one) {

@@ -26,12 +26,12 @@ struct Syntax {
   std::size_t content = 0;  // After them.
   std::size_t end = 0;      // Before any comment that follows.
   std::size_t properties_end = 0;
-  std::string anchor;  // The one that it sets or, for an alias, uses.
-  std::string tag;
+  std::string anchor;            // The one that it sets or, for an alias, uses.
   std::string text;              // Of a scalar.
   std::vector<Syntax> children;  // A list's items, or a map's keys and values in turn.
 
   bool is_block_scalar() const { return style == Style::kLiteral || style == Style::kFolded; }
+  bool sets_anchor() const { return kind != Kind::kAlias && !anchor.empty(); }
   bool is_merge_key() const {
     return kind == Kind::kScalar && style == Style::kPlain && text == "<<";
   }

@@ -37,7 +37,7 @@ class Rewriter {
       forget_anchors(node);
       replace_value(buffer_, node, place, old, wanted);
     }
-    if (node.kind != Kind::kAlias && !node.anchor.empty()) anchors_[node.anchor] = wanted;
+    if (node.sets_anchor()) anchors_[node.anchor] = wanted;
   }
 
  private:

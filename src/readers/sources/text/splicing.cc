@@ -1,7 +1,6 @@
 #include <algorithm>
 #include <cctype>
 #include <span>
-#include <vector>
 
 #include "base/error.h"
 #include "base/json.h"
@@ -225,10 +224,9 @@ bool edit_literal(EditBuffer& buffer, const Syntax& node, std::string old, std::
 
 void replace_inline(EditBuffer& buffer, const Syntax& node, const ValuePlace& place,
                     const Doc& wanted) {
-  const bool keeps_anchor = node.kind != Syntax::Kind::kAlias && !node.anchor.empty();
   const Span span{node.begin, node.end};
   const std::string line_break = buffer.break_to(node.content);
-  std::string text = keeps_anchor ? "&" + node.anchor + " " : "";
+  std::string text = node.sets_anchor() ? "&" + node.anchor + " " : "";
   // JSON's `{}` opens up in a file that is indented.
   const std::size_t line = buffer.text().find_first_not_of(" \t", buffer.line_begin(node.begin));
   const bool opens =
@@ -245,7 +243,6 @@ void replace_inline(EditBuffer& buffer, const Syntax& node, const ValuePlace& pl
 
 void replace_with_block(EditBuffer& buffer, const Syntax& node, const ValuePlace& place,
                         const Doc& wanted) {
-  const bool keeps_anchor = node.kind != Syntax::Kind::kAlias && !node.anchor.empty();
   if (place.lead > node.begin) throw Error("a key has no colon", "Add one");
   TextLayout layout = buffer.layout();
   // Under a dash, a list must stand further right.
@@ -254,7 +251,7 @@ void replace_with_block(EditBuffer& buffer, const Syntax& node, const ValuePlace
   const Span span{place.lead, buffer.next_line(node.end)};
   const std::size_t first_end = buffer.line_end(place.lead);
   const auto beside = buffer.comments_in({place.lead, first_end});
-  std::string head = (keeps_anchor ? " &" + node.anchor : "") + block.head;
+  std::string head = (node.sets_anchor() ? " &" + node.anchor : "") + block.head;
   if (!beside.empty()) {
     const std::size_t comment = first_end - beside[0].size();
     const std::size_t gap = buffer.text().find_last_not_of(" \t", comment - 1) + 1;

@@ -88,7 +88,7 @@ class SyntaxReader {
   }
 
   Syntax start_node(Syntax::Kind kind, const yaml_char_t* anchor, const yaml_char_t* tag) const {
-    Syntax node{.kind = kind, .anchor = copy(anchor), .tag = copy(tag)};
+    Syntax node{.kind = kind, .anchor = copy(anchor)};
     node.begin = node.content = node.properties_end = event_.start_mark.index;
     node.end = event_.end_mark.index;
     for (int left = (anchor != nullptr ? 1 : 0) + (tag != nullptr ? 1 : 0); left > 0; --left) {
