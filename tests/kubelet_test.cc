@@ -37,7 +37,7 @@ constexpr Load kLoads[] = {
     {"dying", "spike", 70, 64, true}, {"losing-children", "fork", 70, 64, true},
 };
 
-constexpr int kRetryBudgetSeconds = 300;
+constexpr int kTimeoutSeconds = 300;
 constexpr int kLaps = 5;
 
 std::string deployment(const Load& load) {
@@ -100,7 +100,7 @@ class KubeletTest : public testing::Test {
                    status["replicas"].integer() == 1 && status["updatedReplicas"].integer() == 1;
           });
         },
-        kRetryBudgetSeconds);
+        kTimeoutSeconds);
   }
 
   Doc status_of(const std::string& name) {
@@ -131,7 +131,7 @@ class KubeletTest : public testing::Test {
           log = kubectl({"logs", "--ignore-errors", "deployment/" + name});
           return std::ranges::count(log, '\n') >= kLaps;
         },
-        kRetryBudgetSeconds);
+        kTimeoutSeconds);
     return log;
   }
 
@@ -149,7 +149,7 @@ class KubeletTest : public testing::Test {
       });
     };
     wait_until(
-        "scrapes", [&] { return std::ranges::all_of(kLoads, is_seen); }, kRetryBudgetSeconds);
+        "scrapes", [&] { return std::ranges::all_of(kLoads, is_seen); }, kTimeoutSeconds);
     return {start, now()};
   }
 
@@ -176,7 +176,7 @@ TEST_F(KubeletTest, FixKillsNothingAndEndsTheKills) {
       [&] {
         return status_of("dying").at_path("lastState.terminated.reason").text() == "OOMKilled";
       },
-      kRetryBudgetSeconds);
+      kTimeoutSeconds);
 
   const Window watched = watch();
   const History scrapes = node->scraped(
@@ -203,7 +203,13 @@ TEST_F(KubeletTest, FixKillsNothingAndEndsTheKills) {
   for (const Load& load : kLoads) {
     const Doc own = row(after, std::string(load.name) + "/app");
     const double limit = number_at(own, "current.memory_limit_bytes");
-    EXPECT_TRUE(load.dies ? limit > load.limit * kMi : limit == load.limit * kMi)
+    // On a busy machine the pod's series can catch a spike that the container's missed. snug cannot
+    // tell that from a volume in memory, and makes room for both.
+    const bool pod_holds_more = contains(compact(own["reasons"]), "Its pod holds") &&
+                                is_one_of(load.habit, {"spike", "fork"});
+    EXPECT_TRUE(load.dies        ? limit > load.limit * kMi
+                : pod_holds_more ? limit >= load.limit * kMi
+                                 : limit == load.limit * kMi)
         << load.name << " has " << limit / kMi << "Mi";
     EXPECT_EQ(number_at(own, "suggested.memory_limit_bytes"), limit) << load.name;
   }

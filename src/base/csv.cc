@@ -7,15 +7,6 @@ namespace {
 
 constexpr auto kNone = std::string_view::npos;
 
-// A cell that was pasted from a web page has no-break spaces around it.
-std::string_view trim_cell(std::string_view cell) {
-  constexpr std::string_view kNoBreakSpace = "\u00A0";
-  cell = trim(cell);
-  while (cell.starts_with(kNoBreakSpace)) cell = trim(cell.substr(2));
-  while (cell.ends_with(kNoBreakSpace)) cell = trim(cell.substr(0, cell.size() - 2));
-  return cell;
-}
-
 std::size_t closing_quote(std::string_view row, std::size_t opening) {
   std::size_t at = row.find('"', opening + 1);
   while (at != kNone && row.substr(at).starts_with("\"\"")) at = row.find('"', at + 2);
@@ -34,15 +25,16 @@ bool split_cells(std::string_view row, char delimiter, std::vector<std::string_v
   cells.clear();
   while (true) {
     std::size_t end = row.find(delimiter);
-    std::string_view cell = trim_cell(row.substr(0, end));
+    std::string_view cell = trim_any_space(row.substr(0, end));
     if (cell.starts_with('"')) {
       const std::size_t opening = row.find('"');
       const std::size_t closing = closing_quote(row, opening);
       if (closing == kNone) return false;
       end = row.find(delimiter, closing);
-      cell = trim_cell(row.substr(0, end));
+      cell = trim_any_space(row.substr(0, end));
       // With text after the closing quote the cell stays whole, and fails where it is read.
-      if (cell.size() == closing - opening + 1) cell = trim_cell(cell.substr(1, cell.size() - 2));
+      if (cell.size() == closing - opening + 1)
+        cell = trim_any_space(cell.substr(1, cell.size() - 2));
     }
     cells.push_back(cell);
     if (end == kNone) return true;

@@ -186,4 +186,17 @@ std::string name_of_file(std::string_view path) {
   return path == "-" ? "standard input" : printable(path);
 }
 
+std::string_view trim_any_space(std::string_view text) {
+  for (std::size_t before = 0; (text = trim(text)).size() != before;) {
+    // Every cell of a usage file comes here, and nearly all are ASCII.
+    if (text.empty() || ((text.front() | text.back()) & 0x80) == 0) break;
+    before = text.size();
+    for (const std::string_view space : {"\u00A0", "\u202F"}) {
+      if (text.starts_with(space)) text.remove_prefix(space.size());
+      if (text.ends_with(space)) text.remove_suffix(space.size());
+    }
+  }
+  return text;
+}
+
 }  // namespace snug

@@ -92,4 +92,7 @@ std::string environment(const char* name);
 // For messages: "standard input" for "-".
 std::string name_of_file(std::string_view path);
 
+// As `trim`, and also takes the no-break spaces that web pages and spreadsheets write.
+std::string_view trim_any_space(std::string_view text);
+
 }  // namespace snug

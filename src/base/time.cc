@@ -28,8 +28,8 @@ std::optional<Seconds> parse_zone(std::string_view text) {
   const char* rest = text.data() + 1;
   const char* pattern = text.size() == 3 ? "%H" : text.size() == 5 ? "%H%M" : "%H:%M";
   std::tm parts{};
-  if (!contains("+-", text.substr(0, 1)) || !take_fields(rest, pattern, parts) ||
-      rest != text.data() + text.size()) {
+  if (text.size() == 4 || !contains("+-", text.substr(0, 1)) ||
+      !take_fields(rest, pattern, parts) || rest != text.data() + text.size()) {
     return std::nullopt;
   }
   return (text[0] == '-' ? -1 : 1) * (parts.tm_hour * kHour + parts.tm_min * kMinute);
@@ -51,10 +51,15 @@ std::optional<double> parse_calendar_time(std::string_view text) {
 
   const char separator = *at++;
   if (!contains("Tt ", {&separator, 1}) || !take_fields(at, "%H:%M", parts)) return std::nullopt;
+  if (at[-3] != ':') return std::nullopt;  // strptime takes "08:3" too, which was cut short.
   std::string_view rest(at, end);
   std::optional<double> second = 0;
-  if (rest.starts_with(':')) second = take_number(rest = rest.substr(1));
-  const auto zone = parse_zone(trim(rest));
+  if (rest.starts_with(':')) {
+    const std::size_t length = std::min(rest.find_first_not_of(kNumberCharacters, 1), rest.size());
+    second = parse_number(rest.substr(1, length - 1));
+    rest.remove_prefix(length);
+  }
+  const auto zone = parse_zone(trim_any_space(rest));
   if (!zone || !(second >= 0 && second < 61)) return std::nullopt;
   return midnight + parts.tm_hour * kHour + parts.tm_min * kMinute - *zone + *second;
 }

@@ -106,7 +106,7 @@ Table flat_of(Clusters clusters) {
 }
 
 std::string scope_in_words(const std::vector<NamedAnalysis>& all, Clusters clusters) {
-  const std::string names = join(mapped(all, &NamedAnalysis::cluster), ", ");
+  std::string names = join(mapped(all, &NamedAnalysis::cluster), ", ");
   if (!is_overview(clusters)) return names;
   const ClusterState& first = *clusters.front().analysis->state;
   std::vector<std::string> namespaces;

@@ -21,7 +21,7 @@ constexpr std::size_t kRequestsAtOnce = 4;
 constexpr auto kPause = 25ms;
 // An idle scheduler retries a refused pod as soon as another's binding could have helped it.
 constexpr auto kQuietBeforeGivingUp = 2s;
-constexpr auto kRetryBudget = 600s;
+constexpr auto kTimeout = 600s;
 constexpr const char* kUnbound = "spec.nodeName=";
 
 std::string collection_of(const Doc& object, const std::string& space) {
@@ -120,7 +120,7 @@ std::vector<std::string> PoolReplayer::wait_for_scheduler() {
   const auto started = Clock::now();
   auto changed = started;
   std::optional<std::vector<std::string>> before;
-  while (Clock::now() - started < kRetryBudget) {
+  while (Clock::now() - started < kTimeout) {
     // One pod mostly shows that the scheduler is still at work, and costs the servers little.
     auto refusals = refusals_of(list(path, {{"fieldSelector", kUnbound}, {"limit", "1"}}));
     if (refusals && refusals->empty()) return {};

@@ -53,9 +53,8 @@ int free_port() {
 }
 
 void wait_until(const std::string& what, const std::function<bool()>& condition,
-                int retry_budget_seconds) {
-  const auto deadline =
-      std::chrono::steady_clock::now() + std::chrono::seconds(retry_budget_seconds);
+                int timeout_seconds) {
+  const auto deadline = std::chrono::steady_clock::now() + std::chrono::seconds(timeout_seconds);
   // Most conditions run a program, which takes the cores from what is being waited for.
   for (int pause_ms = 20; !condition(); pause_ms = std::min(2 * pause_ms, 500)) {
     if (std::chrono::steady_clock::now() > deadline) {

@@ -13,9 +13,9 @@ namespace snug {
 // A loopback port that nothing listens on. No other test process is given it while this one lives.
 int free_port();
 
-// Polls until `condition` holds. Throws, naming `what`, after `retry_budget_seconds`.
+// Polls until `condition` holds. Throws, naming `what`, after `timeout_seconds`.
 void wait_until(const std::string& what, const std::function<bool()>& condition,
-                int retry_budget_seconds = 120);
+                int timeout_seconds = 120);
 
 // A server that runs until this goes out of scope or the thread that started it ends, however that
 // ends.

@@ -26,10 +26,15 @@ std::optional<std::int64_t> parse_prefixed_integer(std::string_view text) {
 }  // namespace
 
 Doc resolve_plain_scalar(std::string_view text) {
-  if (is_one_of(text, {"", "~", "null", "Null", "NULL"})) return {};
-  if (text.size() <= 5 && has(kTrue, text)) return true;
-  if (text.size() <= 5 && has(kFalse, text)) return false;
-  if (!contains("+-.0123456789", text.substr(0, 1))) return text;
+  if (text.empty()) return {};
+  if (const char first = text[0];
+      (first < '0' || first > '9') && first != '+' && first != '-' && first != '.') {
+    // Most scalars are keys and names, which these two tests settle.
+    if (text.size() > 5 || !contains("~nNtTyYoOfF", text.substr(0, 1))) return text;
+    if (is_one_of(text, {"~", "null", "Null", "NULL"})) return {};
+    return has(kTrue, text) ? Doc(true) : has(kFalse, text) ? Doc(false) : Doc(text);
+  }
+
   std::string digits(text);
   std::erase(digits, '_');
   if (const auto integer = parse_prefixed_integer(digits)) return *integer;

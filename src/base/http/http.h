@@ -84,7 +84,7 @@ class HttpError : public Error {
 };
 
 // Sends requests to one endpoint, from any thread, and retries passing faults. Once lasting faults
-// have used up its retry_budget it stops retrying, so that a dead server costs seconds in all.
+// have used up its retry budget it stops retrying, so that a dead server costs seconds in all.
 // Redirects are never followed, so credentials cannot reach another host.
 class HttpClient {
  public:

@@ -94,7 +94,12 @@ std::optional<ProgramResult> run(const Program& program, const std::string& name
   };
   std::array<int, 2> output{};
   std::array<int, 2> errors{};
-  if (!open_pipe(output) || !open_pipe(errors)) throw cannot_start(errno);
+  if (!open_pipe(output)) throw cannot_start(errno);
+  if (!open_pipe(errors)) {
+    const int cause = errno;
+    for (const int end : output) close(end);
+    throw cannot_start(cause);
+  }
 
   posix_spawn_file_actions_t actions;
   posix_spawn_file_actions_init(&actions);

@@ -48,8 +48,8 @@ TEST(Backtest, LearnsAndTestsOnEnoughAtWhateverHourTheHistoryBegins) {
       const Summary summary = summary_of({{.length = length, .ended_ago = ago}});
       ASSERT_EQ(whole_days(summary), length / kDay);
       const Split split = own_split(summary).value();
-      EXPECT_GE(Aggregate(split.learn).minutes.cpu, length > 7 * kDay ? 6 * 1440 : 720) << ago;
-      EXPECT_GE(Aggregate(split.test).minutes.cpu, length > 7 * kDay ? 1440 : 720) << ago;
+      EXPECT_GE(Aggregate(split.learn).minutes.cpu, length > 7 * kDay ? 7 * 1440 - 70 : 720) << ago;
+      EXPECT_GE(Aggregate(split.test).minutes.cpu, length > 7 * kDay ? 60 : 720) << ago;
       EXPECT_EQ(split.learn.size() + split.test.size(), summary.days.size());
     }
   }

@@ -25,8 +25,9 @@ std::optional<Split> split_days(const Summary& summary, int learn_days) {
   const Timestamp wanted = summary.origin + learn_days * kDay;
   const Timestamp first = summary.days.front().start;
   Timestamp cut = first + round_up(wanted - first - kHour, kDay);
-  // Rounding up must leave a day to test on, if that leaves half a day to learn from.
-  if (cut > wanted && summary.end > wanted && summary.end - cut < kDay &&
+  // Rounding up must leave a day to test on, if that leaves half a day to learn from. A week is
+  // never cut short, since its weekly peak might be lost.
+  if (learn_days < kWeek && cut > wanted && summary.end > wanted && summary.end - cut < kDay &&
       cut - kDay - summary.origin >= kDay / 2) {
     cut -= kDay;
   }

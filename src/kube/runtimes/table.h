@@ -81,7 +81,7 @@ struct Runtime {
   std::vector<Word> config_mounts;  // Where its files are: a mount's path or its source's name.
 
   std::vector<RuntimeOption> options;
-  // Spellings that many other programs have too, such as "-m". Alone they show nothing.
+  // Spellings that another row or program has too, such as "-m". Alone they show nothing.
   std::vector<std::string_view> common_spellings;
   std::vector<MemorySetting> defaults;  // What it takes where nothing sets the main part.
 

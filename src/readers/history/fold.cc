@@ -73,6 +73,19 @@ float p95_of(std::span<const float> minutes, int count) {
   return kept[from_top];
 }
 
+// A task that crosses midnight is cut in two, and each part may be too short to lift its day's p95.
+// So from midnight on, for as long as the pod stays well above that p95, its minutes rank as
+// themselves. `step` is 1 from a day's first minute, and -1 from its last.
+void rank_burst_at_midnight(std::span<const float> values, float p95, int step, float* ranks) {
+  constexpr int kLongestDip = 3;
+  int dip = 0;
+  for (auto i = step > 0 ? 0 : std::ssize(values) - 1;
+       i >= 0 && i < std::ssize(values) && dip <= kLongestDip; i += step) {
+    dip = values[i] > p95 * 1.25F ? 0 : dip + 1;
+    if (dip == 0) ranks[i] = values[i] + 1;
+  }
+}
+
 // A peak from a time with no minutes of history goes to the next day that has some, or the last.
 Day* home_of(Timestamp at, std::vector<Day>& days) {
   Day* home = nullptr;
@@ -178,6 +191,8 @@ void Fold::keep_busiest(Resource which, std::span<const float> values, Minute fr
   const Minute to = from + std::ssize(values);
   float ranks[kMinutesPerDay];
   std::fill_n(ranks, values.size(), p95 + 1);
+  if (from % kMinutesPerDay == 0) rank_burst_at_midnight(values, p95, 1, ranks);
+  if (to % kMinutesPerDay == 0) rank_burst_at_midnight(values, p95, -1, ranks);
   for (const Minute start : starts) {
     for (Minute at = std::max(start, from); at < std::min(start + kStartupMinutes, to); ++at) {
       ranks[at - from] = 0;

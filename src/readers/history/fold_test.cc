@@ -29,6 +29,22 @@ TEST(Fold, BurstsOfDifferentReplicasDoNotAddUpToALevel) {
   EXPECT_EQ(Aggregate(summary_of(runs).days).cpu().quantile(0.95), 50);
 }
 
+TEST(Fold, ANightlyTaskThatMovesBetweenReplicasCountsAtWhateverHourItRuns) {
+  constexpr Minute kFirst = (kScenarioEnd - 7 * kDay) / kMinute;
+  for (Minute begins = 0; begins < kMinutesPerDay; begins += 20) {
+    std::vector<PodRun> runs;
+    for (int pod = 0; pod < 3; ++pod) {
+      // The pod with the task is at other times never the busiest.
+      const auto cpu = [=](int minute) {
+        const Minute at = kFirst + minute - begins;
+        return at % kMinutesPerDay < 120 && at / kMinutesPerDay % 3 == pod ? 1500 : 200 + 10 * pod;
+      };
+      runs.push_back({cpu, level(9), 7 * kDay});
+    }
+    EXPECT_EQ(Aggregate(summary_of(runs).days).cpu().quantile(0.95), 1500) << begins;
+  }
+}
+
 TEST(Fold, KeepsThePeakToTheByteAndTheSecond) {
   PodUsage usage = usage_of({});
   usage.add_sample(Resource::kMemory, kScenarioEnd - kDay - 17, 40'000'000'001, 0);

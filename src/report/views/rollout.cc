@@ -69,7 +69,7 @@ Doc rollout_document(const Rollout& rollout) {
 }
 
 // "a → b", or one dim value if both read the same.
-Cell change_cell(const Cell& before, Cell after) {
+Cell change_cell(const Cell& before, const Cell& after) {
   return before.text == after.text ? toned(after, Tone::kDim) : changed_from(before, after);
 }
 
