@@ -4,7 +4,7 @@ project(snug VERSION 0.1.0 LANGUAGES CXX)
 option(SNUG_TESTS "Build the tests and the benchmark" OFF)
 option(SNUG_WERROR "Treat warnings as errors" OFF)
 option(SNUG_SANITIZE "Build with ASan and UBSan" OFF)
-option(SNUG_UNITY "Compile each folder as one unit, which is quicker from scratch" ON)
+option(SNUG_UNITY "Compile each library as one unit, which is quicker from scratch" ON)
 option(SNUG_FUZZ "Build the fuzz targets with libFuzzer, which needs Clang" OFF)
 
 set(CMAKE_CXX_STANDARD 20)
@@ -116,18 +116,9 @@ set_source_files_properties(
   ${vectorized} PROPERTIES COMPILE_OPTIONS "-O3;-fopenmp-simd;-fno-trapping-math"
                            SKIP_PRECOMPILE_HEADERS ON)
 
-# -O2 takes half as long again to compile, so it is kept for the folders that every sample or
-# object passes through. These do a little for each workload,
-snug_optimize_less(
-  -O1 base/http engine jobs/check jobs/check/rules jobs/compare jobs/cost jobs/fargate jobs/fix
-  jobs/nodes readers/cluster/snapshot readers/config readers/demo readers/sources/edit
-  readers/sources/plain readers/sources/read readers/sources/text report report/formats
-  report/html report/terminal report/views report/workbook)
-# and these run once, or wait for another program.
-snug_optimize_less(
-  -Og cli cli/commands jobs/defaults jobs/dns kube/eks readers/cluster/login readers/cluster/record
-  readers/config/files readers/history/login readers/sources/addon readers/sources/gitops
-  readers/sources/helm readers/sources/kustomize readers/sources/live readers/sources/reach)
+# -O2 is slow to compile, so it is kept for the rooms that every sample, object or row passes through.
+snug_optimize(-O1 check cluster config cost demo sources)
+snug_optimize(-Og cli compare defaults dns engine fargate fix)
 
 add_executable(snug src/cli/main.cc)
 target_link_libraries(snug PRIVATE snug_rooms)

@@ -3,7 +3,7 @@ add_executable(snug_bench ${bench_sources})
 target_include_directories(snug_bench SYSTEM PRIVATE ${PROTOZERO_INCLUDE_DIR})
 target_link_libraries(snug_bench PRIVATE test_support Snappy::snappy)
 target_compile_options(snug_bench PRIVATE -Og)
-snug_compile_by_folder(snug_bench)
+snug_compile_as_one(snug_bench)
 # Every generated sample passes through these.
 set_source_files_properties(chunks.cc usage.cc PROPERTIES COMPILE_OPTIONS -O3)
 

@@ -12,31 +12,19 @@ target_precompile_headers(
 add_library(snug_rooms INTERFACE)
 target_link_libraries(snug_rooms INTERFACE fmt::fmt)
 
-# The files of one folder are compiled as one unit, so that they share their templates. Private
-# names must therefore differ within a folder.
-function(snug_compile_by_folder target)
-  get_target_property(sources ${target} SOURCES)
-  foreach(source ${sources})
-    cmake_path(GET source PARENT_PATH folder)
-    cmake_path(RELATIVE_PATH folder BASE_DIRECTORY ${PROJECT_SOURCE_DIR})
-    string(MAKE_C_IDENTIFIER "${folder}" group)
-    set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${group})
-  endforeach()
-  set_target_properties(${target} PROPERTIES UNITY_BUILD ${SNUG_UNITY} UNITY_BUILD_MODE GROUP)
+# A target's files are compiled as one unit, so that they share their templates. Private names must
+# therefore differ within it.
+function(snug_compile_as_one target)
+  set_target_properties(${target} PROPERTIES UNITY_BUILD ${SNUG_UNITY} UNITY_BUILD_BATCH_SIZE 0)
 endfunction()
 
-# Compiles these folders of src/ with less optimization, in a release build.
-function(snug_optimize_less level)
-  if(SNUG_SANITIZE OR NOT CMAKE_BUILD_TYPE STREQUAL "Release")
-    return()
+# For the release build of these rooms.
+function(snug_optimize level)
+  if(NOT SNUG_SANITIZE)
+    foreach(room ${ARGN})
+      target_compile_options(snug_${room} PRIVATE $<$<CONFIG:Release>:${level}>)
+    endforeach()
   endif()
-  foreach(folder ${ARGN})
-    string(REGEX REPLACE "^(jobs/|readers/)?([a-z]+).*" "\\2" room ${folder})
-    string(MAKE_C_IDENTIFIER src/${folder} group)
-    set_source_files_properties(
-      ${PROJECT_BINARY_DIR}/CMakeFiles/snug_${room}.dir/Unity/unity_${group}_cxx.cxx
-      PROPERTIES COMPILE_OPTIONS ${level})
-  endforeach()
 endfunction()
 
 # A room's headers are reached through links in a folder of their own, its door. A reader and base
@@ -67,7 +55,7 @@ function(snug_room path)
   list(FILTER sources EXCLUDE REGEX "(_test|/main)\\.cc$")
   add_library(snug_${name} STATIC ${sources})
   target_precompile_headers(snug_${name} REUSE_FROM common_headers)
-  snug_compile_by_folder(snug_${name})
+  snug_compile_as_one(snug_${name})
 
   string(REGEX MATCH "^(base|readers/)" has_io ${path})
   snug_make_doors(${name} ${folder} "${has_io}")

@@ -29,7 +29,7 @@ target_include_directories(test_support PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
 target_include_directories(test_support SYSTEM PRIVATE ${PROTOZERO_INCLUDE_DIR})
 target_link_libraries(test_support PUBLIC snug_rooms PRIVATE PkgConfig::httplib Snappy::snappy)
 target_compile_options(test_support PRIVATE -Og)
-snug_compile_by_folder(test_support)
+snug_compile_as_one(test_support)
 set_source_files_properties(support/programs.cc PROPERTIES
                             COMPILE_DEFINITIONS SNUG_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 

@@ -50,7 +50,7 @@ struct PerResource {
   static auto member(Resource which) {
     static constexpr std::array kMembers{&PerResource::cpu, &PerResource::memory};
     static_assert(kMembers.size() == kResources.size(), "Give each resource a member");
-    return kMembers.at(static_cast<std::size_t>(which));
+    return kMembers[static_cast<std::size_t>(which)];
   }
 };
 

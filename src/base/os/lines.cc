@@ -5,14 +5,14 @@
 namespace snug {
 namespace {
 
-constexpr auto kNone = std::string_view::npos;
+constexpr auto kNoBreak = std::string_view::npos;
 
 void require_text(const std::string& path, std::string_view start) {
   if (start.starts_with("PK\3\4") || start.starts_with("\xD0\xCF\x11\xE0")) {
     throw Error(name_of_file(path) + " is a workbook or a zip archive, not CSV",
                 "Save the sheet as CSV, or unpack the archive");
   }
-  if (start.substr(0, 256).find('\0') != kNone) {
+  if (start.substr(0, 256).find('\0') != kNoBreak) {
     throw Error(name_of_file(path) + " is not a text file",
                 "Save it as CSV in UTF-8, plain or gzipped");
   }
@@ -28,7 +28,7 @@ class LineSplitter {
     std::size_t cr = piece.find('\r');
     std::size_t lf = piece.find('\n');
     std::size_t from = 0;
-    for (std::size_t at = std::min(cr, lf); at != kNone; at = std::min(cr, lf)) {
+    for (std::size_t at = std::min(cr, lf); at != kNoBreak; at = std::min(cr, lf)) {
       const bool ends_crlf = after_cr_ && at == lf && at == from && pending_.empty();
       if (!ends_crlf) end_line(piece.substr(from, at - from), true);
       from = at + 1;

@@ -14,14 +14,14 @@ constexpr Total kStep{1, kMi};
 // The least that becomes the limit of a container whose need is unknown.
 constexpr Total kLeastGuess{50, 64 * kMi};
 
-using Steps = std::vector<std::int64_t>;
+using FillSteps = std::vector<std::int64_t>;
 
-std::int64_t sum_of(const Steps& steps) {
+std::int64_t sum_of(const FillSteps& steps) {
   return std::accumulate(steps.begin(), steps.end(), std::int64_t{0});
 }
 
 // Adds `spare` to the shares, in proportion to weights that are not all zero.
-void spread(std::int64_t spare, Steps weights, Steps& shares) {
+void spread(std::int64_t spare, FillSteps weights, FillSteps& shares) {
   std::int64_t weight_left = sum_of(weights);
   for (std::size_t i = 0; i < shares.size() && weight_left > 0; ++i) {
     const std::int64_t part = (spare * weights[i] + weight_left / 2) / weight_left;
@@ -32,16 +32,17 @@ void spread(std::int64_t spare, Steps weights, Steps& shares) {
 }
 
 // Parts `room` among containers that ask for `asked`, all in steps. A share of 0 is no share.
-std::optional<Steps> share_out(std::int64_t room, const Steps& asked, std::int64_t least_guess) {
+std::optional<FillSteps> share_out(std::int64_t room, const FillSteps& asked,
+                                   std::int64_t least_guess) {
   const auto count = static_cast<std::int64_t>(asked.size());
   const std::int64_t unset = std::ranges::count(asked, 0);
-  Steps shares = asked;
+  FillSteps shares = asked;
   if (room < count - unset) return std::nullopt;
   if (unset == count) {
-    spread(room, Steps(asked.size(), 1), shares);
+    spread(room, FillSteps(asked.size(), 1), shares);
   } else if (room < sum_of(asked)) {
     for (std::int64_t& share : shares) share = std::min<std::int64_t>(share, 1);
-    Steps above_least = asked;
+    FillSteps above_least = asked;
     for (std::int64_t& weight : above_least) weight = std::max<std::int64_t>(weight - 1, 0);
     spread(room - sum_of(shares), above_least, shares);
   } else {
@@ -70,7 +71,7 @@ struct Filler {
   bool fill_running(PodSpec& spec, bool sidecars_grow) const {
     std::int64_t left = room;
     std::vector<Container*> sharing;
-    Steps asked;
+    FillSteps asked;
     for (Container& container : spec.containers) {
       if (container.role == Role::kInit) continue;
       if (!has(fixed, container.name)) {

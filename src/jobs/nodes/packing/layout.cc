@@ -14,7 +14,7 @@ using Kind = PlacementRule::Kind;
 constexpr std::int64_t kAmpleDisk = std::int64_t{1} << 56;
 constexpr std::size_t kMostZones = 64;
 
-void set_label(Node& node, std::string_view key, const std::string& value) {
+void put_label(Node& node, std::string_view key, const std::string& value) {
   auto& entries = node.meta.labels.entries;
   std::erase_if(entries, [&](const auto& entry) { return entry.first == key; });
   entries.emplace_back(key, value);
@@ -22,13 +22,13 @@ void set_label(Node& node, std::string_view key, const std::string& value) {
 
 Node new_node(Node node, const std::string& zone) {
   node.meta.name = "(new node)";
-  set_label(node, kHostnameLabel, node.meta.name);
+  put_label(node, kHostnameLabel, node.meta.name);
   if (zone.empty()) return node;
   for (const std::string_view key : kZoneLabels) {
     // Outside availability zones, AKS leaves its disk driver's label empty, and volumes ask for
     // that.
     const std::string* own = node.meta.labels.find(key);
-    if (own == nullptr || !own->empty()) set_label(node, key, zone);
+    if (own == nullptr || !own->empty()) put_label(node, key, zone);
   }
   return node;
 }

@@ -11,7 +11,7 @@
 namespace snug {
 namespace {
 
-constexpr std::string_view kBuiltIn =
+constexpr std::string_view kBuiltInTypes =
 #include "data/node_types.csv.inc"
     ;
 
@@ -154,7 +154,7 @@ const std::vector<NodeType>& built_in_node_types() {
   static const std::vector<NodeType> kTypes = [] {
     CatalogueReader reader;
     Place place{"data/node_types.csv"};
-    for (const std::string_view row : split(kBuiltIn, '\n')) {
+    for (const std::string_view row : split(kBuiltInTypes, '\n')) {
       ++place.line;
       reader.take({row, place});
     }

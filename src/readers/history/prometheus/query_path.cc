@@ -18,7 +18,7 @@ constexpr Seconds kDenseSpacing = 20;
 constexpr Seconds kRawEnd = 10 * kMinute;
 constexpr Seconds kShortestPeakQuery = 30 * kMinute;
 
-Timestamp minute_of(Timestamp time) { return time / kMinute * kMinute; }
+Timestamp query_minute_of(Timestamp time) { return time / kMinute * kMinute; }
 
 class SliceQueries {
  public:
@@ -29,9 +29,10 @@ class SliceQueries {
     const Window part = slice_.window;
     const Window whole = slice_.whole.value_or(part);
     // A query front end may move the steps back by up to a minute, so each edge has one to spare.
-    const Window inner{minute_of(whole.start) + 2 * kMinute, minute_of(whole.end - kRawEnd)};
-    const Window minutes{std::max(inner.start, minute_of(part.start)),
-                         std::min(inner.end, minute_of(part.end) + 2 * kMinute)};
+    const Window inner{query_minute_of(whole.start) + 2 * kMinute,
+                       query_minute_of(whole.end - kRawEnd)};
+    const Window minutes{std::max(inner.start, query_minute_of(part.start)),
+                         std::min(inner.end, query_minute_of(part.end) + 2 * kMinute)};
     if (!dense_ || slice_.selectors[index].metric != kMemoryMetric ||
         minutes.end - minutes.start < kShortestPeakQuery) {
       return read_raw(index, part);

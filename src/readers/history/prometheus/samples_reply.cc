@@ -13,7 +13,7 @@ namespace {
 using protozero::pbf_reader;
 using protozero::pbf_wire_type;
 using protozero::tag_and_type;
-constexpr auto kBytes = pbf_wire_type::length_delimited;
+constexpr auto kBytesField = pbf_wire_type::length_delimited;
 
 // A request is for under 10 MiB. One that brings more than this is halved.
 constexpr std::size_t kMaxBytes = 128 << 20;
@@ -27,7 +27,7 @@ void require_bounded(std::size_t bytes) {
 // The field numbers are those of Prometheus's prompb/types.proto.
 void read_samples(pbf_reader series, std::vector<Sample>& samples) {
   samples.clear();
-  while (series.next(2, kBytes)) {
+  while (series.next(2, kBytesField)) {
     Sample& sample = samples.emplace_back();
     for (pbf_reader field = series.get_message(); field.next();) {
       if (field.tag_and_type() == tag_and_type(1, pbf_wire_type::fixed64)) {
@@ -69,9 +69,9 @@ void SamplesReply::finish() {
   std::size_t selector = 0;
   std::vector<Sample> samples;
   try {
-    for (pbf_reader results(message); results.next(1, kBytes); ++selector) {
+    for (pbf_reader results(message); results.next(1, kBytesField); ++selector) {
       if (selector == selector_count_) throw DamagedReply("it answers a query that was not asked");
-      for (pbf_reader result = results.get_message(); result.next(1, kBytes);) {
+      for (pbf_reader result = results.get_message(); result.next(1, kBytesField);) {
         const auto series = result.get_view();
         const Labels labels = labels_of_series({series.data(), series.size()});
         if (!sink_.begin_series(selector, labels)) continue;

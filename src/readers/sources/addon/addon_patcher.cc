@@ -83,8 +83,8 @@ std::string update_command_from(const Addon& addon, const std::string& text) {
                             shell_word(file)));
 }
 
-std::vector<ChangeOutcome> apply(std::span<const Change* const> changes, const PatchInput& input,
-                                 Drafts& drafts) {
+std::vector<ChangeOutcome> edit_addon(std::span<const Change* const> changes,
+                                      const PatchInput& input, Drafts& drafts) {
   Addon addon = *input.addon;
   std::vector<ChangeOutcome> outcomes;
   for (const Change* change : changes) {
@@ -110,12 +110,12 @@ std::vector<ChangeOutcome> apply(std::span<const Change* const> changes, const P
   return outcomes;
 }
 
-bool claims(const Change& change, const PatchInput& input) {
+bool is_addon_change(const Change& change, const PatchInput& input) {
   return !change.addon_edits.empty() && input.addon != nullptr && input.addon->values;
 }
 
 }  // namespace
 
-const SourceKind kAddonSource{.claims = claims, .apply = apply};
+const SourceKind kAddonSource{.claims = is_addon_change, .apply = edit_addon};
 
 }  // namespace snug

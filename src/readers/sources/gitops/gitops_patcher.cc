@@ -233,8 +233,8 @@ ChangeOutcome left_in_doubt(const std::vector<const InlineRelease*>& releases) {
               printable(releases[1]->meta.bundle + " (" + releases[1]->chart_name + ")"))}};
 }
 
-std::vector<ChangeOutcome> apply(std::span<const Change* const> changes, const PatchInput& input,
-                                 Drafts& drafts) {
+std::vector<ChangeOutcome> edit_gitops(std::span<const Change* const> changes,
+                                       const PatchInput& input, Drafts& drafts) {
   std::vector<ChangeOutcome> outcomes(changes.size());
   std::map<const InlineRelease*, ReleaseWork> by_release;
   for (std::size_t at = 0; at < changes.size(); ++at) {
@@ -272,12 +272,12 @@ std::vector<ChangeOutcome> apply(std::span<const Change* const> changes, const P
   return outcomes;
 }
 
-bool claims(const Change& change, const PatchInput& input) {
+bool is_gitops_change(const Change& change, const PatchInput& input) {
   return is_release_bundle(change.object->bundle) || !releases_behind(change, input).empty();
 }
 
 }  // namespace
 
-const SourceKind kGitOpsSource{.claims = claims, .apply = apply};
+const SourceKind kGitOpsSource{.claims = is_gitops_change, .apply = edit_gitops};
 
 }  // namespace snug

@@ -141,7 +141,7 @@ class ValuesEditor {
   Verification verified_;
 };
 
-bool claims(const Change& change, const PatchInput& /*input*/) {
+bool is_helm_change(const Change& change, const PatchInput& /*input*/) {
   return change.object != nullptr && !change.object->bundle.empty() &&
          is_chart(change.object->bundle);
 }
@@ -197,8 +197,8 @@ std::vector<ChangeOutcome> edit_file(std::span<const Change* const> changes,
   return made.outcomes;
 }
 
-std::vector<ChangeOutcome> apply(std::span<const Change* const> changes, const PatchInput& input,
-                                 Drafts& drafts) {
+std::vector<ChangeOutcome> edit_helm(std::span<const Change* const> changes,
+                                     const PatchInput& input, Drafts& drafts) {
   // All charts get the same --values, so they are edited as one.
   std::map<std::string, std::vector<std::size_t>> by_file;
   for (std::size_t at = 0; at < changes.size(); ++at) {
@@ -234,7 +234,9 @@ EditedValues edit_chart_values(const ChartRelease& release, const Doc& values,
   }
 }
 
-const SourceKind kHelmSource{
-    .is_its_folder = is_chart_folder, .read = read_chart, .claims = claims, .apply = apply};
+const SourceKind kHelmSource{.is_its_folder = is_chart_folder,
+                             .read = read_chart,
+                             .claims = is_helm_change,
+                             .apply = edit_helm};
 
 }  // namespace snug

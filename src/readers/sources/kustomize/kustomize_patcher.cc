@@ -99,12 +99,12 @@ ChangeOutcome outcome_of(const Meta& object, const GoalPart& part, const Kustomi
   return outcome;
 }
 
-bool claims(const Change& change, const PatchInput& /*input*/) {
+bool is_kustomize_change(const Change& change, const PatchInput& /*input*/) {
   return is_kustomized(*change.object);
 }
 
-std::vector<ChangeOutcome> apply(std::span<const Change* const> changes, const PatchInput& input,
-                                 Drafts& drafts) {
+std::vector<ChangeOutcome> edit_kustomize(std::span<const Change* const> changes,
+                                          const PatchInput& input, Drafts& drafts) {
   std::vector<BuiltEdit> wanted;
   for (const Change* change : changes) {
     wanted.push_back({change->object, [change, &input](const Doc& built) {
@@ -152,7 +152,7 @@ std::vector<ChangeOutcome> edit_kustomized(std::span<const BuiltEdit> wanted,
 
 const SourceKind kKustomizeSource{.is_its_folder = has_kustomization,
                                   .read = build_kustomization,
-                                  .claims = claims,
-                                  .apply = apply};
+                                  .claims = is_kustomize_change,
+                                  .apply = edit_kustomize};
 
 }  // namespace snug

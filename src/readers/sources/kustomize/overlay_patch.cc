@@ -96,7 +96,7 @@ Doc target_of(const KustomizedObject& object, const std::string& name,
   return target;
 }
 
-std::string stem_of(const Doc& target, Form form) {
+std::string patch_stem_of(const Doc& target, Form form) {
   std::string stem = lower(fmt::format("snug-{}-{}", target["kind"].text(), target["name"].text()));
   if (target["namespace"].is_scalar()) stem += "-" + target["namespace"].text();
   std::ranges::replace_if(
@@ -133,7 +133,8 @@ std::string add_overlay_patch(const KustomizedObject& object, const std::vector<
   const char* key = is_last ? "transformers" : "patches";
 
   for (int number = 1;; ++number) {
-    const std::string stem = stem_of(target, form) + (number > 1 ? fmt::format("-{}", number) : "");
+    const std::string stem =
+        patch_stem_of(target, form) + (number > 1 ? fmt::format("-{}", number) : "");
     const std::string file = stem + ".yaml";
     std::string path = path_in(real_path(folder_of(kustomization_file)), file);
     const Doc entry = is_last ? Doc(file) : Doc::map({{"path", file}, {"target", target}});

@@ -195,8 +195,8 @@ std::ptrdiff_t position_of(const Change& change) {
          containers.begin();
 }
 
-std::vector<ChangeOutcome> apply(std::span<const Change* const> changes, const PatchInput& input,
-                                 Drafts& drafts) {
+std::vector<ChangeOutcome> edit_live(std::span<const Change* const> changes,
+                                     const PatchInput& input, Drafts& drafts) {
   std::vector<std::size_t> order;
   for (std::size_t at = 0; at < changes.size(); ++at) order.push_back(at);
   std::ranges::stable_sort(order, {}, [&](std::size_t at) { return position_of(*changes[at]); });
@@ -229,12 +229,12 @@ std::vector<ChangeOutcome> apply(std::span<const Change* const> changes, const P
   return outcomes;
 }
 
-bool claims(const Change& change, const PatchInput& input) {
+bool is_live_change(const Change& change, const PatchInput& input) {
   return input.sources.paths.empty() && change.object != nullptr;
 }
 
 }  // namespace
 
-const SourceKind kLiveSource{.claims = claims, .apply = apply};
+const SourceKind kLiveSource{.claims = is_live_change, .apply = edit_live};
 
 }  // namespace snug

@@ -265,8 +265,8 @@ class FileEditor {
   std::string file_;
 };
 
-std::vector<ChangeOutcome> apply(std::span<const Change* const> changes, const PatchInput& input,
-                                 Drafts& drafts) {
+std::vector<ChangeOutcome> edit_plain(std::span<const Change* const> changes,
+                                      const PatchInput& input, Drafts& drafts) {
   std::vector<ChangeOutcome> outcomes(changes.size());
   std::map<std::string, std::vector<Task>> by_file;
   for (std::size_t at = 0; at < changes.size(); ++at) {
@@ -283,7 +283,7 @@ std::vector<ChangeOutcome> apply(std::span<const Change* const> changes, const P
   return outcomes;
 }
 
-bool claims(const Change& change, const PatchInput& input) {
+bool is_plain_change(const Change& change, const PatchInput& input) {
   return !input.sources.paths.empty() && change.object != nullptr &&
          !change.object->bundle.empty() && !is_folder(change.object->bundle);
 }
@@ -292,7 +292,7 @@ bool claims(const Change& change, const PatchInput& input) {
 
 const SourceKind kPlainSource{.is_its_file = has_manifest_extension,
                               .read = read_plain_file,
-                              .claims = claims,
-                              .apply = apply};
+                              .claims = is_plain_change,
+                              .apply = edit_plain};
 
 }  // namespace snug

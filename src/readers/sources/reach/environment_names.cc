@@ -7,7 +7,7 @@
 namespace snug {
 namespace {
 
-std::vector<std::string> words_of(std::string_view text) {
+std::vector<std::string> name_words(std::string_view text) {
   std::string spaced = lower(text);
   std::ranges::replace_if(
       spaced, [](unsigned char letter) { return std::isalnum(letter) == 0; }, ' ');
@@ -35,7 +35,7 @@ bool names_rehearsal(std::string_view text) {
 }  // namespace
 
 bool has_word(std::string_view text, std::initializer_list<std::string_view> wanted) {
-  return std::ranges::any_of(words_of(text),
+  return std::ranges::any_of(name_words(text),
                              [&](std::string_view word) { return has(wanted, word); });
 }
 

@@ -13,7 +13,7 @@
 namespace snug {
 namespace {
 
-using Kind = Syntax::Kind;
+using SyntaxKind = Syntax::Kind;
 
 // Walks a document in the order in which it is read, so that at each alias the new value of its
 // anchor is known.
@@ -24,14 +24,14 @@ class Rewriter {
 
   void visit(const Syntax& node, const ValuePlace& place, const Doc& old, const Doc& wanted) {
     bool is_done = false;
-    if (node.kind == Kind::kAlias) {
+    if (node.kind == SyntaxKind::kAlias) {
       const auto anchor = anchors_.find(node.anchor);
       is_done = anchor != anchors_.end() && same_value(anchor->second, wanted);
     } else if (node.children.empty()) {
       is_done = same_value(old, wanted);
     } else if (old.type() == wanted.type() && !wanted.children().empty()) {
-      is_done =
-          node.kind == Kind::kMap ? visit_map(node, old, wanted) : visit_list(node, old, wanted);
+      is_done = node.kind == SyntaxKind::kMap ? visit_map(node, old, wanted)
+                                              : visit_list(node, old, wanted);
     }
     if (!is_done) {
       forget_anchors(node);
@@ -42,18 +42,18 @@ class Rewriter {
 
  private:
   void forget_anchors(const Syntax& node) {
-    if (node.kind != Kind::kAlias) anchors_.erase(node.anchor);
+    if (node.kind != SyntaxKind::kAlias) anchors_.erase(node.anchor);
     for (const Syntax& child : node.children) forget_anchors(child);
   }
 
   // What text that stays as it is now reads as. Nothing if it uses an anchor that is gone.
   std::optional<Doc> read(const Syntax& node) {
-    if (node.kind == Kind::kAlias) {
+    if (node.kind == SyntaxKind::kAlias) {
       const auto anchor = anchors_.find(node.anchor);
       return anchor == anchors_.end() ? std::nullopt : std::optional(anchor->second);
     }
-    Doc value = node.kind == Kind::kMap               ? Doc::map()
-                : node.kind == Kind::kList            ? Doc::list()
+    Doc value = node.kind == SyntaxKind::kMap         ? Doc::map()
+                : node.kind == SyntaxKind::kList      ? Doc::list()
                 : node.style == Syntax::Style::kPlain ? resolve_plain_scalar(node.text)
                                                       : Doc(node.text);
     std::vector<Doc> parts;
@@ -97,7 +97,7 @@ class Rewriter {
     std::vector<WrittenEntry> slots = slots_of(buffer_, node);
     std::map<std::string, const WrittenEntry*> winners;
     for (const WrittenEntry& slot : slots) {
-      if (slot.key->kind == Kind::kScalar) winners[name_of(*slot.key)] = &slot;
+      if (slot.key->kind == SyntaxKind::kScalar) winners[name_of(*slot.key)] = &slot;
     }
     std::set<std::string> written;
     Doc supplied = Doc::map();
