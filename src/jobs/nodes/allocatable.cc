@@ -22,7 +22,7 @@ constexpr auto kAksCpu =
     std::to_array<Bracket>({{kCore, 600}, {2 * kCore, 400}, {4 * kCore, 200}, {kMaxAmount, 100}});
 constexpr auto kEksAndGkeCpu =
     std::to_array<Bracket>({{kCore, 600}, {2 * kCore, 100}, {4 * kCore, 50}, {kMaxAmount, 25}});
-constexpr auto kMemory = std::to_array<Bracket>(
+constexpr auto kMemoryBrackets = std::to_array<Bracket>(
     {{4 * kGi, 2500}, {8 * kGi, 2000}, {16 * kGi, 1000}, {128 * kGi, 600}, {kMaxAmount, 200}});
 
 std::int64_t share_of(std::int64_t amount, const auto& brackets) {
@@ -59,14 +59,14 @@ Bytes reserved_memory(const NodeType& type, Service service, int max_pods) {
     case Service::kAks:
       return std::min((20 * Bytes{max_pods} + 50) * kMi, memory / 4) + kUsualEviction;
     case Service::kAksBefore129:
-      return share_of(memory, kMemory) + 750 * kMi;
+      return share_of(memory, kMemoryBrackets) + 750 * kMi;
     case Service::kEks:
       // The image counts the pods that the network interfaces allow, whatever the pool's limit.
       return (255 + 11 * Bytes{type.max_pods.value_or(max_pods)}) * kMi + kUsualEviction;
     case Service::kGke:
       break;
   }
-  return (memory < kGi ? 255 * kMi : share_of(memory, kMemory)) + kUsualEviction;
+  return (memory < kGi ? 255 * kMi : share_of(memory, kMemoryBrackets)) + kUsualEviction;
 }
 
 }  // namespace
