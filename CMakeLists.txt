@@ -117,10 +117,14 @@ set_source_files_properties(
                            SKIP_PRECOMPILE_HEADERS ON)
 
 # -O2 is slow to compile, so it is kept for the rooms that every sample, object or row passes through.
-snug_optimize(-O1 check cluster config cost demo sources)
-snug_optimize(-Og cli compare defaults dns engine fargate fix)
+snug_optimize(-O1 cluster config cost demo engine sources)
+snug_optimize(-Og cli compare defaults dns fargate fix)
 
 add_executable(snug src/cli/main.cc)
+# The linker keeps the first copy of an inline function that it meets, so the -O2 rooms go first.
+foreach(room base kube history sizing report)
+  target_sources(snug PRIVATE $<TARGET_OBJECTS:snug_${room}>)
+endforeach()
 target_link_libraries(snug PRIVATE snug_rooms)
 # kubectl finds a plugin, and its completion, on the PATH by these names.
 file(CREATE_LINK snug ${PROJECT_BINARY_DIR}/kubectl-snug SYMBOLIC)
