@@ -15,7 +15,11 @@ Doc::Doc(double value) {
 Doc Doc::map(std::initializer_list<Entry> entries) {
   Doc made = map();
   made.children_.reserve(entries.size());
-  for (const Entry& entry : entries) made.set(entry.key, std::move(entry.value));
+  for (const Entry& entry : entries) {
+    std::string& key = made.children_.emplace_back(std::move(entry.value)).key_;
+    key.clear();
+    key.append(entry.key);
+  }
   return made;
 }
 
@@ -57,7 +61,7 @@ const Doc& Doc::at_path(std::string_view path) const {
 }
 
 void Doc::set(std::string_view key, Doc value) {
-  value.key_ = key;
+  value.key_ = std::string(key);
   for (Doc& child : children_) {
     if (child.key_ == key) {
       child = std::move(value);

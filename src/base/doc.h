@@ -21,19 +21,19 @@ class Doc {
   Doc(Type type, std::string text) : text_(std::move(text)), type_(type) {}
 
   // Implicit, so that a document can be written as a literal.
-  Doc(std::string text) : Doc(Type::kString, std::move(text)) {}
-  Doc(std::string_view text) : Doc(std::string(text)) {}
-  Doc(const char* text) : Doc(std::string(text)) {}
-  Doc(bool value) : Doc(Type::kBool, value ? "true" : "false") {}
+  Doc(std::string text) : text_(std::move(text)), type_(Type::kString) {}
+  Doc(std::string_view text) : text_(text), type_(Type::kString) {}
+  Doc(const char* text) : text_(text), type_(Type::kString) {}
+  Doc(bool value) : text_(value ? "true" : "false"), type_(Type::kBool) {}
   Doc(double value);
   template <std::integral Integer>
-  Doc(Integer value) : Doc(Type::kNumber, std::to_string(value)) {}
+  Doc(Integer value) : text_(std::to_string(value)), type_(Type::kNumber) {}
   template <typename Value>
   Doc(const std::optional<Value>& value) : Doc(value ? Doc(*value) : Doc()) {}
 
   struct Entry;
   static Doc map() { return {Type::kMap, ""}; }
-  static Doc map(std::initializer_list<Entry> entries);
+  static Doc map(std::initializer_list<Entry> entries);  // Their keys must differ.
   static Doc list(std::initializer_list<Doc> items = {});
   template <typename Range>
   static Doc list_of(const Range& items) {

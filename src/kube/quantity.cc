@@ -50,7 +50,8 @@ void multiply_by_1024(std::string& digits) {
 std::optional<std::int64_t> parse_scaled(std::string_view text, int tens) {
   const bool negative = text.starts_with('-');
   if (negative || text.starts_with('+')) text.remove_prefix(1);
-  const std::string_view number = text.substr(0, text.find_first_not_of("0123456789."));
+  const auto is_of_number = [](char c) { return (c >= '0' && c <= '9') || c == '.'; };
+  const std::string_view number(text.begin(), std::ranges::find_if_not(text, is_of_number));
   const auto scale = parse_suffix(text.substr(number.size()));
   std::string digits(number);
   if (const auto point = number.find('.'); point != std::string_view::npos) {
