@@ -34,7 +34,7 @@ std::vector<Advice> plan_within_reach(const Dataset& data, const SourceTree& sou
                                       Warnings& warnings, DraftedFix& result) {
   const ClusterState& state = *data.state;
   std::vector<Advice> advice = make_plan(state, policy, options, warnings, result);
-  const WhyWithheld shared = find_shared_sources(state, sources, data.unplaced);
+  const WhyWithheld shared = find_shared_sources(state, sources, data.unplaced, true);
   if (!shared.empty()) {
     const FixPlan whole = std::move(result.plan);
     result.reduced = std::make_unique<ClusterState>(without_history_of(state, shared));
@@ -83,7 +83,7 @@ void add_diff(DraftedFix& result, bool is_passed_around) {
 DraftedFix draft_fix(const Dataset& data, const Policy& policy, const FixRequest& request,
                      Warnings& warnings) {
   warn_of_misread_patterns(policy, *data.state, warnings);
-  const SourceTree sources(data.manifests);
+  const SourceTree sources(data.manifests, data.graph);
   DraftedFix result;
   result.history = &data.state->history;
   const std::vector<Advice> advice =
@@ -113,7 +113,7 @@ DraftedFix draft_fix(const Dataset& data, const Policy& policy, const FixRequest
 
 void save_fix(const DraftedFix& result, const Dataset& data, const FixRequest& request,
               WallTime read_from, const std::function<void(const std::string& path)>& on_saved) {
-  const SourceTree sources(data.manifests);
+  const SourceTree sources(data.manifests, data.graph);
   save_files(result.drafts,
              raises_first(result.plan.changes, result.outcomes,
                           patch_input(result, data, sources, request)),

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <filesystem>
 #include <map>
 #include <optional>
@@ -62,10 +63,15 @@ class EnvironmentChecks {
   void read(const ManifestOptions& sources, std::optional<EnvironmentCheck>& check) const {
     try {
       Warnings warnings;
-      Inventory inventory = read_manifests(sources, warnings);
-      if (warnings.incomplete) return;
-      add_related_objects(inventory, sources);
-      check.emplace(ClusterState(std::move(inventory), {}), policy_, are_one_file);
+      Manifests read = read_manifests(sources, warnings);
+      const auto is_partial = [](const InputRecord& one) {
+        return one.status != InputRecord::Status::kRead && one.kind.empty();
+      };
+      if (warnings.incomplete ||
+          (read.inventory.controllers.empty() && std::ranges::any_of(read.inputs, is_partial)))
+        return;
+      add_related_objects(read.inventory, sources, *read.graph);
+      check.emplace(ClusterState(std::move(read.inventory), {}), policy_, are_one_file);
     } catch (const Error&) {
       return;  // Its message may quote values that this run was not given.
     }
@@ -78,9 +84,9 @@ class EnvironmentChecks {
 
 }  // namespace
 
-void hold_shared_sources(ClusterState& state, const ManifestOptions& sources,
+void hold_shared_sources(ClusterState& state, const SourceTree& sources,
                          const std::set<WorkloadKey>& unplaced) {
-  for (const auto& [key, reason] : find_shared_sources(state, SourceTree(sources), unplaced)) {
+  for (const auto& [key, reason] : find_shared_sources(state, sources, unplaced, false)) {
     for (const Resource which : kResources) state.hold(key, {which, "shared source", reason});
   }
 }

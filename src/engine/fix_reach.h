@@ -11,7 +11,7 @@
 namespace snug {
 
 // Holds the cuts that `fix` would not write for that reason, so that no command suggests them.
-void hold_shared_sources(ClusterState& state, const ManifestOptions& sources,
+void hold_shared_sources(ClusterState& state, const SourceTree& sources,
                          const std::set<WorkloadKey>& unplaced);
 
 // Reads each other environment that a change of the plan reaches, and takes back those that would

@@ -25,7 +25,9 @@ bool has_key(const std::vector<Object>& objects, const WorkloadKey& key) {
 bool is_release(const Meta& meta) { return stands_for_inline_values(meta.kind); }
 
 bool deploys(const Meta& release, const Owner& owner) {
-  const bool is_its_kind = release.kind != "HelmRelease"
+  const bool is_its_kind = release.kind == kHelmValuesKind
+                               ? owner.manager == Manager::kHelm && owner.ns == release.ns
+                           : release.kind != "HelmRelease"
                                ? owner.manager == Manager::kArgoCd
                                : owner.manager == Manager::kFlux && owner.kind != "Kustomization";
   return (is_release(release) && is_its_kind && owner.name == release.name) ||

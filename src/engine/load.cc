@@ -115,7 +115,7 @@ class Loader {
   // `fix` goes further, and takes no raise from such a history either.
   void hold_shared() {
     if (request_.manifests && !request_.for_edits) {
-      hold_shared_sources(state(), data_.manifests, data_.unplaced);
+      hold_shared_sources(state(), SourceTree(data_.manifests, data_.graph), data_.unplaced);
     }
   }
 

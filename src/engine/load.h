@@ -12,6 +12,7 @@ struct Dataset {
   std::shared_ptr<ClusterState> state = std::make_shared<ClusterState>(Inventory{}, Scope{});
   Warnings object_warnings;   // Those that were given before any server's history was read.
   ManifestOptions manifests;  // With no paths, if no files were read.
+  std::shared_ptr<const Graph> graph;  // What those files deploy. Null with none.
   // Workloads of the files that name no namespace; and for those of them that run in another one,
   // which -n to give.
   std::set<WorkloadKey> unplaced;

@@ -8,6 +8,7 @@
 #include "history/csv/usage_file.h"
 #include "kube/workload_kinds.h"
 #include "sources/read/manifests.h"
+#include "sources/read/render_cache.h"
 
 namespace snug {
 namespace {
@@ -90,7 +91,9 @@ void doubt_namespaces(const Request& request, const std::set<WorkloadKey>& runni
 
 LoadedFiles load_files(const Request& request, const BesideFiles& beside, Dataset& data,
                        Warnings& warnings) {
-  ManifestOptions options = data.manifests = *request.manifests;
+  data.manifests = *request.manifests;
+  data.manifests.cache = std::make_shared<RenderCache>();
+  ManifestOptions options = data.manifests;
   options.inline_blocks = request.for_rules;
   if (request.for_edits) pass_over_new_values_file(options, warnings);
   std::optional<History> usage;
@@ -99,10 +102,10 @@ LoadedFiles load_files(const Request& request, const BesideFiles& beside, Datase
       return usage ? *usage : usage.emplace(beside.read_usage());
     };
   }
-  SourceUnknowns unknowns;
-  Inventory inventory = read_manifests(options, warnings, &unknowns);
+  auto [inventory, unknowns, inputs, graph] = read_manifests(options, warnings);
   data.unplaced = std::move(unknowns.unplaced);
-  std::multimap<WorkloadKey, Hold> holds = add_related_objects(inventory, options);
+  data.graph = graph;
+  std::multimap<WorkloadKey, Hold> holds = add_related_objects(inventory, options, *graph);
   if (options.usage) options.usage();
 
   LoadedFiles loaded;
@@ -123,7 +126,9 @@ LoadedFiles load_files(const Request& request, const BesideFiles& beside, Datase
       loaded.renamed = std::move(joined.renamed);
       holds.merge(joined.holds);
       running = keys_in_use(*live);
-      unknowns.holds.clear();  // What runs shows its autoscalers, whatever made them.
+      // What runs shows its autoscalers, whatever made them.
+      std::erase_if(unknowns.holds,
+                    [](const auto& one) { return one.second.label.ends_with("unread"); });
     } else {
       inventory = files.inventory();
       if (!request.names_history()) usage = std::move(live->history);
@@ -132,6 +137,7 @@ LoadedFiles load_files(const Request& request, const BesideFiles& beside, Datase
   holds.merge(unknowns.holds);
 
   ClusterState& state = *data.state = ClusterState(std::move(inventory), scope);
+  state.inputs = std::move(inputs);
   if (live) state.context = live->context;
   for (const auto& [key, hold] : holds) state.hold(key, hold);
   loaded.has_history = usage.has_value();

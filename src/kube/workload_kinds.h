@@ -38,10 +38,14 @@ bool borrows_name(std::string_view kind, std::string_view group);
 const WorkloadKind* find_workload_kind(std::string_view kind, std::string_view group,
                                        std::span<const WorkloadKind> declared);
 
-// A workload of such a kind stands for `resources` blocks in a release's inline values. Its chart
-// was not rendered, so what the blocks do not set is unknown, not unset.
+// The kind of a release that no Kubernetes object declares, as one of helmfile or Terraform.
+constexpr const char* kHelmValuesKind = "HelmValues";
+
+// A workload of such a kind stands for `resources` blocks in a release's values. Its chart was not
+// rendered, so what the blocks do not set is unknown, not unset.
 constexpr bool stands_for_inline_values(std::string_view kind) {
-  return kind == "Application" || kind == "ApplicationSet" || kind == "HelmRelease";
+  return kind == "Application" || kind == "ApplicationSet" || kind == "HelmRelease" ||
+         kind == kHelmValuesKind;
 }
 
 }  // namespace snug

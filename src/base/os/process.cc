@@ -108,6 +108,9 @@ std::optional<ProgramResult> run(const Program& program, const std::string& name
   if (!program.share_input) {
     posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
   }
+  if (!program.folder.empty()) {
+    posix_spawn_file_actions_addchdir_np(&actions, program.folder.c_str());
+  }
   // In a group of its own, its children can be ended with it. A terminal, though, would neither
   // answer such a group nor pass it Ctrl-C.
   const bool own_group = limit && !has_terminal();
@@ -142,7 +145,9 @@ std::optional<ProgramResult> run(const Program& program, const std::string& name
   }
   if (ending == Ending::kTookTooLong) {
     throw Error(fmt::format("{} did not end in {} s", name, limit.value_or(0)),
-                "Run it by hand to see what it waits for, or raise --request-timeout");
+                program.most_seconds
+                    ? "Run it by hand to see what it waits for"
+                    : "Run it by hand to see what it waits for, or raise --request-timeout");
   }
   result.status = WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status);
   return result;
@@ -151,7 +156,7 @@ std::optional<ProgramResult> run(const Program& program, const std::string& name
 }  // namespace
 
 std::optional<ProgramResult> run_program(const Program& program) {
-  return run(program, program.arguments[0], std::nullopt);
+  return run(program, program.arguments[0], program.most_seconds);
 }
 
 Seconds login_time_limit(Seconds request_timeout) {

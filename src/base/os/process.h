@@ -11,6 +11,8 @@ struct Program {
   std::vector<std::string> environment;  // NAME=value, on top of this process's own.
   bool share_input = false;              // Otherwise its standard input is empty.
   bool share_errors = false;             // Otherwise its standard error is captured.
+  std::string folder;                    // Where it runs. Empty for the working folder.
+  std::optional<int> most_seconds;       // After which it is ended, with an Error.
 };
 
 struct ProgramResult {

@@ -58,6 +58,7 @@ struct DnsSetup {
   ObjectCounts counts;
 
   Addon addon;
+  const Meta* declared = nullptr;  // The add-on's Deployment, if a source declares the add-on.
   CheckedValues values;
 
   // The provider puts back any change to the Deployment.
@@ -78,8 +79,8 @@ struct DnsSetup {
   bool lacks_memory() const;
 };
 
-// One for each DNS Deployment in scope. Given the add-on's values, there is one even with no
-// objects.
+// One for each DNS Deployment in scope, and for each add-on that the sources declare. Given the
+// add-on's values, there is one even with no objects.
 std::vector<DnsSetup> find_dns_setups(const ClusterState& state, const PlatformChoice& platform,
                                       const Addon& addon = {});
 

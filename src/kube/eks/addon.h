@@ -37,6 +37,8 @@ struct Addon {
   Doc schema;  // Null unless the user gave one.
   std::string cluster;
   std::string region;
+  // For one that a source declares: the Deployment that it runs, with the declaration's origin.
+  Meta deployment;
 
   Origin origin_of(int line_in_values) const {
     return {origin.file, origin.line > 0 ? origin.line : line_in_values};

@@ -3,8 +3,10 @@
 #include <memory>
 #include <vector>
 
+#include "cluster/input_record.h"
 #include "cluster/scope.h"
 #include "history/summary.h"
+#include "kube/eks/addon.h"
 
 namespace snug {
 
@@ -33,6 +35,9 @@ class ClusterState {
   bool has_objects = true;  // False for a usage file alone.
   Timestamp read_at = 0;    // When its objects were.
   std::string context;      // Of the kubeconfig, if it came from a cluster.
+  // What -f led to.
+  std::vector<InputRecord> inputs;
+  std::vector<Addon> addons;  // Those of CoreDNS that it declares, if they are in scope.
 
  private:
   std::unique_ptr<const Inventory> inventory_;  // Stays in place, for what points into it.

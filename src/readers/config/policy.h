@@ -30,6 +30,7 @@ struct Policy {
   Severities severities;
   std::vector<Exemption> exemptions;
   std::vector<std::string> claimed_managers;
+  std::vector<std::string> excludes;  // As --exclude takes them, from the folder of `file`.
 };
 
 // "shop/api" reads like a namespace and a workload, but names a container. This warns where only

@@ -31,7 +31,8 @@ void describe(auto& archive, std::pair<Key, Value>& v) {
 // The whole.
 
 void describe(auto& archive, Scope& v) {
-  all_fields(archive, v, field<1>(v.namespaces), field<2>(v.labels), field<3>(v.pool));
+  all_fields(archive, v, field<1>(v.namespaces), field<2>(v.labels), field<3>(v.pool),
+             field<4>(v.workloads));
 }
 
 void describe(auto& archive, Warnings& v) {

@@ -81,4 +81,12 @@ std::vector<FileChange> Drafts::changes() const {
   return all;
 }
 
+std::shared_ptr<const std::map<std::string, std::string>> Drafts::texts() const {
+  const auto all = std::make_shared<std::map<std::string, std::string>>();
+  for (const auto& [path, draft] : drafts_) {
+    if (draft.text != decode_text(draft.bytes.value_or(""), path)) all->emplace(path, draft.text);
+  }
+  return all;
+}
+
 }  // namespace snug

@@ -3,6 +3,7 @@
 #include <chrono>
 #include <functional>
 #include <map>
+#include <memory>
 #include <optional>
 #include <span>
 #include <string>
@@ -38,6 +39,8 @@ class Drafts {
 
   // The files that differ, by path, each in its own encoding.
   std::vector<FileChange> changes() const;
+  // The same as text, by real path.
+  std::shared_ptr<const std::map<std::string, std::string>> texts() const;
 
  private:
   struct Draft {

@@ -147,6 +147,12 @@ std::vector<Edit> container_edits(const Doc& object, const Change& whole,
 
 }  // namespace
 
+void refuse_variable(const Meta& object, const Doc& written) {
+  if (object.bundle == source_of(object.bundle) || !contains(written.text(), "${")) return;
+  throw Error(fmt::format("it is the variable {}", excerpt(written.text())),
+              "Change that where it is set");
+}
+
 Path pod_spec_path(const WorkloadKind& kind) {
   return path_of(kind.template_path.empty() ? kind.pod_spec_path : kind.template_path + ".spec");
 }

@@ -44,6 +44,9 @@ std::vector<FileChange> raises_first(std::span<const Change> changes,
 
 // What the kinds of source share.
 
+// Throws Error if the value is written as a variable that the object's deployer fills in.
+void refuse_variable(const Meta& object, const Doc& written);
+
 Path pod_spec_path(const WorkloadKind& kind);
 
 // Of a container's entry, from its pod spec.

@@ -48,7 +48,7 @@ std::vector<Change> resize(const Workload& workload, PerResource<bool> rises) {
 
 ClusterState read(const ManifestOptions& sources) {
   Warnings warnings;
-  ClusterState state(read_manifests(sources, warnings), {});
+  ClusterState state(read_manifests(sources, warnings).inventory, {});
   EXPECT_FALSE(warnings.incomplete) << join(warnings.messages, "\n");
   return state;
 }

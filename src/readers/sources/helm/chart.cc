@@ -1,5 +1,8 @@
 #include "sources/helm/chart.h"
 
+#include <fmt/format.h>
+
+#include <algorithm>
 #include <map>
 #include <set>
 
@@ -9,7 +12,9 @@
 #include "base/os/paths.h"
 #include "base/text.h"
 #include "base/yaml.h"
+#include "sources/helm/chart_files.h"
 #include "sources/read/documents.h"
+#include "sources/read/render_cache.h"
 
 namespace snug {
 namespace {
@@ -61,11 +66,6 @@ Doc with_lines(const Doc& part, const std::map<int, int>& lines) {
   return copy;
 }
 
-bool is_library(const std::string& chart) {
-  const std::string file = path_in(chart, "Chart.yaml");
-  return is_file(file) && parse_yaml(read_text(file), file)["type"].text() == "library";
-}
-
 // Helm heads each document with "# Source: CHART/templates/FILE".
 std::string template_named_in(std::string_view document) {
   constexpr std::string_view kMark = "---\n# Source: ";
@@ -74,15 +74,55 @@ std::string template_named_in(std::string_view document) {
   return std::string(trim(name.substr(name.find('/') + 1)));
 }
 
-// Helm loads a chart whole, and a template can read any of its files.
-void note_chart_files(const std::string& path, std::set<std::string>& seen) {
-  if (!is_folder(path)) return note_input(path);
-  if (!seen.insert(real_path(path)).second) return;
-  try {
-    for (const std::string& inner : list_folder(path)) note_chart_files(inner, seen);
-  } catch (const Error&) {
-    return;  // Helm says so, unless it ignores that folder.
+std::string run_helm(const ChartInstall& install, const std::vector<std::string>& layers,
+                     ChartFiles& files, const ManifestOptions& options,
+                     const std::vector<std::string>& flags) {
+  const ScratchFolder scratch;
+  std::vector<std::string> command{"helm", "template", "--namespace=" + install.ns};
+  const auto give = [&](const std::string& text) {
+    command.push_back("--values=" + scratch.write(fmt::format("{}.yaml", command.size()), text));
+  };
+  for (const std::string& file : install.files) {
+    const std::string* edit = options.edit_of(file);
+    edit != nullptr ? give(*edit) : command.push_back("--values=" + file);
   }
+  std::ranges::for_each(layers, give);
+  for (const std::string& setting : options.sets) command.push_back("--set=" + setting);
+  if (!options.kube_version.empty()) command.push_back("--kube-version=" + options.kube_version);
+  command.insert(command.end(), flags.begin(), flags.end());
+  if (files.has_remote_schema && !options.pulls) command.emplace_back("--skip-schema-validation");
+  command.emplace_back("--");
+  if (!install.name.empty()) command.push_back(install.name);
+  // Helm would take a bare name for that of a chart in a repository.
+  const std::string chart = files.prepared();
+  command.push_back(chart.starts_with('/') ? chart : "./" + chart);
+  const std::string failure = "cannot render the chart " + printable(install.chart);
+  auto output =
+      output_of_tool({.arguments = std::move(command), .most_seconds = kMostToolSeconds}, failure,
+                     "Mend the chart, or give the values that it needs with --values or --set");
+  if (output) return std::move(*output);
+  throw Error(failure + ": helm is not on the PATH", "Install Helm, or give its output with -f -");
+}
+
+std::string render_files(const ChartInstall& install, ChartFiles& files,
+                         const ManifestOptions& options, const std::vector<std::string>& flags) {
+  std::vector<std::string> layers;
+  for (const Doc& layer : install.layers) {
+    if (!layer.is_null()) layers.push_back(to_yaml(layer));
+  }
+  std::set<std::string> read = files.real_files;
+  for (const auto& [file, text] : options.edits()) {
+    const auto is_it = [&, own = &text](const std::string& one) {
+      return options.edit_of(one) == own;
+    };
+    if (std::ranges::any_of(install.files, is_it)) read.insert(file);
+  }
+  const std::string key =
+      fmt::format("helm\n{}\n{}\n{}\n{}\n{}\n{}\n{}", install.chart, install.name, install.ns,
+                  install.replaces_defaults, join(install.files, "\n"), join(flags, " "),
+                  join(layers, "---\n"));
+  return render_once(options, key, read,
+                     [&] { return run_helm(install, layers, files, options, flags); });
 }
 
 }  // namespace
@@ -105,45 +145,59 @@ std::optional<std::string> enclosing_chart(const std::string& path) {
   return chart;
 }
 
-std::string render_chart(const std::string& chart, const ManifestOptions& options,
-                         const std::vector<std::string>& flags) {
-  std::vector<std::string> command{"helm", "template", "--namespace=" + options.ns};
-  for (const std::string& file : options.values) command.push_back("--values=" + file);
-  command.insert(command.end(), flags.begin(), flags.end());
-  command.emplace_back("--");
-  if (!options.release.empty()) command.push_back(options.release);
-  // Helm would take a bare name for that of a chart in a repository.
-  command.push_back(chart.starts_with('/') ? chart : "./" + chart);
-  const std::string failure = "cannot render the chart " + printable(chart);
-  auto output = output_of_tool(std::move(command), failure,
-                               "Mend the chart, or give the values that it needs with --values");
-  if (output) return std::move(*output);
-  throw Error(failure + ": helm is not on the PATH", "Install Helm, or give its output with -f -");
+ChartIdentity chart_at(const std::string& path) {
+  if (is_folder(path)) {
+    const std::string file = path_in(path, "Chart.yaml");
+    try {
+      const Doc chart = parse_yaml(read_text(file), file);
+      return {path, chart["name"].text(), chart["version"].text()};
+    } catch (const Error&) {
+      return {path};  // Rendering it reports the fault.
+    }
+  }
+  // Helm names an archive NAME-VERSION.tgz.
+  std::string stem = last_name_of(path);
+  stem.resize(std::min(stem.size(), stem.rfind('.')));
+  const std::size_t dash = stem.rfind('-', stem.find('.'));
+  if (!contains(stem, ".") || dash == std::string::npos) return {path, stem};
+  return {path, stem.substr(0, dash), stem.substr(dash + 1)};
 }
 
-ParsedInput read_chart(const Input& input, const ManifestOptions& options) {
-  const std::string& path = input.path;
-  ParsedInput parsed;
-  std::set<std::string> seen;
-  note_chart_files(path, seen);
-  for (const std::string& file : options.values) note_input(file);
-  if (is_library(path)) return parsed;
-  const std::string output = render_chart(path, options);
+bool is_chart_broken(const std::string& message) {
+  return contains(message, "parse error") || contains(message, "cannot load") ||
+         contains(message, "validation: chart.metadata");
+}
 
+std::string render_chart(const ChartInstall& install, const ManifestOptions& options,
+                         const std::vector<std::string>& flags) {
+  ChartFiles files(install.chart, options, install.replaces_defaults);
+  return render_files(install, files, options, flags);
+}
+
+ParsedInput read_chart(const ChartInstall& install, const std::string& bundle,
+                       const ManifestOptions& options) {
+  ChartFiles files(install.chart, options, install.replaces_defaults);
+  std::ranges::for_each(install.files, note_input);
+  const std::string output = render_files(install, files, options, {});
+
+  ParsedInput parsed;
   std::map<std::string, std::vector<DocumentText>> by_template;
   std::string name;
   for (const DocumentText& document : split_documents(output)) {
     if (std::string own = template_named_in(document.text); !own.empty()) name = std::move(own);
     by_template[name].push_back(document);
   }
-  ObjectContext context = context_for(path, options);
-  context.rendered_as = options.release.empty() ? "release-name" : options.release;
+  SourceContext context = context_for(install.chart, options);
+  context.ns = install.ns;
+  context.bundle = bundle;
+  context.rendered_as = install.name.empty() ? "release-name" : install.name;
   for (const auto& [relative, documents] : by_template) {
-    const std::string file = path_in(path, relative);
+    const std::string file = files.source_of(relative);
     context.file = printable(file);
     // One that is inside an archive has no lines to point at.
     const auto lines = lines_in_template(is_file(file) ? read_text(file) : "", documents);
     const auto add = [&](const Doc& object) {
+      if (is_left_out(object, file, options)) return;
       Doc placed = with_lines(object, lines);
       if (placed.line() == 0) placed.set_line(placed["kind"].line());
       parsed.add(placed, context);

@@ -16,19 +16,40 @@ bool is_chart(const std::string& path);
 // The outermost chart that the path is a part of.
 std::optional<std::string> enclosing_chart(const std::string& path);
 
-// Both run the user's own Helm, and throw an Error with its message.
-ParsedInput read_chart(const Input& input, const ManifestOptions& options);
-// What `helm template` prints, given these flags as well.
-std::string render_chart(const std::string& chart, const ManifestOptions& options,
-                         const std::vector<std::string>& flags = {});
+struct ChartIdentity {
+  std::string path;
+  std::string name;  // Empty if Chart.yaml does not parse.
+  std::string version;
+};
+ChartIdentity chart_at(const std::string& path);
 
 // A chart, and how it is installed.
-struct ChartRelease {
+struct ChartInstall {
   std::string chart;  // A folder or an archive.
   std::string name;   // Empty for Helm's default.
   std::string ns = "default";
-  std::vector<Doc> lower_values;  // The layers under the one to edit, lowest first.
-  std::vector<WorkloadKind> declared_kinds;
+  std::vector<std::string> files;  // Of --values.
+  std::vector<Doc> layers;         // Over those, the lowest first.
+  bool replaces_defaults = false;
+};
+
+// Both run the user's own Helm, and throw an Error with its message.
+// What `helm template` prints, given these flags as well.
+std::string render_chart(const ChartInstall& install, const ManifestOptions& options,
+                         const std::vector<std::string>& flags = {});
+ParsedInput read_chart(const ChartInstall& install, const std::string& bundle,
+                       const ManifestOptions& options);
+
+// Whether Helm's message shows that the chart would fail with any values.
+bool is_chart_broken(const std::string& message);
+
+// A chart that is an input. One that was found in a folder is also read with each values file that
+// it holds for an environment.
+ParsedInput read_chart_input(const Input& input, const ManifestOptions& options);
+
+// What is edited: the layer over `layers`.
+struct ChartRelease : ChartInstall {
+  ManifestOptions options;
   // Others that get the same values. A change's `bundle` then says which chart it is in.
   std::vector<std::string> other_charts;
   bool edits_defaults = false;  // The layer to edit is the chart's own values.yaml.

@@ -11,6 +11,7 @@
 #include "base/os/scratch_folder.h"
 #include "base/text.h"
 #include "base/yaml.h"
+#include "sources/helm/chart_files.h"
 #include "sources/helm/values_layer.h"
 
 namespace snug {
@@ -257,12 +258,14 @@ ChartContents read_chart_contents(const ChartRelease& release, const Doc& values
   TemplateHints hints;
   Doc below;
   for (const std::string& other : release.other_charts) {
-    below = overlaid(below, gather(load(other, 0), "", hints));
+    below =
+        overlaid(below, gather(load(ChartFiles(other, release.options).prepared(), 0), "", hints));
   }
-  Chart chart = load(release.chart, 0);
+  Chart chart =
+      load(ChartFiles(release.chart, release.options, release.replaces_defaults).prepared(), 0);
   if (release.edits_defaults) chart.files.erase("values.yaml");
   below = overlaid(below, gather(chart, "", hints));
-  for (const Doc& lower : release.lower_values) below = overlaid(below, lower);
+  for (const Doc& lower : release.layers) below = overlaid(below, lower);
 
   ChartContents contents{.layer = {std::move(below), values}};
   const Doc& effective = contents.layer.effective();

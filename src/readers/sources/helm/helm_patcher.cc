@@ -59,9 +59,9 @@ class ValuesEditor {
         goal.site = at;
       }
     }
-    goal.edits = goal.site
-                     ? change.edits
-                     : object_edits(today(goal), change, chart_.renderer.release().declared_kinds);
+    goal.edits = goal.site ? change.edits
+                           : object_edits(today(goal), change,
+                                          chart_.renderer.release().options.declared_kinds);
     with_edits(today(goal), goal.edits);  // Throws now if they do not fit.
   }
 
@@ -143,7 +143,7 @@ class ValuesEditor {
 
 bool is_helm_change(const Change& change, const PatchInput& /*input*/) {
   return change.object != nullptr && !change.object->bundle.empty() &&
-         is_chart(change.object->bundle);
+         !is_release_bundle(change.object->bundle) && is_chart(change.object->bundle);
 }
 
 // Each document of a values file lies over the one before.
@@ -169,22 +169,24 @@ std::vector<ChangeOutcome> edit_file(std::span<const Change* const> changes,
   std::map<std::string, std::string> charts;  // As the user spelled them, by their real paths.
   for (const auto& path : paths_of(kHelmSource, sources.inputs())) charts[real_path(path)] = path;
   const std::string& bundle = changes.front()->object->bundle;
-  ChartRelease release{.chart = charts.contains(bundle) ? charts.at(bundle) : bundle,
-                       .name = sources.release,
-                       .ns = sources.ns,
-                       .declared_kinds = sources.declared_kinds};
+  ChartRelease release{{.chart = charts.contains(bundle) ? charts.at(bundle) : bundle,
+                        .name = sources.release,
+                        .ns = sources.ns},
+                       sources.for_paths({})};
+  release.options.edited = drafts.texts();
   const std::string file = file_to_edit(release.chart, sources);
+  sources.require_editable(file);
   release.edits_defaults = real_path(file) == real_path(path_in(bundle, "values.yaml"));
   for (const auto& [real, chart] : charts) {
     if (real != bundle && !sources.values.empty()) release.other_charts.push_back(chart);
   }
   for (std::size_t at = 0; at + 1 < sources.values.size(); ++at) {
-    add_layers(read_text(sources.values[at]), sources.values[at], release.lower_values);
+    add_layers(read_text(sources.values[at]), sources.values[at], release.layers);
   }
   std::vector<Doc> own;
   add_layers(drafts.text(file), file, own);
   if (own.empty()) own.emplace_back();
-  release.lower_values.insert(release.lower_values.end(), own.begin(), own.end() - 1);
+  release.layers.insert(release.layers.end(), own.begin(), own.end() - 1);
 
   EditedValues made = edit_chart_values(release, own.back(), changes);
   std::size_t seen = 0;
@@ -227,15 +229,16 @@ EditedValues edit_chart_values(const ChartRelease& release, const Doc& values,
     ChartRenderer renderer(release, values);
     ChartContents contents = read_chart_contents(renderer.release(), values);
     ProbedChart chart{std::move(renderer), std::move(contents)};
-    chart.sites = find_sites(chart.renderer);
+    chart.sites = find_sites(chart.renderer.unchanged(), release.options.declared_kinds);
     return ValuesEditor(chart, changes).edit();
   } catch (const Error& error) {
     return {values, std::vector(changes.size(), left_because(error))};
   }
 }
 
-const SourceKind kHelmSource{.is_its_folder = is_chart_folder,
-                             .read = read_chart,
+const SourceKind kHelmSource{.type = InputRecord::Type::kHelm,
+                             .is_its_folder = is_chart_folder,
+                             .read = read_chart_input,
                              .claims = is_helm_change,
                              .apply = edit_helm};
 

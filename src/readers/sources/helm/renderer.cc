@@ -4,13 +4,11 @@
 
 #include <algorithm>
 #include <deque>
-#include <filesystem>
 #include <span>
 #include <utility>
 
 #include "base/error.h"
 #include "base/os/paths.h"
-#include "base/os/scratch_folder.h"
 #include "base/yaml.h"
 #include "kube/edit.h"
 #include "sources/read/documents.h"
@@ -22,18 +20,6 @@ namespace {
 constexpr int kMostRendersOfAProbe = 40;
 
 std::string yaml_of(const Doc& values) { return to_yaml(values.is_null() ? Doc::map() : values); }
-
-// A chart of links to the real one's files, but for its values.
-std::string with_defaults(const std::string& chart, const Doc& values,
-                          const ScratchFolder& folder) {
-  namespace fs = std::filesystem;
-  const fs::path copy = folder_of(folder.write("chart/values.yaml", yaml_of(values)));
-  std::error_code ignored;
-  for (const fs::directory_entry& entry : fs::directory_iterator(real_path(chart), ignored)) {
-    fs::create_symlink(entry.path(), copy / entry.path().filename(), ignored);
-  }
-  return copy;
-}
 
 // What two names share, up to its last dash. The rest may agree by chance.
 std::string stem_of(const std::string& one, const std::string& other) {
@@ -51,6 +37,7 @@ const Doc& object_in(const RenderedObjects& objects, const std::string& id) {
 
 ChartRenderer::ChartRenderer(ChartRelease release, Doc values)
     : release_(std::move(release)), values_(std::move(values)) {
+  release_.options.cache = nullptr;  // Only a second run shows what is random.
   RenderedObjects again;
   start(release_.chart, again);
   for (const std::string& other : std::exchange(release_.other_charts, {})) {
@@ -89,17 +76,17 @@ void ChartRenderer::start(const std::string& chart, RenderedObjects& again) {
 
 std::string ChartRenderer::output_of(const std::string& chart, const Doc& values,
                                      const std::vector<std::string>& flags) const {
-  const ScratchFolder folder;
-  ManifestOptions options{.release = release_.name, .ns = release_.ns};
-  const auto give = [&](const Doc& layer) {
-    options.values.push_back(
-        folder.write(fmt::format("{}.yaml", options.values.size()), yaml_of(layer)));
-  };
+  ChartInstall install = static_cast<const ChartInstall&>(release_);
+  install.chart = chart;
+  ManifestOptions options = release_.options;
   const bool is_defaults = release_.edits_defaults && chart == release_.chart;
-  std::ranges::for_each(release_.lower_values, give);
-  if (!is_defaults || !release_.lower_values.empty()) give(values);
-  if (!is_defaults) return render_chart(chart, options, flags);
-  return render_chart(with_defaults(chart, values, folder), options, flags);
+  if (!is_defaults || !install.layers.empty()) install.layers.push_back(values);
+  if (is_defaults) {
+    EditedTexts texts = options.edits();
+    texts[real_path(path_in(real_path(chart), "values.yaml"))] = yaml_of(values);
+    options.edited = std::make_shared<const EditedTexts>(std::move(texts));
+  }
+  return render_chart(install, options, flags);
 }
 
 std::vector<std::shared_ptr<const Doc>> ChartRenderer::objects_in(const std::string& output) {

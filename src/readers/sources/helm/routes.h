@@ -39,7 +39,8 @@ struct ContainerSite {
 };
 
 // With no routes yet.
-std::vector<ContainerSite> find_sites(const ChartRenderer& renderer);
+std::vector<ContainerSite> find_sites(const RenderedObjects& objects,
+                                      std::span<const WorkloadKind> declared);
 
 // "Deployment web".
 std::string title_of(const Doc& object);

@@ -43,10 +43,10 @@ std::optional<Path> ContainerSite::values_block() const {
   return holds_all ? std::optional(holder) : std::nullopt;
 }
 
-std::vector<ContainerSite> find_sites(const ChartRenderer& renderer) {
-  const std::vector<WorkloadKind>& declared = renderer.release().declared_kinds;
+std::vector<ContainerSite> find_sites(const RenderedObjects& objects,
+                                      std::span<const WorkloadKind> declared) {
   std::vector<ContainerSite> sites;
-  for (const auto& [id, object] : renderer.unchanged()) {
+  for (const auto& [id, object] : objects) {
     for (const Container& container : containers_of(*object, declared)) {
       const std::optional<Path> block = block_of(*object, container, declared);
       if (!block) continue;

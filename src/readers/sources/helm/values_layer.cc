@@ -43,6 +43,8 @@ Doc set_below(const Doc& own, const Doc& effective, const std::vector<const Edit
 Doc overlaid(const Doc& lower, const Doc& upper) {
   if (!upper.is_map()) return lower;
   Doc made = lower.is_map() ? lower : Doc::map();
+  made.set_line(upper.line());
+  made.set_patch(upper.patch());
   for (const Doc& entry : upper) {
     made.set(entry.key(), entry.is_map() ? overlaid(lower[entry.key()], entry) : entry);
   }

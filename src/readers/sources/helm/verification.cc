@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <cctype>
 
 #include "base/error.h"
 #include "base/text.h"
@@ -12,93 +11,6 @@
 
 namespace snug {
 namespace {
-
-// Without each number and its unit.
-std::string without_numbers(std::string_view text) {
-  std::string rest;
-  bool is_in_number = false;
-  for (const unsigned char letter : text) {
-    is_in_number =
-        std::isdigit(letter) != 0 || (is_in_number && (std::isalpha(letter) != 0 || letter == '.'));
-    if (!is_in_number) rest += static_cast<char>(letter);
-  }
-  return rest;
-}
-
-bool runs_through(const Path& path, std::initializer_list<std::string_view> keys) {
-  return std::ranges::any_of(path, [&](const Step& step) { return is_one_of(step.key, keys); });
-}
-
-bool is_checksum(const Path& field) {
-  if (!runs_through(field, {"annotations", "labels"})) return false;
-  const std::string key = lower(field.back().key);
-  return contains(key, "checksum") || contains(key, "hash") || contains(key, "sha");
-}
-
-bool is_derived(const Doc& object, const Path& field, const Doc& before, const Doc& after) {
-  if (runs_through(field, {"env"})) return true;
-  if (!before.is_scalar() || !after.is_scalar()) return false;
-  if (is_checksum(field)) return true;
-  const bool is_text = runs_through(field, {"args", "command", "annotations"}) ||
-                       is_one_of(object["kind"].text(), {"ConfigMap", "Secret"});
-  const auto plain = [&](const Doc& value) {
-    const bool is_encoded = object["kind"].text() == "Secret" && field.front().key == "data";
-    return without_numbers(is_encoded ? decode_base64(value.text()).value_or("") : value.text());
-  };
-  return is_text && plain(before) == plain(after);
-}
-
-bool is_same_rest(const Doc& one, const Doc& other) {
-  const std::vector<Edit> rest = rest_of_block(one);
-  return rest.size() == rest_of_block(other).size() &&
-         std::ranges::all_of(rest, [&](const Edit& entry) {
-           return value_at(one, entry.path).text() == value_at(other, entry.path).text();
-         });
-}
-
-// "env[name=GOMEMLIMIT] of app in Deployment web".
-std::string title_of_field(const Doc& object, Path field) {
-  if (field.empty()) return title_of(object);
-  if (field.size() > 1 && field.back().key == "value") field.pop_back();
-  std::string container;
-  for (std::size_t at = 1; at + 1 < field.size() && container.empty(); ++at) {
-    if (!is_one_of(field[at - 1].key, {"containers", "initContainers"})) continue;
-    container = field[at].item.value_or("a container") + " in ";
-    field.erase(field.begin(), field.begin() + static_cast<std::ptrdiff_t>(at) + 1);
-  }
-  return printable(fmt::format("{} of {}{}", text_of(field), container, title_of(object)));
-}
-
-// Where `actual` is not `expected`, but for unsteady fields and the sites' four slots.
-std::vector<SideEffect> find_side_effects(const ChartRenderer& renderer,
-                                          const std::vector<ContainerSite>& sites,
-                                          const RenderedObjects& expected,
-                                          const RenderedObjects& actual) {
-  std::vector<SideEffect> effects;
-  for (const auto& [id, object] : actual) {
-    if (!expected.contains(id)) effects.push_back({.object = id, .title = title_of(*object)});
-  }
-  for (const auto& entry : expected) {
-    const std::string& id = entry.first;
-    const Doc& before = *entry.second;
-    const Doc& after = object_in(actual, id);
-    if (&before == &after) continue;
-    for (const Path& field : differences(before, after)) {
-      const auto is_only_in_slots = [&](const ContainerSite& site) {
-        return site.object == id && starts_with(field, site.block) &&
-               is_same_rest(value_at(before, site.block), value_at(after, site.block));
-      };
-      const Doc& was = value_at(before, field);
-      const Doc& is = value_at(after, field);
-      if (renderer.is_unsteady(id, field) || std::ranges::any_of(sites, is_only_in_slots)) continue;
-      // Such as the `maxAllowed: {}` that is left when its values are removed.
-      if (was.is_null() && is.is_map() && is_blank(is)) continue;
-      effects.push_back({id, field, title_of_field(before, field),
-                         is_derived(before, field, was, is), is_checksum(field)});
-    }
-  }
-  return effects;
-}
 
 class Verifier {
  public:
@@ -242,16 +154,8 @@ class Verifier {
     return false;
   }
 
-  // The API server reads a limit of null as a limit of zero, so a new one is no removal.
   bool is_as_planned(const RenderedObjects& actual, std::size_t at, const ValueName& slot) const {
-    const ContainerSite& site = chart_.sites[at];
-    const Doc& block = value_at(object_in(actual, site.object), site.block);
-    if (const Amount planned = made_.reached[at][slot]) {
-      return read_resources(block)[slot] == planned;
-    }
-    const Doc* left = find_at(block, path_of(slot));
-    const Doc* was = find_at(site.written, path_of(slot));
-    return left == nullptr || (was != nullptr && !site.today[slot] && same_value(*was, *left));
+    return has_slot(actual, chart_.sites[at], slot, made_.reached[at][slot]);
   }
 
   bool learn_from(const RenderedObjects& actual) {
@@ -271,6 +175,14 @@ class Verifier {
     return has_learnt;
   }
 
+  std::vector<SideEffect> side_effects_in(const RenderedObjects& actual) const {
+    std::vector<SideEffect> effects = find_side_effects(chart_.sites, expected_, actual);
+    std::erase_if(effects, [&](const SideEffect& effect) {
+      return chart_.renderer.is_unsteady(effect.object, effect.field);
+    });
+    return effects;
+  }
+
   void check_render(const RenderedObjects& actual) {
     for (std::size_t at = 0; at < chart_.sites.size(); ++at) {
       const auto is_right = [&](const ValueName& slot) { return is_as_planned(actual, at, slot); };
@@ -279,10 +191,10 @@ class Verifier {
                        chart_.sites[at].title));
     }
     if (!made_.fault.empty()) return;
-    made_.derived = find_side_effects(chart_.renderer, chart_.sites, expected_, actual);
+    made_.derived = side_effects_in(actual);
     if (!made_.derived.empty()) {
       chart_.renderer.find_unsteady_fields();
-      made_.derived = find_side_effects(chart_.renderer, chart_.sites, expected_, actual);
+      made_.derived = side_effects_in(actual);
     }
     for (const SideEffect& effect : made_.derived) {
       const bool was_asked =

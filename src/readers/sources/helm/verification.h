@@ -7,18 +7,9 @@
 #include <vector>
 
 #include "sources/helm/routes.h"
+#include "sources/helm/side_effects.h"
 
 namespace snug {
-
-// A field that changes though it was not asked to.
-struct SideEffect {
-  std::string object;  // Its id.
-  Path field;
-  std::string title;  // It never quotes the value, which may be a secret.
-  // Charts work it out from resources: a variable, a checksum, a number in an argument or a file.
-  bool is_derived = false;
-  bool is_checksum = false;
-};
 
 // A change, in terms of what the chart renders.
 struct ChartGoal {

@@ -1,16 +1,20 @@
+#include "sources/kustomize/build.h"
+
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <filesystem>
 
 #include "base/error.h"
 #include "base/os/files.h"
 #include "base/os/paths.h"
-#include "base/os/scratch_folder.h"
 #include "base/text.h"
 #include "base/yaml.h"
 #include "kube/workload_kinds.h"
-#include "sources/kustomize/kustomization.h"
+#include "sources/helm/chart_files.h"
 #include "sources/read/parsed_input.h"
+#include "sources/read/render_cache.h"
+#include "sources/read/source_tree.h"
 
 namespace snug {
 namespace {
@@ -19,23 +23,14 @@ namespace fs = std::filesystem;
 
 constexpr const char* kOriginNote = "config.kubernetes.io/origin";
 
-std::string build(const std::string& folder, const std::string& shown) {
-  const std::string failure = "cannot build the kustomization in " + printable(shown);
-  const std::string next_step = "Mend it, or build it with your own flags and give that with -f -";
-  auto output = output_of_tool({"kustomize", "build", folder}, failure, next_step);
-  if (!output) output = output_of_tool({"kubectl", "kustomize", folder}, failure, next_step);
-  if (output) return std::move(*output);
-  throw Error(failure + ": neither kustomize nor kubectl is on the PATH", "Install one of them");
-}
-
-KustomizedObject traced(const Doc& object, const ScratchFolder& wrapper,
-                        const std::string& folder) {
+// The origins in a build's notes start at `base`.
+KustomizedObject traced(const Doc& object, const std::string& base, const std::string& folder) {
   const Path note = path_of("metadata.annotations") + Path{{kOriginNote}};
   const Doc origin =
       parse_yaml(object["metadata"]["annotations"][kOriginNote].text(), "kustomize's note");
   KustomizedObject one{edited(object, {.path = note, .drops_empty_parent = true})};
   if (origin["path"].is_null() || !origin["repo"].is_null()) return one;
-  const fs::path file = path_in(wrapper.path(), origin["path"].text());
+  const fs::path file = (fs::path(base) / origin["path"].text()).lexically_normal();
   one.file = path_in(folder, file.lexically_relative(real_path(folder)).string());
   return one;
 }
@@ -70,48 +65,141 @@ std::string identity_of(const Doc& object) {
                      namespace_of(object), name_of_object(object));
 }
 
+// Null if it does not parse. kustomize says why.
+Doc kustomization_in(const std::string& file, const ManifestOptions& options) {
+  try {
+    return parse_yaml(options.text_of(file), file);
+  } catch (const Error&) {
+    return {};
+  }
+}
+
 }  // namespace
 
-std::vector<KustomizedObject> run_kustomize(const std::string& folder, const std::string& shown) {
-  // A kustomization that only wraps the user's has kustomize note each object's file.
-  const ScratchFolder wrapper;
-  const std::string way = fs::path(real_path(folder)).lexically_relative(wrapper.path()).string();
-  std::string output;
-  try {
-    wrapper.write("kustomization.yaml",
-                  to_yaml(Doc::map({{"resources", Doc::list({way})},
-                                    {"buildMetadata", Doc::list({"originAnnotations"})}})));
-    output = build(wrapper.path(), shown);
-  } catch (const Error&) {
-    // Alone, its faults are told in the user's own terms, and an old kustomize can build it.
-    output = build(real_path(folder), shown);
+KustomizeBuild::KustomizeBuild(const Kustomization& kustomization, const ManifestOptions& options)
+    : files(kustomization.all_files()), kustomization_(kustomization), options_(options) {
+  for (const auto& [file, text] : options.edits()) {
+    // A patch that is new lies beside its kustomization.
+    const std::string folder = folder_of(file);
+    const bool is_new = !is_file(file) && (kustomization.folders.contains(folder) ||
+                                           folder == kustomization.real_folder());
+    if (is_new || files.contains(file)) texts_[file] = text;
   }
+  for (const std::string& folder : kustomization.folders) {
+    const std::string file = kustomization_file_in(folder);
+    add_kustomization(file, kustomization_in(file, options), false);
+  }
+  const std::string own = path_in(kustomization.real_folder(), last_name_of(kustomization.file));
+  const Doc& additions = kustomization.additions;
+  add_kustomization(own, with_additions(kustomization_in(own, options), additions),
+                    !additions.is_null());
+}
+
+void KustomizeBuild::add_kustomization(const std::string& file, const Doc& doc, bool is_changed) {
+  if (!doc.is_map()) return;
+  OfflineKustomization own = offline(doc, file, options_);
+  if (is_changed || !same_value(own.doc, doc)) {
+    // kustomize refuses one that has nothing left.
+    own.doc.set("buildMetadata", Doc::list({"originAnnotations"}));
+    texts_[real_path(file)] = to_yaml(own.doc);
+  }
+  parts.remotes.insert(parts.remotes.end(), own.remotes.begin(), own.remotes.end());
+  parts.plugins.insert(parts.plugins.end(), own.plugins.begin(), own.plugins.end());
+  for (InflatedChart& chart : own.charts) {
+    if (!chart.folder.empty()) files.merge(ChartFiles(chart.folder, options_).real_files);
+    has_charts_ = has_charts_ || !chart.folder.empty();
+    parts.charts.push_back(std::move(chart));
+  }
+}
+
+void KustomizeBuild::fill(const ScratchFolder& mirror) const {
+  for (const std::string& spelling : kustomization_.spellings) copy_file(spelling, mirror);
+  for (const auto& [file, text] : texts_) mirror.write(fs::path(file).relative_path(), text);
+  for (const InflatedChart& chart : parts.charts) {
+    if (chart.folder.empty()) continue;
+    const fs::path home = path_in(real_path(folder_of(chart.file)), chart_home(chart));
+    ChartFiles(chart.folder, options_).copy_to(mirror, home.relative_path(), !options_.pulls);
+  }
+}
+
+std::string KustomizeBuild::output_of(const std::string& folder) const {
+  Program program{.arguments = {"kustomize", "build", folder},
+                  .environment = {"GIT_TERMINAL_PROMPT=0"},
+                  .most_seconds = kMostToolSeconds};
+  if (!options_.pulls) program.environment.emplace_back("GIT_ALLOW_PROTOCOL=none");
+  if (has_charts_) program.arguments.emplace_back("--enable-helm");
+  // Flux lets a kustomization use any file of its repository, and many set Argo CD up to.
+  const std::string repository = repository_of(kustomization_.real_folder());
+  const auto is_within = [&](const std::string& file) {
+    return !is_file(file) || lies_in(file, repository);
+  };
+  if (std::ranges::all_of(kustomization_.all_files(), is_within)) {
+    program.arguments.emplace_back("--load-restrictor=LoadRestrictionsNone");
+  }
+  const std::string failure =
+      "cannot build the kustomization in " + printable(folder_of(kustomization_.file));
+  const std::string next_step = "Mend it, or build it with your own flags through --render";
+  auto output = output_of_tool(program, failure, next_step);
+  program.arguments[0] = "kubectl";
+  program.arguments[1] = "kustomize";
+  if (!output) output = output_of_tool(program, failure, next_step);
+  if (output) return std::move(*output);
+  throw Error(failure + ": neither kustomize nor kubectl is on the PATH", "Install one of them");
+}
+
+// Its first line is where the origins start.
+std::string KustomizeBuild::output() const {
+  const ScratchFolder scratch;
+  const std::string prefix = texts_.empty() ? "" : scratch.path();
+  if (!texts_.empty()) fill(scratch);
+  const std::string folder = prefix + kustomization_.real_folder();
+  // A kustomization that only wraps the user's has kustomize note each object's file.
+  const std::string wrapper = scratch.path() + "/.wrapper";
+  scratch.write(
+      ".wrapper/kustomization.yaml",
+      to_yaml(Doc::map(
+          {{"resources", Doc::list({fs::path(folder).lexically_relative(wrapper).string()})},
+           {"buildMetadata", Doc::list({"originAnnotations"})}})));
+  try {
+    try {
+      return wrapper.substr(prefix.size()) + "\n" + output_of(wrapper);
+    } catch (const Error&) {
+      // Alone, its faults are told in the user's own terms, and an old kustomize can build it.
+      return kustomization_.real_folder() + "\n" + output_of(folder);
+    }
+  } catch (const Error& error) {
+    throw Error(without(error.cause(), scratch.path()), next_step_of(error));
+  }
+}
+
+std::vector<KustomizedObject> KustomizeBuild::run() const {
+  std::string key = "kustomize\n" + kustomization_.real_folder();
+  for (const auto& [file, text] : texts_) key += '\0' + file + '\0' + text;
+  const std::string made = render_once(options_, key, files, [&] { return output(); });
+  const std::string base = made.substr(0, made.find('\n'));
+  const std::string folder = folder_of(kustomization_.file);
   std::vector<KustomizedObject> objects;
-  for (const DocumentText& document : split_documents(output)) {
-    for_each_object(document, "what kustomize builds from " + printable(shown),
-                    [&](const Doc& object) { objects.push_back(traced(object, wrapper, folder)); });
+  for (const DocumentText& document :
+       split_documents(std::string_view(made).substr(base.size() + 1))) {
+    for_each_object(document, "what kustomize builds from " + printable(folder),
+                    [&](const Doc& object) { objects.push_back(traced(object, base, folder)); });
   }
   return objects;
 }
 
-KustomizedObjects build_with_drafts(const Kustomization& kustomization, const Drafts& drafts) {
-  const ScratchFolder mirror;
-  for (const std::string& spelling : kustomization.spellings) copy_file(spelling, mirror);
-  for (const FileChange& change : drafts.changes()) {
-    if (is_folder(mirror.path() + folder_of(change.path))) {
-      mirror.write(fs::path(change.path).relative_path(), change.after);
-    }
-  }
-  const std::string folder = folder_of(kustomization.file);
+KustomizedObjects build_with_drafts(const Kustomization& kustomization, const Drafts& drafts,
+                                    const ManifestOptions& options) {
+  ManifestOptions with_drafts = options.for_paths({});
+  with_drafts.edited = drafts.texts();
   KustomizedObjects objects;
   try {
-    for (KustomizedObject& object : run_kustomize(mirror.path() + real_path(folder), folder)) {
-      object.file = without(real_path(object.file), mirror.path());
+    for (KustomizedObject& object : KustomizeBuild(kustomization, with_drafts).run()) {
+      object.file = real_path(object.file);
       const std::string identity = identity_of(object.doc);
       objects[identity] = std::move(object);
     }
   } catch (const Error& error) {
-    throw Error(without(error.cause(), mirror.path()), "Make the change by hand");
+    throw Error(error.cause(), "Make the change by hand");
   }
   return objects;
 }

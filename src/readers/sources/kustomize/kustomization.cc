@@ -11,14 +11,6 @@
 namespace snug {
 namespace {
 
-// Empty if the folder has none.
-std::string kustomization_file_in(const std::string& folder) {
-  for (const auto* name : {"kustomization.yaml", "kustomization.yml", "Kustomization"}) {
-    if (std::string file = path_in(folder, name); is_file(file)) return file;
-  }
-  return "";
-}
-
 // One for each that `split_documents` finds. None if the file cannot be read.
 std::vector<Doc> documents_in(const std::string& file) {
   std::vector<Doc> documents;
@@ -55,6 +47,15 @@ class Reader {
       return documents[at];
     }
     return {};
+  }
+
+  void add_additions(const Doc& additions, const ObjectContext& context) {
+    const std::string folder = folder_of(whole_.file);
+    add_references(edited(additions, {path_of("patches")}), {whole_.file, 0, folder});
+    for (const Doc& entry : additions["patches"]) {
+      whole_.patches.push_back(
+          {context.origin_of(entry["patch"]).file, entry["patch"], entry["target"]});
+    }
   }
 
  private:
@@ -143,6 +144,20 @@ class Reader {
 
 }  // namespace
 
+std::string kustomization_file_in(const std::string& folder) {
+  for (const auto* name : {"kustomization.yaml", "kustomization.yml", "Kustomization"}) {
+    if (std::string file = path_in(folder, name); is_file(file)) return file;
+  }
+  return "";
+}
+
+std::set<std::string> Kustomization::all_files() const {
+  std::set<std::string> all = resources;
+  all.insert(other_files.begin(), other_files.end());
+  all.insert(real_path(file));
+  return all;
+}
+
 bool Kustomization::uses(const std::string& real_file) const {
   return resources.contains(real_file) || other_files.contains(real_file) ||
          real_path(file) == real_file;
@@ -160,6 +175,28 @@ Kustomization read_kustomization(const std::string& folder) {
   whole.ns = doc["namespace"].text();
   whole.renames = !doc["namePrefix"].text().empty() || !doc["nameSuffix"].text().empty();
   return whole;
+}
+
+Kustomization read_kustomization(const std::string& folder, const Doc& additions,
+                                 const ObjectContext& context) {
+  Kustomization whole = has_kustomization(folder)
+                            ? read_kustomization(folder)
+                            : Kustomization{.file = path_in(folder, "kustomization.yaml")};
+  if (is_blank(additions) && has_kustomization(folder)) return whole;
+  whole.additions = additions;
+  Reader(whole).add_additions(additions, context);
+  return whole;
+}
+
+Doc with_additions(Doc kustomization, const Doc& additions) {
+  if (additions.is_null()) return kustomization;
+  if (!kustomization.is_map()) kustomization = Doc::map();
+  for (const Doc& field : additions) {
+    Doc list = kustomization[field.key()].is_list() ? kustomization[field.key()] : Doc::list();
+    for (const Doc& item : field) list.push(item);
+    kustomization.set(field.key(), field.is_list() ? list : field);
+  }
+  return kustomization;
 }
 
 bool is_overlay_beside(const Kustomization& inner, const std::string& folder) {

@@ -1,6 +1,8 @@
 #pragma once
 
+#include <functional>
 #include <map>
+#include <optional>
 #include <set>
 #include <string>
 #include <vector>
@@ -9,6 +11,7 @@
 #include "kube/edit.h"
 #include "sources/edit/drafts.h"
 #include "sources/read/documents.h"
+#include "sources/read/source_context.h"
 #include "sources/read/source_kind.h"
 
 namespace snug {
@@ -37,14 +40,24 @@ struct Kustomization {
   // Every file that a build reads, as an absolute path with the links that it is reached through.
   std::set<std::string> spellings;
 
+  Doc additions;  // What a controller adds to its file before the build. Null for nothing.
+
   bool uses(const std::string& real_file) const;
+  std::set<std::string> all_files() const;
   std::string real_folder() const;
 };
 
+// Empty if the folder has none.
+std::string kustomization_file_in(const std::string& folder);
 bool has_kustomization(const std::string& folder);
 
 // A file that cannot be read refers to nothing: building it reports the fault.
 Kustomization read_kustomization(const std::string& folder);
+// As Flux and Argo CD change it. The folder need not have one. `context` places the additions.
+Kustomization read_kustomization(const std::string& folder, const Doc& additions,
+                                 const ObjectContext& context);
+// Lists are added to, and other fields replaced.
+Doc with_additions(Doc kustomization, const Doc& additions);
 
 // Like a staging overlay that production, in `folder`, builds on: it is likely deployed too.
 bool is_overlay_beside(const Kustomization& inner, const std::string& folder);
@@ -66,17 +79,13 @@ struct KustomizedObject {
   std::string file;  // Empty if it was generated, or came from another repository.
 };
 
-// Runs kustomize, or else kubectl. Throws an Error that calls the folder `shown`.
-std::vector<KustomizedObject> run_kustomize(const std::string& folder, const std::string& shown);
+// Changes an object and its context on their way from the build. Nothing leaves the object out.
+using ObjectFilter = std::function<std::optional<Doc>(const Doc&, SourceContext&)>;
 
-// By group, kind, namespace and name. Their files are real paths.
-using KustomizedObjects = std::map<std::string, KustomizedObject>;
-
-// What a kustomization builds once the drafts are written. It is built in a private copy of the
-// files that it reads. Throws Error.
-KustomizedObjects build_with_drafts(const Kustomization& kustomization, const Drafts& drafts);
-
-// Builds it, and gives each value the file and line that it comes from.
-ParsedInput build_kustomization(const Input& input, const ManifestOptions& options);
+// Builds it, and gives each value the file and line that it comes from. A failure is an Error only
+// where nothing was left out of the build.
+ParsedInput build_kustomization(const Kustomization& kustomization, const SourceContext& context,
+                                const ManifestOptions& options, const ObjectFilter& filter = {});
+ParsedInput read_kustomize_input(const Input& input, const ManifestOptions& options);
 
 }  // namespace snug

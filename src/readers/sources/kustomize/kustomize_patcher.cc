@@ -25,7 +25,7 @@ struct GoalPart {
 
 KustomizeOverlay& overlay_of(const Meta& object, std::vector<KustomizeOverlay>& overlays) {
   for (KustomizeOverlay& overlay : overlays) {
-    if (overlay.kustomization.real_folder() == object.bundle) return overlay;
+    if (overlay.kustomization.real_folder() == source_of(object.bundle)) return overlay;
   }
   throw Error("its kustomization is not among the sources", "Name it with -f");
 }
@@ -34,6 +34,7 @@ std::string identity_in(const KustomizedObjects& built, const Meta& object,
                         const std::string& default_ns) {
   std::vector<std::string> found;
   std::vector<std::string> unplaced;  // It may have been given the namespace of its workload.
+  std::vector<std::string> moved;     // By the controller that deploys it.
   for (const auto& [identity, one] : built) {
     const std::string& ns = namespace_of(one.doc);
     const bool is_plain_service = identity.starts_with("core/Service/");  // Unlike Knative's.
@@ -42,9 +43,10 @@ std::string identity_in(const KustomizedObjects& built, const Meta& object,
       continue;
     }
     if ((ns.empty() ? default_ns : ns) == object.ns) found.push_back(identity);
-    if (ns.empty()) unplaced.push_back(identity);
+    (ns.empty() ? unplaced : moved).push_back(identity);
   }
   if (found.empty()) found = std::move(unplaced);
+  if (found.empty() && object.bundle != source_of(object.bundle)) found = std::move(moved);
   if (found.size() == 1) return found.front();
   throw Error(fmt::format("its kustomization builds {} of that kind and name",
                           count_of(std::ssize(found), "object")),
@@ -59,7 +61,10 @@ GoalPart add_to_goal(const BuiltEdit& edit, KustomizeOverlay& overlay,
   const Doc& before =
       goal != overlay.goals.end() ? goal->second.wanted : built.at(part.identity).doc;
   Doc after = with_edits(before, edit.edits(before));
-  for (const Edit& field : field_edits(before, after)) part.paths.push_back(field.path);
+  for (const Edit& field : field_edits(before, after)) {
+    refuse_variable(*edit.object, value_at(before, field.path));
+    part.paths.push_back(field.path);
+  }
   overlay.goals[part.identity].wanted = std::move(after);
   return part;
 }
@@ -117,16 +122,16 @@ std::vector<ChangeOutcome> edit_kustomize(std::span<const Change* const> changes
 }  // namespace
 
 bool is_kustomized(const Meta& object) {
-  return is_folder(object.bundle) && has_kustomization(object.bundle) &&
-         !is_chart_folder(object.bundle);
+  const std::string folder = source_of(object.bundle);
+  return is_folder(folder) && has_kustomization(folder) && !is_chart_folder(folder);
 }
 
 std::vector<ChangeOutcome> edit_kustomized(std::span<const BuiltEdit> wanted,
                                            const SourceTree& sources, Drafts& drafts) {
   if (wanted.empty()) return {};
   std::vector<KustomizeOverlay> overlays;
-  for (const std::string& folder : paths_of(kKustomizeSource, sources.inputs())) {
-    overlays.push_back({read_kustomization(folder)});
+  for (const auto& [real, folder] : sources.graph().overlays) {
+    overlays.push_back({read_kustomization(folder), &sources});
   }
   std::vector<GoalPart> parts;
   for (const BuiltEdit& edit : wanted) {
@@ -150,8 +155,9 @@ std::vector<ChangeOutcome> edit_kustomized(std::span<const BuiltEdit> wanted,
   return outcomes;
 }
 
-const SourceKind kKustomizeSource{.is_its_folder = has_kustomization,
-                                  .read = build_kustomization,
+const SourceKind kKustomizeSource{.type = InputRecord::Type::kKustomization,
+                                  .is_its_folder = has_kustomization,
+                                  .read = read_kustomize_input,
                                   .claims = is_kustomize_change,
                                   .apply = edit_kustomize};
 

@@ -1,13 +1,16 @@
+#include <fmt/format.h>
+
 #include <algorithm>
 
 #include "base/error.h"
-#include "base/os/files.h"
 #include "base/os/input_guard.h"
 #include "base/os/paths.h"
+#include "base/some_of.h"
 #include "base/text.h"
 #include "base/yaml.h"
 #include "kube/object_context.h"
-#include "sources/kustomize/kustomization.h"
+#include "kube/workload_kinds.h"
+#include "sources/kustomize/build.h"
 #include "sources/read/parsed_input.h"
 
 namespace snug {
@@ -93,14 +96,15 @@ void add_operations(const Source& patch, std::vector<Source>& sources) {
 // last patch that gives it that value.
 class SourceLines {
  public:
-  explicit SourceLines(const Kustomization& kustomization) : own_file_(kustomization.file) {
+  SourceLines(const Kustomization& kustomization, const ManifestOptions& options)
+      : own_file_(kustomization.file), options_(options) {
     for (const PatchEntry& entry : kustomization.patches) {
       const std::string& inlined = entry.inline_text.text();
       const int lines_before =
           entry.inline_text.line() - (inlined.empty() || contains(inlined, "\n") ? 0 : 1);
       try {
         parse_yaml_documents(
-            inlined.empty() ? read_text(entry.file) : inlined, entry.file, [&](Doc content) {
+            inlined.empty() ? options.text_of(entry.file) : inlined, entry.file, [&](Doc content) {
               patches_.push_back({entry.file, lines_before, std::move(content), entry.target});
             });
       } catch (const Error&) {
@@ -143,30 +147,110 @@ class SourceLines {
     const auto [entry, is_new] = bases_.try_emplace(file);
     std::vector<Doc>& written = entry->second;
     // Those that only kustomize could read are placed at no line.
-    if (is_new && is_file(file)) written = objects_in(read_text(file), file);
+    if (is_new && is_file(file)) written = objects_in(options_.text_of(file), file);
     const auto fit = [&](const Doc& base) { return likeness(base, object); };
     const auto best = std::ranges::max_element(written, {}, fit);
     return best != written.end() && fit(*best) > 0 ? *best : none;
   }
 
   std::string own_file_;
+  const ManifestOptions& options_;
   std::vector<Patch> patches_;
   std::map<std::string, std::vector<Doc>> bases_;  // By file.
 };
 
+// For an entry of `helmCharts` whose chart is not at hand.
+Release release_of(const InflatedChart& chart, const Kustomization& kustomization,
+                   SourceContext context, const ManifestOptions& options) {
+  const Doc& entry = chart.entry;
+  const std::string folder = folder_of(chart.file);
+  const auto first_of = [](std::initializer_list<std::string> choices) {
+    return *std::ranges::find_if_not(choices.begin(), choices.end() - 1, &std::string::empty);
+  };
+  context.file = shown_path(real_path(chart.file));
+  const std::string name = first_of({entry["releaseName"].text(), entry["name"].text()});
+  const std::string ns = first_of({kustomization.additions["namespace"].text(), kustomization.ns,
+                                   entry["namespace"].text(), context.ns});
+  Release release{.type = InputRecord::Type::kKustomization,
+                  .meta = {.kind = kHelmValuesKind,
+                           .ns = ns,
+                           .name = name,
+                           .origin = context.origin_of(entry),
+                           .bundle = context.bundle},
+                  .context = context,
+                  .declared_as = "helmChart",
+                  .name = name,
+                  .ns = ns,
+                  .address = {entry["name"].text(), entry["version"].text(), entry["repo"].text()}};
+  const auto add_file = [&](const Doc& file) {
+    if (contains(file.text(), "://")) return release.lacks("a file at an address");
+    release.add_values_file(from_working_folder(path_in(real_path(folder), file.text())), options);
+  };
+  if (entry["valuesFile"].is_scalar()) add_file(entry["valuesFile"]);
+  release.layers.push_back({.values = entry["valuesInline"], .file = context.file});
+  std::ranges::for_each(entry["additionalValuesFiles"], add_file);
+  return release;
+}
+
+void note_what_was_left_out(const OfflineKustomization& parts, ParsedInput& parsed) {
+  const auto& left_out = parts.remotes.empty() ? parts.plugins : parts.remotes;
+  if (left_out.empty()) return;
+  const std::string names = some_of({left_out.begin(), left_out.end()}, 3);
+  const bool is_remote = !parts.remotes.empty();
+  parsed.record.fall_to(
+      InputRecord::Status::kUnread,
+      fmt::format("It is built without {}{}.", is_remote ? "what is remote: " : "the plugin ",
+                  names),
+      is_remote ? "Add --pull." : "To run that, give your own build command with --render.");
+  parsed.hold_cuts("autoscaler unread",
+                   fmt::format("Its kustomization is built without {}, which may hold its "
+                               "autoscaler. Add --context to see what runs{}.",
+                               names, is_remote ? ", or --pull" : ""));
+}
+
 }  // namespace
 
-ParsedInput build_kustomization(const Input& input, const ManifestOptions& options) {
-  const std::string& path = input.path;
-  ParsedInput parsed;
-  const Kustomization kustomization = read_kustomization(path);
+ParsedInput build_kustomization(const Kustomization& kustomization, const SourceContext& context,
+                                const ManifestOptions& options, const ObjectFilter& filter) {
   std::ranges::for_each(kustomization.spellings, note_input);
-  SourceLines lines(kustomization);
-  ObjectContext context = context_for(path, options);
-  for (const KustomizedObject& object : run_kustomize(path, path)) {
-    const Doc placed = lines.placed(object.doc, object.file, context);
-    parsed.add(placed, context);
+  KustomizeBuild build(kustomization, options);
+  ParsedInput parsed;
+  for (const InflatedChart& chart : build.parts.charts) {
+    if (chart.folder.empty())
+      parsed.releases.push_back(release_of(chart, kustomization, context, options));
   }
+  std::vector<KustomizedObject> objects;
+  try {
+    objects = build.run();
+  } catch (const Error& error) {
+    // A patch fails if its object is among what was left out.
+    const bool is_whole =
+        build.parts.remotes.empty() && build.parts.plugins.empty() && build.parts.charts.empty();
+    if (is_whole && !options.pulls) throw;
+    note_what_was_left_out(build.parts, parsed);
+    parsed.record.fall_to(InputRecord::Status::kUnread, sentence_of(error.cause()),
+                          parsed.releases.empty() ? next_step_of(error) + "." : "Add --pull.");
+    parsed.is_failed = true;
+  }
+  SourceLines lines(kustomization, options);
+  SourceContext own = context;
+  for (const KustomizedObject& object : objects) {
+    if (is_left_out(object.doc, object.file, options)) continue;
+    std::optional<Doc> placed = lines.placed(object.doc, object.file, own);
+    if (filter) placed = filter(*placed, own);
+    if (placed) parsed.add(*placed, own);
+  }
+  note_what_was_left_out(build.parts, parsed);
+  parsed.files = std::move(build.files);
+  parsed.kustomizations = kustomization.folders;
+  parsed.kustomizations.insert(kustomization.real_folder());
+  return parsed;
+}
+
+ParsedInput read_kustomize_input(const Input& input, const ManifestOptions& options) {
+  ParsedInput parsed = build_kustomization(read_kustomization(input.path),
+                                           context_for(input.path, options), options);
+  parsed.overlays = {input.path};
   return parsed;
 }
 

@@ -30,12 +30,11 @@ Doc with_items_before(Doc patch, const Doc& built, const Path& path) {
   return patch;
 }
 
-Doc merge_patch_with(Doc patch, const std::string& name, const Doc& built,
+Doc merge_patch_with(Doc patch, const Doc& metadata, const Doc& built,
                      const std::vector<Edit>& edits) {
   if (patch.is_null()) {
-    patch = Doc::map({{"apiVersion", built["apiVersion"]},
-                      {"kind", built["kind"]},
-                      {"metadata", Doc::map({{"name", name}})}});
+    patch = Doc::map(
+        {{"apiVersion", built["apiVersion"]}, {"kind", built["kind"]}, {"metadata", metadata}});
   }
   for (const Edit& edit : edits) {
     patch = edited(with_items_before(std::move(patch), built, edit.path),
@@ -54,6 +53,18 @@ std::string name_before_affixes(const Doc& built, const Doc& kustomization) {
   if (name.starts_with(prefix)) name.remove_prefix(prefix.size());
   if (name.ends_with(suffix)) name.remove_suffix(suffix.size());
   return std::string(name);
+}
+
+// The `metadata` by which a patch with no target finds the object: what it is called before the
+// kustomization's own changes, or else in its file. Null if neither is known.
+Doc name_in_patch(const Doc& built, const Doc& written, const std::string& name,
+                  const Doc& kustomization) {
+  const bool is_moved = !kustomization["namespace"].is_null();
+  if (is_moved && written.is_null()) return {};
+  Doc metadata = Doc::map({{"name", is_moved ? name_of_object(written) : name}});
+  const std::string& ns = namespace_of(is_moved ? written : built);
+  if (!ns.empty()) metadata.set("namespace", ns);
+  return metadata;
 }
 
 // A requirement on labels that `built` meets and `other` does not, or empty.
@@ -119,17 +130,21 @@ Doc transformer_of(const Doc& old, const std::string& name, const Doc& target, c
 
 }  // namespace
 
-std::string add_overlay_patch(const KustomizedObject& object, const std::vector<Edit>& edits,
-                              Form form, const KustomizedObjects& all,
-                              const std::string& kustomization_file, Drafts& drafts) {
+std::string add_overlay_patch(const KustomizedObject& object, const Doc& written,
+                              const std::vector<Edit>& edits, Form form,
+                              const KustomizedObjects& all, const std::string& kustomization_file,
+                              Drafts& drafts) {
   const Doc& built = object.doc;
   const auto merges = [&](const Edit& edit) { return merges_at(built, edit.path); };
-  if (form == Form::kMerge && !std::ranges::all_of(edits, merges)) form = Form::kJson;
+  if (form < Form::kJson && !std::ranges::all_of(edits, merges)) form = Form::kJson;
   const bool is_last = form == Form::kTransformer;
   const Doc kustomization = parse_yaml(drafts.text(kustomization_file), kustomization_file);
   const std::string name =
       is_last ? name_of_object(built) : name_before_affixes(built, kustomization);
   const Doc target = target_of(object, name, all);
+  const Doc own_name = form == Form::kMerge && target.children().size() == 2
+                           ? name_in_patch(built, written, name, kustomization)
+                           : Doc();
   const char* key = is_last ? "transformers" : "patches";
 
   for (int number = 1;; ++number) {
@@ -137,17 +152,21 @@ std::string add_overlay_patch(const KustomizedObject& object, const std::vector<
         patch_stem_of(target, form) + (number > 1 ? fmt::format("-{}", number) : "");
     const std::string file = stem + ".yaml";
     std::string path = path_in(real_path(folder_of(kustomization_file)), file);
-    const Doc entry = is_last ? Doc(file) : Doc::map({{"path", file}, {"target", target}});
-    const bool is_registered = std::ranges::any_of(
-        kustomization[key], [&](const Doc& one) { return same_value(one, entry); });
+    const Doc targeted = is_last ? Doc(file) : Doc::map({{"path", file}, {"target", target}});
+    const Doc entry = own_name.is_null() ? targeted : Doc::map({{"path", file}});
+    const bool is_registered = std::ranges::any_of(kustomization[key], [&](const Doc& one) {
+      return same_value(one, entry) || same_value(one, targeted);
+    });
     // Another's file, or a link that would lead the patch elsewhere.
     if (!is_registered && (has(list_folder(folder_of(path)), path) || !drafts.text(path).empty())) {
       continue;
     }
     drafts.edit_documents(path, [&](Doc& doc) {
-      doc = is_last               ? transformer_of(doc, stem, target, built, edits)
-            : form == Form::kJson ? json_patch_with(doc, built, edits)
-                                  : merge_patch_with(doc, name, built, edits);
+      doc = is_last ? transformer_of(doc, stem, target, built, edits)
+            : form == Form::kJson
+                ? json_patch_with(doc, built, edits)
+                : merge_patch_with(doc, own_name.is_null() ? Doc::map({{"name", name}}) : own_name,
+                                   built, edits);
     });
     if (!is_registered) {
       drafts.edit_documents(kustomization_file, [&](Doc& doc) {

@@ -15,10 +15,14 @@ using Form = OverlayPatchForm;
 
 struct Way {
   bool in_place = false;
+  bool in_bases = false;     // Also in a shared file, if every overlay of it wants the same.
   Form form = Form::kMerge;  // For what is not edited in place.
 };
-constexpr Way kWays[] = {
-    {true, Form::kMerge}, {false, Form::kMerge}, {false, Form::kJson}, {false, Form::kTransformer}};
+constexpr Way kWays[] = {{true, true, Form::kMerge},
+                         {true, false, Form::kTargetedMerge},
+                         {false, false, Form::kTargetedMerge},
+                         {false, false, Form::kJson},
+                         {false, false, Form::kTransformer}};
 
 Error unverified(const std::string& cause) { return {printable(cause), "Make the change by hand"}; }
 
@@ -62,7 +66,7 @@ class Editor {
       try {
         return attempt(overlay, identities, way);
       } catch (const Error& error) {
-        if (identities.size() > 1) break;
+        if (identities.size() > 1 && !way.in_bases) break;
         overlay.goals.at(identities.front()).failure = error.what();
       }
     }
@@ -71,18 +75,49 @@ class Editor {
     settle(overlay, identities.subspan(identities.size() / 2));
   }
 
+  // Whether each object that is built from `written` through the file is to get these edits too.
+  bool do_all_agree(const std::string& file, const KustomizedObject& object, const Doc& written,
+                    const std::vector<Edit>& edits) const {
+    for (KustomizeOverlay& other : overlays_) {
+      if (!other.kustomization.uses(file)) continue;
+      for (const auto& [identity, twin] : other.objects(drafts_)) {
+        if (twin.file != object.file || likeness(written, twin.doc) == 0) continue;
+        const auto goal = other.goals.find(identity);
+        const Doc& wanted = goal != other.goals.end() ? goal->second.wanted : twin.doc;
+        const auto is_wanted = [&](const Edit& edit) {
+          return same_value(value_at(wanted, edit.path), edit.value.value_or(Doc()));
+        };
+        if (!std::ranges::all_of(edits, is_wanted)) return false;
+      }
+    }
+    return true;
+  }
+
   std::vector<PlacedField> place(const KustomizeOverlay& overlay, const std::string& identity,
-                                 const Way& way, Drafts& next) const {
+                                 const Way& way, LayerReader& reader, Drafts& next) const {
     const KustomizedObject& object = overlay.built->at(identity);
+    const std::vector<Edit> edits = field_edits(object.doc, overlay.goals.at(identity).wanted);
+    if (edits.empty()) return {};
+    std::vector<KustomizeLayer> layers = reader.layers_of(object, overlay.kustomization);
+    const bool has_file = !layers.empty() && layers[0].kind == KustomizeLayer::Kind::kResource;
+    const Doc written = has_file ? value_at(layers[0].content, layers[0].root) : Doc();
+    if (!way.in_place) layers.clear();
+    const bool sets_numbers = std::ranges::any_of(edits, [&](const Edit& edit) {
+      return edit.value && find_at(object.doc, edit.path) != nullptr;
+    });
+    std::map<std::string, bool> answers;
     const auto is_own = [&](const std::string& file) {
-      return !users_.is_shared(file, overlay.kustomization);
+      const auto [entry, is_new] = answers.try_emplace(file);
+      if (!is_new) return entry->second;
+      return entry->second = !users_.is_shared(file, overlay.kustomization) ||
+                             (way.in_bases && may_pass_on_ && has_file &&
+                              users_.are_all_read(file, overlay.kustomization, sets_numbers) &&
+                              do_all_agree(file, object, written, edits));
     };
-    std::vector<KustomizeLayer> layers;
-    if (way.in_place) layers = layers_of(object, overlay.kustomization, next);
     std::vector<PlacedField> placed;
     std::set<const KustomizeLayer*> changed;
     std::vector<Edit> rest;
-    for (const Edit& edit : field_edits(object.doc, overlay.goals.at(identity).wanted)) {
+    for (const Edit& edit : edits) {
       if (const KustomizeLayer* layer = edit_in_place(layers, object.doc, edit, is_own)) {
         changed.insert(layer);
         placed.push_back({edit.path, layer->entry.file});
@@ -92,8 +127,9 @@ class Editor {
     }
     for (const KustomizeLayer* layer : changed) store_layer(*layer, next);
     if (rest.empty()) return placed;
-    const std::string file =
-        add_overlay_patch(object, rest, way.form, *overlay.built, overlay.kustomization.file, next);
+    users_.require_editable(overlay.kustomization.file);
+    const std::string file = add_overlay_patch(object, written, rest, way.form, *overlay.built,
+                                               overlay.kustomization.file, next);
     for (const Edit& edit : rest) placed.push_back({edit.path, file});
     return placed;
   }
@@ -103,13 +139,15 @@ class Editor {
     Drafts next = drafts_;
     std::map<std::string, std::vector<PlacedField>> placed;
     std::set<std::string> files{real_path(overlay.kustomization.file)};
+    LayerReader reader(next);
     for (const std::string& identity : identities) {
-      placed[identity] = place(overlay, identity, way, next);
+      placed[identity] = place(overlay, identity, way, reader, next);
       for (const PlacedField& field : placed[identity]) files.insert(field.file);
     }
 
     std::map<KustomizeOverlay*, KustomizedObjects> builds;
-    const auto& after = builds[&overlay] = build_with_drafts(overlay.kustomization, next);
+    const auto& after = builds[&overlay] =
+        build_with_drafts(overlay.kustomization, next, *overlay.options);
     check_others(overlay, after, [&](const auto& identity) { return placed.contains(identity); });
     for (const std::string& identity : identities) {
       const Doc& wanted = overlay.goals.at(identity).wanted;
@@ -122,7 +160,7 @@ class Editor {
       const auto is_used = [&](const std::string& file) { return other.kustomization.uses(file); };
       if (&other == &overlay || std::ranges::none_of(files, is_used)) continue;
       other.objects(drafts_);
-      builds[&other] = build_with_drafts(other.kustomization, next);
+      builds[&other] = build_with_drafts(other.kustomization, next, *other.options);
       check_others(other, builds[&other], [&](const std::string& identity) {
         return may_pass_on_ && &other > &overlay && other.goals.contains(identity);
       });
@@ -153,7 +191,7 @@ bool is_left_halfway(const KustomizeOverlay& before, const KustomizeOverlay& aft
 }  // namespace
 
 const KustomizedObjects& KustomizeOverlay::objects(const Drafts& drafts) {
-  if (!built) built = build_with_drafts(kustomization, drafts);
+  if (!built) built = build_with_drafts(kustomization, drafts, *options);
   return *built;
 }
 
@@ -173,13 +211,12 @@ void meet_goals(std::vector<KustomizeOverlay>& overlays, const FileUsers& users,
   }
 }
 
-FileUsers::FileUsers(const SourceTree& sources) : checkout_(sources.users().checkout) {
+FileUsers::FileUsers(const SourceTree& sources)
+    : sources_(sources), editable_(sources), checkout_(sources.users().checkout) {
   for (const std::string& path : sources.paths) {
     if (is_folder(path)) checkout_.add(named_.emplace_back(real_path(path)));
   }
-  for (const std::string& input : paths_of(kKustomizeSource, sources.inputs())) {
-    inputs_.insert(real_path(input));
-  }
+  for (const auto& [real, folder] : sources.graph().overlays) inputs_.insert(real);
   // Outside a repository, a named folder can show more than the inputs in it do.
   const bool has_grown = checkout_.yaml_files() != sources.users().checkout.yaml_files();
   for (const Deployer& one : has_grown ? find_deployers(checkout_) : sources.users().deployers) {
@@ -189,6 +226,11 @@ FileUsers::FileUsers(const SourceTree& sources) : checkout_(sources.users().chec
 
 bool FileUsers::is_shared(const std::string& real_file, const Kustomization& overlay) const {
   const std::string folder = overlay.real_folder();
+  try {
+    require_editable(real_file);
+  } catch (const Error&) {
+    return true;
+  }
   const bool is_inside = lies_in(real_file, folder);
   const auto holds_file = [&](const std::string& named) { return lies_in(real_file, named); };
   if (!is_inside && std::ranges::none_of(named_, holds_file)) return true;
@@ -201,6 +243,21 @@ bool FileUsers::is_shared(const std::string& real_file, const Kustomization& ove
     return !overlay.folders.contains(other_folder) || inputs_.contains(other_folder) ||
            is_overlay_beside(other, folder) || deployed_.contains(other_folder) ||
            (!other.ns.empty() && !overlay.ns.empty() && other.ns != overlay.ns);
+  });
+}
+
+bool FileUsers::are_all_read(const std::string& real_file, const Kustomization& overlay,
+                             bool sets_numbers) const {
+  const std::string folder = overlay.real_folder();
+  if (!editable_.why_not(real_file).empty() || repository_of(real_file) != repository_of(folder))
+    return false;
+  return std::ranges::none_of(checkout_.kustomizations(), [&](const auto& entry) {
+    const auto& [other_folder, other] = entry;
+    if (inputs_.contains(other_folder)) return false;
+    if (!other.is_readable) return true;
+    if (other.is_component || !other.uses(real_file)) return false;
+    return !sources_.graph().kustomizations.contains(other_folder) ||
+           (sets_numbers && (!other.ns.empty() || is_overlay_beside(other, folder)));
   });
 }
 

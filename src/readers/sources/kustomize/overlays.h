@@ -10,7 +10,8 @@
 
 #include "kube/edit.h"
 #include "sources/edit/drafts.h"
-#include "sources/kustomize/kustomization.h"
+#include "sources/kustomize/build.h"
+#include "sources/reach/editable.h"
 #include "sources/read/source_tree.h"
 
 namespace snug {
@@ -38,10 +39,24 @@ struct KustomizeLayer {
   Path root;  // Of the object in `content`, which may be a List.
 };
 
-// The object as it was written, if that is on this machine, and then each patch that may apply to
-// it, in order.
-std::vector<KustomizeLayer> layers_of(const KustomizedObject& object,
-                                      const Kustomization& kustomization, Drafts& drafts);
+// Parses each text once, however many objects it holds.
+class LayerReader {
+ public:
+  explicit LayerReader(Drafts& drafts) : drafts_(drafts) {}
+
+  // The object as it was written, if that is on this machine, and then each patch that may apply to
+  // it, in order.
+  std::vector<KustomizeLayer> layers_of(const KustomizedObject& object,
+                                        const Kustomization& kustomization);
+
+ private:
+  // Those that parse, up to the first that does not.
+  std::vector<const Doc*> documents_of(const PatchEntry& entry);
+  std::optional<KustomizeLayer> resource_of(const KustomizedObject& object);
+
+  Drafts& drafts_;
+  std::map<std::string, Doc, std::less<>> parsed_;  // By a document's text.
+};
 
 // Makes the draft read as the layer's `content`. Throws Error.
 void store_layer(const KustomizeLayer& layer, Drafts& drafts);
@@ -55,16 +70,19 @@ const KustomizeLayer* edit_in_place(std::span<KustomizeLayer> layers, const Doc&
 
 // From the easiest to read to the surest.
 enum class OverlayPatchForm : std::uint8_t {
-  kMerge,  // It becomes the next where a merge cannot name a field.
+  kMerge,          // It names its object itself. kustomize searches every object for each `target`.
+  kTargetedMerge,  // Both become the next where a merge cannot name a field.
   kJson,
   kTransformer,  // Runs after patchesJson6902, replacements and the other transformers.
 };
 
 // Puts the edits of one of `all` in a patch file beside the kustomization, and registers that. A
-// patch that an earlier run made for the object is added to. Gives its path. Throws Error.
-std::string add_overlay_patch(const KustomizedObject& object, const std::vector<Edit>& edits,
-                              OverlayPatchForm form, const KustomizedObjects& all,
-                              const std::string& kustomization_file, Drafts& drafts);
+// patch that an earlier run made for the object is added to. `written` is the object in its
+// own file, or null. Gives its path. Throws Error.
+std::string add_overlay_patch(const KustomizedObject& object, const Doc& written,
+                              const std::vector<Edit>& edits, OverlayPatchForm form,
+                              const KustomizedObjects& all, const std::string& kustomization_file,
+                              Drafts& drafts);
 
 // Knows which kustomizations use which files: those that were given, and those in their checkout.
 class FileUsers {
@@ -74,10 +92,19 @@ class FileUsers {
   // Whether something other than `overlay` may deploy that file, so that it must stay as it is.
   bool is_shared(const std::string& real_file, const Kustomization& overlay) const;
 
+  void require_editable(const std::string& file) const { sources_.require_editable(file); }
+
+  // Whether all that may deploy the file is among the overlays. With `sets_numbers`, a base that
+  // looks like an environment itself counts too.
+  bool are_all_read(const std::string& real_file, const Kustomization& overlay,
+                    bool sets_numbers) const;
+
   // The folders of those that build on `overlay` and were not given. Every edit reaches them.
   std::vector<std::string> unseen_heirs(const Kustomization& overlay) const;
 
  private:
+  const SourceTree& sources_;
+  EditableFiles editable_;
   // Real paths.
   std::vector<std::string> named_;
   std::set<std::string> inputs_;
@@ -101,6 +128,7 @@ struct ObjectGoal {
 // A kustomization among the inputs.
 struct KustomizeOverlay {
   Kustomization kustomization;
+  const ManifestOptions* options = nullptr;
   std::optional<KustomizedObjects> built;   // With the drafts, once it was needed.
   std::map<std::string, ObjectGoal> goals;  // Keyed as `built` is.
 

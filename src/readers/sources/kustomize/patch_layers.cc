@@ -35,41 +35,6 @@ std::string text_in(const PatchEntry& entry, Drafts& drafts) {
   return value_at(document_at(text, entry.document, entry.file), entry.place).text();
 }
 
-std::vector<KustomizeLayer> documents_of(PatchEntry entry, Drafts& drafts) {
-  entry.file = real_path(entry.file);
-  std::vector<KustomizeLayer> layers;
-  try {
-    const std::string text = text_in(entry, drafts);
-    for (const DocumentText& document : split_documents(text)) {
-      Doc content = parse_yaml(document.text, entry.file);
-      const Kind kind = content.is_list() ? Kind::kJsonPatch : Kind::kMergePatch;
-      layers.push_back({kind, entry, layers.size(), std::move(content)});
-    }
-  } catch (const Error&) {
-    return layers;  // Kustomize could read it. A patch in the overlay overrides what it sets.
-  }
-  return layers;
-}
-
-std::optional<KustomizeLayer> resource_of(const KustomizedObject& object, Drafts& drafts) {
-  std::optional<KustomizeLayer> best;
-  if (object.file.empty()) return best;
-  std::size_t best_likeness = 0;
-  for (const KustomizeLayer& layer : documents_of({object.file}, drafts)) {
-    std::vector<Path> roots{{}};
-    for (std::size_t at = 0; at < layer.content["items"].children().size(); ++at) {
-      roots.push_back({{"items"}, {.index = at}});
-    }
-    for (const Path& root : roots) {
-      const Doc* written = find_at(layer.content, root);
-      if (written == nullptr || likeness(*written, object.doc) <= best_likeness) continue;
-      best_likeness = likeness(*written, object.doc);
-      best = {Kind::kResource, layer.entry, layer.index, layer.content, root};
-    }
-  }
-  return best;
-}
-
 // Where a layer has the field, or would have it.
 struct Site {
   KustomizeLayer* layer = nullptr;
@@ -163,20 +128,59 @@ void remove_at(const Site& site, bool is_set_below) {
 
 }  // namespace
 
-std::vector<KustomizeLayer> layers_of(const KustomizedObject& object,
-                                      const Kustomization& kustomization, Drafts& drafts) {
+std::vector<const Doc*> LayerReader::documents_of(const PatchEntry& entry) {
+  std::vector<const Doc*> documents;
+  try {
+    const std::string text = text_in(entry, drafts_);
+    for (const DocumentText& document : split_documents(text)) {
+      auto known = parsed_.find(document.text);
+      if (known == parsed_.end())
+        known = parsed_.emplace(document.text, parse_yaml(document.text, entry.file)).first;
+      documents.push_back(&known->second);
+    }
+  } catch (const Error&) {
+    return documents;  // Kustomize could read it. A patch in the overlay overrides what it sets.
+  }
+  return documents;
+}
+
+std::optional<KustomizeLayer> LayerReader::resource_of(const KustomizedObject& object) {
+  std::optional<KustomizeLayer> best;
+  if (object.file.empty()) return best;
+  std::size_t best_likeness = 0;
+  const std::vector<const Doc*> documents = documents_of({object.file});
+  for (std::size_t index = 0; index < documents.size(); ++index) {
+    const auto consider = [&](const Doc& written, const Path& root) {
+      if (likeness(written, object.doc) <= best_likeness) return;
+      best_likeness = likeness(written, object.doc);
+      best = {Kind::kResource, {object.file}, index, {}, root};
+    };
+    consider(*documents[index], {});
+    const std::vector<Doc>& items = (*documents[index])["items"].children();
+    for (std::size_t at = 0; at < items.size(); ++at)
+      consider(items[at], {{"items"}, {.index = at}});
+  }
+  if (best) best->content = *documents[best->index];
+  return best;
+}
+
+std::vector<KustomizeLayer> LayerReader::layers_of(const KustomizedObject& object,
+                                                   const Kustomization& kustomization) {
   std::vector<KustomizeLayer> layers;
   Doc written;
-  if (auto resource = resource_of(object, drafts)) {
+  if (auto resource = resource_of(object)) {
     written = *find_at(resource->content, resource->root);
     layers.push_back(std::move(*resource));
   }
   for (const PatchEntry& entry : kustomization.patches) {
     if (entry.target.is_map() && !may_apply({}, entry.target, written, object.doc)) continue;
-    for (KustomizeLayer& layer : documents_of(entry, drafts)) {
-      if (!layer.content.is_null() && may_apply(layer.content, entry.target, written, object.doc)) {
-        layers.push_back(std::move(layer));
-      }
+    const std::vector<const Doc*> documents = documents_of(entry);
+    for (std::size_t index = 0; index < documents.size(); ++index) {
+      const Doc& patch = *documents[index];
+      if (patch.is_null() || !may_apply(patch, entry.target, written, object.doc)) continue;
+      layers.push_back(
+          {patch.is_list() ? Kind::kJsonPatch : Kind::kMergePatch, entry, index, patch});
+      layers.back().entry.file = real_path(entry.file);
     }
   }
   return layers;

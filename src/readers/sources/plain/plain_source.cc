@@ -5,7 +5,6 @@
 
 #include "base/error.h"
 #include "base/json.h"
-#include "base/os/files.h"
 #include "base/os/paths.h"
 #include "base/parallel.h"
 #include "base/text.h"
@@ -36,7 +35,7 @@ bool looks_like_patch(const Doc& object) {
          std::ranges::any_of(containers, [](const Doc& one) { return one["image"].is_null(); });
 }
 
-void read_document(const DocumentText& document, const Input& input, const ObjectContext& context,
+void read_document(const DocumentText& document, const Input& input, const SourceContext& context,
                    ParsedInput& parsed) {
   try {
     for_each_object(document, context.file, [&](const Doc& object) {
@@ -57,9 +56,9 @@ void read_document(const DocumentText& document, const Input& input, const Objec
 
 // A long file is read on every core.
 ParsedInput read_plain_file(const Input& input, const ManifestOptions& options) {
-  const std::string text = read_text(input.path);
-  if (is_foreign(input, text)) return {};
-  const ObjectContext context = context_for(input.path, options);
+  const std::string text = options.text_of(input.path);
+  if (is_foreign(input, text)) return {.is_listed = false};
+  const SourceContext context = context_for(input.path, options);
   const std::vector<DocumentText> documents = split_documents(text);
   std::vector<ParsedInput> batches((documents.size() + kDocumentsInABatch - 1) /
                                    kDocumentsInABatch);
@@ -74,6 +73,7 @@ ParsedInput read_plain_file(const Input& input, const ManifestOptions& options) 
   if (input.named && whole.objects == 0 && whole.warnings.messages.empty()) {
     whole.warnings.add(context.file + " holds no Kubernetes objects.");
   }
+  whole.is_listed = whole.objects > 0 || whole.warnings.incomplete;
   return whole;
 }
 
@@ -176,8 +176,8 @@ class FileEditor {
         Task& task = *at->second;
         const Meta& meta = *task.change->object;
         const bool is_there = place.empty() || meta.origin.line == object.line();
-        if (!is_there || kind != meta.kind ||
-            (!own.ns.empty() && !has_variable(own.ns) && own.ns != meta.ns))
+        const bool is_moved = has_variable(own.ns) || meta.bundle != source_of(meta.bundle);
+        if (!is_there || kind != meta.kind || (!own.ns.empty() && !is_moved && own.ns != meta.ns))
           continue;
         task.place = place;
         ++task.matches;
@@ -218,6 +218,7 @@ class FileEditor {
     std::vector<Edit> edits = object_edits(object, change, input_.sources.declared_kinds);
     task.outcome->where = text_of(common_path(edits));
     for (Edit& edit : edits) {
+      refuse_variable(*change.object, value_at(object, edit.path));
       edit.path = task.place + edit.path;
       document = edited(document, edit);
     }
@@ -270,10 +271,11 @@ std::vector<ChangeOutcome> edit_plain(std::span<const Change* const> changes,
   std::vector<ChangeOutcome> outcomes(changes.size());
   std::map<std::string, std::vector<Task>> by_file;
   for (std::size_t at = 0; at < changes.size(); ++at) {
-    by_file[changes[at]->object->bundle].push_back({changes[at], &outcomes[at]});
+    by_file[source_of(changes[at]->object->bundle)].push_back({changes[at], &outcomes[at]});
   }
   for (auto& [path, tasks] : by_file) {
     try {
+      input.sources.require_editable(path);
       FileEditor editor(input, tasks.front().change->object->origin.file);
       drafts.set_text(path, editor.edit(drafts.original_text(path), drafts.text(path), tasks));
     } catch (const Error& error) {
@@ -285,7 +287,7 @@ std::vector<ChangeOutcome> edit_plain(std::span<const Change* const> changes,
 
 bool is_plain_change(const Change& change, const PatchInput& input) {
   return !input.sources.paths.empty() && change.object != nullptr &&
-         !change.object->bundle.empty() && !is_folder(change.object->bundle);
+         !change.object->bundle.empty() && !is_folder(source_of(change.object->bundle));
 }
 
 }  // namespace

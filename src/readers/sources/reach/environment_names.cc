@@ -39,6 +39,11 @@ bool has_word(std::string_view text, std::initializer_list<std::string_view> wan
                              [&](std::string_view word) { return has(wanted, word); });
 }
 
+bool is_example(std::string_view path) {
+  return has_word(path, {"example", "examples", "sample", "samples", "ci", "tests", "testdata",
+                         "docs", "crds", "templates"});
+}
+
 bool names_environment(std::string_view text) {
   return names_production(text) || names_rehearsal(text);
 }

@@ -30,10 +30,11 @@ class ManifestReach {
  public:
   ManifestReach(const Meta& object, const SourceUsers& users)
       : object_(object),
+        source_(source_of(object.bundle)),
         users_(users),
-        heirs_(users.checkout.users_of(object.bundle)),
+        heirs_(users.checkout.users_of(source_)),
         tops_(users.checkout.tops_of(heirs_)) {
-    const auto own = users.checkout.kustomizations().find(object.bundle);
+    const auto own = users.checkout.kustomizations().find(source_);
     if (own != users.checkout.kustomizations().end()) own_ = &own->second;
   }
 
@@ -47,7 +48,7 @@ class ManifestReach {
     std::set<std::string> names;
     for (const std::string& top : tops_) names.insert(shown_path(top));
     return fmt::format("An edit of {} would reach {}, and the history is of one environment. {}",
-                       shown_path(object_.bundle), some_of(names), next_step());
+                       shown_path(source_), some_of(names), next_step());
   }
 
   std::vector<ReachedEnvironment> environments(const SourceTree& sources) const {
@@ -64,20 +65,30 @@ class ManifestReach {
         continue;
       all.push_back(environment_at(one.subject, {one.folder}, one.ns, sources));
     }
-    if (const auto link = users_.links.find(object_.bundle); link != users_.links.end()) {
+    if (const auto link = users_.links.find(source_); link != users_.links.end()) {
       all.push_back(
           environment_at(shown_path(link->second), {folder_of(link->second)}, "", sources));
     }
     return all;
   }
 
-  std::optional<std::string> why_deployed_elsewhere(bool names_no_namespace) const {
+  std::optional<std::string> why_deployed_elsewhere(bool names_no_namespace,
+                                                    std::size_t deployments,
+                                                    const EditableFiles& editable) const {
     std::set<std::string> names;
-    std::size_t places = 0;
+    std::size_t places = deployments;
     bool is_elsewhere = false;
     for (const Deployer& one : users_.deployers) {
       if (!deploys_it(one)) continue;
       names.insert(fmt::format("{} ({})", one.subject, shown_path(one.file)));
+      if (editable.is_followed(one)) continue;
+      if (one.reshapes && deployments == 0) {
+        return fmt::format(
+            "{} has patches or components for it, which may set its resources or bring an "
+            "autoscaler. Add -f {}.",
+            sentence_of(one.subject).substr(0, one.subject.size()),
+            shell_word(shown_path(one.file)));
+      }
       places += one.is_many ? 2 : 1;
       is_elsewhere =
           is_elsewhere || (names_no_namespace && !one.ns.empty() && one.ns != object_.ns);
@@ -85,7 +96,7 @@ class ManifestReach {
     if (places < 2 && !is_elsewhere) return std::nullopt;
     return fmt::format(
         "An edit of {} would reach all that is deployed by {}, and the history is of {} alone. {}",
-        shown_path(object_.bundle), some_of(names), printable(object_.ns),
+        shown_path(source_), some_of(names), printable(object_.ns),
         places < 2 ? "Give the namespace that it deploys to with -n."
                    : "Give each environment an overlay, and name that with -f.");
   }
@@ -147,13 +158,14 @@ class ManifestReach {
 
   bool deploys_it(const Deployer& one) const {
     if (one.folder.empty()) return false;
-    if (one.folder == object_.bundle || has(heirs_, one.folder)) return true;
+    if (one.folder == source_ || has(heirs_, one.folder)) return true;
     return own_ == nullptr && heirs_.empty() && !has_kustomization(one.folder) &&
-           lies_in(object_.bundle, one.folder) &&
-           (one.folder == folder_of(object_.bundle) || one.folder != repository_of(one.folder));
+           lies_in(source_, one.folder) &&
+           (one.folder == folder_of(source_) || one.folder != repository_of(one.folder));
   }
 
   const Meta& object_;
+  std::string source_;
   const SourceUsers& users_;
   std::vector<std::string> heirs_;
   std::vector<std::string> tops_;
@@ -163,16 +175,20 @@ class ManifestReach {
 }  // namespace
 
 std::optional<std::string> why_manifest_is_shared(const Meta& object, bool names_no_namespace,
-                                                  const SourceUsers& users) {
-  if (const auto link = users.links.find(object.bundle); link != users.links.end()) {
+                                                  std::size_t deployments,
+                                                  const SourceTree& sources,
+                                                  const EditableFiles& editable) {
+  const SourceUsers& users = sources.users();
+  const std::string source = source_of(object.bundle);
+  if (const auto link = users.links.find(source); link != users.links.end()) {
     return fmt::format(
         "An edit of {} would reach {}, a link to it, and the history is of one environment. Give "
         "each environment a file or an overlay of its own, and name that with -f.",
-        shown_path(object.bundle), shown_path(link->second));
+        shown_path(source), shown_path(link->second));
   }
   const ManifestReach reach(object, users);
   if (auto why = reach.why_built_on()) return why;
-  return reach.why_deployed_elsewhere(names_no_namespace);
+  return reach.why_deployed_elsewhere(names_no_namespace, deployments, editable);
 }
 
 std::vector<ReachedEnvironment> environments_of_manifest(const Meta& object,

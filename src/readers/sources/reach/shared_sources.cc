@@ -10,9 +10,9 @@
 #include "base/os/paths.h"
 #include "base/text.h"
 #include "cluster/served_history.h"
-#include "sources/gitops/blocks.h"
 #include "sources/helm/chart.h"
 #include "sources/reach/reach.h"
+#include "sources/releases/blocks.h"
 
 namespace snug {
 namespace {
@@ -99,32 +99,60 @@ bool has_past(const Workload& workload, const ClusterState& state) {
          std::ranges::any_of(workload.pods, [](const Pod* pod) { return !pod->troubles.empty(); });
 }
 
-const Meta& source_of(const Workload& workload) {
+const Meta& holder_of(const Workload& workload) {
   return workload.controller != nullptr ? workload.controller->meta : *workload.meta;
 }
 
 bool is_of_release(const Workload& workload) {
-  const Meta& meta = source_of(workload);
+  const Meta& meta = holder_of(workload);
   return meta.origin.file.empty() || is_release_bundle(meta.bundle);
 }
 
-// The objects whose files an edit of the workload goes to.
+// The objects whose files an edit of the workload goes to. The literals behind a release that a
+// chart declares are judged file by file, unless --values says which to edit.
 std::vector<const Meta*> holders_of(const Workload& workload, const SourceTree& sources) {
-  if (!is_of_release(workload)) return {&source_of(workload)};
+  const Meta& meta = holder_of(workload);
+  if (!is_of_release(workload)) return {&meta};
   std::vector<const Meta*> holders;
-  for (const InlineRelease& release : sources.releases()) {
-    if (source_of(workload).bundle.starts_with(release.bundle) || runs(release, workload)) {
-      holders.push_back(&release.meta);
-    }
+  for (const Release* release : releases_behind({&workload, &meta}, sources)) {
+    while (const Release* outer = sources.graph().release_of(release->meta.bundle)) release = outer;
+    if (!is_chart(release->meta.bundle) || !sources.values.empty() || release->declared_as.empty())
+      holders.push_back(&release->meta);
   }
   return holders;
 }
+
+// How often the graph deploys each object of a file or a kustomization.
+class Deployments {
+ public:
+  Deployments(const ClusterState& state, const SourceTree& sources) {
+    for (const Workload& one : state.all_workloads()) add(holder_of(one));
+    for (const Release& one : sources.releases()) add(one.meta);
+  }
+
+  std::size_t count(const Meta& object) const {
+    const auto found = bundles_.find(place_of(object));
+    return found == bundles_.end() ? 0 : found->second.size();
+  }
+
+ private:
+  static std::string place_of(const Meta& object) {
+    return fmt::format("{}\n{}:{}", source_of(object.bundle), object.origin.file,
+                       object.origin.line);
+  }
+  void add(const Meta& object) {
+    if (object.bundle != source_of(object.bundle)) bundles_[place_of(object)].insert(object.bundle);
+  }
+
+  std::map<std::string, std::set<std::string>> bundles_;
+};
 
 }  // namespace
 
 std::map<WorkloadKey, std::string> find_shared_sources(const ClusterState& state,
                                                        const SourceTree& sources,
-                                                       const std::set<WorkloadKey>& unplaced) {
+                                                       const std::set<WorkloadKey>& unplaced,
+                                                       bool is_for_edits) {
   std::vector<const Workload*> measured = state.workloads();
   std::erase_if(measured, [&](const Workload* one) { return !has_past(*one, state); });
   if (sources.paths.empty() || measured.empty()) return {};
@@ -132,9 +160,11 @@ std::map<WorkloadKey, std::string> find_shared_sources(const ClusterState& state
   // By chart and namespace. One answer serves all their objects.
   std::map<std::pair<std::string, std::string>, std::optional<std::string>> charts;
   const OtherEnvironments others(state);
+  const EditableFiles editable(sources);
+  const Deployments deployments(state, sources);
   for (const Workload* workload : measured) {
     for (const Meta* holder : holders_of(*workload, sources)) {
-      const std::string& bundle = holder->bundle;
+      const std::string bundle = source_of(holder->bundle);
       const bool is_unplaced = unplaced.contains(key_of(*holder));
       std::optional<std::string> why;
       if (is_chart(bundle)) {
@@ -142,7 +172,11 @@ std::map<WorkloadKey, std::string> find_shared_sources(const ClusterState& state
         if (is_new) entry->second = why_values_are_shared(bundle, sources, holder->ns);
         why = entry->second;
       } else {
-        why = why_manifest_is_shared(*holder, is_unplaced, sources.users());
+        // An edit is sized for all the deployments that were read. A suggestion is for one.
+        const std::size_t count = deployments.count(*holder);
+        why = why_manifest_is_shared(*holder, is_unplaced,
+                                     is_for_edits ? std::min<std::size_t>(count, 1) : count,
+                                     sources, editable);
       }
       const bool edits_values = is_chart(bundle) && !sources.values.empty();
       const std::string edited = edits_values ? real_path(sources.values.back()) : bundle;
@@ -161,7 +195,7 @@ std::map<const Workload*, std::vector<ReachedEnvironment>> find_reached_environm
   std::map<std::string, std::vector<ReachedEnvironment>> charts;
   for (const Workload* workload : edited) {
     for (const Meta* holder : holders_of(*workload, sources)) {
-      const std::string& bundle = holder->bundle;
+      const std::string bundle = source_of(holder->bundle);
       if (is_chart(bundle) && !charts.contains(bundle)) {
         charts[bundle] = environments_of_values(bundle, sources, holder->ns);
       }

@@ -25,7 +25,8 @@ struct ReachedEnvironment {
 // workloads that name no namespace.
 std::map<WorkloadKey, std::string> find_shared_sources(const ClusterState& state,
                                                        const SourceTree& sources,
-                                                       const std::set<WorkloadKey>& unplaced);
+                                                       const std::set<WorkloadKey>& unplaced,
+                                                       bool is_for_edits);
 
 // For each of these workloads, the other environments that an edit of it reaches.
 std::map<const Workload*, std::vector<ReachedEnvironment>> find_reached_environments(

@@ -20,8 +20,6 @@ namespace {
 using Words = std::initializer_list<std::string_view>;
 
 const Words kForAll = {"common", "shared", "base", "global", "globals", "defaults", "all"};
-const Words kNotDeployed = {"example", "examples", "sample", "samples", "ci",
-                            "tests",   "testdata", "docs",   "crds",    "templates"};
 
 // Null if it does not parse.
 Doc document_in(const std::string& file) {
@@ -77,6 +75,21 @@ class ValuesReach {
     if (others.empty()) return std::nullopt;
     return fmt::format("An edit of {} would reach {}, and the history is of {} alone. {}",
                        shown_path(edited_), some_of(others), printable(ns_), next_step());
+  }
+
+  std::string unread_user(const Graph& graph, const EditableFiles& editable) const {
+    for (const std::string& file : values_files_) {
+      const bool is_a_source =
+          graph.files.contains(real_path(file)) && !graph.units.contains(real_path(file));
+      if (!is_a_source) return shown_path(file);
+    }
+    for (const Deployer& one : users_.deployers) {
+      if (installs_chart(one) && !editable.is_followed(one)) return one.subject;
+    }
+    for (const std::string& file : users_.checkout.yaml_files()) {
+      if (includes_chart(file) && !graph.files.contains(file)) return shown_path(file);
+    }
+    return "";
   }
 
   std::vector<ReachedEnvironment> environments() const {
@@ -173,7 +186,7 @@ class ValuesReach {
   bool holds_values(const std::string& file) const {
     const std::string way = way_to(file);
     const std::string name = last_name_of(file);
-    if (file == defaults_file_ || name.starts_with('.') || has_word(way, kNotDeployed) ||
+    if (file == defaults_file_ || name.starts_with('.') || is_example(way) ||
         has_word(name, {"chart", "requirements", "artifacthub", "questions", "kustomization"}) ||
         is_for_another_chart(way)) {
       return false;
@@ -292,6 +305,13 @@ std::optional<std::string> why_values_are_shared(const std::string& chart,
   // With no --values an archive is never edited.
   if (!is_folder(chart) && sources.values.empty()) return std::nullopt;
   return ValuesReach(chart, sources, ns, sources.users()).why_shared();
+}
+
+std::string unread_user_of_chart(const std::string& chart, const SourceTree& sources,
+                                 const EditableFiles& editable) {
+  const ManifestOptions plain = sources.for_paths({});
+  return ValuesReach(chart, plain, sources.ns, sources.users())
+      .unread_user(sources.graph(), editable);
 }
 
 std::vector<ReachedEnvironment> environments_of_values(const std::string& chart,

@@ -8,6 +8,7 @@
 #include "base/text.h"
 #include "sources/helm/chart.h"
 #include "sources/kustomize/kustomization.h"
+#include "sources/read/excludes.h"
 #include "sources/read/source_kind.h"
 
 namespace snug {
@@ -23,9 +24,11 @@ const SourceKind* kind_at(const std::string& path, decltype(&SourceKind::is_its_
 
 class InputFinder {
  public:
-  explicit InputFinder(Warnings& warnings) : warnings_(warnings) {}
+  InputFinder(const ManifestOptions& options, Warnings& warnings)
+      : options_(options), warnings_(warnings) {}
 
   void add_named(const std::string& path) {
+    if (is_excluded(path, options_)) return;
     if (!is_folder(path) && !is_file(path)) return add({&kPlainSource, path, true});
     if (is_chart(path)) return add({&kHelmSource, path, true});
     if (const auto chart = enclosing_chart(path)) return add({&kHelmSource, *chart, true});
@@ -53,7 +56,8 @@ class InputFinder {
         if (kustomization_at(input.path).is_component) return true;
         if (input.named) return false;
       }
-      return !covered.empty() && covered.contains(real_path(input.path));
+      return !covered.empty() && !input.kind->joins_its_files &&
+             covered.contains(real_path(input.path));
     });
     return std::move(inputs_);
   }
@@ -66,7 +70,9 @@ class InputFinder {
   }
 
   void add(Input input) {
-    const auto [entry, is_new] = positions_.try_emplace(real_path(input.path), inputs_.size());
+    if (input.kind->joins_its_files && !is_folder(input.path)) input.path = folder_of(input.path);
+    const auto [entry, is_new] =
+        positions_.try_emplace({real_path(input.path), input.kind->type}, inputs_.size());
     if (is_new) return inputs_.push_back(std::move(input));
     inputs_[entry->second].named = inputs_[entry->second].named || input.named;
   }
@@ -98,7 +104,7 @@ class InputFinder {
   // A kustomization that the user names means what `kubectl apply -k` would apply.
   void warn_of_unused(const std::string& folder) {
     Warnings ignored;
-    InputFinder whole(ignored);
+    InputFinder whole(options_, ignored);
     whole.walk(folder, false);
     std::vector<Input> unused = whole.finish();
     std::erase_if(unused, [&](const Input& input) {
@@ -121,6 +127,7 @@ class InputFinder {
     }
     try {
       for (const std::string& path : list_folder(folder)) {
+        if (last_name_of(path) == "node_modules" || is_excluded(path, options_)) continue;
         if (is_folder(path)) {
           // A link to a folder above would lead out of what was named, and back in.
           if (!real_path(folder).starts_with(real_path(path) + "/") && real_path(path) != "/") {
@@ -136,19 +143,20 @@ class InputFinder {
     }
   }
 
+  const ManifestOptions& options_;
   Warnings& warnings_;
   std::vector<Input> inputs_;
   // By real path.
-  std::map<std::string, std::size_t> positions_;
+  std::map<std::pair<std::string, InputRecord::Type>, std::size_t> positions_;
   std::map<std::string, Kustomization> kustomizations_;
   std::set<std::string> walked_;
 };
 
 }  // namespace
 
-std::vector<Input> find_inputs(const std::vector<std::string>& paths, Warnings& warnings) {
-  InputFinder finder(warnings);
-  for (const std::string& path : paths) finder.add_named(path);
+std::vector<Input> find_inputs(const ManifestOptions& options, Warnings& warnings) {
+  InputFinder finder(options, warnings);
+  for (const std::string& path : options.paths) finder.add_named(path);
   return finder.finish();
 }
 

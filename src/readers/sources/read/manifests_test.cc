@@ -44,7 +44,7 @@ class ManifestsTest : public testing::Test {
   std::vector<std::string> read(const std::vector<std::string>& paths) {
     options.paths.clear();
     for (const std::string& path : paths) options.paths.push_back(folder.path(path));
-    inventory = read_manifests(options, warnings);
+    inventory = read_manifests(options, warnings).inventory;
     workloads = find_workloads(inventory);
     const auto place = [&](const Origin& origin) {
       return fmt::format("{}:{}", origin.file.substr(folder.path().size() + 1), origin.line);

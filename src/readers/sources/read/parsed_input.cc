@@ -13,7 +13,9 @@
 #include "kube/flaws.h"
 #include "kube/object_context.h"
 #include "kube/pod_spec.h"
+#include "sources/graph/deployers.h"
 #include "sources/read/documents.h"
+#include "sources/read/excludes.h"
 
 namespace snug {
 namespace {
@@ -180,7 +182,7 @@ bool is_unplaced(const Doc& document, const ObjectContext& context) {
 
 }  // namespace
 
-void ParsedInput::add(const Doc& document, const ObjectContext& context) {
+void ParsedInput::add(const Doc& document, const SourceContext& context) {
   const std::string& kind = document["kind"].text();
   const bool has_version = document["apiVersion"].is_scalar();
   const ObjectChecker checker{document, context, warnings};
@@ -188,9 +190,16 @@ void ParsedInput::add(const Doc& document, const ObjectContext& context) {
     checker.refuse(document, "this object has no kind. Add one.");
   }
   if (kind.empty() || !(has_version || document["metadata"].is_map())) return;
-  std::ranges::move(read_releases(document, context), std::back_inserter(releases));
-  if (serves_releases(document))
-    release_references.push_back({document, meta_in(document, context)});
+  if (is_deployer(document)) {
+    deployers.push_back({document, context, meta_in(document, context)});
+  } else if (context.keeps_objects) {
+    const std::string& ns = namespace_of(document);
+    kept.push_back(
+        {context.bundle, ns.empty() ? context.ns : ns, std::make_shared<const Doc>(document)});
+  }
+  if (std::optional<Doc> reference = as_reference(document)) {
+    references.push_back({std::move(*reference), context, meta_in(document, context)});
+  }
   if (is_template(document)) {
     return checker.refuse(document["metadata"]["name"],
                           "this looks like a template, not YAML. Render it first.");
@@ -228,15 +237,33 @@ void ParsedInput::absorb(ParsedInput other) {
   objects += other.objects;
   unknowns.unplaced.merge(other.unknowns.unplaced);
   unknowns.holds.merge(other.unknowns.holds);
-  std::ranges::move(other.releases, std::back_inserter(releases));
-  std::ranges::move(other.release_references, std::back_inserter(release_references));
+  const auto append = [&](auto member) {
+    std::ranges::move(other.*member, std::back_inserter(this->*member));
+  };
+  append(&ParsedInput::deployers);
+  append(&ParsedInput::references);
+  append(&ParsedInput::releases);
+  append(&ParsedInput::addons);
+  append(&ParsedInput::parts);
+  append(&ParsedInput::kept);
+  record.fall_to(other.record.status, other.record.reason, other.record.next_step);
+  record.is_broken = record.is_broken || other.record.is_broken;
+  files.merge(other.files);
+  kustomizations.merge(other.kustomizations);
+  is_generated = is_generated || other.is_generated;
 }
 
-ObjectContext context_for(const std::string& path, const ManifestOptions& options) {
-  return {.ns = options.ns,
-          .file = name_of_file(path),
-          .bundle = options.bundle.empty() ? real_path(path) : options.bundle,
-          .declared_kinds = options.declared_kinds};
+void ParsedInput::hold_cuts(const std::string& label, const std::string& reason) {
+  for (const Controller& one : inventory.controllers) {
+    for (const Resource which : kResources) {
+      unknowns.holds.emplace(key_of(one.meta), Hold{which, label, reason});
+    }
+  }
+}
+
+bool is_left_out(const Doc& object, const std::string& file, const ManifestOptions& options) {
+  return !options.excludes.empty() && !file.empty() && is_excluded(file, options) &&
+         (is_deployer(object) || find_key(object, "containers") != nullptr);
 }
 
 }  // namespace snug

@@ -9,7 +9,7 @@
 #include "kube/runtimes/launch.h"
 #include "kube/runtimes/pod_runtimes.h"
 #include "kube/workload_autoscalers.h"
-#include "sources/kustomize/kustomization.h"
+#include "sources/kustomize/build.h"
 #include "sources/read/documents.h"
 #include "sources/read/manifests.h"
 #include "sources/read/nearby_files.h"
@@ -57,8 +57,14 @@ class RelatedObjectReader {
     note(named.quotas);
   }
 
-  void read(const std::vector<Input>& inputs) {
+  void read(const Graph& graph) {
+    const std::vector<Input>& inputs = graph.inputs;
     for (const Input& input : inputs) done_.insert(real_path(input.path));
+    // What a controller deploys is in the inventory, in the namespace that it gives.
+    for (const auto& [key, unit] : graph.units) {
+      if (!unit.parent.empty()) done_.insert(unit.files.begin(), unit.files.end());
+    }
+    for (const auto& [real, folder] : graph.overlays) done_.insert(real);
     read_kustomizations_over(inputs);
     std::set<std::string> folders;
     for (const Input& input : inputs) {
@@ -123,7 +129,7 @@ class RelatedObjectReader {
     if (!done_.insert(folder).second) return;
     std::ranges::for_each(kustomization.spellings, note_input);
     try {
-      for (const KustomizedObject& object : run_kustomize(folder, folder)) {
+      for (const KustomizedObject& object : KustomizeBuild(kustomization, options_).run()) {
         if (!object.file.empty()) built_.insert(real_path(object.file));
         add(object.doc, folder);
       }
@@ -225,10 +231,11 @@ class RelatedObjectReader {
 }  // namespace
 
 std::multimap<WorkloadKey, Hold> add_related_objects(Inventory& inventory,
-                                                     const ManifestOptions& options) {
+                                                     const ManifestOptions& options,
+                                                     const Graph& graph) {
   if (inventory.controllers.empty() && inventory.pods.empty()) return {};
   RelatedObjectReader reader(inventory, options);
-  reader.read(SourceTree(options).inputs());
+  reader.read(graph);
   inventory.absorb(std::move(reader.found));
   return std::move(reader.holds);
 }

@@ -27,11 +27,15 @@ struct Input {
 // How one kind of source is found, read and edited. Each has a folder in sources/. One that is
 // written inside other objects, as a HelmRelease is, has only the last two.
 struct SourceKind {
+  InputRecord::Type type = InputRecord::Type::kManifest;
   bool (*is_its_folder)(const std::string& folder) = nullptr;
   bool (*is_its_file)(const std::string& path) = nullptr;
-  // It writes nothing into the source. Throws Error, with the message of any program that it ran.
+  bool joins_its_files = false;  // All of them in one folder are one input, which is that folder.
+  // It reads files through `text_of`, and writes nothing into the source. It throws Error for a
+  // source that is broken. One that only cannot be read here falls short in its `record`.
   ParsedInput (*read)(const Input&, const ManifestOptions&) = nullptr;
 
+  // A change that no kind can make is tried on the literals of its files.
   bool (*claims)(const Change&, const PatchInput&) = nullptr;
   // Gives one outcome for each change, in order. Only edits that it has verified stay in the
   // drafts. What it cannot do is an outcome, not an Error.
@@ -39,20 +43,26 @@ struct SourceKind {
                                       Drafts&) = nullptr;
 };
 
-extern const SourceKind kGitOpsSource;     // The inline values of Applications and HelmReleases.
-extern const SourceKind kAddonSource;      // The values of EKS's CoreDNS add-on, in --addon-config.
+extern const SourceKind kReleaseSource;    // The values of a release, in the layer that sets each.
+extern const SourceKind kAddonSource;      // The values of EKS's CoreDNS add-on.
 extern const SourceKind kHelmSource;       // Edits go to the last --values, or else to values.yaml.
 extern const SourceKind kKustomizeSource;  // Edits go where a value is set, or to a new patch.
 extern const SourceKind kPlainSource;      // YAML and JSON files, which are edited in place.
 extern const SourceKind kLiveSource;       // Objects of a cluster. Each gets a patch file.
 
 // A folder, a file or a change goes to the first that takes it.
-inline constexpr std::array kSourceKinds{&kGitOpsSource,    &kAddonSource, &kHelmSource,
-                                         &kKustomizeSource, &kPlainSource, &kLiveSource};
+inline constexpr std::array kSourceKinds{
+    &kReleaseSource,    //
+    &kAddonSource,      //
+    &kHelmSource,       //
+    &kKustomizeSource,  //
+    &kPlainSource,      //
+    &kLiveSource,
+};
 
 // What the paths hold, each thing once. A chart stands for its templates, and a kustomization for
 // its bases and patches.
-std::vector<Input> find_inputs(const std::vector<std::string>& paths, Warnings& warnings);
+std::vector<Input> find_inputs(const ManifestOptions& options, Warnings& warnings);
 
 std::vector<std::string> paths_of(const SourceKind& kind, std::span<const Input> inputs);
 

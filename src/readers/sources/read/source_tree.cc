@@ -6,6 +6,8 @@
 #include "base/error.h"
 #include "base/os/paths.h"
 #include "base/text.h"
+#include "sources/reach/vendored.h"
+#include "sources/read/excludes.h"
 
 namespace snug {
 namespace {
@@ -85,9 +87,50 @@ std::vector<std::string> Checkout::tops_of(const std::vector<std::string>& folde
   return tops;
 }
 
-const std::vector<Input>& SourceTree::inputs() const {
+const Graph& SourceTree::graph() const {
+  if (graph_) return *graph_;
+  ManifestOptions again = static_cast<const ManifestOptions&>(*this);
+  // A pipe can be read only once, and the last values file may be yet to be made.
+  std::erase_if(again.paths,
+                [](const std::string& path) { return !is_file(path) && !is_folder(path); });
+  std::erase_if(again.values, [&](const std::string& file) {
+    return !is_file(file) && edit_of(file) == nullptr;
+  });
   Warnings given_before;
-  return inputs_ ? *inputs_ : inputs_.emplace(find_inputs(paths, given_before));
+  graph_ = read_manifests(again, given_before).graph;
+  return *graph_;
+}
+
+SourceTree SourceTree::with_texts(std::shared_ptr<const EditedTexts> texts) const {
+  SourceTree tree(*this, nullptr);
+  tree.edited = std::move(texts);
+  tree.keeps_objects = true;
+  tree.inline_blocks = false;
+  tree.users_ = users_;
+  return tree;
+}
+
+void SourceTree::require_editable(const std::string& file) const {
+  const std::string real = real_path(file);
+  if (!is_file(real)) return;
+  const auto holds_it = [&](const std::string& path) {
+    return lies_in(real + "/", real_path(path));
+  };
+  const auto is_its_input = [&](const Input& input) { return input.named && holds_it(input.path); };
+  // A link in a named folder makes its target one of the inputs.
+  const bool is_named = std::ranges::any_of(paths, holds_it) ||
+                        std::ranges::any_of(values, holds_it) ||
+                        std::ranges::any_of(inputs(), is_its_input) || graph().units.contains(real);
+  if (!is_named) {
+    throw Error("It is set in " + shown_path(real) + ", which -f does not name",
+                "Name that too, or run snug at the repository's root");
+  }
+  if (is_excluded(real, *this))
+    throw Error(shown_path(real) + " is excluded", "Make the change by hand");
+  if (const std::string why = why_not_own(real); !why.empty()) {
+    throw Error(shown_path(real) + " " + why + ", so an edit would not last",
+                "Change what it is made from, or patch it from an overlay");
+  }
 }
 
 const SourceUsers& SourceTree::users() const {
@@ -101,6 +144,7 @@ const SourceUsers& SourceTree::users() const {
     folders.insert(is_folder(input.path) ? input.path : folder_of(input.path));
     spellings.insert(path_in(real_path(folder_of(input.path)), last_name_of(input.path)));
   }
+  for (const auto& [real, folder] : graph().overlays) found.inputs.insert(real);
   for (const std::string& file : values) {
     if (is_file(file)) folders.insert(folder_of(file));
   }
@@ -109,7 +153,8 @@ const SourceUsers& SourceTree::users() const {
   for (const std::string& file : found.checkout.yaml_files()) {
     if (real_path(file) != file && !spellings.contains(file)) found.links[real_path(file)] = file;
   }
-  return users_.emplace(std::move(found));
+  users_ = std::make_shared<const SourceUsers>(std::move(found));
+  return *users_;
 }
 
 }  // namespace snug

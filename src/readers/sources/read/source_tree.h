@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "sources/gitops/release.h"
+#include "sources/graph/graph.h"
 #include "sources/kustomize/kustomization.h"
 #include "sources/read/source_kind.h"
 
@@ -43,11 +43,16 @@ std::string repository_of(const std::string& real);
 struct Deployer {
   std::string subject;  // "the Application shop"
   std::string file;
+  int line = 0;
   std::string ns;      // Where it deploys. Empty if it does not say.
   std::string folder;  // Of manifests, a kustomization or a chart. Empty if it lies elsewhere.
   std::string chart_name;
   std::vector<std::string> value_files;
-  bool is_many = false;  // It stands for several: an ApplicationSet, or one in a shared base.
+  bool is_many = false;   // It stands for several: an ApplicationSet, or one in a shared base.
+  bool reshapes = false;  // It has patches or components of its own.
+  std::vector<std::string> components;
+
+  std::vector<std::string> folders() const;
 };
 
 // A file that does not parse has none.
@@ -65,17 +70,23 @@ struct SourceUsers {
 // one of these serves one run on one thread.
 class SourceTree : public ManifestOptions {
  public:
-  explicit SourceTree(const ManifestOptions& options) : ManifestOptions(options) {}
+  explicit SourceTree(const ManifestOptions& options, std::shared_ptr<const Graph> graph = nullptr)
+      : ManifestOptions(options), graph_(std::move(graph)) {}
 
-  const std::vector<Input>& inputs() const;
-  // Those that Applications and HelmReleases among the inputs declare.
-  const std::vector<InlineRelease>& releases() const;
+  const Graph& graph() const;
+  const std::vector<Input>& inputs() const { return graph().inputs; }
+  const std::vector<Release>& releases() const { return graph().releases; }
   const SourceUsers& users() const;
 
+  // The same sources as they would be with these texts, with their objects.
+  SourceTree with_texts(std::shared_ptr<const EditedTexts> texts) const;
+
+  // Throws Error for a file that -f does not name, or that is excluded, generated or vendored.
+  void require_editable(const std::string& file) const;
+
  private:
-  mutable std::optional<std::vector<Input>> inputs_;
-  mutable std::optional<std::vector<InlineRelease>> releases_;
-  mutable std::optional<SourceUsers> users_;
+  mutable std::shared_ptr<const Graph> graph_;
+  mutable std::shared_ptr<const SourceUsers> users_;
 };
 
 }  // namespace snug

@@ -1,3 +1,5 @@
+#include <cctype>
+
 #include "base/error.h"
 #include "base/os/process.h"
 #include "base/text.h"
@@ -46,16 +48,26 @@ std::string message_in(std::string_view errors) {
 
 }  // namespace
 
-std::optional<std::string> output_of_tool(std::vector<std::string> arguments,
-                                          const std::string& failure,
+std::optional<std::string> output_of_tool(const Program& program, const std::string& failure,
                                           const std::string& next_step) {
-  auto result = run_program({.arguments = std::move(arguments)});
+  auto result = run_program(program);
   if (!result) return std::nullopt;
   if (result->status == 0) return std::move(result->output);
   const std::string message = message_in(result->errors);
   throw Error(failure + ": " +
                   (message.empty() ? "exit status " + std::to_string(result->status) : message),
               next_step);
+}
+
+std::string sentence_of(std::string cause) {
+  if (!cause.empty())
+    cause[0] = static_cast<char>(std::toupper(static_cast<unsigned char>(cause[0])));
+  return cause + ".";
+}
+
+std::string next_step_of(const Error& error) {
+  const std::string rest = std::string(error.what()).substr(error.cause().size() + 2);
+  return rest.substr(0, rest.size() - 1);
 }
 
 }  // namespace snug

@@ -5,16 +5,15 @@
 
 #include "base/error.h"
 #include "kube/workload_kinds.h"
-#include "sources/gitops/blocks.h"
 #include "sources/read/documents.h"
+#include "sources/releases/blocks.h"
 
 namespace snug {
 namespace {
 
-constexpr const char* kGiveTheChart = "Get the chart with 'helm pull' and give it with -f too";
+constexpr const char* kGiveTheChart = "Add --pull, or give the chart with -f too";
 
-std::vector<ReleasedContainer> live_containers(const InlineRelease& release,
-                                               const ClusterState& state) {
+std::vector<ReleasedContainer> live_containers(const Release& release, const ClusterState& state) {
   std::vector<ReleasedContainer> found;
   for (const Workload& workload : state.all_workloads()) {
     if (!runs(release, workload)) continue;
@@ -66,9 +65,8 @@ Resources with_change(const Resources& block, const ResourcesChange& change,
 
 class BlockEditor {
  public:
-  BlockEditor(const InlineRelease& release, const PatchInput& input)
-      : values(release.values),
-        release_(release),
+  BlockEditor(const Release& release, const PatchInput& input)
+      : release_(release),
         state_(input.state),
         removes_limits_(input.removes_limits_unseen),
         blocks_(find_blocks(release)),
@@ -76,9 +74,8 @@ class BlockEditor {
         matches_(match_blocks(release, blocks_, live_)) {}
 
   // Throws an Error that says why it is left.
-  ChangeOutcome edit(const Change& change) {
-    if (release_.meta.kind == "ApplicationSet" &&
-        has_placeholder(release_.object.at_path("spec.template"))) {
+  BlockEdit plan(const Change& change) const {
+    if (release_.is_template) {
       throw Error("it is in an ApplicationSet's template, which is filled in for each Application",
                   "Edit it by hand");
     }
@@ -108,21 +105,18 @@ class BlockEditor {
           kGiveTheChart));
     }
     if (wanted == written) {
-      if (outcome.notes.empty()) outcome.notes = {"The inline values already have this."};
-      return {.notes = outcome.notes};
+      if (outcome.notes.empty()) outcome.notes = {"The values already have this."};
+      return {.outcome = {.notes = outcome.notes}};
     }
     if (!is_known && wanted != own.after) outcome.reached = wanted;
-    values = with_edits(values, resource_edits(values, block.path, written, wanted));
     // A null would remove a chart's default, but in a chart with none it renders as a limit of 0.
     outcome.notes.push_back(fmt::format("The chart was not rendered{}. {}.",
                                         written.limits.cpu && !wanted.limits.cpu
                                             ? ", and a CPU limit in its defaults would return"
                                             : "",
                                         kGiveTheChart));
-    return outcome;
+    return {block.path, written, wanted, outcome};
   }
-
-  Doc values;
 
  private:
   std::size_t block_of(const Change& change) const {
@@ -144,7 +138,7 @@ class BlockEditor {
                 kGiveTheChart);
   }
 
-  const InlineRelease& release_;
+  const Release& release_;
   const ClusterState& state_;
   bool removes_limits_;
   std::vector<InlineBlock> blocks_;
@@ -154,29 +148,33 @@ class BlockEditor {
 
 }  // namespace
 
-bool runs(const InlineRelease& release, const Workload& workload) {
+bool runs(const Release& release, const Workload& workload) {
   if (!workload.meta->origin.file.empty()) return false;
   for (const Owner* owner = &workload.owner; owner != nullptr; owner = owner->managed_by.get()) {
+    if (release.meta.kind == kHelmValuesKind && owner->manager == Manager::kHelm) {
+      return owner->name == release.name && (release.is_unplaced || workload.key.ns == release.ns);
+    }
     if (owner->kind != release.meta.kind || owner->name != release.meta.name) continue;
     // A file often leaves its namespace to whatever applies it.
-    const std::string& ns = namespace_of(release.object);
-    if (ns.empty() || owner->ns.empty() || owner->ns == ns) return true;
+    const bool is_open = release.own && namespace_of(release.own->object).empty();
+    if (is_open || owner->ns.empty() || owner->ns == release.meta.ns) return true;
   }
   return false;
 }
 
-EditedValues edit_blocks(const InlineRelease& release, std::span<const Change* const> changes,
-                         const PatchInput& input) {
-  BlockEditor editor(release, input);
-  std::vector<ChangeOutcome> outcomes;
+std::vector<BlockEdit> plan_block_edits(const Release& release,
+                                        std::span<const Change* const> changes,
+                                        const PatchInput& input) {
+  const BlockEditor editor(release, input);
+  std::vector<BlockEdit> edits;
   for (const Change* change : changes) {
     try {
-      outcomes.push_back(editor.edit(*change));
+      edits.push_back(editor.plan(*change));
     } catch (const Error& error) {
-      outcomes.push_back(left_because(error));
+      edits.push_back({.outcome = left_because(error)});
     }
   }
-  return {std::move(editor.values), std::move(outcomes)};
+  return edits;
 }
 
 }  // namespace snug

@@ -1,4 +1,4 @@
-#include "sources/gitops/blocks.h"
+#include "sources/releases/blocks.h"
 
 #include <algorithm>
 
@@ -50,7 +50,7 @@ Container read_block(const Doc& block, const Doc& holder, const InlineBlock& way
   return read_pod_spec(Doc::map({{list, Doc::list({container})}}), context).containers[0];
 }
 
-void add_blocks(const InlineRelease& release, const Doc& holder, const InlineBlock& way,
+void add_blocks(const Release& release, const Doc& holder, const InlineBlock& way,
                 std::vector<InlineBlock>& blocks) {
   if (holder["enabled"].text() == "false") return;
   std::size_t index = 0;
@@ -95,18 +95,18 @@ bool has_values_of(const InlineBlock& block, const ReleasedContainer& container)
 }
 
 struct Matcher {
-  const InlineRelease& release;
+  const Release& release;
   std::span<const InlineBlock> blocks;
   std::span<const ReleasedContainer> containers;
 
   bool is_main_container(const ReleasedContainer& container) const {
-    return container.name == release.chart_name ||
+    return container.name == release.address.name ||
            std::ranges::count(containers, container.workload, &ReleasedContainer::workload) == 1;
   }
 
   bool is_main_workload(const std::string& name) const {
     return release_prefix_of(release, name) == name ||
-           name == release.name + "-" + release.chart_name;
+           name == release.name + "-" + release.address.name;
   }
 
   bool is_named(const InlineBlock& block, const ReleasedContainer& container) const {
@@ -153,14 +153,18 @@ struct Matcher {
 
 }  // namespace
 
-std::vector<InlineBlock> find_blocks(const InlineRelease& release) {
+std::vector<InlineBlock> find_blocks(const Release& release) {
   std::vector<InlineBlock> blocks;
   add_blocks(release, release.values, {}, blocks);
+  std::erase_if(blocks, [&](const InlineBlock& block) {
+    const auto holds_it = [&](const Path& key) { return starts_with(block.path, key); };
+    return !release.only_under.empty() && std::ranges::none_of(release.only_under, holds_it);
+  });
   return blocks;
 }
 
 std::vector<std::optional<std::size_t>> match_blocks(
-    const InlineRelease& release, std::span<const InlineBlock> blocks,
+    const Release& release, std::span<const InlineBlock> blocks,
     std::span<const ReleasedContainer> containers) {
   const Matcher matcher{release, blocks, containers};
   std::vector<std::optional<std::size_t>> chosen;
@@ -175,7 +179,7 @@ std::vector<std::optional<std::size_t>> match_blocks(
   return sure;
 }
 
-std::string_view release_prefix_of(const InlineRelease& release, std::string_view workload) {
+std::string_view release_prefix_of(const Release& release, std::string_view workload) {
   for (const std::string* prefix : {&release.values["fullnameOverride"].text(), &release.name}) {
     if (!prefix->empty() && (workload == *prefix || workload.starts_with(*prefix + "-"))) {
       return *prefix;

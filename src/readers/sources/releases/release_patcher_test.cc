@@ -5,13 +5,13 @@
 #include "base/text.h"
 #include "base/yaml.h"
 #include "sources/edit/patcher.h"
-#include "sources/gitops/blocks.h"
 #include "sources/read/manifests.h"
+#include "sources/releases/blocks.h"
 #include "support/programs.h"
 #include "support/scoped_variable.h"
 #include "support/temp_folder.h"
 
-namespace snug::sources_gitops_patcher_test {
+namespace snug::sources_release_patcher_test {
 
 using testing::ElementsAre;
 using testing::HasSubstr;
@@ -76,7 +76,10 @@ spec:
   std::vector<std::string> read(const std::string& text, const std::string& live = "") {
     options.paths = {folder.path()};
     folder.write("app.yaml", text);
-    Inventory inventory = read_manifests(options, warnings, &unknowns);
+    Manifests read = read_manifests(options, warnings);
+    Inventory& inventory = read.inventory;
+    unknowns = read.unknowns;
+    inputs = read.inputs;
     parse_yaml_documents(live, "live", [&](const Doc& object) { add_object(inventory, object); });
     state.emplace(std::move(inventory), Scope{});
     std::vector<std::string> rows;
@@ -118,6 +121,7 @@ spec:
   bool is_asked = true;  // By --only cpu-limit-set.
   Warnings warnings;
   SourceUnknowns unknowns;
+  std::vector<InputRecord> inputs;
   std::optional<ClusterState> state;
   std::vector<ChangeOutcome> outcomes;
 };
@@ -151,7 +155,7 @@ TEST_F(GitopsTest, AnAutoscalerThatMayBeSetInWhatWasNotReadHoldsTheCut) {
   EXPECT_EQ(reasons(application(kTextValues)), "");
   EXPECT_THAT(reasons(application(kTextValues + "        web: {hpa: {maxReplicas: 9}}\n")),
               HasSubstr("its values turn on autoscaling"));
-  EXPECT_THAT(reasons(application(files)), HasSubstr("its values files"));
+  EXPECT_THAT(reasons(application(files)), HasSubstr("the file prod.yaml"));
 
   SKIP_WITHOUT("helm");
   add_chart();
@@ -268,7 +272,7 @@ metadata: {name: sizes, namespace: prod}
 data: {values.yaml: "resources: {requests: {cpu: 30m}, limits: {cpu: 1}}"}
 )")),
               ElementsAre(testing::StartsWith("Deployment eu/eu-shop/web 30 2000")));
-  EXPECT_THAT(warnings.messages, ElementsAre(HasSubstr("without the Secret keys")));
+  EXPECT_THAT(inputs.back().reason, HasSubstr("without the Secret keys"));
 }
 
 TEST_F(GitopsTest, AChartInTheCheckoutIsEditedThroughTheInlineValues) {
@@ -301,8 +305,8 @@ TEST_F(GitopsTest, AnApplicationGetsNoNullUnaskedSinceItsApplyMayDropIt) {
 // For each block, the workload that it sizes or "?". Containers are {workload, CPU request}.
 std::vector<std::string> matches(const std::string& values,
                                  const std::vector<std::pair<std::string, Amount>>& running) {
-  const InlineRelease release =
-      read_releases(parse_yaml(helm_release("  values: " + values), "release"), {}).at(0);
+  const Release release{
+      .name = "shop", .address = {"shop"}, .values = parse_yaml(values, "values")};
   std::vector<ReleasedContainer> containers;
   for (const auto& [name, cpu] : running) {
     containers.push_back({{"prod", name, ""}, "main"});
@@ -332,4 +336,4 @@ TEST(BlockMatchingTest, ABlockIsMatchedOnlyBeyondDoubt) {
               ElementsAre("shop", "shop-worker"));
 }
 
-}  // namespace snug::sources_gitops_patcher_test
+}  // namespace snug::sources_release_patcher_test

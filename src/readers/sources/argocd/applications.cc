@@ -1,0 +1,290 @@
+// What Argo CD's repository server makes of an Application's sources.
+
+#include <fmt/format.h>
+#include <fnmatch.h>
+
+#include <algorithm>
+
+#include "base/os/paths.h"
+#include "base/text.h"
+#include "base/yaml.h"
+#include "sources/argocd/application_sets.h"
+#include "sources/graph/deployers.h"
+#include "sources/helm/chart.h"
+#include "sources/helm/values_layer.h"
+#include "sources/kustomize/kustomization.h"
+
+namespace snug {
+namespace {
+
+// Argo CD's globs take "{a,b}", and their * crosses folders.
+bool matches_glob(const std::string& glob, const std::string& path) {
+  const std::size_t open = glob.find('{');
+  const std::size_t close = glob.find('}', open);
+  if (close == std::string::npos) return fnmatch(glob.c_str(), path.c_str(), 0) == 0;
+  const std::string choices = glob.substr(open + 1, close - open - 1);
+  return std::ranges::any_of(split(choices, ','), [&](std::string_view choice) {
+    return matches_glob(glob.substr(0, open) + std::string(choice) + glob.substr(close + 1), path);
+  });
+}
+
+void list_directory(const std::string& folder, const std::string& way, const Doc& settings,
+                    std::vector<std::string>& files) {
+  const std::string& include = settings["include"].text();
+  const std::string& exclude = settings["exclude"].text();
+  for (const std::string& path : list_folder(folder)) {
+    const std::string relative = way + last_name_of(path);
+    if (is_folder(path)) {
+      if (settings["recurse"].is_true() && lies_in(real_path(path), real_path(folder)) &&
+          !is_chart_folder(path)) {
+        list_directory(path, relative + "/", settings, files);
+      }
+    } else if ((has_manifest_extension(path) || path.ends_with(".jsonnet")) &&
+               (include.empty() || matches_glob(include, relative)) &&
+               (exclude.empty() || !matches_glob(exclude, relative))) {
+      files.push_back(path);
+    }
+  }
+}
+
+// From "old=new:tag", "name:tag" or "name@digest", as `kustomize edit set image` takes it.
+Doc image_entry(const std::string& text) {
+  const std::string image = text.substr(text.find('=') + 1);
+  const std::size_t end = std::min(image.find('@'), image.find(':', image.rfind('/') + 1));
+  const std::string name = image.substr(0, end);
+  Doc entry = Doc::map(
+      {{"name", contains(text, "=") ? text.substr(0, text.find('=')) : name}, {"newName", name}});
+  if (end != std::string::npos)
+    entry.set(image[end] == '@' ? "digest" : "newTag", image.substr(end + 1));
+  return entry;
+}
+
+Doc kustomize_additions(const Doc& settings) {
+  Doc additions = Doc::map();
+  for (const char* key :
+       {"namespace", "namePrefix", "nameSuffix", "patches", "components", "replicas"}) {
+    if (!is_blank(settings[key])) additions.set(key, settings[key]);
+  }
+  Doc images = Doc::list();
+  for (const Doc& image : settings["images"]) images.push(image_entry(image.text()));
+  if (!is_blank(images)) additions.set("images", std::move(images));
+  return additions;
+}
+
+// Files beside the source that outrank the Application. Argo CD merges each into the source.
+struct SourceOverride {
+  std::string file;
+  Doc source;
+};
+
+class ApplicationReader {
+ public:
+  ApplicationReader(const Declared& deployer, const Path& spec, const Surroundings& around)
+      : deployer_(deployer),
+        spec_path_(spec),
+        spec_(value_at(deployer.object, spec)),
+        around_(around),
+        repository_(deployer) {}
+
+  Followed read() {
+    followed_.record.ns = spec_.at_path("destination.namespace").text();
+    // Argo CD passes over `source` if there are `sources`.
+    for (std::size_t at = 0; at < spec_["sources"].children().size(); ++at) {
+      add_source(spec_path_ + Path{{"sources"}, {.index = at}});
+    }
+    if (is_blank(spec_["sources"])) add_source(spec_path_ + path_of("source"));
+    return std::move(followed_);
+  }
+
+ private:
+  bool is_template() const { return deployer_.meta.kind == "ApplicationSet"; }
+
+  void leave_unread(const std::string& reason, const std::string& next_step) {
+    followed_.is_whole = false;
+    followed_.record.fall_to(InputRecord::Status::kUnread, reason, next_step);
+  }
+
+  std::vector<SourceOverride> overrides_in(const std::string& folder) {
+    std::vector<SourceOverride> found;
+    for (const std::string& suffix : {std::string(), "-" + deployer_.meta.name}) {
+      const std::string file = path_in(folder, ".argocd-source" + suffix + ".yaml");
+      if (folder.empty() || !is_file(file)) continue;
+      found.push_back({file, parse_yaml(around_.options.text_of(file), file)});
+      followed_.files.insert(real_path(file));
+    }
+    return found;
+  }
+
+  void add_source(const Path& place) {
+    const Doc& written = value_at(deployer_.object, place);
+    const std::string& url = written["repoURL"].text();
+    const bool is_packed = written["chart"].is_scalar() || url.starts_with("oci://");
+    if (!written.is_map() ||
+        (!is_packed && written["path"].is_null() && written["ref"].is_scalar()))
+      return;
+    const std::string folder =
+        is_packed || is_template() ? "" : repository_.find_folder(url, written["path"].text());
+    const std::vector<SourceOverride> overrides = overrides_in(folder);
+    Doc source = written;
+    for (const SourceOverride& one : overrides) source = overlaid(source, one.source);
+
+    const auto is_set = [&](const char* key) { return !source[key].is_null(); };
+    if (is_set("plugin")) {
+      return leave_unread("A plugin renders it, and snug runs none.",
+                          "Give the plugin's command with --render.");
+    }
+    const bool is_other = is_set("kustomize") || !is_blank(source["directory"]);
+    if (is_packed || is_set("helm") || (!is_other && !folder.empty() && is_chart_folder(folder))) {
+      return add_release(place, source, folder, overrides);
+    }
+    if (folder.empty()) {
+      return leave_unread(fmt::format("The path '{}' of {} is not in this checkout.",
+                                      excerpt(written["path"].text()), excerpt(without_login(url))),
+                          "Run snug in that repository too.");
+    }
+    Deployment deployment{
+        .folder = folder, .ns = followed_.record.ns, .jsonnet = source["directory"]["jsonnet"]};
+    if (has_kustomization(folder)) {
+      deployment.additions = kustomize_additions(source["kustomize"]);
+    } else {
+      list_directory(folder, "", source["directory"], deployment.files);
+    }
+    followed_.deployments.push_back(std::move(deployment));
+  }
+
+  // A file's path starts at the chart, at the repository's root, or at that of another source.
+  void add_value_file(const std::string& name, const Doc& source, Release& release) const {
+    const bool may_lack = source["helm"]["ignoreMissingValueFiles"].is_true();
+    std::string file;
+    bool is_here = release.has_own_chart;
+    if (contains(name, "://"))
+      return release.lacks("a file at an address");  // It may hold a password.
+    if (name.starts_with('$')) {
+      const std::string ref = name.substr(1, name.find('/') - 1);
+      const auto other = std::ranges::find(spec_["sources"], ref,
+                                           [](const Doc& one) { return one["ref"].text(); });
+      is_here = other != spec_["sources"].end() && repository_.may_be((*other)["repoURL"].text());
+      if (is_here) file = repository_.find(name.substr(ref.size() + 1));
+      is_here = is_here && repository_.is_named((*other)["repoURL"].text());
+    } else if (release.has_own_chart) {
+      file = repository_.find(name.starts_with('/') ? name : source["path"].text() + "/" + name);
+    } else {
+      return release.files_in_chart.push_back(name);
+    }
+    if (is_file(file)) return release.add_values_file(file, around_.options);
+    if (may_lack && is_here && !has_placeholder(name)) return;
+    release.lacks("the file " + excerpt(name));
+    if (!is_here || name.starts_with('$')) return;
+    // Argo CD renders nothing then.
+    release.chart.clear();
+    release.why_no_chart = fmt::format("Its values file {} does not exist.", excerpt(name));
+    release.chart_step = "Add the file, or give what its name is made from with --values or --set.";
+  }
+
+  void add_own_values(const Path& place, const Doc& helm, std::span<const SourceOverride> overrides,
+                      Release& release) const {
+    const auto is_overridden = [&](const char* key) {
+      return std::ranges::any_of(
+          overrides, [&](const SourceOverride& one) { return !one.source["helm"][key].is_null(); });
+    };
+    // The two are not merged: with a `valuesObject`, `values` is not read at all.
+    const char* key =
+        helm["valuesObject"].is_null() && !helm["values"].is_null() ? "values" : "valuesObject";
+    const Path field = Path{{"helm"}, {key}};
+    const Path parameters = path_of("helm.parameters");
+    // A merge replaces a list or a string, and adds to a map.
+    if (!is_overridden("values") || helm["valuesObject"].is_map()) {
+      release.add_inline_values(deployer_.object, place + field,
+                                is_overridden("parameters") ? Path() : place + parameters);
+    }
+    for (const SourceOverride& one : overrides) {
+      const bool counts = same_value(one.source["helm"]["parameters"], helm["parameters"]);
+      const InlineValues own =
+          read_inline_values(one.source, field, counts ? parameters : Path(), {.file = one.file});
+      if (!own.values.is_null()) release.layers.push_back({own.values, one.file});
+    }
+    for (const char* list : {"parameters", "fileParameters"}) {
+      for (const Doc& parameter : helm[list]) {
+        if (parameter["path"].is_null() && is_plain_parameter(parameter)) continue;
+        release.pinned.push_back(path_of_key(parameter["name"].text()));
+        release.unread.push_back("the parameter " + excerpt(parameter["name"].text()));
+      }
+    }
+  }
+
+  void add_release(const Path& place, const Doc& source, const std::string& folder,
+                   std::span<const SourceOverride> overrides) {
+    const Doc& helm = source["helm"];
+    const auto either = [](const Doc& preferred, const std::string& otherwise) {
+      return preferred.text().empty() ? otherwise : preferred.text();
+    };
+    Release release = release_for(deployer_, InputRecord::Type::kArgoCd);
+    release.name = either(helm["releaseName"], deployer_.meta.name);
+    release.ns = either(helm["namespace"],
+                        either(spec_.at_path("destination.namespace"), deployer_.context.ns));
+    release.is_template =
+        is_template() && has_placeholder(deployer_.object.at_path("spec.template"));
+    const std::string& url = source["repoURL"].text();
+    const std::string& version = source["targetRevision"].text();
+    if (source["chart"].is_scalar()) {
+      release.address = {source["chart"].text(), version,
+                         contains(url, "://") ? url : "oci://" + url};
+    } else if (url.starts_with("oci://")) {
+      release.address = {last_name_of(url), version, url.substr(0, url.rfind('/'))};
+    } else {
+      release.address.name = last_name_of(path_in(".", source["path"].text()));
+      release.has_own_chart = !folder.empty() && is_chart_folder(folder);
+      followed_.is_whole = followed_.is_whole && release.has_own_chart;
+    }
+    if (release.has_own_chart) release.chart = folder;
+    for (const Doc& name : helm["valueFiles"]) add_value_file(name.text(), source, release);
+    add_own_values(place, helm, overrides, release);
+    followed_.releases.push_back(std::move(release));
+  }
+
+  const Declared& deployer_;
+  Path spec_path_;
+  const Doc& spec_;
+  const Surroundings& around_;
+  Repository repository_;
+  Followed followed_;
+};
+
+Followed follow_set(const Declared& set, const Surroundings& around) {
+  const Repository repository(set);
+  ExpandedSet expanded;
+  try {
+    expanded = expand_application_set(
+        set.object,
+        [&](const std::string& url) { return repository.may_be(url) ? repository.find(".") : ""; },
+        around.options);
+  } catch (const Error& error) {
+    expanded.unread = error.cause();
+  }
+  Followed followed;
+  // The template's own values still say something.
+  if (expanded.applications.empty() && !expanded.unread.empty()) {
+    followed = ApplicationReader(set, path_of("spec.template.spec"), around).read();
+    followed.record = {};
+    for (Release& release : followed.releases) release.why_no_chart = "It is a template.";
+  }
+  followed.made = std::move(expanded.applications);
+  followed.files.merge(expanded.files);
+  followed.is_whole = expanded.unread.empty();
+  if (!followed.is_whole) {
+    followed.record.fall_to(
+        followed.releases.empty() ? InputRecord::Status::kUnread : InputRecord::Status::kValuesOnly,
+        fmt::format("Not all of its Applications are known: {}.", expanded.unread),
+        "Save them with 'argocd appset generate', and give that file with -f too.");
+  }
+  return followed;
+}
+
+}  // namespace
+
+Followed follow_application(const Declared& deployer, const Surroundings& around) {
+  if (deployer.meta.kind == "ApplicationSet") return follow_set(deployer, around);
+  return ApplicationReader(deployer, path_of("spec"), around).read();
+}
+
+}  // namespace snug

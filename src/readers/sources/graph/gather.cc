@@ -1,0 +1,177 @@
+// From the nodes of a walk to the inventory, the list of inputs and the graph.
+
+#include <algorithm>
+#include <iterator>
+#include <tuple>
+#include <utility>
+
+#include "base/os/paths.h"
+#include "base/text.h"
+#include "sources/graph/node.h"
+#include "sources/kustomize/kustomization.h"
+#include "sources/read/documents.h"
+#include "sources/releases/blocks.h"
+
+namespace snug {
+namespace {
+
+InputRecord::Type type_of(const SourceNode& node) {
+  if (node.input != nullptr) return node.input->kind->type;
+  if (node.release) return node.release->type;
+  return node.deployer->meta.kind.starts_with("Application") ? InputRecord::Type::kArgoCd
+                                                             : InputRecord::Type::kFlux;
+}
+
+// A deployer's sources are parts of its entry, as are a chart's absent subcharts.
+bool has_own_entry(const SourceNode& node) {
+  if (!node.release) return !node.deployment;
+  return !node.parent->is_deployer() && !node.release->declared_as.empty();
+}
+
+std::string file_of(const Input& input) {
+  if (!is_folder(input.path)) return input.path;
+  if (input.kind == &kHelmSource) return path_in(input.path, "Chart.yaml");
+  return input.kind == &kKustomizeSource ? kustomization_file_in(input.path) : input.path;
+}
+
+void describe(SourceNode& node) {
+  InputRecord& record = node.parsed.record;
+  record.type = type_of(node);
+  if (node.input != nullptr) {
+    if (record.name.empty()) record.name = printable(name_of_file(path_in(".", node.input->path)));
+    if (record.origin.file.empty()) record.origin = {printable(name_of_file(file_of(*node.input)))};
+    return;
+  }
+  const Meta& meta = node.release ? node.release->meta : node.deployer->meta;
+  record.kind = node.release ? node.release->declared_as : meta.kind;
+  record.name = meta.name;
+  record.origin = meta.origin;
+  if (node.release && !node.release->is_unplaced) record.ns = node.release->ns;
+}
+
+void note_failures(ParsedInput& parsed) {
+  if (!parsed.warnings.incomplete) return;
+  parsed.record.fall_to(InputRecord::Status::kUnread, "A part of it is broken.",
+                        "Mend what the warnings name.");
+  parsed.record.is_broken = true;
+}
+
+std::vector<InputRecord> records_of(SourceNodes& nodes) {
+  for (auto node = nodes.rbegin(); node != nodes.rend(); ++node) {
+    if (!node->counts()) continue;
+    note_failures(node->parsed);
+    if (has_own_entry(*node)) continue;
+    const InputRecord& part = node->parsed.record;
+    InputRecord& whole = node->parent->parsed.record;
+    whole.fall_to(part.status, part.reason, part.next_step);
+    whole.is_broken = whole.is_broken || part.is_broken;
+  }
+  std::vector<InputRecord> records;
+  for (SourceNode& node : nodes) {
+    if (!node.counts()) continue;
+    if (has_own_entry(node) && node.parsed.is_listed) {
+      describe(node);
+      records.push_back(node.parsed.record);
+    }
+    records.insert(records.end(), node.parsed.parts.begin(), node.parsed.parts.end());
+  }
+  return records;
+}
+
+void add_release_files(const SourceNode& node, Unit& unit, Graph& graph) {
+  const Release& release = *node.release;
+  // A copy of a chart is not the one that is installed, and what failed to render cannot be
+  // checked.
+  if (!release.has_own_chart || release.chart.empty()) {
+    for (const std::string& file : std::exchange(unit.files, {}))
+      graph.unsure_files.emplace(file, unit.subject);
+  }
+  for (const ValuesSource& layer : release.layers) {
+    if (layer.is_inline || !is_file(layer.file)) continue;
+    unit.files.insert(real_path(layer.file));
+    if (release.has_own_chart && !release.is_template)
+      graph.unsure_files.erase(real_path(layer.file));
+    if (release.is_template) graph.unsure_files.emplace(real_path(layer.file), unit.subject);
+  }
+}
+
+void add_unit(SourceNode& node, Graph& graph) {
+  ParsedInput& parsed = node.parsed;
+  Unit unit{
+      .type = type_of(node), .files = std::move(parsed.files), .is_generated = parsed.is_generated};
+  unit.subject = node.release               ? node.release->subject()
+                 : node.deployer != nullptr ? node.deployer->subject()
+                                            : printable(node.input->path);
+  // A deployer that deploys its own input takes that input's place.
+  if (node.parent != nullptr && node.parent->counts()) unit.parent = node.parent->key;
+  if (node.input != nullptr && node.input->kind == &kPlainSource) unit.files.insert(node.key);
+  if (node.is_deployer()) {
+    const Origin& origin = node.deployer->meta.origin;
+    if (node.is_whole) graph.followed.emplace(real_path(origin.file), origin.line);
+    for (const Declared* one : node.used) unit.files.insert(real_path(one->meta.origin.file));
+  }
+  if (node.release) {
+    add_release_files(node, unit, graph);
+    unit.release = graph.releases.size();
+    unit.is_made = node.parent->deployer != nullptr && node.parent->deployer->is_made;
+    graph.releases.push_back(std::move(*node.release));
+  }
+  if (parsed.is_failed) {
+    for (const std::string& file : unit.files) graph.unsure_files.emplace(file, unit.subject);
+  } else {
+    graph.kustomizations.merge(parsed.kustomizations);
+    for (const std::string& folder : parsed.overlays)
+      graph.overlays.emplace(real_path(folder), folder);
+  }
+  graph.files.insert(unit.files.begin(), unit.files.end());
+  // A folder can be two kinds of input.
+  Unit& entry = graph.units.try_emplace(node.key, unit).first->second;
+  entry.files.merge(unit.files);
+}
+
+// Their content is judged by what it makes of the workloads.
+void drop_carriers(const SourceNodes& nodes, std::vector<KeptObject>& objects) {
+  std::set<std::tuple<std::string, std::string, std::string>> used;
+  for (const SourceNode& node : nodes) {
+    for (const Declared* one : node.used)
+      used.emplace(one->meta.bundle, one->meta.kind, one->meta.name);
+  }
+  std::erase_if(objects, [&](const KeptObject& one) {
+    return used.contains({one.bundle, (*one.doc)["kind"].text(), name_of_object(*one.doc)});
+  });
+}
+
+}  // namespace
+
+Manifests gather(SourceNodes& nodes, std::vector<Input> inputs, const ManifestOptions& options,
+                 Warnings& warnings) {
+  Manifests made{.inputs = records_of(nodes)};
+  Graph graph{.inputs = std::move(inputs)};
+  for (SourceNode& node : nodes) {
+    if (!node.counts()) continue;
+    add_unit(node, graph);
+    std::ranges::move(node.parsed.kept, std::back_inserter(graph.objects));
+    std::ranges::move(node.parsed.addons, std::back_inserter(graph.addons));
+  }
+  drop_carriers(nodes, graph.objects);
+
+  ParsedInput whole;
+  for (SourceNode& node : nodes) {
+    if (!node.counts()) continue;
+    ParsedInput& part = node.parsed;
+    whole.absorb({.inventory = std::move(part.inventory),
+                  .warnings = std::move(part.warnings),
+                  .unknowns = std::move(part.unknowns)});
+  }
+  if (options.inline_blocks) add_block_workloads(graph.releases, options, whole);
+  warnings.absorb(whole.warnings);
+  place_with_workloads(whole.inventory, whole.inventory, whole.unknowns.unplaced);
+  std::erase_if(whole.unknowns.unplaced,
+                [&](const WorkloadKey& key) { return key.ns != options.ns; });
+  made.inventory = std::move(whole.inventory);
+  made.unknowns = std::move(whole.unknowns);
+  made.graph = std::make_shared<const Graph>(std::move(graph));
+  return made;
+}
+
+}  // namespace snug
