@@ -11,4 +11,7 @@ namespace snug {
 // it if the cache lacks it. Only --pull leads here. Any thread may call it. Throws Error.
 std::string pull_chart(const ChartAddress& address, const ManifestOptions& options);
 
+// The folder of that cache, which may not exist yet. Empty if the user has no home.
+std::string chart_cache();
+
 }  // namespace snug
