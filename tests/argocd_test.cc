@@ -54,7 +54,8 @@ spec:
       destination: {{namespace: '{1}'}}
       {2}
   {3}
-)", generator, ns, source, more));
+)",
+                                       generator, ns, source, more));
   }
 
   Doc checked() const {
@@ -74,7 +75,8 @@ spec:
   // "STATUS: REASON"
   std::string input(const std::string& name) const {
     for (const Doc result = checked(); const Doc& entry : result["inputs"]) {
-      if (entry["name"].text() == name) return entry["status"].text() + ": " + entry["reason"].text();
+      if (entry["name"].text() == name)
+        return entry["status"].text() + ": " + entry["reason"].text();
     }
     return "absent";
   }
@@ -89,7 +91,9 @@ spec:
     }
     return paths;
   }
-  std::vector<std::string> sized(const std::string& flags = "") { return written("--usage usage.csv " + flags); }
+  std::vector<std::string> sized(const std::string& flags = "") {
+    return written("--usage usage.csv " + flags);
+  }
   std::vector<std::string> freed() { return written("--only cpu-limit-set"); }
 
   static auto cut(const std::string& ns) { return testing::MatchesRegex(ns + "/api 2[0-9][0-9]"); }
@@ -103,11 +107,16 @@ spec:
 TEST_F(ArgoCd, ValuesLieInArgoCdsOrderAndTheEditGoesToTheTopmost) {
   write_chart();
   write("chart/values-prod.yaml", "resources: {requests: {cpu: 3}}\n");
-  const std::string source = "source: {repoURL: OURS, path: chart, helm: {valueFiles: [values-prod.yaml]";
+  const std::string source =
+      "source: {repoURL: OURS, path: chart, helm: {valueFiles: [values-prod.yaml]";
   write_application("a", source + "}}");
   write_application("b", source + ", values: 'resources: {requests: {cpu: 4}}'}}");
-  write_application("c", source + ", values: 'resources: {requests: {cpu: 4}}', valuesObject: {resources: {requests: {cpu: 5}}}}}");
-  write_application("d", source + ", valuesObject: {resources: {requests: {cpu: 5}}}, parameters: [{name: resources.requests.cpu, value: '6'}]}}");
+  write_application("c", source +
+                             ", values: 'resources: {requests: {cpu: 4}}', valuesObject: "
+                             "{resources: {requests: {cpu: 5}}}}}");
+  write_application("d", source +
+                             ", valuesObject: {resources: {requests: {cpu: 5}}}, parameters: "
+                             "[{name: resources.requests.cpu, value: '6'}]}}");
   EXPECT_THAT(seen(), UnorderedElementsAre("a/api 3000", "b/api 4000", "c/api 5000", "d/api 6000"));
 
   write_usage({"d"});
@@ -120,7 +129,10 @@ TEST_F(ArgoCd, EachEnvironmentIsSizedInItsOwnValuesFile) {
   write("values/common.yaml", fmt::format("resources: {}\n", kLarge));
   for (const std::string ns : {"staging", "prod"}) {
     write("values/" + ns + ".yaml", "replicas: 2\n");
-    write_application(ns, "sources: [{repoURL: OURS, ref: values}, {repoURL: OURS, path: chart, helm: {valueFiles: [$values/values/common.yaml, $values/values/" + ns + ".yaml]}}]");
+    write_application(ns,
+                      "sources: [{repoURL: OURS, ref: values}, {repoURL: OURS, path: chart, helm: "
+                      "{valueFiles: [$values/values/common.yaml, $values/values/" +
+                          ns + ".yaml]}}]");
   }
   write_usage({"staging", "prod"}, "prod");
   EXPECT_THAT(sized("-n staging"), Not(testing::Contains("values/common.yaml")));
@@ -130,11 +142,16 @@ TEST_F(ArgoCd, EachEnvironmentIsSizedInItsOwnValuesFile) {
 }
 
 TEST_F(ArgoCd, ValuesOfAChartThatIsNotAtHandStillLoseTheirLimit) {
-  write("values/api.yaml", "resources:\n  requests: {cpu: 2}\n  limits:\n    cpu: 3\n    memory: 1Gi\n");
-  write_application("shop", "sources: [{repoURL: 'https://charts.invalid', chart: api, targetRevision: 1.0.0, helm: {valueFiles: [$values/values/api.yaml]}}, {repoURL: OURS, ref: values}]");
+  write("values/api.yaml",
+        "resources:\n  requests: {cpu: 2}\n  limits:\n    cpu: 3\n    memory: 1Gi\n");
+  write_application(
+      "shop",
+      "sources: [{repoURL: 'https://charts.invalid', chart: api, targetRevision: 1.0.0, helm: "
+      "{valueFiles: [$values/values/api.yaml]}}, {repoURL: OURS, ref: values}]");
   EXPECT_THAT(input("shop"), HasSubstr("values-only: "));
   EXPECT_THAT(freed(), ElementsAre("values/api.yaml"));
-  EXPECT_EQ(file("values/api.yaml"), "resources:\n  requests: {cpu: 2}\n  limits:\n    memory: 1Gi\n");
+  EXPECT_EQ(file("values/api.yaml"),
+            "resources:\n  requests: {cpu: 2}\n  limits:\n    memory: 1Gi\n");
 }
 
 TEST_F(ArgoCd, ThePathsOfAnotherRepositoryAreNotOursEvenIfTheyExistHere) {
@@ -143,7 +160,9 @@ TEST_F(ArgoCd, ThePathsOfAnotherRepositoryAreNotOursEvenIfTheyExistHere) {
   write("plain/api.yaml", api());
   write_application("ours", "source: {repoURL: OURS, path: plain}");
   write_application("a", "source: {repoURL: 'https://git.example.org/other/repo', path: plain}");
-  write_application("b", "sources: [{repoURL: 'https://git.example.org/other/repo', ref: values}, {repoURL: OURS, path: chart, helm: {valueFiles: [$values/values.yaml]}}]");
+  write_application("b",
+                    "sources: [{repoURL: 'https://git.example.org/other/repo', ref: values}, "
+                    "{repoURL: OURS, path: chart, helm: {valueFiles: [$values/values.yaml]}}]");
   EXPECT_THAT(seen(), UnorderedElementsAre("ours/api 2000", "b/api 2000"));
   EXPECT_THAT(input("a"), HasSubstr("unread: "));
   write_usage({"b"});
@@ -169,8 +188,11 @@ TEST_F(ArgoCd, ADirectoryTakesItsIncludesAndExcludes) {
   write("apps/api.yaml", api(kLarge));
   write("apps/deep/api.yaml", api("{requests: {cpu: 3}}"));
   write_application("flat", "source: {repoURL: OURS, path: apps}");
-  write_application("deep", "source: {repoURL: OURS, path: apps, directory: {recurse: true, exclude: api.yaml}}");
-  write_application("some", "source: {repoURL: OURS, path: apps, directory: {recurse: true, include: '{deep/*,none}'}}");
+  write_application(
+      "deep", "source: {repoURL: OURS, path: apps, directory: {recurse: true, exclude: api.yaml}}");
+  write_application(
+      "some",
+      "source: {repoURL: OURS, path: apps, directory: {recurse: true, include: '{deep/*,none}'}}");
   EXPECT_THAT(seen(), UnorderedElementsAre("flat/api 2000", "deep/api 3000", "some/api 3000"));
 }
 
@@ -188,11 +210,18 @@ TEST_F(ArgoCd, ADirectoryThatTwoEnvironmentsShareIsSizedForBothOrNeither) {
 TEST_F(ArgoCd, AKustomizeSourceTakesTheApplicationsOwnSettings) {
   write("base/api.yaml", api(kLimited));
   write("base/kustomization.yaml", "resources: [api.yaml]\n");
-  write("large/kustomization.yaml", "apiVersion: kustomize.config.k8s.io/v1alpha1\nkind: Component\npatches: [{path: patch.yaml}]\n");
+  write("large/kustomization.yaml",
+        "apiVersion: kustomize.config.k8s.io/v1alpha1\nkind: Component\npatches: [{path: "
+        "patch.yaml}]\n");
   write("large/patch.yaml", api("{requests: {cpu: 2500m}}"));
-  write_application("a", "source: {repoURL: OURS, path: base, kustomize: {namePrefix: eu-, namespace: edge}}");
-  write_application("b", "source: {repoURL: OURS, path: base, kustomize: {components: [../large]}}");
-  write_application("c", "source: {repoURL: OURS, path: base, kustomize: {patches: [{target: {kind: Deployment}, patch: '[{op: replace, path: /spec/template/spec/containers/0/resources/requests/cpu, value: 1}]'}]}}");
+  write_application(
+      "a", "source: {repoURL: OURS, path: base, kustomize: {namePrefix: eu-, namespace: edge}}");
+  write_application("b",
+                    "source: {repoURL: OURS, path: base, kustomize: {components: [../large]}}");
+  write_application("c",
+                    "source: {repoURL: OURS, path: base, kustomize: {patches: [{target: {kind: "
+                    "Deployment}, patch: '[{op: replace, path: "
+                    "/spec/template/spec/containers/0/resources/requests/cpu, value: 1}]'}]}}");
   EXPECT_THAT(seen(), UnorderedElementsAre("edge/eu-api 2000", "b/api 2500", "c/api 1000"));
   EXPECT_THAT(freed(), ElementsAre("base/api.yaml"));
 }
@@ -203,7 +232,11 @@ TEST_F(ArgoCd, AnAppOfAppsIsFollowedAndOneThatDeploysItselfEnds) {
   write_application("apps", "source: {repoURL: OURS, path: apps, helm: {valueFiles: [prod.yaml]}}");
   write("apps/Chart.yaml", "{apiVersion: v2, name: apps, version: 1.0.0}\n");
   write("apps/prod.yaml", fmt::format("api:\n  resources: {}\n", kLimited));
-  write("apps/templates/api.yaml", application("staging", "source: {repoURL: OURS, path: chart, helm: {valuesObject: {{ toJson .Values.api }} }}"));
+  write(
+      "apps/templates/api.yaml",
+      application(
+          "staging",
+          "source: {repoURL: OURS, path: chart, helm: {valuesObject: {{ toJson .Values.api }} }}"));
   EXPECT_THAT(seen(), ElementsAre("staging/api 2000"));
   EXPECT_THAT(sized(), ElementsAre("apps/prod.yaml"));
   EXPECT_THAT(seen(), ElementsAre(cut("staging")));
@@ -222,8 +255,9 @@ TEST_F(ArgoCd, ASetOfDirectoriesSizesEachOverlayByItsOwnHistory) {
   for (const std::string ns : {"staging", "prod"}) {
     write("envs/" + ns + "/kustomization.yaml", "resources: [../../base]\n");
   }
-  write_set("{git: {repoURL: OURS, directories: [{path: 'envs/*'}]}}", "{{ .path.basename | lower }}",
-            "source: {repoURL: OURS, path: '{{.path.path}}'}", "goTemplate: true");
+  write_set("{git: {repoURL: OURS, directories: [{path: 'envs/*'}]}}",
+            "{{ .path.basename | lower }}", "source: {repoURL: OURS, path: '{{.path.path}}'}",
+            "goTemplate: true");
   EXPECT_EQ(input("api-prod"), "read: ");
   sized();
   EXPECT_THAT(seen(), UnorderedElementsAre(cut("staging"), "prod/api 2000"));
@@ -252,7 +286,9 @@ TEST_F(ArgoCd, ANumberFromAGeneratorsFileIsEditedThere) {
 TEST_F(ArgoCd, ANumberInASetsTemplateIsNotCutForOneOfItsApplications) {
   write_chart();
   write_set("{list: {elements: [{env: staging}, {env: prod}]}}", "{{env}}",
-            fmt::format("source: {{repoURL: OURS, path: chart, helm: {{valuesObject: {{resources: {}}}}}}}", kLimited));
+            fmt::format(
+                "source: {{repoURL: OURS, path: chart, helm: {{valuesObject: {{resources: {}}}}}}}",
+                kLimited));
   sized();
   EXPECT_THAT(seen(), testing::Contains("prod/api 2000"));
   freed();
@@ -261,8 +297,10 @@ TEST_F(ArgoCd, ANumberInASetsTemplateIsNotCutForOneOfItsApplications) {
 
 TEST_F(ArgoCd, WhatRunsOnEachClusterIsCheckedAndOneHistoryDoesNotCutIt) {
   write("apps/staging/api.yaml", api(kLimited));
-  write_set("{matrix: {generators: [{git: {repoURL: OURS, directories: [{path: 'apps/*'}]}}, {clusters: {}}]}}",
-            "{{path.basename}}", "source: {repoURL: OURS, path: '{{path}}'}");
+  write_set(
+      "{matrix: {generators: [{git: {repoURL: OURS, directories: [{path: 'apps/*'}]}}, {clusters: "
+      "{}}]}}",
+      "{{path.basename}}", "source: {repoURL: OURS, path: '{{path}}'}");
   EXPECT_THAT(input("shop"), HasSubstr("clusters generator"));
   EXPECT_THAT(sized(), ElementsAre("apps/staging/api.yaml"));
   EXPECT_EQ(file("apps/staging/api.yaml"), api());
@@ -295,19 +333,51 @@ TEST_F(ArgoCd, WhatOnlyAClusterKnowsIsNoBrokenTemplate) {
 
 TEST_F(ArgoCd, EachValuesFileThatAClusterMayChooseIsChecked) {
   write_chart();
-  write("chart/values-eu.yaml", "resources:\n  requests: {cpu: 1}\n  limits: {cpu: 3, memory: 4Gi}\n");
-  write_set("{clusters: {}}", "staging", "source: {repoURL: OURS, path: chart, helm: {ignoreMissingValueFiles: true, valueFiles: ['values-{{name}}.yaml']}}");
+  write("chart/values-eu.yaml",
+        "resources:\n  requests: {cpu: 1}\n  limits: {cpu: 3, memory: 4Gi}\n");
+  write_set("{clusters: {}}", "staging",
+            "source: {repoURL: OURS, path: chart, helm: {ignoreMissingValueFiles: true, "
+            "valueFiles: ['values-{{name}}.yaml']}}");
   EXPECT_THAT(sized(), ElementsAre("chart/values-eu.yaml"));
-  EXPECT_EQ(file("chart/values-eu.yaml"), "resources:\n  requests: {cpu: 1}\n  limits: {memory: 4Gi}\n");
+  EXPECT_EQ(file("chart/values-eu.yaml"),
+            "resources:\n  requests: {cpu: 1}\n  limits: {memory: 4Gi}\n");
 }
 
-TEST_F(ArgoCd, ASetThatArgoCdRefusesIsAnErrorWithItsPlace) {
+TEST_F(ArgoCd, TheSavedApplicationsOfASetAreSizedInItsPlace) {
+  write("apps/api.yaml", api());
+  write_set("{clusters: {}}", "staging", "source: {repoURL: OURS, path: apps}");
+  EXPECT_THAT(sized(), IsEmpty());
+  write_application("staging", "source: {repoURL: OURS, path: apps}");
+  EXPECT_THAT(sized("--exclude argo/set.yaml"), ElementsAre("apps/api.yaml")) << said;
+}
+
+TEST_F(ArgoCd, TheSameNamespaceOnTwoClustersIsNotCutByOneHistory) {
+  write_chart();
+  write("apps/api.yaml", api());
+  for (const std::string source :
+       {"path: apps", "path: chart", "path: chart, helm: {valueFiles: ['{{cluster}}.yaml']}"}) {
+    write("chart/eu.yaml", "a: 1\n");
+    write("chart/us.yaml", "a: 2\n");
+    write("argo/set.yaml", R"(apiVersion: argoproj.io/v1alpha1
+kind: ApplicationSet
+metadata: {name: shop}
+spec:
+  generators: [{list: {elements: [{cluster: eu}, {cluster: us}]}}]
+  template:
+    metadata: {name: 'api-{{cluster}}'}
+    spec:
+      destination: {name: '{{cluster}}', namespace: staging}
+      source: {repoURL: OURS, )" +
+                               source + "}\n");
+    EXPECT_THAT(sized(contains(source, "apps") ? "--exclude chart" : "--exclude apps"), IsEmpty())
+        << source;
+  }
+}
+
+TEST_F(ArgoCd, ASetThatArgoCdRefusesIsNamedWithItsFault) {
   write_set("{matrix: {generators: []}}", "shop", "source: {repoURL: OURS, path: apps}");
   write("api.yaml", api());
-  const SnugResult result = snug("check -f .");
-  EXPECT_EQ(result.status, 3);
-  EXPECT_THAT(result.errors, HasSubstr("argo/set.yaml:1"));
-  EXPECT_THAT(result.errors, HasSubstr("exactly two generators"));
+  EXPECT_EQ(input("shop"), "unread: Its matrix generator does not have exactly two generators.");
 }
 
 }  // namespace snug::testbed::argocd_test

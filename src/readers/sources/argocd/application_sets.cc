@@ -1,6 +1,8 @@
 #include "sources/argocd/application_sets.h"
 
 #include <algorithm>
+#include <array>
+#include <optional>
 
 #include "base/error.h"
 #include "base/json.h"
@@ -8,31 +10,30 @@
 #include "base/yaml.h"
 #include "sources/argocd/generators.h"
 #include "sources/argocd/parameters.h"
+#include "sources/read/documents.h"
 
 namespace snug {
 namespace {
 
-// It stands for a gap while YAML is parsed.
-constexpr std::string_view kGapWord = "snugGap0";
-
-// The copy has `line` throughout, unless that is 0.
-Doc with_gaps_restored(const Doc& value, int line) {
-  const auto restored = [](std::string text) {
-    for (auto at = text.find(kGapWord); at != std::string::npos; at = text.find(kGapWord, at)) {
-      text.replace(at, kGapWord.size(), kOtherKeys);
-    }
-    return text;
-  };
-  Doc copy(value.type(), restored(value.text()));
-  copy.set_line(line == 0 ? value.line() : line);
-  for (const Doc& child : value) {
-    if (value.is_map()) {
-      copy.set(restored(child.key()), with_gaps_restored(child, line));
-    } else {
-      copy.push(with_gaps_restored(child, line));
-    }
-  }
+Doc with_one_line(const Doc& value, int line) {
+  Doc copy(value.type(), value.text());
+  copy.set_line(line);
+  for (const Doc& child : value) add_child(copy, child.key(), with_one_line(child, line));
   return copy;
+}
+
+// Nothing if it is still a template.
+std::optional<Doc> parse_template_patch(const std::string& text, const Doc& written, bool is_open) {
+  const std::optional<std::string> plain = is_open ? with_gaps(text) : text;
+  if (!plain) return std::nullopt;
+  try {
+    const Doc patch = parse_yaml(*plain, "templatePatch", written.line() + 1);
+    if (!patch.is_map() && !patch.is_null()) return std::nullopt;
+    const auto lines = [](const std::string& one) { return std::ranges::count(one, '\n'); };
+    return lines(text) == lines(written.text()) ? patch : with_one_line(patch, written.line());
+  } catch (const Error&) {
+    return std::nullopt;
+  }
 }
 
 // A generator's own template wins, but for the fields that it leaves empty.
@@ -71,35 +72,40 @@ Doc with_template_patch(const Doc& object, const Doc& patch) {
   return result;
 }
 
-void apply_template_patch(const Doc& written, const Doc& parameters, SetTemplates& templates,
-                          GeneratedApplication& application) {
-  const std::string text = templates.filled_text(written.text(), parameters);
-  const std::optional<Doc> patch = parse_with_gaps(text, written.line() + 1);
-  if (!patch || !(patch->is_map() || patch->is_null())) {
-    // One that leaves the sources and the destination alone changes nothing that is deployed.
-    const auto names = [&](std::string_view key) { return contains(written.text(), key); };
-    application.lacks_patch =
-        names("source") || names("destination") || names("toYaml") || names("toJson");
-    return;
-  }
-  if (patch->is_null()) return;
-  const bool keeps_lines = std::ranges::count(text, '\n') == std::ranges::count(written.text(), '\n');
-  application.object = with_template_patch(
-      application.object, keeps_lines ? *patch : with_gaps_restored(*patch, written.line()));
+// One that leaves the sources and the destination alone changes nothing that is deployed.
+bool may_change_deployment(const Doc& patch) {
+  return std::ranges::any_of(std::array{"source", "destination", "toYaml", "Json"},
+                             [&](const char* word) { return contains(patch.text(), word); });
 }
 
-GeneratedApplication application_of(const Doc& set, const Doc& filled, bool is_many) {
-  Doc metadata = filled["metadata"].is_map() ? filled["metadata"] : Doc::map();
-  if (const Doc* ns = set["metadata"].find("namespace")) metadata.set("namespace", *ns);
-  Doc object = Doc::map({{"apiVersion", set["apiVersion"]},
-                         {"kind", "Application"},
-                         {"metadata", std::move(metadata)},
-                         {"spec", filled["spec"]}});
+GeneratedApplication application_of(const Doc& set, const Doc& written, const GeneratedRow& row,
+                                    SetTemplates& templates) {
+  const std::size_t gaps = templates.gap_count();
+  const auto is_open = [&] { return row.is_many || templates.gap_count() > gaps; };
+  const Doc filled = templates.filled(written, row.parameters);
+  Doc object =
+      Doc::map({{"apiVersion", set["apiVersion"]},
+                {"kind", "Application"},
+                {"metadata", filled["metadata"].is_map() ? filled["metadata"] : Doc::map()},
+                {"spec", filled["spec"]}});
   object.set_line(set.line());
-  return {.object = std::move(object), .is_many = is_many};
+  GeneratedApplication made{.is_open = is_open()};
+  if (const Doc& text = set["spec"]["templatePatch"];
+      text.is_scalar() && may_change_deployment(text)) {
+    const std::string patch_text = templates.filled_text(text.text(), row.parameters);
+    const std::optional<Doc> patch = parse_template_patch(patch_text, text, is_open());
+    if (patch && patch->is_map()) object = with_template_patch(object, *patch);
+    made.lacks_patch = !patch;
+    made.is_open = is_open() || !patch;
+  }
+  if (const Doc* ns = set["metadata"].find("namespace")) {
+    object.set("metadata", laid_over(object["metadata"], Doc::map({{"namespace", *ns}})));
+  }
+  made.object = made.is_open ? with_gaps_throughout(object) : std::move(object);
+  return made;
 }
 
-ExpandedSet expand_with(const Doc& set, const SetGenerators::RootOf& root_of,
+ExpandedSet expand_with(const Doc& set, const RootOfRepository& root_of,
                         const ManifestOptions& options, SprigEvaluator& sprig) {
   const Doc& spec = set["spec"];
   SetTemplates templates(spec["goTemplate"].is_true(), sprig);
@@ -110,11 +116,7 @@ ExpandedSet expand_with(const Doc& set, const SetGenerators::RootOf& root_of,
   for (const Doc& entry : spec["generators"]) {
     const Doc written = template_for_entry(spec["template"], entry);
     for (const GeneratedRow& row : generators.run(entry)) {
-      GeneratedApplication application =
-          application_of(set, templates.filled(written, row.parameters), row.is_many);
-      if (spec["templatePatch"].is_scalar()) {
-        apply_template_patch(spec["templatePatch"], row.parameters, templates, application);
-      }
+      GeneratedApplication application = application_of(set, written, row, templates);
       if (application.lacks_patch) unread.insert("its templatePatch");
       if (!seen.insert(compact(application.object)).second) continue;
       expanded.applications.push_back(std::move(application));
@@ -132,26 +134,7 @@ ExpandedSet expand_with(const Doc& set, const SetGenerators::RootOf& root_of,
 
 }  // namespace
 
-std::optional<Doc> parse_with_gaps(const std::string& text, int first_line) {
-  std::string plain;
-  std::size_t done = 0;
-  for (const GoAction& action : go_actions_in(text)) {
-    plain.append(text, done, action.begin - done);
-    const std::string_view gap = std::string_view(text).substr(action.begin, action.end - action.begin);
-    const bool starts_line = trim(std::string_view(plain).substr(plain.rfind('\n') + 1)).empty();
-    if (!action.stands_alone() || starts_line || contains(gap, "\n")) return std::nullopt;
-    plain += kGapWord;
-    done = action.end;
-  }
-  try {
-    return with_gaps_restored(parse_yaml(plain.append(text, done), "", first_line), 0);
-  } catch (const Error&) {
-    return std::nullopt;
-  }
-}
-
-ExpandedSet expand_application_set(const Doc& set,
-                                   const std::function<std::string(const std::string&)>& root_of,
+ExpandedSet expand_application_set(const Doc& set, const RootOfRepository& root_of,
                                    const ManifestOptions& options) {
   // Helm's answers can lead to more questions, as when one generator's result steers the next.
   constexpr int kMostRounds = 8;

@@ -38,7 +38,7 @@ class ApplicationSets : public testing::Test {
                        is_go, generators, compact(name)));
     std::vector<std::string> all;
     for (const GeneratedApplication& one : last.applications) {
-      all.push_back(one.object["metadata"]["name"].text() + (one.is_many ? " (many)" : ""));
+      all.push_back(one.object["metadata"]["name"].text() + (one.is_open ? " (open)" : ""));
     }
     return all;
   }
@@ -88,10 +88,11 @@ TEST_F(ApplicationSets, FilesMatchAsGitListsThemAndAreReadAsEdited) {
   const std::string dev = root + "/envs/dev/config.json";
   options.edited = std::make_shared<EditedTexts>(
       EditedTexts{{dev, "[{app: {ports: [1], bytes: 1.50}}, {app: {ports: [2], bytes: 0}}]"}});
-  EXPECT_THAT(names("{git: {repoURL: ours, pathParamPrefix: at, files: [{path: 'envs/*/config.json'}],"
-                    " values: {env: '{{at.path.basename}}'}}}",
-                    "{{values.env}} {{app.ports.0}} {{app.bytes}} {{at.path.filename}}"),
-              ElementsAre("dev 1 1.5 config.json", "dev 2 0 config.json", "prod 80 2e+06 config.json"));
+  EXPECT_THAT(
+      names("{git: {repoURL: ours, pathParamPrefix: at, files: [{path: 'envs/*/config.json'}],"
+            " values: {env: '{{at.path.basename}}'}}}",
+            "{{values.env}} {{app.ports.0}} {{app.bytes}} {{at.path.filename}}"),
+      ElementsAre("dev 1 1.5 config.json", "dev 2 0 config.json", "prod 80 2e+06 config.json"));
   EXPECT_THAT(last.files, ElementsAre(dev, root + "/envs/eu/prod/config.json"));
 }
 
@@ -103,9 +104,10 @@ TEST_F(ApplicationSets, NothingOutsideTheRepositoryIsRead) {
   for (const std::string& pattern : Arguments{"../outside/a.json", "../*", outside, "*.json",
                                               "linked/*", "linked/a.json", ".git/a.json"}) {
     for (const std::string kind : {"files", "directories"}) {
-      EXPECT_THAT(names(fmt::format("{{git: {{repoURL: ours, {}: [{{path: '{}'}}]}}}}", kind, pattern),
-                        "{{word}}"),
-                  IsEmpty())
+      EXPECT_THAT(
+          names(fmt::format("{{git: {{repoURL: ours, {}: [{{path: '{}'}}]}}}}", kind, pattern),
+                "{{word}}"),
+          IsEmpty())
           << kind << " " << pattern;
     }
   }
@@ -155,11 +157,12 @@ TEST_F(ApplicationSets, ClustersGiveOneApplicationThatStandsForMany) {
       {clusters: {selector: {matchLabels: {env: prod}}}}]},
     selector: {matchLabels: {metadata.labels.tier: gold}}})";
   EXPECT_THAT(names(matrix, "{{path.basename}} {{metadata.labels.env}} {{name}}"),
-              ElementsAre("api prod {{name}} (many)"));
+              ElementsAre("api prod ${name} (open)"));
   EXPECT_EQ(last.unread, "its clusters generator, which needs Argo CD's list of clusters");
   // No default stands in for what a cluster may have.
-  EXPECT_THAT(names(matrix, R"({{.metadata.labels.env}} {{.metadata.labels.size | default "s"}})", true),
-              ElementsAre(R"(prod {{.metadata.labels.size | default "s"}} (many))"));
+  EXPECT_THAT(
+      names(matrix, R"({{.metadata.labels.env}} {{.metadata.labels.size | default "s"}})", true),
+      ElementsAre("prod ${.metadata.labels.sizedefaults} (open)"));
 }
 
 TEST_F(ApplicationSets, AMergeOverClustersGivesEachThatItNamesAndTheRest) {
@@ -167,14 +170,14 @@ TEST_F(ApplicationSets, AMergeOverClustersGivesEachThatItNamesAndTheRest) {
       {clusters: {values: {folder: base}}},
       {list: {elements: [{name: eu, values.folder: large}]}}]}})",
                     "{{name}} {{values.folder}}"),
-              ElementsAre("{{name}} base (many)", "eu large (many)"));
+              ElementsAre("${name} base (open)", "eu large (open)"));
 }
 
 TEST_F(ApplicationSets, AGeneratorThatNeedsAServerIsNamedAndTheOthersStillRun) {
   EXPECT_THAT(names("{pullRequest: {github: {}}}, {list: {elements: [{number: '7'}]}},"
                     "{git: {repoURL: theirs, directories: [{path: '*'}]}}",
                     "api-{{.number}}", true),
-              ElementsAre("api-{{number}} (many)", "api-7"));
+              ElementsAre("api-${number} (open)", "api-7"));
   EXPECT_EQ(last.unread,
             "its git generator, which reads another repository; its pullRequest generator, which "
             "needs a server");
@@ -192,7 +195,7 @@ template:
 templatePatch: |
   {{- if .files }}
   spec:
-    files:
+    sources:
     {{- range .files }}
       - {{ . }}.yaml
     {{- end }}
@@ -200,7 +203,8 @@ templatePatch: |
 )");
   ASSERT_EQ(last.applications.size(), 2);
   EXPECT_EQ(last.applications[0].object["metadata"]["name"].text(), "my-api.SHOP");
-  EXPECT_THAT(last.applications[0].object["spec"]["files"].texts(), ElementsAre("a.yaml", "b.yaml"));
+  EXPECT_THAT(last.applications[0].object["spec"]["sources"].texts(),
+              ElementsAre("a.yaml", "b.yaml"));
   EXPECT_EQ(last.applications[1].object["metadata"]["name"].text(), "web.EDGE");
   EXPECT_EQ(last.unread, "");
   EXPECT_EQ(read_text(folder.path("runs")), "run\n");
@@ -226,7 +230,7 @@ TEST_F(ApplicationSets, WhatCannotBeEvaluatedIsNamedAndNeverGuessed) {
            {"{{ fail .app }}", "its template functions (Helm fails on them)"},
            {"{{ .app", "its template functions (Helm fails on them)"},
            {"{{ .typo }}", ".typo, which no generator gives"}}) {
-    EXPECT_THAT(names(list, name, true), ElementsAre(HasSubstr("{{")));
+    EXPECT_THAT(names(list, name, true), ElementsAre(testing::MatchesRegex("[${].* .open.")));
     EXPECT_EQ(last.unread, unread);
   }
   expand(R"(goTemplate: true
@@ -242,7 +246,7 @@ TEST_F(ApplicationSets, AHugeMatrixIsNotExpanded) {
   const auto square = [](const std::string& one) {
     return "{matrix: {generators: [" + one + "," + one + "]}}";
   };
-  EXPECT_THAT(names(square(square(list)), "api"), ElementsAre("api (many)"));
+  EXPECT_THAT(names(square(square(list)), "api"), ElementsAre("api (open)"));
   EXPECT_EQ(last.unread, "its generators, which give over 5000 Applications");
 }
 
@@ -255,10 +259,29 @@ TEST_F(ApplicationSets, WhatArgoCdRefusesIsAnError) {
 }
 
 TEST(Gaps, MayStandForValuesButNotForKeys) {
-  EXPECT_EQ(compact(parse_with_gaps("a: {{name}}\nb: [x-{{ .y }}]\nc: 1", 1).value()),
-            R"({"a":"{{}}","b":["x-{{}}"],"c":1})");
-  EXPECT_FALSE(parse_with_gaps("a:\n  {{ toYaml .b }}", 1));
-  EXPECT_FALSE(parse_with_gaps("a: {{ if .b }}1{{ end }}", 1));
+  EXPECT_EQ(with_gaps("a: {{name}}\nb: x-{{ .y }}\n"), "a: ${name}\nb: x-${.y}\n");
+  EXPECT_FALSE(with_gaps("a:\n  {{ .b }}"));
+  EXPECT_FALSE(with_gaps("a: {{ .b | toYaml }}"));
+  EXPECT_FALSE(with_gaps("a: {{ if .b }}1{{ end }}"));
+}
+
+TEST_F(ApplicationSets, AGapInAPathIsTriedWithEachFolderAndFileThatFits) {
+  for (const std::string name : {"envs/eu/values-big.yaml", "envs/us/x", "other/x"}) {
+    folder.write("repo/" + name, "");
+  }
+  const auto choices = [&](const std::string& source) {
+    std::vector<std::string> all;
+    const Doc application = parse_yaml("{name: 'api-${name}', spec: {source: " + source + "}}", "");
+    for (const Doc& one : choices_for_gaps(application, [&](const std::string&) { return root; })) {
+      all.push_back(one["name"].text() + " " +
+                    join(one.at_path("spec.source.helm.valueFiles").texts(), ","));
+    }
+    return all;
+  };
+  EXPECT_THAT(choices("{path: 'envs/${name}', helm: {ignoreMissingValueFiles: true, valueFiles: "
+                      "['values-${size}.yaml']}}"),
+              ElementsAre("api-eu values-big.yaml", "api-eu ", "api-us "));
+  EXPECT_THAT(choices("{path: '${name}'}"), ElementsAre("api-${name} "));
 }
 
 }  // namespace snug::application_sets_test

@@ -17,6 +17,10 @@
 namespace snug {
 namespace {
 
+constexpr auto kGenerateStep =
+    "Save them in the repository with 'argocd appset generate -o yaml', and leave the set's own "
+    "file out with --exclude.";
+
 // Argo CD's globs take "{a,b}", and their * crosses folders.
 bool matches_glob(const std::string& glob, const std::string& path) {
   const std::size_t open = glob.find('{');
@@ -79,25 +83,42 @@ struct SourceOverride {
 
 class ApplicationReader {
  public:
-  ApplicationReader(const Declared& deployer, const Path& spec, const Surroundings& around)
+  ApplicationReader(const Declared& deployer, const Surroundings& around)
       : deployer_(deployer),
-        spec_path_(spec),
-        spec_(value_at(deployer.object, spec)),
+        spec_(deployer.object["spec"]),
         around_(around),
         repository_(deployer) {}
 
   Followed read() {
-    followed_.record.ns = spec_.at_path("destination.namespace").text();
+    followed_.record.ns = name_for(spec_.at_path("destination.namespace").text());
     // Argo CD passes over `source` if there are `sources`.
     for (std::size_t at = 0; at < spec_["sources"].children().size(); ++at) {
-      add_source(spec_path_ + Path{{"sources"}, {.index = at}});
+      add_source(Path{{"spec"}, {"sources"}, {.index = at}});
     }
-    if (is_blank(spec_["sources"])) add_source(spec_path_ + path_of("source"));
+    if (is_blank(spec_["sources"])) add_source(path_of("spec.source"));
     return std::move(followed_);
   }
 
  private:
-  bool is_template() const { return deployer_.meta.kind == "ApplicationSet"; }
+  std::string name_for(const std::string& written) const {
+    return deployer_.is_open ? with_gaps_named(written) : written;
+  }
+
+  // Argo CD fills these in, in the name of a values file.
+  std::string with_build_variables(std::string text) const {
+    for (const auto& [name, value] :
+         {std::pair("ARGOCD_APP_NAMESPACE", followed_.record.ns),
+          std::pair("ARGOCD_APP_NAME", deployer_.meta.name),
+          std::pair("ARGOCD_APP_PROJECT_NAME", spec_["project"].text())}) {
+      for (const std::string& variable : {fmt::format("${{{}}}", name), fmt::format("${}", name)}) {
+        for (auto at = text.find(variable); at != std::string::npos;
+             at = text.find(variable, at + value.size())) {
+          text.replace(at, variable.size(), value);
+        }
+      }
+    }
+    return text;
+  }
 
   void leave_unread(const std::string& reason, const std::string& next_step) {
     followed_.is_whole = false;
@@ -123,7 +144,7 @@ class ApplicationReader {
         (!is_packed && written["path"].is_null() && written["ref"].is_scalar()))
       return;
     const std::string folder =
-        is_packed || is_template() ? "" : repository_.find_folder(url, written["path"].text());
+        is_packed ? "" : repository_.find_folder(url, written["path"].text());
     const std::vector<SourceOverride> overrides = overrides_in(folder);
     Doc source = written;
     for (const SourceOverride& one : overrides) source = overlaid(source, one.source);
@@ -136,6 +157,11 @@ class ApplicationReader {
     const bool is_other = is_set("kustomize") || !is_blank(source["directory"]);
     if (is_packed || is_set("helm") || (!is_other && !folder.empty() && is_chart_folder(folder))) {
       return add_release(place, source, folder, overrides);
+    }
+    if (folder.empty() && deployer_.is_open && has_placeholder(written["path"])) {
+      return leave_unread(
+          fmt::format("Its path '{}' is not known.", excerpt(written["path"].text())),
+          kGenerateStep);
     }
     if (folder.empty()) {
       return leave_unread(fmt::format("The path '{}' of {} is not in this checkout.",
@@ -159,7 +185,7 @@ class ApplicationReader {
     bool is_here = release.has_own_chart;
     if (contains(name, "://"))
       return release.lacks("a file at an address");  // It may hold a password.
-    if (name.starts_with('$')) {
+    if (name.starts_with('$') && !name.starts_with("${")) {
       const std::string ref = name.substr(1, name.find('/') - 1);
       const auto other = std::ranges::find(spec_["sources"], ref,
                                            [](const Doc& one) { return one["ref"].text(); });
@@ -172,9 +198,11 @@ class ApplicationReader {
       return release.files_in_chart.push_back(name);
     }
     if (is_file(file)) return release.add_values_file(file, around_.options);
-    if (may_lack && is_here && !has_placeholder(name)) return;
+    if (may_lack && is_here && name.find_first_of("$*?[{", 1) == std::string::npos &&
+        !name.starts_with("${"))
+      return;
     release.lacks("the file " + excerpt(name));
-    if (!is_here || name.starts_with('$')) return;
+    if (!is_here || has_placeholder(name) || name.find_first_of("*?[") != std::string::npos) return;
     // Argo CD renders nothing then.
     release.chart.clear();
     release.why_no_chart = fmt::format("Its values file {} does not exist.", excerpt(name));
@@ -219,11 +247,9 @@ class ApplicationReader {
       return preferred.text().empty() ? otherwise : preferred.text();
     };
     Release release = release_for(deployer_, InputRecord::Type::kArgoCd);
-    release.name = either(helm["releaseName"], deployer_.meta.name);
-    release.ns = either(helm["namespace"],
-                        either(spec_.at_path("destination.namespace"), deployer_.context.ns));
-    release.is_template =
-        is_template() && has_placeholder(deployer_.object.at_path("spec.template"));
+    release.name = name_for(either(helm["releaseName"], deployer_.meta.name));
+    release.ns = name_for(either(
+        helm["namespace"], either(spec_.at_path("destination.namespace"), deployer_.context.ns)));
     const std::string& url = source["repoURL"].text();
     const std::string& version = source["targetRevision"].text();
     if (source["chart"].is_scalar()) {
@@ -237,13 +263,17 @@ class ApplicationReader {
       followed_.is_whole = followed_.is_whole && release.has_own_chart;
     }
     if (release.has_own_chart) release.chart = folder;
-    for (const Doc& name : helm["valueFiles"]) add_value_file(name.text(), source, release);
+    for (const std::string& name : helm["valueFiles"].texts()) {
+      if (!name.empty()) add_value_file(with_build_variables(name), source, release);
+    }
+    if (deployer_.lacks_patch) release.lacks("its ApplicationSet's templatePatch");
+    if (deployer_.is_open && contains(helm["values"].text(), "{{"))
+      release.lacks("the template in its values");
     add_own_values(place, helm, overrides, release);
     followed_.releases.push_back(std::move(release));
   }
 
   const Declared& deployer_;
-  Path spec_path_;
   const Doc& spec_;
   const Surroundings& around_;
   Repository repository_;
@@ -252,30 +282,28 @@ class ApplicationReader {
 
 Followed follow_set(const Declared& set, const Surroundings& around) {
   const Repository repository(set);
-  ExpandedSet expanded;
-  try {
-    expanded = expand_application_set(
-        set.object,
-        [&](const std::string& url) { return repository.may_be(url) ? repository.find(".") : ""; },
-        around.options);
-  } catch (const Error& error) {
-    expanded.unread = error.cause();
+  const RootOfRepository root_of = [&](const std::string& url) {
+    const std::string root = repository.may_be(url) ? repository.root() : "";
+    return root.empty() ? root : real_path(root);
+  };
+  ExpandedSet expanded = expand_application_set(set.object, root_of, around.options);
+  Followed followed{.files = std::move(expanded.files), .is_whole = expanded.unread.empty()};
+  for (GeneratedApplication& one : expanded.applications) {
+    for (Doc& object :
+         one.is_open ? choices_for_gaps(one.object, root_of) : std::vector{std::move(one.object)}) {
+      const Meta meta = meta_in(object, set.context);
+      followed.made.push_back({.object = std::move(object),
+                               .context = set.context,
+                               .meta = meta,
+                               .is_made = true,
+                               .is_open = one.is_open,
+                               .lacks_patch = one.lacks_patch});
+    }
   }
-  Followed followed;
-  // The template's own values still say something.
-  if (expanded.applications.empty() && !expanded.unread.empty()) {
-    followed = ApplicationReader(set, path_of("spec.template.spec"), around).read();
-    followed.record = {};
-    for (Release& release : followed.releases) release.why_no_chart = "It is a template.";
-  }
-  followed.made = std::move(expanded.applications);
-  followed.files.merge(expanded.files);
-  followed.is_whole = expanded.unread.empty();
   if (!followed.is_whole) {
-    followed.record.fall_to(
-        followed.releases.empty() ? InputRecord::Status::kUnread : InputRecord::Status::kValuesOnly,
-        fmt::format("Not all of its Applications are known: {}.", expanded.unread),
-        "Save them with 'argocd appset generate', and give that file with -f too.");
+    followed.record.fall_to(InputRecord::Status::kUnread,
+                            fmt::format("Its Applications are read without {}.", expanded.unread),
+                            kGenerateStep);
   }
   return followed;
 }
@@ -284,7 +312,7 @@ Followed follow_set(const Declared& set, const Surroundings& around) {
 
 Followed follow_application(const Declared& deployer, const Surroundings& around) {
   if (deployer.meta.kind == "ApplicationSet") return follow_set(deployer, around);
-  return ApplicationReader(deployer, path_of("spec"), around).read();
+  return ApplicationReader(deployer, around).read();
 }
 
 }  // namespace snug

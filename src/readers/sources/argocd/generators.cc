@@ -150,7 +150,8 @@ GeneratedRows SetGenerators::run_clusters(const Doc& clusters) {
       labels.set(requirement.key, requirement.values[0]);
     }
   }
-  Doc cluster = Doc::map({{"metadata", Doc::map({{"labels", labels}, {"annotations", open_map()}})}});
+  Doc cluster =
+      Doc::map({{"metadata", Doc::map({{"labels", labels}, {"annotations", open_map()}})}});
   for (const std::string name : {"name", "nameNormalized", "server", "project"}) {
     cluster.set(name, "{{" + name + "}}");
   }
@@ -189,7 +190,9 @@ GeneratedRows SetGenerators::run_merge(const Doc& merge, const Doc& given, int d
 
 void SetGenerators::add_values(const Doc& values, const Doc& given, GeneratedRow& row) {
   if (values.children().empty()) return;
+  const std::size_t gaps = templates_.gap_count();
   const Doc filled = templates_.filled(values, laid_over(row.parameters, given));
+  row.is_many = row.is_many || templates_.gap_count() > gaps;
   if (templates_.is_go()) return row.parameters.set("values", filled);
   for (const Doc& value : filled) row.parameters.set("values." + value.key(), value.text());
 }
@@ -205,14 +208,20 @@ GeneratedRows SetGenerators::run_kind(const Doc& generator, const Doc& given, in
   Doc own = generator;
   own.set("values", {});
   own.set("template", {});
+  const std::size_t gaps = templates_.gap_count();
   if (!given.children().empty()) own = templates_.filled(own, given);
+  const bool has_gap = templates_.gap_count() > gaps;
   const Doc named = Doc::map({{kind, std::move(own)}});
   GeneratedRows rows =
-      kind == "list"       ? run_list(named[kind])
-      : kind == "git"      ? run_git(named[kind])
-      : kind == "clusters" ? run_clusters(named[kind])
-                           : unknown_rows("its " + excerpt(kind) + " generator, which needs a server");
-  for (GeneratedRow& row : rows) add_values(generator["values"], given, row);
+      kind == "list"  ? run_list(named[kind])
+      : kind == "git" ? run_git(named[kind])
+      : kind == "clusters"
+          ? run_clusters(named[kind])
+          : unknown_rows("its " + excerpt(kind) + " generator, which needs a server");
+  for (GeneratedRow& row : rows) {
+    row.is_many = row.is_many || has_gap;
+    add_values(generator["values"], given, row);
+  }
   return rows;
 }
 

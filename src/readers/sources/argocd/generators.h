@@ -1,12 +1,12 @@
 #pragma once
 
-#include <functional>
 #include <map>
 #include <set>
 #include <string>
 #include <vector>
 
 #include "base/doc.h"
+#include "sources/argocd/gaps.h"
 #include "sources/argocd/git_generator.h"
 #include "sources/argocd/set_templates.h"
 #include "sources/read/manifests.h"
@@ -24,9 +24,8 @@ using GeneratedRows = std::vector<GeneratedRow>;
 // row, with what is known of all its results.
 class SetGenerators {
  public:
-  using RootOf = std::function<std::string(const std::string&)>;
-
-  SetGenerators(SetTemplates& templates, const RootOf& root_of, const ManifestOptions& options)
+  SetGenerators(SetTemplates& templates, const RootOfRepository& root_of,
+                const ManifestOptions& options)
       : templates_(templates), root_of_(root_of), options_(options) {}
 
   // `entry` is an item of `generators`. In a matrix, `given` is a row of the generator before it.
@@ -47,7 +46,7 @@ class SetGenerators {
   void add_values(const Doc& values, const Doc& given, GeneratedRow& row);
 
   SetTemplates& templates_;
-  const RootOf& root_of_;
+  const RootOfRepository& root_of_;
   const ManifestOptions& options_;
   std::map<std::string, GitMatches> git_matches_;  // A matrix asks for the same ones many times.
   std::set<std::string> files_;

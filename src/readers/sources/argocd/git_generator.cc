@@ -33,52 +33,6 @@ bool is_unlinked_folder(const std::string& path) {
   return std::filesystem::is_directory(std::filesystem::symlink_status(path, ignored));
 }
 
-// A `*` stays within one name, and hidden folders are left out. Paths start at `root`.
-std::vector<std::string> folders_matching(const std::string& root, const std::string& pattern) {
-  std::vector<std::string> found{""};
-  for (const std::string_view written : split(pattern, '/')) {
-    const std::string part(written);
-    if (part.empty() || part.starts_with('.')) return {};
-    std::vector<std::string> deeper;
-    for (const std::string& folder : found) {
-      const std::string above = root + "/" + folder;
-      const bool is_literal = part.find_first_of(kGlobSigns) == std::string::npos;
-      for (const std::string& path : is_literal ? std::vector{above + "/" + part} : list_folder(above)) {
-        const std::string name = last_name_of(path);
-        if (fnmatch(part.c_str(), name.c_str(), 0) == 0 && is_unlinked_folder(path)) {
-          deeper.push_back(folder.empty() ? name : folder + "/" + name);
-        }
-      }
-    }
-    found = std::move(deeper);
-  }
-  return pattern.empty() ? std::vector<std::string>() : found;
-}
-
-// As `git ls-files` matches: a `*` crosses folders, and a folder stands for all that it holds.
-std::vector<std::string> files_matching(const std::string& root, const std::string& written) {
-  if (written.empty() || written.starts_with('/')) return {};
-  const std::string whole = path_in(root, written);
-  if (!lies_in(whole, root)) return {};
-  const std::string pattern = whole.substr(root.size() + 1);
-  const std::size_t sign = pattern.find_first_of(kGlobSigns);
-  if (sign == std::string::npos && is_file(whole)) return {pattern};
-  const std::string start =
-      sign == std::string::npos ? whole : whole.substr(0, whole.rfind('/', root.size() + 1 + sign));
-  if (real_path(start) != start) return {};
-
-  std::vector<std::string> found;
-  std::error_code failed;
-  for (std::filesystem::recursive_directory_iterator entry(start, failed), end;
-       !failed && entry != end; entry.increment(failed)) {
-    if (entry->path().filename() == ".git") entry.disable_recursion_pending();
-    std::string path = entry->path().string().substr(root.size() + 1);
-    const bool matches = sign == std::string::npos || fnmatch(pattern.c_str(), path.c_str(), 0) == 0;
-    if (matches && is_file(entry->path())) found.push_back(std::move(path));
-  }
-  return found;
-}
-
 // An entry with `exclude` wins, wherever it stands.
 std::set<std::string> paths_selected_by(const Doc& entries, const std::string& root,
                                         decltype(files_matching)& matching) {
@@ -138,6 +92,52 @@ std::vector<Doc> parameters_in_file(const std::string& file, const ManifestOptio
 }
 
 }  // namespace
+
+std::vector<std::string> folders_matching(const std::string& root, const std::string& pattern) {
+  std::vector<std::string> found{""};
+  for (const std::string_view written : split(pattern, '/')) {
+    const std::string part(written);
+    if (part.empty() || part.starts_with('.')) return {};
+    std::vector<std::string> deeper;
+    for (const std::string& folder : found) {
+      const std::string above = root + "/" + folder;
+      const bool is_literal = part.find_first_of(kGlobSigns) == std::string::npos;
+      for (const std::string& path :
+           is_literal ? std::vector{above + "/" + part} : list_folder(above)) {
+        const std::string name = last_name_of(path);
+        if (fnmatch(part.c_str(), name.c_str(), 0) == 0 && is_unlinked_folder(path)) {
+          deeper.push_back(folder.empty() ? name : folder + "/" + name);
+        }
+      }
+    }
+    found = std::move(deeper);
+  }
+  return pattern.empty() ? std::vector<std::string>() : found;
+}
+
+std::vector<std::string> files_matching(const std::string& root, const std::string& written) {
+  if (written.empty() || written.starts_with('/')) return {};
+  const std::string whole = path_in(root, written);
+  if (!lies_in(whole, root)) return {};
+  const std::string pattern = whole.substr(root.size() + 1);
+  const std::size_t sign = pattern.find_first_of(kGlobSigns);
+  if (sign == std::string::npos && is_file(whole)) return {pattern};
+  const std::string start =
+      sign == std::string::npos ? whole : whole.substr(0, whole.rfind('/', root.size() + 1 + sign));
+  if (real_path(start) != start) return {};
+
+  std::vector<std::string> found;
+  std::error_code failed;
+  for (std::filesystem::recursive_directory_iterator entry(start, failed), end;
+       !failed && entry != end; entry.increment(failed)) {
+    if (entry->path().filename() == ".git") entry.disable_recursion_pending();
+    std::string path = entry->path().string().substr(root.size() + 1);
+    const bool matches =
+        sign == std::string::npos || fnmatch(pattern.c_str(), path.c_str(), 0) == 0;
+    if (matches && is_file(entry->path())) found.push_back(std::move(path));
+  }
+  return found;
+}
 
 GitMatches run_git_generator(const Doc& generator, const std::string& root, bool is_go,
                              const ManifestOptions& options) {

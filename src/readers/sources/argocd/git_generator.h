@@ -9,6 +9,12 @@
 
 namespace snug {
 
+// Both give paths from `root`, which is real. Here a `*` stays within one name, and hidden folders
+// are left out.
+std::vector<std::string> folders_matching(const std::string& root, const std::string& pattern);
+// As `git ls-files` matches: a `*` crosses folders, and a folder stands for all that it holds.
+std::vector<std::string> files_matching(const std::string& root, const std::string& written);
+
 struct GitMatches {
   std::vector<Doc> parameters;  // Without the generator's `values`.
   std::set<std::string> files;  // The real paths that were read.

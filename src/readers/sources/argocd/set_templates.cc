@@ -55,7 +55,8 @@ std::optional<Doc> parameters_used_by(std::string_view text, const Doc& paramete
       if (!is_field_word(word)) continue;
       const std::vector<std::string> keys = keys_of_field(word);
       const FieldValue field = field_at(parameters, keys);
-      if (field.is_unknown || (field.value != nullptr && is_open(*field.value))) return std::nullopt;
+      if (field.is_unknown || (field.value != nullptr && is_open(*field.value)))
+        return std::nullopt;
       if (keys.empty()) {
         used = parameters;
       } else if (const Doc* root = parameters.find(keys[0])) {
@@ -80,6 +81,7 @@ std::string SetTemplates::evaluated(std::string_view text, const Doc& parameters
   const std::optional<std::string> answer = used ? sprig_.ask(text, *used) : std::nullopt;
   if (answer && !contains(*answer, "<no value>")) return *answer;
   if (answer) missing_.insert("a field");
+  ++gaps_;
   return std::string(text);
 }
 
@@ -93,6 +95,7 @@ std::string SetTemplates::value_of(const GoAction& action, std::string_view text
     return field.value->is_scalar() ? as_go_prints(*field.value) : evaluated(written, parameters);
   }
   if (!field.is_unknown) missing_.insert(excerpt("." + join(*keys, ".")));
+  ++gaps_;
   return "{{" + join(*keys, ".") + "}}";
 }
 

@@ -24,6 +24,8 @@ class SetTemplates {
 
   // The fields that a Go template prints, and that no generator gives.
   const std::set<std::string>& missing() const { return missing_; }
+  // How often a Go template was left unevaluated so far.
+  std::size_t gap_count() const { return gaps_; }
 
  private:
   std::string filled_go_text(std::string_view text, const Doc& parameters);
@@ -34,6 +36,7 @@ class SetTemplates {
   bool is_go_;
   SprigEvaluator& sprig_;
   std::set<std::string> missing_;
+  std::size_t gaps_ = 0;
   std::size_t bytes_ = 0;
 };
 

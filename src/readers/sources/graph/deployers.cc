@@ -110,6 +110,12 @@ bool Repository::may_be(const std::string& address) const {
   return address.empty() || remotes_.empty() || has_variable(address) || is_named(address);
 }
 
+std::string Repository::root() const {
+  if (roots_.size() == 1) return roots_[0];
+  const auto here = std::ranges::find(roots_, real_path("."), real_path);
+  return here == roots_.end() ? "" : *here;
+}
+
 std::string Repository::find(const std::string& relative) const {
   for (const std::string& root : roots_) {
     std::string path = path_in(root, "./" + relative);

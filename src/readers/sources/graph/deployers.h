@@ -37,6 +37,8 @@ class Repository {
   bool may_be(const std::string& address) const;
   // Whether a remote, or the checkout's folder, has that repository's name.
   bool is_named(const std::string& address) const;
+  // With no .git to mark it, the working folder if that holds the deployer. Else empty.
+  std::string root() const;
   // The file or folder at a path from its root. Empty if there is none, or that leads out of it.
   std::string find(const std::string& relative) const;
   // The same for a folder of the repository at `address`, which may be empty if it is not known.
@@ -64,7 +66,7 @@ struct Followed {
   InputRecord record;
   std::vector<Deployment> deployments;
   std::vector<Release> releases;
-  std::vector<Doc> made;        // Further deployers, as an ApplicationSet's Applications.
+  std::vector<Declared> made;   // Further deployers, as an ApplicationSet's Applications.
   std::set<std::string> files;  // The real paths that were read to tell.
   std::vector<const Declared*> used;
   bool is_whole = true;  // It deploys nothing else from this repository.

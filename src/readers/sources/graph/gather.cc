@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <iterator>
+#include <map>
 #include <tuple>
 #include <utility>
 
@@ -129,6 +130,30 @@ void add_unit(SourceNode& node, Graph& graph) {
   entry.files.merge(unit.files);
 }
 
+// Nobody knows how many clusters or previews run these, so one history cannot speak for them.
+void hold_open_sets(const SourceNodes& nodes, ParsedInput& whole) {
+  std::map<std::string, std::string> sets;  // By unit.
+  for (const SourceNode& node : nodes) {
+    if (node.parent == nullptr || !node.counts()) continue;
+    if (const auto above = sets.find(node.parent->key); above != sets.end()) {
+      sets.emplace(node.key, above->second);
+    } else if (node.is_deployer() && node.deployer->is_open) {
+      sets.emplace(node.key, node.parent->deployer->subject());
+    }
+  }
+  for (const Controller& one : whole.inventory.controllers) {
+    const auto set = sets.find(unit_key(one.meta.bundle));
+    if (set == sets.end()) continue;
+    const std::string reason =
+        "It is deployed by " + set->second +
+        ", whose Applications are not all known, and the history is of one "
+        "of them. Save them with 'argocd appset generate', and --exclude the set.";
+    for (const Resource which : kResources) {
+      whole.unknowns.holds.emplace(key_of(one.meta), Hold{which, "ApplicationSet", reason});
+    }
+  }
+}
+
 // Their content is judged by what it makes of the workloads.
 void drop_carriers(const SourceNodes& nodes, std::vector<KeptObject>& objects) {
   std::set<std::tuple<std::string, std::string, std::string>> used;
@@ -164,6 +189,7 @@ Manifests gather(SourceNodes& nodes, std::vector<Input> inputs, const ManifestOp
                   .unknowns = std::move(part.unknowns)});
   }
   if (options.inline_blocks) add_block_workloads(graph.releases, options, whole);
+  hold_open_sets(nodes, whole);
   warnings.absorb(whole.warnings);
   place_with_workloads(whole.inventory, whole.inventory, whole.unknowns.unplaced);
   std::erase_if(whole.unknowns.unplaced,

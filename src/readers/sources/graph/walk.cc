@@ -214,11 +214,7 @@ class GraphWalk {
     node.used = std::move(followed.used);
     for (Deployment& one : followed.deployments) add_deployment(node, std::move(one));
     for (Release& one : followed.releases) add_release(node, std::move(one));
-    for (Doc& object : followed.made) {
-      const Meta meta = meta_in(object, node.deployer->context);
-      parsed.deployers.push_back({std::move(object), node.deployer->context, meta});
-      parsed.deployers.back().is_made = true;
-    }
+    for (Declared& one : followed.made) parsed.deployers.push_back(std::move(one));
   }
 
   void add_children(SourceNode& node) {

@@ -26,8 +26,10 @@ struct Declared {
   Meta meta;
   // The input that leads to it, as a real path, and then each deployer on the way.
   std::vector<std::string> lineage;
-  bool is_placed = false;  // If it names no namespace, its own deployer gives it one.
-  bool is_made = false;    // By an ApplicationSet, so it stands in no file as it is.
+  bool is_placed = false;    // If it names no namespace, its own deployer gives it one.
+  bool is_made = false;      // By an ApplicationSet, so it stands in no file as it is.
+  bool is_open = false;      // That set makes any number of it, or a part of it is not known.
+  bool lacks_patch = false;  // That part is the set's templatePatch.
 
   // "the HelmRelease shop"
   std::string subject() const;
