@@ -2,6 +2,7 @@
 #include <set>
 #include "base/os/input_guard.h"
 #include "base/os/paths.h"
+#include "base/some_of.h"
 #include "base/text.h"
 #include "cost/pricing.h"
 #include "engine/fix_reach.h"
@@ -10,6 +11,7 @@
 #include "sizing/advise.h"
 #include "sources/edit/diff.h"
 #include "sources/edit/patcher.h"
+#include "sources/literals/literal_editor.h"
 #include "sources/reach/shared_sources.h"
 
 namespace snug {
@@ -69,6 +71,18 @@ PatchInput patch_input(const DraftedFix& result, const Dataset& data, const Sour
           .is_passed_around = request.is_passed_around};
 }
 
+void name_unrendered_limits(const ClusterState& state, const SourceTree& sources,
+                            const Drafts& drafts, Warnings& warnings) {
+  if (sources.paths.empty() || !sources.values.empty() || !state.scope().is_everything()) return;
+  const std::vector<std::string> places = find_unrendered_cpu_limits(sources, drafts);
+  if (places.empty()) return;
+  constexpr std::size_t kMostPlaces = 50;
+  warnings.add(
+      "no container gets these CPU limits with today's values, so no render can check an edit, and "
+      "they stay: " +
+      some_of(places, kMostPlaces) + ". Turn their parts on with --set, and run this again.");
+}
+
 void add_diff(DraftedFix& result, bool is_passed_around) {
   const Redactor redactor(result.plan.changes, result.outcomes, result.drafts);
   UnifiedDiff diff =
@@ -99,6 +113,8 @@ DraftedFix draft_fix(const Dataset& data, const Policy& policy, const FixRequest
       refuse_guarded_input(outcome.file);
     }
   }
+  if (has(request.options.only, "cpu-limit-set"))
+    name_unrendered_limits(*data.state, sources, drafts, warnings);
   result.rows = advice_as_made(advice, result.plan.changes, result.outcomes);
   result.totals = add_up(result.rows);
   result.money = add_up_money(result.rows);

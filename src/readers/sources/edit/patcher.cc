@@ -7,6 +7,7 @@
 #include <set>
 
 #include "base/text.h"
+#include "sources/edit/rounds.h"
 #include "sources/kustomize/kustomize_patcher.h"
 
 namespace snug {
@@ -19,20 +20,14 @@ using Withdrawn = std::map<int, std::string>;
 
 std::vector<ChangeOutcome> try_changes(std::span<const Change> changes, const Withdrawn& withdrawn,
                                        const PatchInput& input, Drafts& drafts) {
-  std::vector<ChangeOutcome> outcomes(changes.size(), {.notes = {"snug found no source for it."}});
+  std::vector<ChangeOutcome> outcomes(changes.size());
   std::vector<const Change*> waiting;
   for (const Change& change : changes) {
     if (!withdrawn.contains(change.group)) waiting.push_back(&change);
   }
-  for (const SourceKind* kind : kSourceKinds) {
-    const auto claimed = std::ranges::stable_partition(
-        waiting, [&](const Change* change) { return !kind->claims(*change, input); });
-    if (claimed.empty()) continue;
-    std::vector<ChangeOutcome> made = kind->apply(claimed, input, drafts);
-    for (std::size_t at = 0; at < claimed.size(); ++at) {
-      outcomes[claimed[at] - changes.data()] = std::move(made.at(at));
-    }
-    waiting.erase(claimed.begin(), claimed.end());
+  std::vector<ChangeOutcome> made = edit_in_rounds(waiting, input, drafts);
+  for (std::size_t at = 0; at < waiting.size(); ++at) {
+    outcomes[waiting[at] - changes.data()] = std::move(made[at]);
   }
   return outcomes;
 }

@@ -100,6 +100,7 @@ void add_unit(SourceNode& node, Graph& graph) {
   ParsedInput& parsed = node.parsed;
   Unit unit{
       .type = type_of(node), .files = std::move(parsed.files), .is_generated = parsed.is_generated};
+  unit.is_whole = parsed.record.status == InputRecord::Status::kRead && !parsed.warnings.incomplete;
   unit.subject = node.release               ? node.release->subject()
                  : node.deployer != nullptr ? node.deployer->subject()
                                             : printable(node.input->path);

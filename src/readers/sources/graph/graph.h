@@ -18,6 +18,7 @@ struct Unit {
   std::string parent;           // The key of the unit that declares it. Empty for an input.
   std::set<std::string> files;  // Real paths. Those of its parents shape it too.
   bool is_generated = false;
+  bool is_whole = true;                // It was wholly read.
   std::optional<std::size_t> release;  // Its index.
   bool is_made = false;                // It is a release whose Application an ApplicationSet makes.
 };
