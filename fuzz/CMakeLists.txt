@@ -1,4 +1,4 @@
-set(targets chunk.cc quantity.cc remote_read.cc snapshot.cc usage_csv.cc yaml_edit.cc)
+set(targets chunk.cc hcl.cc quantity.cc remote_read.cc snapshot.cc usage_csv.cc yaml_edit.cc)
 
 if(NOT SNUG_FUZZ)
   # The tests replay the seeds.

@@ -6,6 +6,7 @@
 // Each target takes any bytes, and throws if snug breaks a promise about them.
 namespace snug::fuzz {
 
+void hcl_syntax(std::string_view input);
 void quantity(std::string_view input);
 void remote_read(std::string_view input);
 void usage_csv(std::string_view input);
@@ -17,11 +18,9 @@ struct Target {
   void (*run)(std::string_view input);
 };
 
-constexpr Target kTargets[] = {{"quantity", quantity},
-                               {"remote_read", remote_read},
-                               {"usage_csv", usage_csv},
-                               {"snapshot", snapshot_file},
-                               {"yaml_edit", yaml_edit}};
+constexpr Target kTargets[] = {{"hcl", hcl_syntax},          {"quantity", quantity},
+                               {"remote_read", remote_read}, {"usage_csv", usage_csv},
+                               {"snapshot", snapshot_file},  {"yaml_edit", yaml_edit}};
 
 inline void promise(bool kept, const char* what) {
   if (!kept) throw std::logic_error(what);

@@ -66,6 +66,7 @@ void require_containers(const ClusterState& state, Warnings& warnings) {
 void require_something_in_files(const ClusterState& state, const Request& request,
                                 const Warnings& warnings) {
   if (request.allows_empty_files || (request.for_rules && has_autoscalers(state))) return;
+  if (!state.addons.empty() && request.need != HistoryNeed::kRequired) return;
   const std::vector<std::string>& given = request.manifests->paths;
   const std::string paths =
       given.size() == 1 ? name_of_file(given.front()) : excerpt(join(given, ", "));

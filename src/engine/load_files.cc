@@ -7,6 +7,7 @@
 #include "engine/live_join_holds.h"
 #include "history/csv/usage_file.h"
 #include "kube/workload_kinds.h"
+#include "sources/graph/graph.h"
 #include "sources/read/manifests.h"
 #include "sources/read/render_cache.h"
 
@@ -87,6 +88,17 @@ void doubt_namespaces(const Request& request, const std::set<WorkloadKey>& runni
   }
 }
 
+std::vector<Addon> addons_in_scope(const Graph& graph, const Scope& scope) {
+  std::vector<Addon> addons = graph.addons;
+  std::erase_if(addons, [&](const Addon& addon) {
+    const PodTemplate pods{
+        .labels = read_labels(addon_facts().at_path("deployment.spec.template.metadata.labels"))};
+    return !scope.selects(
+        {.key = key_of(addon.deployment), .meta = &addon.deployment, .pod_template = &pods});
+  });
+  return addons;
+}
+
 }  // namespace
 
 LoadedFiles load_files(const Request& request, const BesideFiles& beside, Dataset& data,
@@ -138,6 +150,7 @@ LoadedFiles load_files(const Request& request, const BesideFiles& beside, Datase
 
   ClusterState& state = *data.state = ClusterState(std::move(inventory), scope);
   state.inputs = std::move(inputs);
+  state.addons = addons_in_scope(*graph, scope);
   if (live) state.context = live->context;
   for (const auto& [key, hold] : holds) state.hold(key, hold);
   loaded.has_history = usage.has_value();

@@ -183,6 +183,35 @@ DnsSetup default_addon_setup(const PlatformChoice& platform) {
   return setup;
 }
 
+// `given` is what the flags say of the add-on's version and schema.
+DnsSetup declared_setup(const Addon& declared, const Addon& given, const ClusterState& state,
+                        const PlatformChoice& platform) {
+  DnsSetup setup = default_addon_setup(platform);
+  Workload scaled;
+  for (const Hpa& hpa : state.inventory().hpas) {
+    if (key_of(hpa.meta, hpa.target) == setup.key) scaled.hpas.push_back(&hpa);
+  }
+  add_scaler(setup, scaled, state.inventory());
+  Addon addon = declared;
+  if (!addon.version) addon.version = given.version;
+  addon.schema = given.schema;
+  apply_addon(setup, addon);
+  setup.declared = &declared.deployment;
+  setup.origin = declared.deployment.origin;
+  return setup;
+}
+
+void add_given_addon(std::vector<DnsSetup>& setups, const Addon& addon,
+                     const PlatformChoice& platform) {
+  if (!addon.values && !addon.version && addon.schema.is_null()) return;
+  auto own = std::ranges::find_if(setups, [](auto& one) { return one.key.name == "coredns"; });
+  if (own == setups.end()) {
+    if (!addon.values) return;
+    own = setups.insert(own, default_addon_setup(platform));
+  }
+  apply_addon(*own, addon);
+}
+
 }  // namespace
 
 bool DnsSetup::needs_newer_addon() const {
@@ -226,13 +255,10 @@ std::vector<DnsSetup> find_dns_setups(const ClusterState& state, const PlatformC
       setups.push_back(setup_of(*workload, state, platform));
     }
   }
-  if (!addon.values && !addon.version && addon.schema.is_null()) return setups;
-  auto own = std::ranges::find_if(setups, [](auto& one) { return one.key.name == "coredns"; });
-  if (own == setups.end()) {
-    if (!addon.values) return setups;
-    own = setups.insert(own, default_addon_setup(platform));
+  add_given_addon(setups, addon, platform);
+  for (const Addon& declared : state.addons) {
+    setups.push_back(declared_setup(declared, addon, state, platform));
   }
-  apply_addon(*own, addon);
   return setups;
 }
 

@@ -29,6 +29,7 @@ bool keeps_cpu_limit(const DnsSetup& setup, const Settings& settings) {
 
 const Meta& deployment_of(const DnsSetup& setup) {
   static const Meta kAddon{.kind = "Deployment", .ns = "kube-system", .name = "coredns"};
+  if (setup.declared != nullptr) return *setup.declared;
   return setup.workload != nullptr ? setup.workload->controller->meta : kAddon;
 }
 

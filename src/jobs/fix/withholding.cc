@@ -45,6 +45,7 @@ ClusterState without_history_of(const ClusterState& state, const WhyWithheld& sh
   copy.read_at = state.read_at;
   copy.context = state.context;
   copy.inputs = state.inputs;
+  copy.addons = state.addons;
   for (std::size_t at = 0; at < state.all_workloads().size(); ++at) {
     const Workload& workload = state.all_workloads()[at];
     for (const Hold& hold : workload.holds) {

@@ -1,3 +1,5 @@
+#include "sources/addon/addon_patcher.h"
+
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -89,9 +91,7 @@ std::vector<ChangeOutcome> edit_addon(std::span<const Change* const> changes,
   std::vector<ChangeOutcome> outcomes;
   for (const Change* change : changes) {
     try {
-      Addon next = addon;
-      next.values = with_edits(*next.values, change->addon_edits);
-      require_no_new_problem(addon, next);
+      Addon next = with_accepted_edits(addon, change->addon_edits);
       write_values(next, drafts);
       addon = std::move(next);
       outcomes.push_back({.state = ChangeOutcome::State::kEdited,
@@ -115,6 +115,13 @@ bool is_addon_change(const Change& change, const PatchInput& input) {
 }
 
 }  // namespace
+
+Addon with_accepted_edits(const Addon& addon, std::span<const Edit> edits) {
+  Addon next = addon;
+  next.values = with_edits(*addon.values, edits);
+  require_no_new_problem(addon, next);
+  return next;
+}
 
 const SourceKind kAddonSource{.claims = is_addon_change, .apply = edit_addon};
 

@@ -44,6 +44,7 @@ struct SourceKind {
 };
 
 extern const SourceKind kReleaseSource;    // The values of a release, in the layer that sets each.
+extern const SourceKind kTerraformSource;  // Edits go to the literal behind a number.
 extern const SourceKind kAddonSource;      // The values of EKS's CoreDNS add-on.
 extern const SourceKind kHelmSource;       // Edits go to the last --values, or else to values.yaml.
 extern const SourceKind kKustomizeSource;  // Edits go where a value is set, or to a new patch.
@@ -53,6 +54,7 @@ extern const SourceKind kLiveSource;       // Objects of a cluster. Each gets a 
 // A folder, a file or a change goes to the first that takes it.
 inline constexpr std::array kSourceKinds{
     &kReleaseSource,    //
+    &kTerraformSource,  //
     &kAddonSource,      //
     &kHelmSource,       //
     &kKustomizeSource,  //

@@ -8,6 +8,7 @@
 
 #include "cluster/input_record.h"
 #include "kube/edit.h"
+#include "kube/hold.h"
 #include "sources/read/source_context.h"
 
 namespace snug {
@@ -97,6 +98,7 @@ struct Release {
   bool is_resized_later = false;    // They may set resources, so its values need not be what runs.
   std::string unreadable;           // Why its values do not parse, as whole sentences.
   bool is_template = false;         // It is filled in for each of several Applications.
+  std::optional<Hold> hold;         // Of every resource of its workloads, from what declares it.
 
   // The graph fills these in.
   std::string bundle;  // That of its workloads, and of no others.

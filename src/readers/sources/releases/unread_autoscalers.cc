@@ -47,6 +47,7 @@ std::string unread_place(const Release& release) {
 }  // namespace
 
 void hold_for_unread_autoscaler(const Release& release, ParsedInput& parsed) {
+  if (release.hold) parsed.hold_cuts(release.hold->label, release.hold->reason);
   if (release.is_resized_later) {
     parsed.hold_cuts("post-renderer",
                      "A post-renderer of " + release.subject() +
