@@ -15,6 +15,7 @@
 #include "sources/releases/inline_edits.h"
 #include "sources/releases/own_layers.h"
 #include "sources/releases/rendering.h"
+#include "sources/terraform/edit/layer_writer.h"
 
 namespace snug {
 namespace {
@@ -191,6 +192,26 @@ void write_release(ReleaseWork& work, ChangeOutcome of_object, const PatchInput&
   }
 }
 
+// It leaves the works that it has written with no edits.
+void write_terraform(std::span<ReleaseWork> works, Drafts& drafts) {
+  std::vector<tf::ReleaseEdits> edits;
+  std::vector<ReleaseWork*> owners;
+  for (ReleaseWork& work : works) {
+    const tf::ReleaseEdits own{*work.release, work.edits};
+    if (!own.are_terraforms()) continue;
+    edits.push_back(own);
+    owners.push_back(&work);
+  }
+  const std::vector<tf::Answer> answers = tf::write_together(edits, drafts);
+  for (std::size_t at = 0; at < answers.size(); ++at) {
+    owners[at]->edits.clear();
+    if (answers[at].refusal) owners[at]->leave(left_because(*answers[at].refusal));
+    for (ChangeOutcome& outcome : owners[at]->outcomes) {
+      if (outcome.state == State::kEdited) outcome.file = printable(answers[at].file);
+    }
+  }
+}
+
 void write_releases(std::span<ReleaseWork> works, const PatchInput& input, Drafts& drafts) {
   std::vector<BuiltEdit> built;
   const auto is_built = [](const ReleaseWork& work) {
@@ -237,6 +258,7 @@ std::vector<ChangeOutcome> edit_releases(std::span<const Change* const> changes,
     for (const std::size_t at : places) work.changes.push_back(changes[at]);
   }
   parallel_for(works.size(), core_count(), [&](std::size_t at) { find_edits(works[at], input); });
+  write_terraform(works, drafts);
   write_releases(works, input, drafts);
   for (ReleaseWork& work : works) {
     const std::vector<std::size_t>& places = by_release.at(work.release);

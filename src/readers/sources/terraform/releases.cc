@@ -7,13 +7,11 @@
 #include "base/os/paths.h"
 #include "base/text.h"
 #include "kube/workload_kinds.h"
-#include "sources/terraform/edit/wishes.h"
+#include "sources/terraform/edit/layer_writer.h"
 #include "sources/terraform/reading.h"
 
 namespace snug::tf {
 namespace {
-
-using Writer = decltype(ValuesSource::write);
 
 bool is_about_sizes(const Path& path) {
   const auto is_storage = [](const Step& step) { return step.key == "storage"; };
@@ -188,18 +186,9 @@ class ReleaseReader {
     release_.chart_step = "Get its chart with 'helm pull', and give that with -f too.";
   }
 
-  Writer writer(Path below, std::function<void(Doc&, std::span<const Edit>)> change) const {
-    return [survey = subject_.survey, root = subject_.real_root(),
-            address = subject_.declaration.address, path = place_ + below,
-            change = std::move(change)](std::span<const Edit> edits, Drafts& drafts) {
-      const Wish wish{root, address, [&](Doc& view) {
-                        Doc part = value_at(view, path);
-                        change(part, edits);
-                        view = edited(view, {path, part});
-                      }};
-      const Answer answer = grant({&wish, 1}, *survey, drafts).front();
-      if (answer.refusal) throw Error(*answer.refusal);
-    };
+  LayerWriter writer(const Path& below, decltype(LayerWriter::change) change) const {
+    return {subject_.survey, subject_.real_root(), subject_.declaration.address, place_ + below,
+            change};
   }
 
   Locator locator_for(const std::string& file) {
@@ -231,18 +220,20 @@ class ReleaseReader {
         const Spot spot = layer.spot.node != nullptr ? layer.spot : subject_.declaration.spot;
         release_.layers.push_back(
             {locator_for(spot.file->path).located(layer, spot.line()), spot.file->path,
-             writer({{"values"}, {.index = index}},
-                    [](Doc& values, auto edits) { values = with_edits(values, edits); })});
+             writer({{"values"}, {.index = index}}, [](Doc& values, std::span<const Edit> edits) {
+               values = with_edits(values, edits);
+             })});
       }
     }
   }
 
   void add_first_layer() {
-    release_.layers.push_back(
-        {Doc::map(), subject_.context.file, writer({{"values"}}, [](Doc& list, auto edits) {
-           const Doc old = list.children().empty() ? Doc::map() : list.children().front();
-           list = Doc::list({with_edits(old, edits)});
-         })});
+    release_.layers.push_back({Doc::map(), subject_.context.file,
+                               writer({{"values"}}, [](Doc& list, std::span<const Edit> edits) {
+                                 const Doc old =
+                                     list.children().empty() ? Doc::map() : list.children().front();
+                                 list = Doc::list({with_edits(old, edits)});
+                               })});
   }
 
   // Helm sets an item in the list that the values before it have, and a layer would replace that.
@@ -268,10 +259,10 @@ class ReleaseReader {
         values = with_setting(std::move(values), path, typed(text, one.key));
       }
     }
-    release_.layers.push_back(
-        {std::move(values), subject_.context.file, writer({{"set"}}, [](Doc& all, auto edits) {
-           for (const Edit& edit : edits) edit_settings(all, edit);
-         })});
+    release_.layers.push_back({std::move(values), subject_.context.file,
+                               writer({{"set"}}, [](Doc& all, std::span<const Edit> edits) {
+                                 for (const Edit& edit : edits) edit_settings(all, edit);
+                               })});
   }
 
   static Value as_scalar(const Value& value) {

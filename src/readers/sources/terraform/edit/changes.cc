@@ -16,6 +16,7 @@ namespace {
 
 // An object or an add-on, in the configuration as it was read.
 struct Site {
+  std::shared_ptr<const Survey> survey;
   std::string root;
   std::string address;
   Path place;
@@ -41,10 +42,11 @@ void add_sites(const Subject& subject, Sites& sites) {
     const Value& object = one.view.at(place);
     const Value& forced = one.view["namespace"];
     const auto add = [&](const Meta& meta) {
-      sites.emplace(site_key(meta),
-                    Site{subject.real_root(), one.address, place, one.is_provider_object(),
-                         (forced.is_null() ? object["metadata"]["namespace"] : forced).known_text(),
-                         doc_of(object)});
+      sites.emplace(
+          site_key(meta),
+          Site{subject.survey, subject.real_root(), one.address, place, one.is_provider_object(),
+               (forced.is_null() ? object["metadata"]["namespace"] : forced).known_text(),
+               doc_of(object)});
     };
     for (const Controller& controller : read.inventory.controllers) add(controller.meta);
     for (const Pod& pod : read.inventory.pods) add(pod.meta);
@@ -56,8 +58,8 @@ void add_sites(const Subject& subject, Sites& sites) {
     read_addon(subject, place, read);
     for (const Addon& addon : read.addons) {
       sites.emplace(site_key(addon.deployment),
-                    Site{subject.real_root(), one.address, place + Path{{kValuesKey}}, false, "",
-                         *addon.values});
+                    Site{subject.survey, subject.real_root(), one.address,
+                         place + Path{{kValuesKey}}, false, "", *addon.values});
     }
   }
 }
@@ -97,34 +99,12 @@ bool is_meant(const Change& change, const Site& site, const PatchInput& input) {
   return is_same || !site.is_provider_object;
 }
 
-// The changes in one checkout. They are made together, since its roots may share text.
-struct Batch {
-  std::shared_ptr<const Survey> survey;
-  std::vector<Wish> wishes;
-  std::vector<ChangeOutcome*> outcomes;
-
-  void add(const Change& change, const Site& site, const PatchInput& input,
-           ChangeOutcome& outcome) {
-    const std::vector<Edit> edits = edits_of(change, site, input);
-    wishes.push_back({site.root, site.address, [edits, place = site.place](Doc& view) {
-                        view = edited(view, {place, with_edits(value_at(view, place), edits)});
-                      }});
-    outcomes.push_back(&outcome);
-    outcome.where = printable(site.address);
-  }
-
-  void make(Drafts& drafts) const {
-    const std::vector<Answer> answers = grant(wishes, *survey, drafts);
-    for (std::size_t at = 0; at < answers.size(); ++at) {
-      ChangeOutcome& outcome = *outcomes[at];
-      if (!answers[at].refusal) {
-        outcome = {ChangeOutcome::State::kEdited, answers[at].file, outcome.where};
-      } else if (outcome.state == ChangeOutcome::State::kLeft) {
-        outcome.notes = left_because(*answers[at].refusal).notes;
-      }
-    }
-  }
-};
+Wish wish_for(const Change& change, const Site& site, const PatchInput& input) {
+  return {site.survey, site.root, site.address,
+          [edits = edits_of(change, site, input), place = site.place](Doc& view) {
+            view = edited(view, {place, with_edits(value_at(view, place), edits)});
+          }};
+}
 
 }  // namespace
 
@@ -135,27 +115,34 @@ std::vector<ChangeOutcome> edit_declarations(std::span<const Change* const> chan
   ManifestOptions options = input.sources;
   if (!options.cache) options.cache = std::make_shared<RenderCache>();
   Sites sites;
-  std::map<std::string, std::shared_ptr<const Survey>> surveys;  // By bundle.
-  std::map<std::string, Batch> batches;
+  std::set<std::string> read;
+  std::vector<Wish> wishes;
+  std::vector<ChangeOutcome*> owners;
   for (std::size_t at = 0; at < changes.size(); ++at) {
     const Change& change = *changes[at];
     try {
-      auto& survey = surveys[change.object->bundle];
-      if (!survey) {
-        const std::string& folder = change.object->bundle;
-        survey = std::make_shared<const Survey>(folder, options);
-        read_subjects(folder, survey, [&](const Subject& one) { add_sites(one, sites); });
+      if (const std::string& folder = change.object->bundle; read.insert(folder).second) {
+        read_subjects(folder, std::make_shared<const Survey>(folder, options),
+                      [&](const Subject& one) { add_sites(one, sites); });
       }
-      Batch& batch = batches.try_emplace(survey->checkout(), Batch{survey}).first->second;
       for (auto [site, end] = sites.equal_range(site_key(*change.object)); site != end; ++site) {
-        if (is_meant(change, site->second, input))
-          batch.add(change, site->second, input, outcomes[at]);
+        if (!is_meant(change, site->second, input)) continue;
+        wishes.push_back(wish_for(change, site->second, input));
+        owners.push_back(&outcomes[at]);
       }
     } catch (const Error& error) {
       outcomes[at] = left_because(error);
     }
   }
-  for (const auto& [checkout, batch] : batches) batch.make(drafts);
+  const std::vector<Answer> answers = grant(wishes, drafts);
+  for (std::size_t at = 0; at < answers.size(); ++at) {
+    if (!answers[at].refusal) {
+      *owners[at] = {ChangeOutcome::State::kEdited, answers[at].file,
+                     printable(wishes[at].address)};
+    } else if (owners[at]->state == ChangeOutcome::State::kLeft) {
+      *owners[at] = left_because(*answers[at].refusal);
+    }
+  }
   return outcomes;
 }
 

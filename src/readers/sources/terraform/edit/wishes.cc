@@ -100,11 +100,13 @@ Texts texts_with(std::span<const Group> groups) {
 
 class Granter {
  public:
-  Granter(std::span<const Wish> wishes, const Survey& survey, Drafts& drafts)
-      : wishes_(wishes), survey_(survey), drafts_(drafts), answers_(wishes.size()) {}
+  Granter(std::span<const Wish> wishes, const Survey& survey, Drafts& drafts,
+          std::span<Answer> answers)
+      : wishes_(wishes), survey_(survey), drafts_(drafts), answers_(answers) {}
 
-  std::vector<Answer> run() {
-    for (std::size_t at = 0; at < wishes_.size(); ++at) {
+  // Takes the wishes at these places.
+  void run(std::span<const std::size_t> places) {
+    for (const std::size_t at : places) {
       try {
         plan(at);
       } catch (const Error& error) {
@@ -113,7 +115,6 @@ class Granter {
     }
     settle(groups_of(targets_));
     for (auto& [path, text] : texts_) drafts_.set_text(path, std::move(text));
-    return std::move(answers_);
   }
 
  private:
@@ -245,7 +246,7 @@ class Granter {
   Drafts& drafts_;
   Drafts read_ = drafts_;
   const Texts no_texts_;
-  std::vector<Answer> answers_;
+  std::span<Answer> answers_;
   std::map<std::string, Reading> before_;
   std::map<Key, Target> targets_;
   Texts texts_;
@@ -253,8 +254,15 @@ class Granter {
 
 }  // namespace
 
-std::vector<Answer> grant(std::span<const Wish> wishes, const Survey& survey, Drafts& drafts) {
-  return Granter(wishes, survey, drafts).run();
+std::vector<Answer> grant(std::span<const Wish> wishes, Drafts& drafts) {
+  std::map<std::string, std::vector<std::size_t>> by_checkout;
+  for (std::size_t at = 0; at < wishes.size(); ++at)
+    by_checkout[wishes[at].survey->checkout()].push_back(at);
+  std::vector<Answer> answers(wishes.size());
+  for (const auto& [checkout, places] : by_checkout) {
+    Granter(wishes, *wishes[places.front()].survey, drafts, answers).run(places);
+  }
+  return answers;
 }
 
 }  // namespace snug::tf

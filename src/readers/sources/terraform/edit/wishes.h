@@ -14,6 +14,7 @@ namespace snug::tf {
 
 // A change of one declaration.
 struct Wish {
+  std::shared_ptr<const Survey> survey;
   std::string root;  // A real path.
   std::string address;
   std::function<void(Doc& view)> change;  // It may throw Error.
@@ -26,6 +27,6 @@ struct Answer {
 
 // One for each wish. An edit stays in the drafts only if every root that reads its file, worked out
 // again, then has what was wished and is otherwise the same.
-std::vector<Answer> grant(std::span<const Wish> wishes, const Survey& survey, Drafts& drafts);
+std::vector<Answer> grant(std::span<const Wish> wishes, Drafts& drafts);
 
 }  // namespace snug::tf
