@@ -11,6 +11,7 @@
 #include "base/parallel.h"
 #include "base/text.h"
 #include "fleet.h"
+#include "growth.h"
 #include "manifests.h"
 #include "measure.h"
 #include "pools.h"
@@ -20,7 +21,8 @@
 namespace snug::testbed {
 namespace {
 
-constexpr std::array kSections = {"manifests", "recommend", "tenfold", "giant", "fit", "pools"};
+constexpr std::array kSections = {"manifests", "growth", "recommend", "tenfold",
+                                  "giant",     "fit",    "pools"};
 
 struct Options {
   std::vector<std::string> sections;
@@ -49,12 +51,11 @@ constexpr Yardstick kBaseline = {"baseline", ask_percentiles_and_peaks};
 constexpr Yardstick kAllQueries = {"all-queries", ask_all_that_krr_asks};
 
 Error usage_error() {
-  return {
-      "wrong flags",
-      "Use --only manifests|recommend|tenfold|giant|fit|pools, --workloads N (200), --days N (7), "
-      "--runs N (5), --giant N (15000), --dead-pods N (400000), "
-      "--manifests N (10000), --pods N (10000), --pools N (50), --first-seed N (1), "
-      "--no-baselines, or --keep to leave the servers up"};
+  return {"wrong flags",
+          "Use --only manifests|growth|recommend|tenfold|giant|fit|pools, --workloads N (200), "
+          "--days N (7), --runs N (5), --giant N (15000), --dead-pods N (400000), "
+          "--manifests N (10000), --pods N (10000), --pools N (50), --first-seed N (1), "
+          "--no-baselines, or --keep to leave the servers up"};
 }
 
 int count_in(const char* text) {
@@ -203,6 +204,7 @@ void run(int argc, char** argv) {
   const Options options = parse_options(argc, argv);
   for (const std::string& section : options.sections) {
     if (section == "manifests") benchmark_manifests(options.manifests, options.runs);
+    if (section == "growth") benchmark_growth(options.manifests, options.runs);
     if (section == "recommend") benchmark_recommend(options);
     if (section == "tenfold") benchmark_tenfold(options.workloads, options.days, options.runs);
     if (section == "giant") benchmark_giant(options.giant, options.dead_pods);

@@ -5,6 +5,7 @@
 #include "base/yaml_comment.h"
 #include "cli/output.h"
 #include "cli/request_flags.h"
+#include "cli/source_flags.h"
 
 namespace snug {
 
@@ -14,13 +15,20 @@ Call::Call(const Invocation& invocation, Env given, Warnings& all)
       warnings(all),
       request(request_from(flags, warnings)),
       config{.policy = policy_from(invocation)} {
-  if (request.manifests) request.manifests->declared_kinds = config.policy.kinds;
+  if (request.manifests) apply_policy(config.policy, *request.manifests);
   request.claimed_managers = config.policy.claimed_managers;
 }
 
 Analysis Call::analyze(std::set<Job> jobs) {
   config.jobs = std::move(jobs);
   return snug::analyze(data, config, warnings);
+}
+
+void Call::keep_inputs() {
+  request.before_history = [this](const ClusterState& state, const Warnings& /*warnings*/) {
+    data.state->inputs = state.inputs;
+    return true;
+  };
 }
 
 void Call::require_objects(const std::string& cause, const std::string& next_step) const {

@@ -15,6 +15,8 @@ struct Call : Invocation {
   // Both throw Error. A command that has no objects to read skips `load`.
   void load() { data = snug::load(request, env, warnings); }
   Analysis analyze(std::set<Job> jobs);
+  // For a command that hands `request` to the engine itself: `data` then gets the list of sources.
+  void keep_inputs();
 
   // Refuses a usage file alone, which has no objects.
   void require_objects(const std::string& cause, const std::string& next_step) const;

@@ -6,6 +6,7 @@
 #include "cli/login_flags.h"
 #include "cli/output.h"
 #include "report/reports.h"
+#include "report/views/inputs.h"
 
 namespace snug {
 
@@ -52,8 +53,10 @@ const Command& command_named(const std::string& name) {
 }
 
 Report Command::report_on(Call& call) const {
-  if (run != nullptr) return run(call);
-  Report report = report_of(analyze(call), chosen_format(call.flags).shape);
+  Report report =
+      run != nullptr ? run(call) : report_of(analyze(call), chosen_format(call.flags).shape);
+  if (call.request.manifests)
+    report.document.set("inputs", inputs_document(call.data.state->inputs));
   // The text to come is as large as the analysis that a document no longer needs.
   release_free_memory();
   return report;

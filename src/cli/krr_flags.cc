@@ -19,7 +19,7 @@ constexpr Habit kHabits[] = {
     {"-c --cluster --all-clusters", "Give --context NAME for each cluster"},
     {"-s", "Use -l LABELS"},
     {"--as --as-group", "Set 'as' and 'as-groups' in the kubeconfig's user"},
-    {"-r --resource", "snug has no filter by kind: narrow the run with -n or -l"},
+    {"-r --resource", "snug has no filter by kind: narrow the run with -n, -l or --workload"},
     {"-p --prometheus-url", "Use --prometheus URL"},
     {"-H --prometheus-headers --prometheus-auth-header --coralogix-token",
      "Use --prometheus-header 'Name: value'"},

@@ -5,13 +5,38 @@
 #include "base/text.h"
 #include "cli/login_flags.h"
 #include "cli/shared_flags.h"
+#include "cli/source_flags.h"
+#include "engine/target.h"
 #include "history/prometheus/matchers.h"
 
 namespace snug {
 namespace {
 
+std::vector<std::string> workloads_from(const Flags& flags) {
+  std::vector<std::string> names = items_of(flags, flag::kWorkload);
+  for (const std::string& name : names) {
+    const auto parts = split(name, '/');
+    if (!parts.empty() && parts.size() <= 3 && !has(parts, "")) continue;
+    throw Error("--workload takes a name, not '" + excerpt(name) + "'",
+                "Write it like api, deployment/api or shop/api");
+  }
+  return names;
+}
+
+// On a cluster, names that all have a namespace need no -n.
+void follow_named_namespaces(Request& request) {
+  std::vector<std::string> namespaces;
+  for (const std::string& name : request.scope.workloads) {
+    const std::string ns = namespace_in(name);
+    if (ns.empty() || ns != lower(ns)) return;
+    if (!has(namespaces, ns)) namespaces.push_back(ns);
+  }
+  request.in_default_namespace = namespaces.empty();
+  request.scope.namespaces = std::move(namespaces);
+}
+
 Scope scope_from(const Flags& flags) {
-  Scope scope{.pool = flags.value(flag::kPool)};
+  Scope scope{.pool = flags.value(flag::kPool), .workloads = workloads_from(flags)};
   if (flags.has(flag::kSelector)) scope.labels = parse_selector(flags.value(flag::kSelector));
   // As in kubectl, -A outranks -n.
   if (flags.has(flag::kAllNamespaces)) return scope;
@@ -83,29 +108,6 @@ PrometheusOptions prometheus_options_from(const Flags& flags) {
   return options;
 }
 
-std::optional<ManifestOptions> manifests_from(const Flags& flags, const Scope& scope) {
-  for (const Flag& other : {flag::kValues, flag::kRelease}) {
-    if (flags.has(other) && !flags.has(flag::kFilename)) {
-      throw Error(other.spelling() + " is for a Helm chart", "Name the chart's folder with -f");
-    }
-  }
-  if (!flags.has(flag::kFilename)) return std::nullopt;
-  ManifestOptions options{.paths = flags.values(flag::kFilename),
-                          .values = flags.values(flag::kValues),
-                          .release = flags.value(flag::kRelease)};
-  if (has(options.values, "-")) {
-    throw Error("--values cannot read standard input", "Save the values in a file");
-  }
-  for (const Flag& other : {flag::kUsage, flag::kSnapshot}) {
-    if (has(options.paths, "-") && has(flags.values(other), "-")) {
-      throw Error("-f and " + other.spelling() + " cannot both read standard input",
-                  "Save one of the two in a file");
-    }
-  }
-  if (!scope.namespaces.empty()) options.ns = scope.namespaces.front();
-  return options;
-}
-
 void refuse_clashes(const Flags& flags, bool reads_cluster) {
   const bool reads_manifests = flags.has(flag::kFilename);
   for (const Flag& other : login_flags().flags) {
@@ -135,7 +137,7 @@ void refuse_clashes(const Flags& flags, bool reads_cluster) {
   for (const Flag& other : {flag::kSelector, flag::kPool}) {
     if (!reads_cluster && !reads_manifests && !flags.has(flag::kSnapshot) && flags.has(other)) {
       throw Error(other.spelling() + " needs the cluster's objects, and a usage file has none",
-                  "Add --context or --kubeconfig, or narrow it with -n");
+                  "Add --context or --kubeconfig, or narrow it with -n or --workload");
     }
   }
 }
@@ -160,6 +162,7 @@ Request request_from(const Flags& flags, Warnings& warnings) {
       .end = time_of(flags, flag::kEnd),
       .all_namespaces = flags.has(flag::kAllNamespaces),
   };
+  if (request.in_default_namespace) follow_named_namespaces(request);
   request.manifests = manifests_from(flags, request.scope);
   const Seconds timeout = request_timeout_from(flags);
   if (reads_cluster) {

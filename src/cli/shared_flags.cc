@@ -28,6 +28,18 @@ const Flag kFilename{"filename", 'f', "FILE",
                      "contacted unless --kubeconfig or --context is given too, for history"};
 const Flag kValues{"values", 0, "FILE", "A values file for the charts of -f; repeat it for more"};
 const Flag kRelease{"release", 0, "NAME", "The release name for the charts of -f"};
+const Flag kSet{"set", 0, "KEY=VALUE",
+                "A value for the charts of -f, as Helm takes it; repeat it for more"};
+const Flag kKubeVersion{"kube-version", 0, "VERSION",
+                        "The version of Kubernetes that charts are rendered for, such as 1.34"};
+const Flag kExclude{"exclude", 0, "GLOB",
+                    "Neither read nor edit these paths. A pattern as in .gitignore, from the "
+                    "current folder or that of -f; repeat it for more"};
+const Flag kPull{"pull", 0, "",
+                 "Fetch the charts and remote bases that the sources name. Without it, nothing is "
+                 "fetched"};
+const Flag kRender{"render", 0, "COMMAND",
+                   "A shell command that prints the manifests. It runs in the one folder of -f"};
 
 const Flag kNamespace{"namespace", 'n', "NAME",
                       "A namespace to look at; repeat it or use commas for more. Without it, the "
@@ -35,6 +47,9 @@ const Flag kNamespace{"namespace", 'n', "NAME",
 const Flag kAllNamespaces{"all-namespaces", 'A', "", "Look at every namespace"};
 const Flag kSelector{"selector", 'l', "LABELS",
                      "Only workloads with these labels, such as app=web,tier!=cache"};
+const Flag kWorkload{"workload", 0, "NAME",
+                     "Only this workload: NAME, KIND/NAME or NAMESPACE/NAME; repeat it or use "
+                     "commas for more"};
 const Flag kPool{"pool", 0, "NAME", "Only workloads with pods in this node pool"};
 
 const Flag kPrometheus{"prometheus", 0, "URL",
@@ -86,11 +101,13 @@ std::vector<std::string> fail_on_choices() {
 FlagGroup object_flags() {
   return {"Objects",
           {flag::kKubeconfig, flag::kContext, flag::kRequestTimeout, flag::kSnapshot,
-           flag::kFilename, flag::kValues, flag::kRelease}};
+           flag::kFilename, flag::kValues, flag::kRelease, flag::kSet, flag::kKubeVersion,
+           flag::kExclude, flag::kPull, flag::kRender}};
 }
 
 FlagGroup scope_flags() {
-  return {"Scope", {flag::kNamespace, flag::kAllNamespaces, flag::kSelector, flag::kPool}};
+  return {"Scope",
+          {flag::kNamespace, flag::kAllNamespaces, flag::kSelector, flag::kWorkload, flag::kPool}};
 }
 
 FlagGroup history_flags() {
@@ -116,8 +133,7 @@ FlagGroup flags_without(FlagGroup group, std::string title, std::initializer_lis
 }
 
 FlagGroup cluster_flags() {
-  FlagGroup group = flags_without(
-      object_flags(), "Cluster", {flag::kSnapshot, flag::kFilename, flag::kValues, flag::kRelease});
+  FlagGroup group{"Cluster", {flag::kKubeconfig, flag::kContext, flag::kRequestTimeout}};
   group.own(flag::kContext).help = "The kubeconfig's context to use";
   return group;
 }

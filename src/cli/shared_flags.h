@@ -12,8 +12,8 @@ namespace snug {
 // The flags that several commands take. They mean the same in each.
 namespace flag {
 extern const Flag kKubeconfig, kContext, kRequestTimeout, kSnapshot;
-extern const Flag kFilename, kValues, kRelease;
-extern const Flag kNamespace, kAllNamespaces, kSelector, kPool;
+extern const Flag kFilename, kValues, kRelease, kSet, kKubeVersion, kExclude, kPull, kRender;
+extern const Flag kNamespace, kAllNamespaces, kSelector, kWorkload, kPool;
 extern const Flag kPrometheus, kUsage, kHistory, kEnd, kReadPath, kPrometheusLabels;
 extern const Flag kPrometheusSelector;
 extern const Flag kFailOn;

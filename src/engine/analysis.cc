@@ -54,9 +54,10 @@ LeftOut owners_job(const Pass& pass) {
   return {};
 }
 
-// For the workloads that -n and -l select. The others keep their requests.
+// For the workloads that -n, -l and --workload select. The others keep their requests.
 std::vector<Advice> advice_to_fit(const Pass& pass) {
-  const Scope any_pool{pass.config.pools.namespaces, pass.config.pools.labels};
+  Scope any_pool = pass.config.pools;
+  any_pool.pool.clear();
   std::set<WorkloadKey> selected;
   for (const Workload* workload : pass.state.workloads()) {
     if (any_pool.selects(*workload)) selected.insert(workload->key);

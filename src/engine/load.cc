@@ -6,6 +6,7 @@
 #include "demo/sample.h"
 #include "engine/fix_reach.h"
 #include "engine/live_join.h"
+#include "engine/load_checks.h"
 #include "engine/load_files.h"
 #include "history/csv/usage_file.h"
 
@@ -13,71 +14,6 @@ namespace snug {
 namespace {
 
 constexpr const char* kNoHistoryGiven = "-f gives no usage";
-
-std::string namespaces_of(const Scope& scope) {
-  if (scope.namespaces.empty()) return "any namespace";
-  return fmt::format("the namespace{} '{}'", scope.namespaces.size() == 1 ? "" : "s",
-                     excerpt(join(scope.namespaces, "', '")));
-}
-
-// `place` is " of the context 'x'", or empty.
-void require_workloads(const ClusterState& state, const std::string& place) {
-  if (!state.workloads().empty()) return;
-  const Scope& scope = state.scope();
-  const std::string where = namespaces_of(scope) + place;
-  const auto in_namespaces = std::ranges::count_if(
-      state.all_workloads(), [&](const Workload& one) { return scope.has_namespace(one.key.ns); });
-  if (in_namespaces > 0) {
-    std::vector<std::string> filters;
-    if (scope.has_labels()) filters.emplace_back("-l");
-    if (!scope.pool.empty()) filters.emplace_back("--pool");
-    throw NoWorkloads(
-        fmt::format("no workload in {} matches {}", where, join(filters, " and ")),
-        fmt::format("Leave that out to see {}{}", count_of(in_namespaces, "workload"),
-                    scope.namespaces.empty() ? "" : ", or add -A for all namespaces"));
-  }
-  throw NoWorkloads("there are no workloads in " + where,
-                    scope.namespaces.empty()
-                        ? "Check that --context names the right cluster"
-                        : "Name another with -n, or use -A for all namespaces");
-}
-
-bool has_autoscalers(const ClusterState& state) {
-  const auto in_scope = [&](const auto& one) { return state.scope().has_namespace(one.meta.ns); };
-  return std::ranges::any_of(state.inventory().vpas, in_scope) ||
-         std::ranges::any_of(state.inventory().hpas, in_scope);
-}
-
-// For a usage file alone, whose containers are the rows.
-void require_containers(const ClusterState& state, Warnings& warnings) {
-  std::set<std::string> filled;
-  for (const auto& [key, summary] : state.history.summaries) filled.insert(key.workload.ns);
-  const Scope& scope = state.scope();
-  for (const std::string& ns : scope.namespaces) {
-    if (filled.contains(ns)) continue;
-    const Error absent("the usage has no containers in the namespace '" + excerpt(ns) + "'",
-                       choose_from(ns, {filled.begin(), filled.end()}) + ", or leave out -n");
-    const auto is_wanted = [&](const std::string& other) { return scope.has_namespace(other); };
-    if (std::ranges::none_of(filled, is_wanted)) throw Error(absent);
-    warnings.add(absent.what());
-  }
-}
-
-void require_something_in_files(const ClusterState& state, const Request& request,
-                                const Warnings& warnings) {
-  if (request.allows_empty_files || (request.for_rules && has_autoscalers(state))) return;
-  if (!state.addons.empty() && request.need != HistoryNeed::kRequired) return;
-  const std::vector<std::string>& given = request.manifests->paths;
-  const std::string paths =
-      given.size() == 1 ? name_of_file(given.front()) : excerpt(join(given, ", "));
-  if (state.all_workloads().empty()) {
-    throw Error("found no workloads in " + paths,
-                warnings.incomplete ? "Mend what could not be read"
-                                    : "Name manifests, a chart or a kustomization with -f, and "
-                                      "declare any custom kind under 'kinds' in the policy");
-  }
-  require_workloads(state, " of " + paths);
-}
 
 std::string admission_version_of(Cluster& cluster) {
   for (const std::string& version : admission_versions()) {

@@ -2,11 +2,11 @@
 
 #include <fmt/format.h>
 
-#include <map>
 #include <span>
 
 #include "base/error.h"
 #include "base/text.h"
+#include "cluster/workload_names.h"
 
 namespace snug {
 namespace {
@@ -14,24 +14,6 @@ namespace {
 using Parts = std::span<const std::string_view>;
 
 constexpr std::size_t kMostListed = 8;
-
-// kubectl's spellings of a kind give it in lower case; any other word gives nothing.
-std::string kind_spelled(std::string_view word) {
-  static const std::map<std::string, std::string> kShort = {
-      {"deploy", "deployment"}, {"sts", "statefulset"}, {"ds", "daemonset"}, {"rs", "replicaset"},
-      {"cj", "cronjob"},        {"job", "job"},         {"po", "pod"}};
-  const std::string typed = lower(word.substr(0, word.find('.')));
-  for (const auto& [alias, kind] : kShort) {
-    if (is_one_of(typed, {alias, kind, kind + "s"})) return kind;
-  }
-  return "";
-}
-
-bool names_kind(std::string_view word, const WorkloadKey& key) {
-  // A usage file has no kinds, so any will do.
-  if (key.kind.empty()) return !kind_spelled(word).empty();
-  return is_one_of(lower(key.kind), {lower(word), kind_spelled(word)});
-}
 
 // Whether `parts` are the workload's name and at most one more. `prefixes` says which come
 // first: 'n' for the namespace and 'k' for the kind.
@@ -65,26 +47,13 @@ Error ambiguous(const std::string& name, const std::vector<const Workload*>& fit
           "Name one, such as " + printable(join(names, " or "))};
 }
 
-// Near is a likely typo of a part, or a name that holds one or begins it, as in a pod's name.
-Error unknown(const ClusterState& state, const std::string& name, Parts parts) {
-  std::vector<std::string> all;
-  std::vector<std::string> near;
-  for (const Workload* workload : state.workloads()) {
-    const WorkloadKey& key = workload->key;
-    all.push_back(key.text());
-    const auto is_near = [&](std::string_view part) {
-      return !part.empty() && (part != key.ns || parts.size() == 1) &&
-             (closest(part, {key.name}) || contains(key.name, part) ||
-              part.starts_with(key.name + "-"));
-    };
-    if (near.size() < kMostListed && std::ranges::any_of(parts, is_near))
-      near.push_back(key.text());
-  }
+Error unknown(const ClusterState& state, const std::string& name) {
+  std::vector<WorkloadKey> keys;
+  for (const Workload* workload : state.workloads()) keys.push_back(workload->key);
   const std::vector<std::string>& namespaces = state.scope().namespaces;
   return {fmt::format("there is no workload '{}'{}", excerpt(name),
                       namespaces.empty() ? "" : " in '" + excerpt(join(namespaces, "', '")) + "'"),
-          near.empty() ? choose_from(name, all)
-                       : "The nearest names are " + printable(join(near, ", "))};
+          nearest_workloads(name, keys)};
 }
 
 }  // namespace
@@ -107,7 +76,7 @@ Target find_target(const ClusterState& state, const std::string& name) {
       return with_container(*fitting[0], Parts(parts).subspan(prefixes.size() + 1));
     }
   }
-  throw unknown(state, name, parts);
+  throw unknown(state, name);
 }
 
 }  // namespace snug

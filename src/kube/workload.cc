@@ -4,6 +4,7 @@
 #include <map>
 
 #include "base/text.h"
+#include "kube/limit_range_index.h"
 #include "kube/neighbours.h"
 #include "kube/runtimes/pod_runtimes.h"
 #include "kube/workload_autoscalers.h"
@@ -60,7 +61,7 @@ class Finder {
 
     auto hpas = by_target(inventory_.hpas);
     auto vpas = by_target(inventory_.vpas);
-    auto limit_ranges = by_namespace(inventory_.limit_ranges);
+    const LimitRangeIndex limit_ranges(inventory_.limit_ranges);
     auto quotas = by_namespace(inventory_.quotas);
     std::vector<Workload> found;
     found.reserve(workloads_.size());
@@ -74,7 +75,7 @@ class Finder {
       workload.meta = &meta;
       workload.hpas = neighbours_of(meta, rivals, hpas[slot.key]);
       workload.vpas = neighbours_of(meta, rivals, vpas[slot.key]);
-      workload.limit_ranges = neighbours_of(meta, rivals, limit_ranges[slot.key.ns]);
+      workload.limit_ranges = limit_ranges.ranges_for(slot.key.ns, meta, rivals);
       workload.quotas = neighbours_of(meta, rivals, quotas[slot.key.ns]);
       complete(workload, top);
       found.push_back(std::move(workload));

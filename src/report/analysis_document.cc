@@ -129,6 +129,8 @@ class DocumentWriter {
               gathered({}, [](const Analysis& one) { return text_or_null(one.state->context); }));
     add_entries(scope, "namespaces", {},
                 [](const Analysis& one) { return Doc::list_of(one.state->scope().namespaces); });
+    add_entries(scope, "workloads", {},
+                [](const Analysis& one) { return Doc::list_of(one.state->scope().workloads); });
     const Doc rest = gathered({}, [](const Analysis& one) {
       const ClusterState& state = *one.state;
       return Doc::map(

@@ -3,6 +3,7 @@
 
 #include "report/reports.h"
 #include "report/views/advice.h"
+#include "report/views/inputs.h"
 #include "report/views/jobs.h"
 #include "report/views/summary.h"
 
@@ -17,6 +18,7 @@ std::vector<Section> sections_of(const Analysis& analysis, Job job) {
   if (job == Job::kDns) return dns_sections(*analysis.dns);
   std::vector<Section> sections = findings_sections(analysis.check->results);
   sections.push_back(coverage_section(analysis.check->coverage));
+  if (!analysis.is_overview) say_inputs(sections.back(), analysis.state->inputs);
   return sections;
 }
 
@@ -123,6 +125,7 @@ std::string scope_in_words(const std::vector<NamedAnalysis>& all, Clusters clust
       namespaces.empty() ? "" : "only in " + join(namespaces, ", "),
       first.scope().pool.empty() ? "" : "only the pool " + first.scope().pool,
       first.scope().has_labels() ? "selected by labels" : "",
+      first.scope().workloads.empty() ? "" : "only " + join(first.scope().workloads, ", "),
       read_at > 0 ? "read " + format_time(read_at) : ""};
   std::erase(facts, "");
   return join(facts, " · ");

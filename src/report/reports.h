@@ -1,6 +1,7 @@
 #pragma once
 
 #include <optional>
+#include <span>
 #include <vector>
 
 #include "engine/analysis.h"
@@ -30,7 +31,7 @@ Report backtest_report(const Backtest& backtest, const History& history);
 Report defaults_report(const AdmissionPlan& plan, const std::string& policy_file);
 
 // The diff, and a pull request's description of it.
-Report fix_report(const FixResult& result);
+Report fix_report(const FixResult& result, std::span<const InputRecord> inputs = {});
 
 // What changed, the pools, the findings and last the verdict.
 Report rollout_report(const Rollout& rollout, std::optional<Severity> fail_on);

@@ -24,6 +24,7 @@ Rollout compare_files(Call& call) {
     throw Error("compare takes the snapshot from before the change, and at most one from after it",
                 "Save the first with 'snug snapshot --out before.snug'");
   }
+  call.keep_inputs();
   return compare_with_snapshot(call.operands[0], request_for_after(call), call.env, call.warnings);
 }
 

@@ -1,4 +1,5 @@
 #include "cli/call.h"
+#include "engine/load_checks.h"
 
 namespace snug {
 namespace {
@@ -34,6 +35,7 @@ Analysis analyze_fit(Call& call) {
   request.need = suggested ? HistoryNeed::kRequired : HistoryNeed::kIfAtHand;
   request.before_history = [&](const ClusterState& state, const Warnings& /*warnings*/) {
     if (!call.on_sample) require_whole(state);
+    require_named_workloads(state, call.config.pools);
     return true;
   };
   call.load();
@@ -52,8 +54,8 @@ Command fit_command() {
       .summary = "Say which nodes, and how many, hold each pool",
       .description =
           "Packs each pool's pods onto other node types as the scheduler would, and gives the "
-          "count to buy and its cost against today's. It always reads every namespace: -n and -l "
-          "pick the pools to show, and the workloads that take suggested requests.",
+          "count to buy and its cost against today's. It always reads every namespace: -n, -l and "
+          "--workload pick the pools to show, and the workloads that take suggested requests.",
       .examples = {{"The cheapest nodes for every pool", ""},
                    {"One pool on one type, once the advice is applied",
                     "--pool system --instance Standard_D2s_v3 --use suggested"},

@@ -85,7 +85,7 @@ Report run_fix(Call& call) {
   DraftedFix result = draft_fix(call.data, policy, fix, call.warnings);
   for (const FileChange& file : result.drafts) protect_input(flags, file.path, "fix");
   result.is_written = flags.has(kWrite);
-  Report report = fix_report(result);
+  Report report = fix_report(result, call.data.state->inputs);
   if (result.is_written) {
     // A second run has nothing to describe, so the report must not fail after the files are
     // written.
@@ -111,6 +111,7 @@ Command fix_command() {
       .operands = "[FILE...]",
       .examples = {{"A diff of a folder, with the cluster's history", "-f k8s --context prod"},
                    {"Only remove CPU limits, in place", "-f k8s --only cpu-limit-set --write"},
+                   {"One service of a repository", "-f . --workload api --context prod --write"},
                    {"A chart's values, and a pull request's description",
                     "-f chart --values prod.yaml --usage usage.csv --write -o markdown"},
                    {"Patches for live objects", "-n shop --write"}},

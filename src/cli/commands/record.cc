@@ -95,7 +95,8 @@ Report run_record(Call& call) {
                                          count_of(std::ssize(round.readings), "pod"),
                                          flags.value(kInterval), path));
       if (round.readings.empty()) {
-        Tally::say(Tone::kCaution, "no pod in scope has metrics yet. Check -n, -A and -l.");
+        Tally::say(Tone::kCaution,
+                   "no pod in scope has metrics yet. Check -n, -A, -l and --workload.");
       }
     }
     log.append(round.readings);
@@ -108,7 +109,7 @@ Report run_record(Call& call) {
 
   if (log.rows_before() + log.rows_added() == 0) {
     throw Error("no pod in scope had metrics, so nothing was recorded",
-                "Check -n, -A and -l, and that `kubectl top pods` shows them");
+                "Check -n, -A, -l and --workload, and that `kubectl top pods` shows them");
   }
   if (tally.failed > 0) {
     call.warnings.add_failure(

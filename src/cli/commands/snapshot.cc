@@ -44,6 +44,7 @@ Report run_snapshot(Call& call) {
   if (path.empty() || path == "-") {
     throw Error("a snapshot needs a file to go in", "Add --out before.snug");
   }
+  call.keep_inputs();
   const Snapshot snapshot = take_snapshot(call.request, call.env, call.warnings);
   const std::string bytes = encode_snapshot(snapshot);
   write_file(path, bytes);

@@ -1,6 +1,8 @@
 #include "check/check.h"
 
 #include <array>
+#include <set>
+#include <tuple>
 
 #include "base/text.h"
 #include "check/exemptions.h"
@@ -18,6 +20,20 @@ bool needs_the_chart(const Finding& finding) {
                     {rule_id::kCpuLimitSet, rule_id::kMemoryLimitTight, rule_id::kRequestAboveLimit,
                      rule_id::kQuantityInvalid, rule_id::kQuantitySuspicious});
 }
+
+// Two environments can deploy the same line to the same namespace.
+class RepeatedFindings {
+ public:
+  bool is_repeat(const Finding& one) {
+    return !one.origin.file.empty() && !seen_
+                                            .emplace(one.origin.line, one.origin.file, one.workload,
+                                                     one.container, one.rule, one.message)
+                                            .second;
+  }
+
+ private:
+  std::set<std::tuple<int, std::string, WorkloadKey, std::string, std::string, std::string>> seen_;
+};
 
 // The pod that `Workload::containers` took this container from. Null if it was the template.
 const Pod* pod_with(const Workload& workload, const std::string& container, bool in_template) {
@@ -93,13 +109,15 @@ RuleResults judge(std::vector<Finding> findings, const std::vector<RuleInfo>& ra
   }
   const Exemptions exemptions(state, policy, warnings);
   results.findings.reserve(findings.size());
+  RepeatedFindings exempted;
+  RepeatedFindings standing;
   for (Finding& finding : findings) {
     const std::optional<Severity> severity = chosen(finding.rule, finding.severity);
     if (!severity || needs_the_chart(finding)) continue;
     finding.severity = *severity;
     if (const std::string* reason = exemptions.reason_for(finding)) {
-      results.exempted.push_back({std::move(finding), *reason});
-    } else {
+      if (!exempted.is_repeat(finding)) results.exempted.push_back({std::move(finding), *reason});
+    } else if (!standing.is_repeat(finding)) {
       results.findings.push_back(std::move(finding));
     }
   }

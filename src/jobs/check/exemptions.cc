@@ -6,6 +6,7 @@
 
 #include "base/text.h"
 #include "check/check.h"
+#include "cluster/input_scope.h"
 #include "config/rule_ids.h"
 
 namespace snug {
@@ -18,6 +19,25 @@ std::string place_of(const Meta& meta) {
   if (meta.origin.file.empty()) return object;
   const std::string line = meta.origin.line > 0 ? fmt::format(":{}", meta.origin.line) : "";
   return fmt::format("{}{}: {}", meta.origin.file, line, object);
+}
+
+// The objects, such as HelmReleases, that are sources and are not wholly read.
+std::vector<std::pair<const InputRecord*, const Meta*>> declarations_of_unread(
+    const ClusterState& state) {
+  using Declaration = std::tuple<std::string_view, std::string_view, std::string_view, int>;
+  const std::vector<const InputRecord*> unread = unread_inputs(state);
+  if (unread.empty()) return {};
+  std::map<Declaration, const Meta*> objects;
+  for (const ManagerObject& one : state.inventory().managers) {
+    const Meta& meta = one.meta;
+    objects[{meta.kind, meta.name, meta.origin.file, meta.origin.line}] = &meta;
+  }
+  std::vector<std::pair<const InputRecord*, const Meta*>> found;
+  for (const InputRecord* one : unread) {
+    const auto object = objects.find({one->kind, one->name, one->origin.file, one->origin.line});
+    if (object != objects.end()) found.emplace_back(one, object->second);
+  }
+  return found;
 }
 
 }  // namespace
@@ -45,6 +65,9 @@ Exemptions::Exemptions(const ClusterState& state, const Policy& policy, Warnings
   read_all(state.inventory().vpas);
   read_all(state.inventory().limit_ranges);
   read_all(state.inventory().quotas);
+  for (const auto& [source, meta] : declarations_of_unread(state)) {
+    read(*meta, meta->annotations, {{key_of(*source), meta}}, warnings);
+  }
 }
 
 void Exemptions::read(const Meta& meta, const Labels& annotations, const Covered& covered,

@@ -237,7 +237,7 @@ WorkloadChange measure(const WorkloadPair& pair, PoolUsage& pools) {
   return change;
 }
 
-// A workload that either side's -l or --pool selects is looked at on both.
+// A workload that either side's scope selects is looked at on both.
 std::map<WorkloadKey, Sides<const Workload*>> match_workloads(Sides<const ClusterState*> states) {
   std::map<WorkloadKey, Sides<const Workload*>> matched;
   for (const Side side : kSides) {

@@ -34,7 +34,8 @@ Error unknown_type(const std::string& typed, std::vector<std::string> names) {
 bool is_asked_for(const Pool& pool, const Scope& scope) {
   if (!scope.pool.empty() && pool.name != scope.pool) return false;
   if (!scope.splits_pools()) return true;
-  const Scope any_pool{scope.namespaces, scope.labels};
+  Scope any_pool = scope;
+  any_pool.pool.clear();
   return std::ranges::any_of(pool.members, [&](const Member& member) {
     return member.count > 0 && any_pool.selects(*member.workload);
   });
@@ -49,7 +50,7 @@ Error nothing_to_size(const Pools& found, const Scope& scope) {
     return {fmt::format("the nodes of '{}' are not bought by their type", excerpt(scope.pool)),
             "Name another pool, or for what Fargate bills run 'snug fargate'"};
   }
-  return {"no pool runs a workload that -n and -l select",
+  return {"no pool runs a workload that -n, -l and --workload select",
           "Check them, or leave them out to see every pool"};
 }
 

@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "base/text.h"
+#include "cluster/workload_names.h"
 #include "kube/ownership.h"
 #include "kube/runtimes/pod_runtimes.h"
 #include "kube/workload_autoscalers.h"
@@ -47,7 +48,9 @@ ClusterState::ClusterState(History only_history, Scope scope)
     workload.containers.push_back({workload.spec.containers.back(), false, std::max(replicas, 1)});
   }
   for (const Workload& workload : workloads_) {
-    if (scope_.has_namespace(workload.key.ns)) selected_.push_back(&workload);
+    if (scope_.has_namespace(workload.key.ns) && is_among(scope_.workloads, workload.key)) {
+      selected_.push_back(&workload);
+    }
   }
 }
 

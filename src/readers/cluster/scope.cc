@@ -6,6 +6,7 @@
 
 #include "base/error.h"
 #include "base/text.h"
+#include "cluster/workload_names.h"
 
 namespace snug {
 
@@ -14,7 +15,7 @@ bool Scope::has_namespace(const std::string& ns) const {
 }
 
 bool Scope::selects(const Workload& workload) const {
-  if (!has_namespace(workload.key.ns)) return false;
+  if (!has_namespace(workload.key.ns) || !is_among(workloads, workload.key)) return false;
   if (!pool.empty() && !has(workload.pools, pool)) return false;
   if (!has_labels()) return true;
   // Judged as one set, so that "app!=web" is not satisfied by whichever object lacks the label.

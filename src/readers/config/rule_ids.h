@@ -32,4 +32,6 @@ constexpr const char* kFargateWaste = "fargate-waste";
 constexpr const char* kFargateSizeJump = "fargate-size-jump";
 constexpr const char* kFargateCpuLimit = "fargate-cpu-limit";
 
+constexpr const char* kSourceUnread = "source-unread";
+
 }  // namespace snug::rule_id

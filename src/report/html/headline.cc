@@ -6,6 +6,7 @@
 #include <cmath>
 
 #include "report/html/markup.h"
+#include "report/views/inputs.h"
 #include "report/views/money.h"
 #include "report/views/summary.h"
 
@@ -212,6 +213,10 @@ std::string headline_of(std::span<const NamedAnalysis> clusters, std::span<const
       danger_card(overview.highlights, entries) + savings_card(overview, entries);
   if (!lists.empty()) markup += element("div", "pair", lists);
   if (is_overview(clusters)) markup += chapter_tiles(overview);
+  if (is_overview(clusters)) {
+    const std::string sources = inputs_in_words(clusters.front().analysis->state->inputs);
+    if (!sources.empty()) markup += note(sources);
+  }
   for (const std::string& sentence : parts_left_out(clusters)) markup += note(sentence);
   return markup;
 }

@@ -2,6 +2,10 @@
 
 #include <fmt/format.h>
 
+#include <map>
+
+#include "config/rule_ids.h"
+
 namespace snug {
 namespace {
 
@@ -56,7 +60,8 @@ Section group_section(const RuleInfo& rule, Severity severity,
     Row& row = table.rows.emplace_back();
     row.reserve(table.columns.size());
     row.push_back(text_cell(place_of(finding.origin)));
-    row.push_back(text_cell(subject_of(finding.workload)));
+    const bool is_its_file = finding.workload.name == finding.origin.file;
+    row.push_back(text_cell(is_its_file ? "" : subject_of(finding.workload)));
     row.push_back(text_cell(finding.container));
     row.push_back(text_cell(is_usual ? finding.message : finding.message + " " + finding.fix));
   }
@@ -67,6 +72,27 @@ Section group_section(const RuleInfo& rule, Severity severity,
   section.say(usual_fix ? fmt::format("{} {}", rule.why, rule.fix) : std::string(rule.why));
   section.blocks.emplace_back(std::move(table));
   return section;
+}
+
+// Most of a repository's sources can have the same next step. A brief table has a few of each.
+std::vector<Section> unread_sections(const RuleInfo& rule, const std::vector<Finding>& findings) {
+  constexpr std::size_t kMostRows = 12;
+  constexpr int kMostAlike = 3;
+  Section full = group_section(rule, rule.severity, findings);
+  const std::size_t count = std::get<Table>(full.blocks.back()).rows.size();
+  if (count <= kMostRows) return {std::move(full)};
+  std::vector<Finding> some;
+  std::map<std::string_view, int> alike;
+  for (const Finding& finding : findings) {
+    if (finding.rule != rule.id || some.size() == kMostRows) continue;
+    if (++alike[finding.fix] <= kMostAlike) some.push_back(finding);
+  }
+  Section brief = group_section(rule, rule.severity, some);
+  brief.title = full.title;
+  brief.say(fmt::format("And {} more, which -o wide lists.", count - some.size()), Tone::kDim);
+  brief.length = Section::Length::kBrief;
+  full.length = Section::Length::kDetailed;
+  return {std::move(brief), std::move(full)};
 }
 
 Section exempted_section(const std::vector<ExemptedFinding>& exempted) {
@@ -137,11 +163,20 @@ std::vector<Section> findings_sections(const RuleResults& results) {
     if (count == 0) continue;
     counts.push_back(count_of(count, noun_of(severity)));
     for (const RuleInfo& rule : results.rules) {
+      if (rule.id == rule_id::kSourceUnread) continue;
       Section section = group_section(rule, severity, results.findings);
       if (!section.blocks.empty()) sections.push_back(std::move(section));
     }
   }
   std::string tally = counts.empty() ? "No findings." : join(counts, ", ") + ".";
+  const auto unread = std::ranges::count(results.findings, rule_id::kSourceUnread, &Finding::rule);
+  if (unread > 0) {
+    const auto rule = std::ranges::find(results.rules, rule_id::kSourceUnread, &RuleInfo::id);
+    std::ranges::move(unread_sections(*rule, results.findings), std::back_inserter(sections));
+    const auto others = std::ssize(results.findings) - unread;
+    tally +=
+        fmt::format(" Apart from {}: {}.", rule->id, others == 0 ? "none" : std::to_string(others));
+  }
   if (!results.exempted.empty()) {
     sections.push_back(exempted_section(results.exempted));
     tally += fmt::format(" Exempted: {}.", results.exempted.size());

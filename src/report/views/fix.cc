@@ -9,6 +9,7 @@
 #include "base/shell.h"
 #include "fix/result.h"
 #include "report/views/advice.h"
+#include "report/views/inputs.h"
 #include "report/views/jobs.h"
 #include "report/views/money.h"
 
@@ -171,11 +172,12 @@ class Remarks {
   std::map<std::string, std::size_t> places_;
 };
 
-std::string headline(const FixResult& result) {
+std::string headline(const FixResult& result, std::span<const InputRecord> inputs) {
   const auto left = std::ranges::count(result.outcomes, State::kLeft, &ChangeOutcome::state);
   const auto made = std::ssize(result.outcomes) - left;
   if (made == 0) {
-    return left + std::ssize(result.plan.held_back) > 0 ? "No file changes." : "Nothing to fix.";
+    if (left + std::ssize(result.plan.held_back) > 0) return "No file changes.";
+    return is_wholly_read(inputs) ? "Nothing to fix." : "Nothing to fix in what was read.";
   }
   if (result.files.empty())
     return fmt::format("The files already hold {}.", count_of(made, "change"));
@@ -286,16 +288,19 @@ void add_commands(Report& report, const FixResult& result) {
 
 }  // namespace
 
-Report fix_report(const FixResult& result) {
+Report fix_report(const FixResult& result, std::span<const InputRecord> inputs) {
   Report report{.title = "Right-size Kubernetes workloads", .diff = result.diff};
   add_fix_data(report, result);
-  report.sections.push_back({.blocks = {Paragraph{headline(result)}}, .length = Length::kDetailed});
+  report.sections.push_back(
+      {.blocks = {Paragraph{headline(result, inputs)}}, .length = Length::kDetailed});
+  say_inputs(report.sections.back(), inputs);
   add_saving(report, result);
   add_changes(report, result);
   add_remarks(report, result);
   add_commands(report, result);
-  report.sections.push_back(
-      {.blocks = {Paragraph{headline(result) + next_step(result)}}, .length = Length::kBrief});
+  Section& ending = report.sections.emplace_back(Section{.length = Length::kBrief});
+  say_inputs(ending, inputs);
+  ending.say(headline(result, inputs) + next_step(result));
   return report;
 }
 

@@ -7,6 +7,7 @@
 #include "base/text.h"
 #include "base/time.h"
 #include "report/views/advice.h"
+#include "report/views/inputs.h"
 #include "report/views/jobs.h"
 #include "report/views/money.h"
 
@@ -102,6 +103,7 @@ std::vector<Section> recommend_sections(const Analysis& analysis) {
   std::vector sections{opening(rows, history.is_absent()
                                          ? "No history was read."
                                          : history_in_words(history, analysis.advice.data_span))};
+  if (!analysis.is_overview) say_inputs(sections.front(), analysis.state->inputs);
   for (auto first = rows.begin(); first != rows.end();) {
     const AdviceGroup group = group_of(**first);
     const auto last = std::find_if(

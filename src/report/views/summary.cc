@@ -4,6 +4,7 @@
 #include <algorithm>
 
 #include "report/views/advice.h"
+#include "report/views/inputs.h"
 #include "report/views/money.h"
 
 namespace snug {
@@ -44,6 +45,7 @@ Section headline_section(const Overview& overview, Clusters clusters) {
                             count_of(counts->at(Severity::kWarning), "warning"),
                             count_of(counts->at(Severity::kInfo), "note")));
   }
+  say_inputs(section, clusters.front().analysis->state->inputs);
   for (std::string& sentence : parts_left_out(clusters))
     section.say(std::move(sentence), Tone::kDim);
   return section;

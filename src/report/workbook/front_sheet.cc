@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "report/views/inputs.h"
 #include "report/views/money.h"
 #include "report/views/summary.h"
 #include "report/workbook/listing.h"
@@ -81,6 +82,10 @@ class FrontSheet {
     }
     add_line(report_.scope, Tone::kDim);
     for (const std::string& history : report_.history_notes) add_line(history, Tone::kDim);
+    for (const NamedAnalysis& one : report_.analyses) {
+      const std::string sources = inputs_in_words(one.analysis->state->inputs);
+      if (!sources.empty()) add_line(sources, Tone::kDim);
+    }
   }
 
   void add_answer() {

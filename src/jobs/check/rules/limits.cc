@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <map>
+#include <set>
 
 #include "base/text.h"
 #include "check/check.h"
@@ -73,21 +74,33 @@ void find_container_cpu_limit(const ContainerInput& at, Throttled& throttled, Re
       in_pods_only ? "Remove it from what sets it, and replace the pods." : fix_for_cpu_limit(at)));
 }
 
+// Those where a quota or Fargate wants a CPU limit on every pod.
+std::set<std::string_view> namespaces_needing_cpu_limits(const RuleInput& input) {
+  std::map<std::string_view, bool> by_pods;
+  for (const CheckedWorkload& pod : input.workloads) {
+    bool& all_do = by_pods.try_emplace(pod.workload->key.ns, true).first->second;
+    all_do = all_do && pod_needs_cpu_limits(pod);
+  }
+  std::set<std::string_view> found;
+  for (const auto& [ns, all_do] : by_pods) {
+    if (all_do) found.insert(ns);
+  }
+  for (const Quota& quota : input.state.inventory().quotas) {
+    if (quota.hard.limits.cpu) found.insert(quota.meta.ns);
+  }
+  return found;
+}
+
 void find_default_cpu_limits(const RuleInput& input, Throttled& throttled, Reporter& reporter) {
-  const Inventory& inventory = input.state.inventory();
-  if (input.policy.sizing.cpu_limit != CpuLimitRule::kNone) return;
-  for (const LimitRange* range :
-       in_scope(input.state, inventory.limit_ranges, &Workload::limit_ranges)) {
+  const std::vector<LimitRange>& ranges = input.state.inventory().limit_ranges;
+  if (ranges.empty() || input.policy.sizing.cpu_limit != CpuLimitRule::kNone) return;
+  const std::set<std::string_view> needing = namespaces_needing_cpu_limits(input);
+  for (const LimitRange* range : in_scope(input.state, ranges, &Workload::limit_ranges)) {
     const std::string& ns = range->meta.ns;
-    const bool needed = input.policy.platform.of_namespace(ns) == Platform::kFargate ||
-                        std::ranges::any_of(inventory.quotas, [&](const Quota& quota) {
-                          return quota.meta.ns == ns && quota.hard.limits.cpu.has_value();
-                        });
-    if (needed || !has_default_cpu_limit(range)) continue;
-    const auto here = std::ranges::equal_range(
-        input.workloads, ns, {},
-        [](const CheckedWorkload& pod) -> const std::string& { return pod.workload->key.ns; });
-    if (!here.empty() && std::ranges::all_of(here, pod_needs_cpu_limits)) continue;
+    if (!has_default_cpu_limit(range) || needing.contains(ns) ||
+        input.policy.platform.of_namespace(ns) == Platform::kFargate) {
+      continue;
+    }
     const LimitRangeItem& item = *std::ranges::find_if(range->items, gives_cpu_limit);
     std::string message = fmt::format("It gives a CPU limit of {} to each container that has none.",
                                       cpu_quantity(*item.defaults.limits.cpu));

@@ -24,9 +24,10 @@ Scope SnapshotFile::scope_for(Scope asked) const {
   if (asked.namespaces.empty()) asked.namespaces = held.namespaces;
   if (!asked.has_labels()) asked.labels = held.labels;
   if (asked.pool.empty()) asked.pool = held.pool;
-  if (!held_.has_objects && asked.splits_namespaces()) {
+  if (asked.workloads.empty()) asked.workloads = held.workloads;
+  if (!held_.has_objects && (asked.has_labels() || !asked.pool.empty())) {
     throw Error(fmt::format("-l and --pool need objects, and the snapshot {} has none", path_),
-                "Narrow it with -n");
+                "Narrow it with -n or --workload");
   }
   return asked;
 }

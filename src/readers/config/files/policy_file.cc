@@ -14,6 +14,7 @@ Field<Policy> sizing_section(const PolicyTerms& terms);
 Field<Policy> defaults_section();
 Field<Policy> prices_section();
 Field<Policy> kinds_section();
+Field<Policy> exclude_section();
 Field<Policy> platform_section();
 Field<Policy> owners_section();
 Field<Policy> rules_section(const PolicyTerms& terms);
@@ -32,6 +33,7 @@ Type<Policy> whole_file(const PolicyTerms& terms) {
       defaults_section(),  // After sizing, whose settings it adds to.
       prices_section(),
       kinds_section(),
+      exclude_section(),
       platform_section(),
       owners_section(),
       rules_section(terms),

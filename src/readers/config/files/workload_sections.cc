@@ -85,6 +85,13 @@ Field<Policy> kinds_section() {
                        list_of(one_kind(), "Start each entry with '- kind: NAME'"), &Policy::kinds);
 }
 
+Field<Policy> exclude_section() {
+  return field<Policy>(
+      "exclude",
+      "Paths that -f neither reads nor edits, as in .gitignore, from the folder of this file.",
+      list_of(text(), "Write it like [vendor/, \"**/testdata\"]"), &Policy::excludes);
+}
+
 Field<Policy> owners_section() {
   const Type<Names> claims = managers();
   const Type<Names> section =

@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <climits>
 #include <map>
 
 #include "base/error.h"
@@ -84,20 +85,34 @@ struct Task {
   int matches = 0;
 };
 
+using TasksByLine = std::multimap<std::int64_t, Task*>;
+
 Error changed_meanwhile(const Meta& object) {
   return {printable(object.origin.file) + " no longer holds this object as it was read",
           "Run fix again"};
 }
 
-// The item of a typed list has no kind of its own.
-Doc with_kind(const Doc& document, const Path& place, const Meta& meta) {
-  const Doc* found = find_at(document, place);
-  if (found == nullptr) throw changed_meanwhile(meta);
-  Doc object = *found;
+// The item of a typed list has no kind of its own. `place` is the object's in `document`.
+Doc with_kind(Doc object, const Doc& document, const Path& place, const Meta& meta) {
   if (!object["kind"].is_null()) return object;
   object.set("kind", meta.kind);
   object.set("apiVersion", (*find_at(document, {place.begin(), place.end() - 2}))["apiVersion"]);
   return object;
+}
+
+// Objects of a document, and what each is to become.
+using EditedObjects = std::map<const Doc*, Doc>;
+
+Doc with_objects(const Doc& doc, const EditedObjects& objects) {
+  if (const auto own = objects.find(&doc); own != objects.end()) return own->second;
+  if (doc.is_list()) {
+    Doc made = Doc::list();
+    for (const Doc& item : doc) made.push(with_objects(item, objects));
+    return made;
+  }
+  Doc made = doc;
+  if (const Doc* items = doc.find("items")) made.set("items", with_objects(*items, objects));
+  return made;
 }
 
 // The kill would then seem to have happened at the new limit, and each run would raise it again.
@@ -140,8 +155,10 @@ class FileEditor {
     if (before.size() != documents.size()) throw changed_meanwhile(*tasks.front().change->object);
 
     // Only once all are located is it known which are defined twice.
+    TasksByLine by_line;
+    for (Task& task : tasks) by_line.emplace(task.change->object->origin.line, &task);
     std::vector<std::vector<Task*>> found(before.size());
-    for (std::size_t at = 0; at < before.size(); ++at) found[at] = locate(before[at], tasks);
+    for (std::size_t at = 0; at < before.size(); ++at) found[at] = locate(before[at], by_line);
     std::string made;
     for (std::size_t at = 0; at < documents.size(); ++at) {
       std::erase_if(found[at], [](const Task* task) { return task->matches > 1; });
@@ -156,29 +173,30 @@ class FileEditor {
   }
 
  private:
-  std::vector<Task*> locate(const DocumentText& document, std::vector<Task>& tasks) const {
+  std::vector<Task*> locate(const DocumentText& document, const TasksByLine& tasks) const {
     const std::string_view text = document.text;
     const auto line_at = [&](std::size_t at) {
       return document.first_line + std::ranges::count(text.substr(0, at), '\n');
     };
     const auto first_line = line_at(text.find_first_not_of(" \t\r\n"));
     const auto last_line = line_at(text.find_last_not_of(" \t\r\n"));
-    std::multimap<std::string, Task*> near;
-    for (Task& task : tasks) {
-      const Meta& meta = *task.change->object;
-      if (meta.origin.line < first_line || meta.origin.line > last_line) continue;
-      near.emplace(meta.name, &task);
+    std::multimap<std::pair<std::string, int>, Task*> near;  // By name and line.
+    for (auto at = tasks.lower_bound(first_line); at != tasks.end() && at->first <= last_line;
+         ++at) {
+      const Meta& meta = *at->second->change->object;
+      near.emplace(std::pair(meta.name, meta.origin.line), at->second);
     }
     std::vector<Task*> found;
     const auto match = [&](const Doc& object, const Path& place, std::string_view kind) {
       const Meta own = read_meta(object["metadata"]);
-      for (auto [at, end] = near.equal_range(own.name); at != end; ++at) {
+      // An item of a list is told from its neighbours by its line.
+      const auto end = near.upper_bound({own.name, place.empty() ? INT_MAX : object.line()});
+      for (auto at = near.lower_bound({own.name, place.empty() ? 0 : object.line()}); at != end;
+           ++at) {
         Task& task = *at->second;
         const Meta& meta = *task.change->object;
-        const bool is_there = place.empty() || meta.origin.line == object.line();
         const bool is_moved = has_variable(own.ns) || meta.bundle != source_of(meta.bundle);
-        if (!is_there || kind != meta.kind || (!own.ns.empty() && !is_moved && own.ns != meta.ns))
-          continue;
+        if (kind != meta.kind || (!own.ns.empty() && !is_moved && own.ns != meta.ns)) continue;
         task.place = place;
         ++task.matches;
         found.push_back(&task);
@@ -209,46 +227,49 @@ class FileEditor {
     return container->resources;
   }
 
-  Doc with_change(Doc document, const Task& task) const {
+  // Only the object is copied, since its document may hold thousands.
+  void make_change(const Doc& document, const Task& task, EditedObjects& objects) const {
     const Change& change = *task.change;
-    const Doc object = with_kind(document, task.place, *change.object);
+    const Doc* original = find_at(document, task.place);
+    if (original == nullptr) throw changed_meanwhile(*change.object);
+    const Doc& current = objects.contains(original) ? objects.at(original) : *original;
+    const Doc object = with_kind(current, document, task.place, *change.object);
     refuse_record_of_kill(object, change);
     const std::optional<Resources> before = resources_in(object, change);
     if (before && before != change.resources->written) throw changed_meanwhile(*change.object);
-    std::vector<Edit> edits = object_edits(object, change, input_.sources.declared_kinds);
+    const std::vector<Edit> edits = object_edits(object, change, input_.sources.declared_kinds);
     task.outcome->where = text_of(common_path(edits));
-    for (Edit& edit : edits) {
-      refuse_variable(*change.object, value_at(object, edit.path));
-      edit.path = task.place + edit.path;
-      document = edited(document, edit);
-    }
-    if (before && resources_in(with_kind(document, task.place, *change.object), change) !=
+    for (const Edit& edit : edits) refuse_variable(*change.object, value_at(object, edit.path));
+    Doc made = with_edits(current, edits);
+    if (before && resources_in(with_kind(made, document, task.place, *change.object), change) !=
                       change.resources->after) {
       throw Error("the edit would not give the container these values", "Make it by hand");
     }
-    return document;
+    objects[original] = std::move(made);
   }
 
   // All changes go into one rewrite, so that an anchor whose users agree is edited once.
-  std::string edit_document(std::string text, const std::vector<Task*>& tasks) const {
+  std::string edit_document(std::string text, std::span<Task* const> tasks) const {
     if (tasks.empty()) return text;
-    Doc wanted = parse_yaml(text, file_);
+    const Doc document = parse_yaml(text, file_);
+    EditedObjects objects;
     std::vector<Task*> possible;
     for (Task* task : tasks) {
       try {
-        wanted = with_change(wanted, *task);
+        make_change(document, *task, objects);
         possible.push_back(task);
       } catch (const Error& error) {
         *task->outcome = left_because(error);
       }
     }
     try {
-      text = rewrite(text, wanted, file_);
+      text = rewrite(text, with_objects(document, objects), file_);
     } catch (const Error& error) {
       if (possible.size() == 1) *possible.front()->outcome = left_because(error);
-      if (possible.size() == 1) return text;
-      for (Task* task : possible) text = edit_document(std::move(text), {task});
-      return text;
+      if (possible.size() <= 1) return text;
+      const std::size_t half = possible.size() / 2;
+      text = edit_document(std::move(text), std::span(possible).first(half));
+      return edit_document(std::move(text), std::span(possible).subspan(half));
     }
     for (Task* task : possible) {
       task->outcome->state = ChangeOutcome::State::kEdited;

@@ -1,34 +1,73 @@
 #include <algorithm>
 #include <iterator>
+#include <map>
 #include <memory>
+#include <optional>
 
 #include "base/os/paths.h"
-#include "kube/neighbours.h"
+#include "base/text.h"
 #include "kube/runtimes/launch.h"
 #include "sources/read/parsed_input.h"
 
 namespace snug {
 namespace {
 
-// The namespaces of the workloads that it goes with. Empty if it stays where it is. `target` is the
-// name of the one workload that it is about.
-std::set<std::string> namespaces_near(const Meta& object, const std::string& target,
-                                      const std::vector<const Meta*>& workloads) {
-  const bool is_aimed = !target.empty() && !has_variable(target);
-  std::set<std::string> found;
-  std::size_t nearest = 0;
-  bool is_beside = false;
-  for (const Meta* workload : workloads) {
-    const std::size_t near = nearness(object, *workload);
-    if ((is_aimed && workload->name != target) || near < nearest) continue;
-    if (near > nearest) found.clear();
-    nearest = near;
-    found.insert(workload->ns);
-    is_beside = is_beside || folder_of(workload->bundle) == folder_of(object.bundle);
+// Some workloads, by each folder that their bundles lie in.
+class NamespacesByFolder {
+ public:
+  void add(const Meta& workload) {
+    in_bundle_[workload.bundle].insert(workload.ns);
+    const std::string path = workload.bundle + "/";
+    for (std::size_t end = 0; end != std::string::npos; end = path.find('/', end + 1)) {
+      under_[path.substr(0, end)].insert(workload.ns);
+    }
   }
-  // One that lies apart from the workloads of many namespaces is not for all of them.
-  return found.size() == 1 || is_aimed || is_beside ? found : std::set<std::string>();
-}
+
+  // Of those with the highest `nearness`.
+  const std::set<std::string>& nearest_to(const Meta& object) const {
+    const auto own = in_bundle_.find(object.bundle);
+    if (own != in_bundle_.end()) return own->second;
+    std::string folder = object.bundle;
+    while (!under_.contains(folder)) folder.resize(contains(folder, "/") ? folder.rfind('/') : 0);
+    return under_.at(folder);
+  }
+
+ private:
+  std::map<std::string, std::set<std::string>> in_bundle_;
+  std::map<std::string, std::set<std::string>> under_{{"", {}}};
+};
+
+class WorkloadPlaces {
+ public:
+  explicit WorkloadPlaces(const Inventory& workloads) {
+    for (const Controller& one : workloads.controllers) add(one.meta);
+    for (const Pod& one : workloads.pods) add(one.meta);
+  }
+
+  // The namespaces of the workloads that it goes with. Empty if it stays where it is. `target` is
+  // the name of the one workload that it is about.
+  std::set<std::string> namespaces_near(const Meta& object, const std::string& target) const {
+    if (!target.empty() && !has_variable(target)) {
+      const auto named = by_name_.find(target);
+      return named == by_name_.end() ? std::set<std::string>() : named->second.nearest_to(object);
+    }
+    const std::set<std::string>& found = all_.nearest_to(object);
+    // One that lies apart from the workloads of many namespaces is not for all of them.
+    const bool is_theirs = found.size() == 1 || folders_.contains(folder_of(object.bundle));
+    return is_theirs ? found : std::set<std::string>();
+  }
+
+ private:
+  void add(const Meta& workload) {
+    all_.add(workload);
+    by_name_[workload.name].add(workload);
+    folders_.insert(folder_of(workload.bundle));
+  }
+
+  NamespacesByFolder all_;
+  std::map<std::string, NamespacesByFolder> by_name_;
+  std::set<std::string> folders_;  // Those that hold a workload's bundle.
+};
 
 template <typename Object, typename Finder>
 void place(std::vector<Object>& objects, const Finder& namespaces_of) {
@@ -48,12 +87,12 @@ void place(std::vector<Object>& objects, const Finder& namespaces_of) {
 
 void place_with_workloads(Inventory& objects, const Inventory& workloads,
                           const std::set<WorkloadKey>& unplaced) {
-  std::vector<const Meta*> all;
-  for (const Controller& one : workloads.controllers) all.push_back(&one.meta);
-  for (const Pod& one : workloads.pods) all.push_back(&one.meta);
+  std::optional<WorkloadPlaces> places;
   const auto homes_of = [&](const Meta& object, const std::string& target) {
-    const bool is_open = unplaced.contains(key_of(object)) || has_variable(object.ns);
-    return is_open ? namespaces_near(object, target, all) : std::set<std::string>();
+    if (!unplaced.contains(key_of(object)) && !has_variable(object.ns))
+      return std::set<std::string>();
+    if (!places) places.emplace(workloads);
+    return places->namespaces_near(object, target);
   };
   const auto by_target = [&](const auto& one) { return homes_of(one.meta, one.target.name); };
   const auto by_place = [&](const auto& one) { return homes_of(one.meta, ""); };
