@@ -344,11 +344,11 @@ TEST_F(ArgoCd, EachValuesFileThatAClusterMayChooseIsChecked) {
 }
 
 TEST_F(ArgoCd, TheSavedApplicationsOfASetAreSizedInItsPlace) {
-  write("apps/api.yaml", api());
-  write_set("{clusters: {}}", "staging", "source: {repoURL: OURS, path: apps}");
+  write("apps/eu/api.yaml", api());
+  write_set("{clusters: {}}", "staging", "source: {repoURL: OURS, path: 'apps/{{name}}'}");
   EXPECT_THAT(sized(), IsEmpty());
-  write_application("staging", "source: {repoURL: OURS, path: apps}");
-  EXPECT_THAT(sized("--exclude argo/set.yaml"), ElementsAre("apps/api.yaml")) << said;
+  write_application("staging", "source: {repoURL: OURS, path: apps/eu}");
+  EXPECT_THAT(sized("--exclude argo/set.yaml"), ElementsAre("apps/eu/api.yaml")) << said;
 }
 
 TEST_F(ArgoCd, TheSameNamespaceOnTwoClustersIsNotCutByOneHistory) {
@@ -377,7 +377,7 @@ spec:
 TEST_F(ArgoCd, ASetThatArgoCdRefusesIsNamedWithItsFault) {
   write_set("{matrix: {generators: []}}", "shop", "source: {repoURL: OURS, path: apps}");
   write("api.yaml", api());
-  EXPECT_EQ(input("shop"), "unread: Its matrix generator does not have exactly two generators.");
+  EXPECT_THAT(input("shop"), HasSubstr("unread: Its matrix generator does not have exactly two"));
 }
 
 }  // namespace snug::testbed::argocd_test

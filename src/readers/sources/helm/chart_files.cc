@@ -41,11 +41,32 @@ std::string held_subchart(const std::string& chart, const std::string& name) {
   return "";
 }
 
+// Helm has these built in.
+bool is_standard_schema(std::string_view address) {
+  if (address.ends_with('#')) address.remove_suffix(1);
+  if (!address.starts_with("http://") && !address.starts_with("https://")) return false;
+  constexpr std::string_view kSite = "json-schema.org/";
+  address.remove_prefix(address.find("//") + 2);
+  return address.starts_with(kSite) &&
+         is_one_of(address.substr(kSite.size()),
+                   {"schema", "draft-04/schema", "draft-06/schema", "draft-07/schema",
+                    "draft/2019-09/schema", "draft/2020-12/schema"});
+}
+
+// Whether Helm may fetch something to validate values. `schema` may be a whole archive.
 bool has_remote_reference(std::string_view schema) {
-  for (auto at = schema.find("\"$ref\""); at != std::string_view::npos;
-       at = schema.find("\"$ref\"", at + 1)) {
-    const std::size_t value = schema.find('"', at + 6);
-    if (value != std::string_view::npos && !schema.substr(value).starts_with("\"#")) return true;
+  // An archive within the archive, or a key that is spelt with an escape, could hide one.
+  for (const std::string_view cover : {std::string_view(".tgz\0", 5), std::string_view("\\u0024"),
+                                       std::string_view("\\u006"), std::string_view("\\u007")}) {
+    if (contains(schema, cover)) return true;
+  }
+  for (const std::string_view key :
+       {"\"$ref\"", "\"$dynamicRef\"", "\"$recursiveRef\"", "\"$schema\""}) {
+    for (auto at = schema.find(key); at != std::string_view::npos; at = schema.find(key, at + 1)) {
+      const std::string_view rest = schema.substr(schema.find('"', at + key.size()) + 1);
+      const std::string_view value = rest.substr(0, rest.find('"'));
+      if (!value.starts_with('#') && !is_standard_schema(value)) return true;
+    }
   }
   return false;
 }
@@ -93,7 +114,8 @@ void ChartFiles::add_file(const std::string& path, const std::string& relative) 
   sources_[relative] = path;
   if (options_.edits().contains(real)) texts_[relative] = options_.edits().at(real);
   if (path.ends_with("values.schema.json") || path.ends_with(".tgz")) {
-    has_remote_schema = has_remote_schema || has_remote_reference(text_if_small(path));
+    has_remote_schema =
+        has_remote_schema || !is_small_file(path) || has_remote_reference(text_if_small(path));
   }
 }
 
