@@ -23,11 +23,30 @@ namespace {
 
 constexpr std::size_t kDocumentsInABatch = 64;
 
+// Of Jinja, Terraform, ERB or EJS, at the start of a line.
+bool has_directive(std::string_view text) {
+  return std::ranges::any_of(split(text, '\n'), [](std::string_view line) {
+    return is_one_of(trim(line).substr(0, 2), {"{%", "%{", "<%"});
+  });
+}
+
 // A folder also holds other tools' files, in dialects that need not parse: JSON with comments, or
 // YAML with a template's braces.
 bool is_foreign(const Input& input, std::string_view text) {
   if (input.named || contains(text, "apiVersion") || contains(text, "containers")) return false;
-  return contains(text, "{{") || contains(text, "{%") || lower(input.path).ends_with(".json");
+  return contains(text, "{{") || has_directive(text) || lower(input.path).ends_with(".json");
+}
+
+// One that another tool fills in is not broken. The user who names it is told to render it.
+void pass_over_template(std::string_view text, ParsedInput& parsed) {
+  const auto says_so = [](const std::string& message) {
+    return contains(message, "like a template");
+  };
+  if (!has_directive(text) && std::ranges::none_of(parsed.warnings.messages, says_so)) return;
+  parsed.warnings = {};
+  parsed.record.fall_to(
+      InputRecord::Status::kUnread, "It is a template, which another tool fills in.",
+      "Give that tool's command with --render, or leave the file out with --exclude.");
 }
 
 bool looks_like_patch(const Doc& object) {
@@ -75,6 +94,7 @@ ParsedInput read_plain_file(const Input& input, const ManifestOptions& options) 
     whole.warnings.add(context.file + " holds no Kubernetes objects.");
   }
   whole.is_listed = whole.objects > 0 || whole.warnings.incomplete;
+  if (!input.named && whole.warnings.incomplete) pass_over_template(text, whole);
   return whole;
 }
 

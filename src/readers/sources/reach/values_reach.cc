@@ -198,7 +198,10 @@ class ValuesReach {
     if (!values["apiVersion"].is_null()) return false;
     const bool is_named_so = has_word(way, {"values"});
     if (!values.is_map()) return is_named_so;
-    const auto is_known = [&](const Doc& entry) { return defaults_.find(entry.key()) != nullptr; };
+    const auto is_known = [&](const Doc& entry) {
+      const Doc* own = defaults_.find(entry.key());
+      return own != nullptr && !(own->is_map() && entry.is_list());
+    };
     return is_named_so || folder_of(file) == chart_ ||
            (!values.children().empty() && std::ranges::all_of(values, is_known)) ||
            (names_environment(way) && !has_word(name, {"compose"}) &&

@@ -146,7 +146,7 @@ void merge_values(Release& release) {
 }
 
 void find_given_chart(Release& release, std::span<const ChartIdentity> charts, Warnings& warnings) {
-  if (!release.chart.empty() || release.is_template) return;
+  if (!release.chart.empty() || release.is_template || !release.why_no_chart.empty()) return;
   std::vector<const ChartIdentity*> named;
   for (const ChartIdentity& chart : charts) {
     if (!chart.name.empty() && chart.name == release.address.name) named.push_back(&chart);
@@ -196,7 +196,8 @@ void fall_back_on_values(Release& release, std::span<const Subchart> absent, con
 ParsedInput render_release(Release& release, bool must_render, const ManifestOptions& options) {
   ParsedInput parsed;
   if (!release.unreadable.empty()) {
-    if (!release.is_template)
+    // A chart may have made them from values that it is never installed with.
+    if (!release.is_template && release.context.rendered_as.empty())
       parsed.warnings.add_failure(fmt::format("for {}: {}", release.subject(), release.unreadable));
     release.chart.clear();
     parsed.record.fall_to(ReadStatus::kUnread, release.unreadable, "Mend them.");
