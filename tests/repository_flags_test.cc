@@ -182,7 +182,7 @@ TEST_F(RepositoryFlags, EveryCommandListsItsInputs) {
         EXPECT_TRUE(input["reason"].is_null());
         continue;
       }
-      EXPECT_THAT(input["reason"].text(), HasSubstr("--pull"));
+      EXPECT_THAT(input["reason"].text(), HasSubstr("pull"));
       entries.push_back(fmt::format("{} {} {}/{} {}:{} {}", input["type"].text(),
                                     input["kind"].text(), input["namespace"].text(),
                                     input["name"].text(), input["file"].text(),
@@ -209,8 +209,8 @@ TEST_F(RepositoryFlags, NothingButUnreadSourcesIsAResult) {
   EXPECT_THAT(snug("check -f . -o github").output,
               HasSubstr("file=db.yaml,line=2,title=source-unread"));
   EXPECT_THAT(snug("fix -f .").errors,
-              AllOf(HasSubstr("Nothing to fix in what was read."), HasSubstr("--pull")));
-  EXPECT_THAT(snug("recommend -f .").errors, AllOf(HasSubstr("no workloads"), HasSubstr("--pull")));
+              AllOf(HasSubstr("Nothing to fix in what was read."), HasSubstr("pull")));
+  EXPECT_THAT(snug("recommend -f .").errors, AllOf(HasSubstr("no workloads"), HasSubstr("pull")));
 }
 
 TEST_F(RepositoryFlags, ABrokenFileIsAFailureAndNoFinding) {

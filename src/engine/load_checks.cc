@@ -42,6 +42,11 @@ void warn_of_unread(std::span<const InputRecord* const> unread, Warnings& warnin
       steps.size() == 1 ? *steps.begin() : "'snug check' gives the next step for each."));
 }
 
+std::string paths_in_words(const std::vector<std::string>& paths) {
+  if (paths.size() != 1) return excerpt(join(paths, ", "));
+  return paths.front() == "." ? "the current folder" : name_of_file(paths.front());
+}
+
 std::string step_toward_workloads(const Request& request, bool any_unread, bool any_broken) {
   if (any_broken) return "Mend what could not be read";
   if (any_unread) return "Make its sources readable, as the warning says";
@@ -115,9 +120,7 @@ void require_something_in_files(const ClusterState& state, const Request& reques
   if (request.allows_empty_files) return;
   if (!state.addons.empty() && request.need != HistoryNeed::kRequired) return;
   if (request.for_rules && (has_autoscalers(state) || !unread.empty())) return;
-  const std::vector<std::string>& given = request.manifests->paths;
-  const std::string paths =
-      given.size() == 1 ? name_of_file(given.front()) : excerpt(join(given, ", "));
+  const std::string paths = paths_in_words(request.manifests->paths);
   if (state.all_workloads().empty()) {
     throw Error("found no workloads in " + paths,
                 step_toward_workloads(request, !unread.empty(), warnings.incomplete));

@@ -27,6 +27,9 @@ std::optional<std::size_t> first_indent(const EditBuffer& buffer, const Syntax& 
 }  // namespace
 
 EditBuffer::EditBuffer(std::string_view text, const Syntax* root) : text_(text) {
+  for (auto at = text.find('\n'); at != std::string_view::npos; at = text.find('\n', at + 1)) {
+    line_begins_.push_back(at + 1);
+  }
   const std::size_t first = root != nullptr ? root->begin : 0;
   layout_.line_end = text_.substr(line_end(first), next_line(first) - line_end(first));
   if (root == nullptr) return;
@@ -58,7 +61,7 @@ void EditBuffer::find_comments_before(std::size_t end, std::size_t from) {
 }
 
 std::size_t EditBuffer::line_begin(std::size_t at) const {
-  return at == 0 ? 0 : text_.rfind('\n', at - 1) + 1;
+  return *std::prev(std::ranges::upper_bound(line_begins_, at));
 }
 
 std::size_t EditBuffer::line_end(std::size_t at) const {
@@ -71,7 +74,8 @@ std::size_t EditBuffer::next_line(std::size_t at) const {
 }
 
 bool EditBuffer::starts_line(std::size_t at) const {
-  return trim(text_.substr(line_begin(at), column(at))).empty();
+  const std::size_t last = text_.substr(0, at).find_last_not_of(" \t\r");
+  return last == std::string_view::npos || text_[last] == '\n';
 }
 
 std::string EditBuffer::break_to(std::size_t at) const {

@@ -84,6 +84,7 @@ class EditBuffer {
   void find_comments_before(std::size_t end, std::size_t from);
 
   std::string_view text_;
+  std::vector<std::size_t> line_begins_{0};
   TextLayout layout_;
   std::vector<Span> comments_;
   std::vector<Splice> splices_;

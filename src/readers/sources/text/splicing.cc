@@ -155,10 +155,11 @@ void change_block(EditBuffer& buffer, const Syntax& collection,
 void append_to_flow(EditBuffer& buffer, const WrittenEntry& last, const std::string& entries,
                     const std::string& line_break) {
   const std::size_t end = last.span.end;
+  if (line_break.empty()) return buffer.insert(end, ", " + entries);
   const std::string_view rest = trim(buffer.text().substr(end, buffer.line_end(end) - end));
   const bool has_comma = rest.starts_with(',');
-  if (line_break.empty() || !trim(rest.substr(has_comma ? 1 : 0)).starts_with('#')) {
-    return buffer.insert(end, "," + (line_break.empty() ? " " : line_break) + entries);
+  if (!trim(rest.substr(has_comma ? 1 : 0)).starts_with('#')) {
+    return buffer.insert(end, "," + line_break + entries);
   }
   // The comment stays beside the entry that it is about.
   if (!has_comma) buffer.insert(end, ",");
@@ -173,8 +174,12 @@ void change_flow(EditBuffer& buffer, const Syntax& collection,
   std::size_t kept = slots.size() - 1;
   while (slots[kept].is_removed) --kept;
   const std::size_t model = slots[kept].span.begin;
-  const std::string aligned = buffer.break_to(model);
-  const std::string line_break = buffer.starts_line(model) ? aligned : "";
+  const std::string line_break = buffer.starts_line(model) ? buffer.break_to(model) : "";
+  // A line can be a whole file of JSON, so its column is counted only for a comment.
+  const auto remove = [&](Span gone) {
+    const bool is_bare = buffer.comments_in(gone).empty();
+    buffer.replace(gone, is_bare ? "" : comments_inline(buffer, gone, buffer.break_to(model)));
+  };
   const std::string separator = line_break.empty() ? ", " : "," + line_break;
   std::vector<std::string> entries;
   for (const Doc* entry : added) {
@@ -182,8 +187,7 @@ void change_flow(EditBuffer& buffer, const Syntax& collection,
                                        buffer.layout(), line_break));
   }
   for (std::size_t at = 0; at < kept; ++at) {
-    const Span gone{slots[at].span.begin, slots[at + 1].span.begin};
-    if (slots[at].is_removed) buffer.replace(gone, comments_inline(buffer, gone, aligned));
+    if (slots[at].is_removed) remove({slots[at].span.begin, slots[at + 1].span.begin});
   }
   const Span tail{slots[kept].span.end, slots.back().span.end};
   if (!entries.empty() && before < slots.size()) {
@@ -193,7 +197,7 @@ void change_flow(EditBuffer& buffer, const Syntax& collection,
   } else if (!entries.empty()) {
     buffer.insert(tail.begin, separator + join(entries, separator));
   }
-  if (tail.begin != tail.end) buffer.replace(tail, comments_inline(buffer, tail, aligned));
+  if (tail.begin != tail.end) remove(tail);
 }
 
 // Changes only the lines of a `|` block that differ. False if its header would have to change.
@@ -225,7 +229,8 @@ bool edit_literal(EditBuffer& buffer, const Syntax& node, std::string old, std::
 void replace_inline(EditBuffer& buffer, const Syntax& node, const ValuePlace& place,
                     const Doc& wanted) {
   const Span span{node.begin, node.end};
-  const std::string line_break = buffer.break_to(node.content);
+  const std::string line_break =
+      buffer.comments_in(span).empty() ? "" : buffer.break_to(node.content);
   std::string text = node.sets_anchor() ? "&" + node.anchor + " " : "";
   // JSON's `{}` opens up in a file that is indented.
   const std::size_t line = buffer.text().find_first_not_of(" \t", buffer.line_begin(node.begin));
