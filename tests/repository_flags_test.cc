@@ -69,7 +69,7 @@ class RepositoryFlags : public FixTest {
 
 TEST_F(RepositoryFlags, ExcludeStartsFromHereAndFromTheNamedFolder) {
   folder.write("repo/k8s/api.yaml", deployment("api"));
-  folder.write("repo/tf/values.yaml", "apiVersion: v1\n%{ if spot }\n");
+  folder.write("repo/tf/values.yaml", "apiVersion: v1\nkind: [\n");
   EXPECT_EQ(snug("check -f repo").status, 3);
   for (const std::string glob : {"'tf/**'", "repo/tf", "values.yaml", "'[t]f'"}) {
     EXPECT_EQ(snug("check -f repo --exclude " + glob).status, 0) << glob;
@@ -130,6 +130,15 @@ TEST_F(RepositoryFlags, SetAndKubeVersionReachTheChart) {
     const SnugResult result = snug(command + flags);
     EXPECT_THAT(result.output + result.errors, Not(HasSubstr("hunter2"))) << command;
   }
+}
+
+TEST_F(RepositoryFlags, AValueOfSetThatHelmRefusesIsNotQuoted) {
+  SKIP_WITHOUT("helm");
+  folder.write("chart/Chart.yaml", "{apiVersion: v2, name: api, version: 1.0.0}\n");
+  folder.write("chart/templates/api.yaml",
+               R"({{ fail (print "weak: " .Values.a " " .Values.b) }})");
+  const SnugResult result = snug(R"(check -f chart --set 'a=hunter\,2,b={tiger,swordfish}')");
+  EXPECT_THAT(result.output + result.errors, HasSubstr("weak: … [… …]"));
 }
 
 TEST_F(RepositoryFlags, AWorkloadGoesByItsNameKindOrNamespace) {
@@ -282,6 +291,17 @@ TEST_F(RepositoryFlags, PodsInAnUnknownKindAreNamedWithAStepThatWorks) {
   folder.write(".snug.yaml", policy);
   EXPECT_THAT(unread(), ElementsAre("listed"));
   EXPECT_THAT(limited("-f ."), ElementsAre("deep", "flat", "sized"));
+}
+
+TEST_F(RepositoryFlags, AMisspeltDeployerIsAFailure) {
+  folder.write("all.yaml", deployment("api") +
+                               custom("helm.toolkit.fluxcd.io/v2", "Helmrelease", "{}") +
+                               custom("argoproj.io/v1alpha1", "Aplication", "{}") +
+                               custom("argoproj.io/v1alpha1", "AppProject", "{}"));
+  const SnugResult result = snug("check -f .");
+  EXPECT_EQ(result.status, 3);
+  EXPECT_THAT(result.errors, AllOf(HasSubstr("Write 'HelmRelease'"),
+                                   HasSubstr("Write 'Application'"), Not(HasSubstr("AppProject"))));
 }
 
 TEST_F(RepositoryFlags, WhatOnlySpeaksOfPodsIsNoSource) {

@@ -13,6 +13,7 @@
 #include "base/text.h"
 #include "base/yaml.h"
 #include "sources/helm/chart_files.h"
+#include "sources/helm/set_values.h"
 #include "sources/read/documents.h"
 #include "sources/read/render_cache.h"
 
@@ -97,10 +98,17 @@ std::string run_helm(const ChartInstall& install, const std::vector<std::string>
   const std::string chart = files.prepared();
   command.push_back(chart.starts_with('/') ? chart : "./" + chart);
   const std::string failure = "cannot render the chart " + printable(install.chart);
-  auto output =
-      output_of_tool({.arguments = std::move(command), .most_seconds = kMostToolSeconds}, failure,
-                     "Mend the chart, or give the values that it needs with --values or --set");
-  if (output) return std::move(*output);
+  const std::string step =
+      "Mend the chart, or give the values that it needs with --values or --set";
+  try {
+    auto output = output_of_tool(
+        {.arguments = std::move(command), .most_seconds = kMostToolSeconds}, failure, step);
+    if (output) return std::move(*output);
+  } catch (const Error& error) {
+    if (options.sets.empty() || !error.cause().starts_with(failure)) throw;
+    throw Error(failure + without_set_values(error.cause().substr(failure.size()), options.sets),
+                step);
+  }
   throw Error(failure + ": helm is not on the PATH", "Install Helm, or give its output with -f -");
 }
 

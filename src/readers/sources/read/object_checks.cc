@@ -22,6 +22,15 @@ bool is_built_in(const Doc& object) {
   return !contains(group_of(object["apiVersion"].text()), ".");
 }
 
+// Each of these groups of Flux has one kind, and Argo's has several.
+std::optional<std::string> meant_deployer(const std::string& kind, std::string_view group) {
+  std::string meant;
+  if (group == "helm.toolkit.fluxcd.io") meant = "HelmRelease";
+  if (group == "kustomize.toolkit.fluxcd.io") meant = "Kustomization";
+  if (group == "argoproj.io") meant = closest(kind, {"Application", "ApplicationSet"}).value_or("");
+  return meant.empty() || meant == kind ? std::nullopt : std::optional(meant);
+}
+
 // The kind that snug reads and that the object's own is a slip for, if any.
 std::optional<std::string> meant_kind(const Doc& object) {
   static const std::vector<std::string> kinds{"CronJob",       "DaemonSet",
@@ -33,6 +42,7 @@ std::optional<std::string> meant_kind(const Doc& object) {
                                               "ScaledJob",     "ScaledObject",
                                               "StatefulSet",   "VerticalPodAutoscaler"};
   const std::string& kind = object["kind"].text();
+  if (auto deployer = meant_deployer(kind, group_of(object["apiVersion"].text()))) return deployer;
   const bool has_known_group =
       is_built_in(object) || is_one_of(group_of(object["apiVersion"].text()),
                                        {"argoproj.io", "autoscaling.k8s.io", "keda.sh"});
