@@ -220,8 +220,8 @@ TEST_F(ArgoCd, AKustomizeSourceTakesTheApplicationsOwnSettings) {
                     "source: {repoURL: OURS, path: base, kustomize: {components: [../large]}}");
   write_application("c",
                     "source: {repoURL: OURS, path: base, kustomize: {patches: [{target: {kind: "
-                    "Deployment}, patch: '[{op: replace, path: "
-                    "/spec/template/spec/containers/0/resources/requests/cpu, value: 1}]'}]}}");
+                    "Deployment}, patch: '- {op: replace, path: "
+                    "/spec/template/spec/containers/0/resources/requests/cpu, value: 1}'}]}}");
   EXPECT_THAT(seen(), UnorderedElementsAre("edge/eu-api 2000", "b/api 2500", "c/api 1000"));
   EXPECT_THAT(freed(), ElementsAre("base/api.yaml"));
 }
@@ -241,6 +241,28 @@ TEST_F(ArgoCd, AnAppOfAppsIsFollowedAndOneThatDeploysItselfEnds) {
   EXPECT_THAT(sized(), ElementsAre("apps/prod.yaml"));
   EXPECT_THAT(seen(), ElementsAre(cut("staging")));
   EXPECT_THAT(file("apps/prod.yaml"), Not(HasSubstr("cpu: 3")));
+}
+
+TEST_F(ArgoCd, AValuesFileMayBeNamedByTheApplicationsOwnVariables) {
+  write_chart();
+  write("chart/prod.yaml", "resources: {requests: {cpu: 3}}\n");
+  write_application(
+      "prod", "source: {repoURL: OURS, path: chart, helm: {valueFiles: [$ARGOCD_APP_NAME.yaml]}}");
+  EXPECT_THAT(seen(), ElementsAre("prod/api 3000"));
+}
+
+TEST_F(ArgoCd, ParametersStillCountWhereASourceFileReplacesTheValues) {
+  write_chart();
+  write("chart/.argocd-source.yaml", "helm: {values: 'resources: {requests: {cpu: 3}}'}\n");
+  write_application("prod",
+                    "source: {repoURL: OURS, path: chart, helm: {parameters: [{name: "
+                    "resources.requests.cpu, value: '5'}]}}");
+  EXPECT_THAT(seen(), ElementsAre("prod/api 5000"));
+}
+
+TEST_F(ArgoCd, APathThatThisRepositoryLacksIsNamed) {
+  write_application("shop", "source: {repoURL: OURS, path: gone}");
+  EXPECT_THAT(input("shop"), HasSubstr("unread: Its path 'gone' does not exist"));
 }
 
 TEST_F(ArgoCd, APluginIsNamedAndNotRun) {

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 
+#include "base/json.h"
 #include "base/os/paths.h"
 #include "base/text.h"
 #include "base/yaml.h"
@@ -163,6 +164,11 @@ class ApplicationReader {
           fmt::format("Its path '{}' is not known.", excerpt(written["path"].text())),
           kGenerateStep);
     }
+    if (folder.empty() && repository_.is_named(url)) {
+      return leave_unread(fmt::format("Its path '{}' does not exist in this checkout.",
+                                      excerpt(written["path"].text())),
+                          "Check out its revision, or mend the path.");
+    }
     if (folder.empty()) {
       return leave_unread(fmt::format("The path '{}' of {} is not in this checkout.",
                                       excerpt(written["path"].text()), excerpt(without_login(url))),
@@ -231,6 +237,14 @@ class ApplicationReader {
           read_inline_values(one.source, field, counts ? parameters : Path(), {.file = one.file});
       if (!own.values.is_null()) release.layers.push_back({own.values, one.file});
     }
+    // The Application's own parameters outrank the values of those files too.
+    if (!is_overridden("parameters") &&
+        (is_overridden("values") || is_overridden("valuesObject"))) {
+      const Doc set = read_inline_values(deployer_.object, Path{{"none"}}, place + parameters,
+                                         deployer_.context)
+                          .values;
+      if (!set.is_null()) release.layers.push_back({set, deployer_.meta.origin.file});
+    }
     for (const char* list : {"parameters", "fileParameters"}) {
       for (const Doc& parameter : helm[list]) {
         if (parameter["path"].is_null() && is_plain_parameter(parameter)) continue;
@@ -288,9 +302,11 @@ Followed follow_set(const Declared& set, const Surroundings& around) {
   };
   ExpandedSet expanded = expand_application_set(set.object, root_of, around.options);
   Followed followed{.files = std::move(expanded.files), .is_whole = expanded.unread.empty()};
+  std::set<std::string> seen;
   for (GeneratedApplication& one : expanded.applications) {
     for (Doc& object :
          one.is_open ? choices_for_gaps(one.object, root_of) : std::vector{std::move(one.object)}) {
+      if (!seen.insert(compact(object)).second) continue;
       const Meta meta = meta_in(object, set.context);
       followed.made.push_back({.object = std::move(object),
                                .context = set.context,

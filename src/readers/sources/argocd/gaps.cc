@@ -116,6 +116,8 @@ class GapChoices {
         if (!file) continue;
         kept.push_back(name);
         add_matches(application, *file, kept);
+        // A gap that only says where in the repository all lies is the same for each cluster.
+        if (file->pattern.rfind("${") == 0 && file->matches.size() == 1) return;
         // A cluster with no such file is deployed without it.
         if (source["helm"]["ignoreMissingValueFiles"].is_true()) {
           return add(

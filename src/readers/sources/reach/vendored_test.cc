@@ -83,8 +83,9 @@ TEST_F(Vendored, VendirOwnsItsFoldersButForManualOnes) {
 TEST_F(Vendored, OnlyASubchartFromARepositoryIsACopy) {
   write("shop/Chart.yaml",
         "name: shop\ndependencies: [{name: db, repository: 'oci://example.org/charts'},"
-        " {name: api, repository: 'file://charts/api'}, {name: web}]");
-  for (const std::string name : {"db", "api", "web", "unlisted"}) {
+        " {name: api, repository: 'file://charts/api'}, {name: web},"
+        " {name: old, repository: 'http://localhost:8879'}]");
+  for (const std::string name : {"db", "api", "web", "old", "unlisted"}) {
     write("shop/charts/" + name + "/Chart.yaml", "name: " + name);
     EXPECT_EQ(why("shop/charts/" + name + "/values.yaml").empty(), name != "db") << name;
   }
@@ -92,7 +93,8 @@ TEST_F(Vendored, OnlyASubchartFromARepositoryIsACopy) {
 }
 
 TEST_F(Vendored, AChartThatWasPulledIsACopy) {
-  write("app/kustomization.yaml", "helmCharts: [{name: db, repo: 'https://example.org'}, {name: api}]");
+  write("app/kustomization.yaml",
+        "helmCharts: [{name: db, repo: 'https://example.org'}, {name: api}]");
   write("app/charts/db/Chart.yaml", "name: db");
   write("app/charts/api/Chart.yaml", "name: api");
   write("app/charts/cache-1.2.3/cache/Chart.yaml", "{name: cache, version: 1.2.3}");
