@@ -45,7 +45,7 @@ bool holds_git(const std::string& folder) {
 }
 
 // Empty if it is in none.
-std::string checkout_around(std::string folder) {
+std::string git_folder_above(std::string folder) {
   while (!folder.empty() && !holds_git(folder)) folder = parent_path_of(folder);
   return folder;
 }
@@ -54,9 +54,9 @@ std::string checkout_around(std::string folder) {
 // vendored module may have a .git of its own. Empty if nothing marks one.
 std::string root_for_vendoring(const std::string& file) {
   const std::string here = real_path(".");
-  const std::string ours = checkout_around(here);
+  const std::string ours = git_folder_above(here);
   if (!ours.empty() && lies_in(file, ours)) return ours;
-  const std::string theirs = checkout_around(parent_path_of(file));
+  const std::string theirs = git_folder_above(parent_path_of(file));
   return !theirs.empty() || here == "/" || !lies_in(file, here) ? theirs : here;
 }
 
