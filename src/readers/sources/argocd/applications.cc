@@ -4,12 +4,14 @@
 #include <fnmatch.h>
 
 #include <algorithm>
+#include <functional>
 
 #include "base/json.h"
 #include "base/os/paths.h"
 #include "base/text.h"
 #include "base/yaml.h"
 #include "sources/argocd/application_sets.h"
+#include "sources/generators/jsonnet.h"
 #include "sources/graph/deployers.h"
 #include "sources/helm/chart.h"
 #include "sources/helm/values_layer.h"
@@ -174,14 +176,31 @@ class ApplicationReader {
                                       excerpt(written["path"].text()), excerpt(without_login(url))),
                           "Run snug in that repository too.");
     }
-    Deployment deployment{
-        .folder = folder, .ns = followed_.record.ns, .jsonnet = source["directory"]["jsonnet"]};
+    Deployment deployment{.folder = folder, .ns = followed_.record.ns};
     if (has_kustomization(folder)) {
       deployment.additions = kustomize_additions(source["kustomize"]);
     } else {
       list_directory(folder, "", source["directory"], deployment.files);
+      split_off_jsonnet(deployment, source);
     }
     followed_.deployments.push_back(std::move(deployment));
+  }
+
+  // Only its literals can be edited, which must not hold for the plain files beside it.
+  void split_off_jsonnet(Deployment& plain, const Doc& source) {
+    Deployment jsonnet = plain;
+    std::erase_if(jsonnet.files, has_manifest_extension);
+    if (jsonnet.files.empty()) return;
+    std::erase_if(plain.files, std::not_fn(has_manifest_extension));
+    jsonnet.jsonnet = with_variables_filled(
+        source["directory"]["jsonnet"],
+        {{"ARGOCD_APP_NAME", deployer_.meta.name},
+         {"ARGOCD_APP_NAMESPACE", plain.ns},
+         {"ARGOCD_APP_PROJECT_NAME", spec_["project"].text()},
+         {"ARGOCD_APP_SOURCE_PATH", source["path"].text()},
+         {"ARGOCD_APP_SOURCE_REPO_URL", source["repoURL"].text()},
+         {"ARGOCD_APP_SOURCE_TARGET_REVISION", source["targetRevision"].text()}});
+    followed_.deployments.push_back(std::move(jsonnet));
   }
 
   // A file's path starts at the chart, at the repository's root, or at that of another source.

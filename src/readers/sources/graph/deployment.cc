@@ -3,6 +3,8 @@
 #include <algorithm>
 
 #include "base/os/paths.h"
+#include "base/text.h"
+#include "sources/generators/jsonnet.h"
 #include "sources/graph/deployers.h"
 #include "sources/kustomize/kustomization.h"
 #include "sources/read/excludes.h"
@@ -58,6 +60,14 @@ ParsedInput build_deployment(const Deployment& deployment, const Declared& deplo
   return parsed;
 }
 
+ParsedInput read_deployed_jsonnet(const std::string& file, const Deployment& deployment,
+                                  const ManifestOptions& options) {
+  ParsedInput parsed = read_jsonnet(file, deployment.jsonnet, options);
+  std::string& reason = parsed.record.reason;
+  if (!reason.empty()) reason = "It deploys " + printable(file) + ". " + reason;
+  return parsed;
+}
+
 }  // namespace
 
 std::set<std::string> covered_by(const Deployment& deployment, const Declared& deployer) {
@@ -80,9 +90,11 @@ ParsedInput read_deployment(const Deployment& deployment, const Declared& deploy
   ParsedInput parsed;
   if (!deployment.additions.is_null()) parsed = build_deployment(deployment, deployer, mark, own);
   for (const std::string& file : deployment.files) {
-    if (is_excluded(file, options) || !has_manifest_extension(file)) continue;
+    if (is_excluded(file, options)) continue;
     own.bundle = real_path(file) + mark;
-    parsed.absorb(kPlainSource.read({&kPlainSource, file}, own));
+    parsed.absorb(has_manifest_extension(file)
+                      ? kPlainSource.read({&kPlainSource, file}, own)
+                      : read_deployed_jsonnet(file, deployment, own));
     parsed.files.insert(real_path(file));
   }
   if (!deployment.ns.empty()) parsed.unknowns.unplaced.clear();

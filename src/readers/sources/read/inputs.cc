@@ -30,6 +30,9 @@ class InputFinder {
   void add_named(const std::string& path) {
     if (is_excluded(path, options_)) return;
     if (!is_folder(path) && !is_file(path)) return add({&kPlainSource, path, true});
+    if (!options_.render.empty()) {
+      return add({&kCommandSource, is_folder(path) ? path : folder_of(path), true});
+    }
     if (is_chart(path)) return add({&kHelmSource, path, true});
     if (const auto chart = enclosing_chart(path)) return add({&kHelmSource, *chart, true});
     if (is_file(path)) return add_named_file(path);

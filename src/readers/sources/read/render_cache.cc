@@ -1,5 +1,6 @@
 #include "sources/read/render_cache.h"
 
+#include "sources/generators/scratch_copy.h"
 #include "sources/read/manifests.h"
 
 namespace snug {
@@ -13,6 +14,13 @@ std::string RenderCache::output_for(const std::string& key,
   lock.unlock();
   if (is_new) task();
   return output.get();
+}
+
+std::shared_ptr<ScratchCopy> RenderCache::copy_of(const std::string& root) {
+  const std::scoped_lock lock(mutex_);
+  std::shared_ptr<ScratchCopy>& copy = copies_[root];
+  if (!copy) copy = std::make_shared<ScratchCopy>(root);
+  return copy;
 }
 
 std::string render_once(const ManifestOptions& options, std::string key,

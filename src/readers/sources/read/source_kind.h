@@ -48,6 +48,10 @@ extern const SourceKind kTerraformSource;  // Edits go to the literal behind a n
 extern const SourceKind kAddonSource;      // The values of EKS's CoreDNS add-on.
 extern const SourceKind kHelmSource;       // Edits go to the last --values, or else to values.yaml.
 extern const SourceKind kKustomizeSource;  // Edits go where a value is set, or to a new patch.
+extern const SourceKind kHelmfileSource;   // Its releases, in each of its environments.
+extern const SourceKind kJsonnetSource;    // A file that prints objects.
+extern const SourceKind kGeneratorSource;  // What only --render may run. It is named as unread.
+extern const SourceKind kCommandSource;    // What --render prints.
 extern const SourceKind kPlainSource;      // YAML and JSON files, which are edited in place.
 extern const SourceKind kLiveSource;       // Objects of a cluster. Each gets a patch file.
 
@@ -58,6 +62,10 @@ inline constexpr std::array kSourceKinds{
     &kAddonSource,      //
     &kHelmSource,       //
     &kKustomizeSource,  //
+    &kHelmfileSource,   //
+    &kJsonnetSource,    //
+    &kGeneratorSource,  //
+    &kCommandSource,    //
     &kPlainSource,      //
     &kLiveSource,
 };
