@@ -90,6 +90,7 @@ releases:
   - {name: gone, chart: ./chart, installed: false}
   - {name: old, chart: ./chart, condition: old.enabled}
   - name: set
+    namespace: own
     inherit: [{template: usual, except: [values]}]
     values: [{resources: {requests: {cpu: 1m}}}]
     set: [{name: resources.requests.cpu, value: {{ .Values | get "no.such" "9m" }} }]
@@ -102,7 +103,7 @@ releases:
     valuesTemplate: [{resources: {requests: {cpu: '{{ len .Release.Name }}m'}}}]
 )");
   const auto expected =
-      UnorderedElementsAre("shop/one 300", "shop/two 7", "shop/set 9", "team/nested 6");
+      UnorderedElementsAre("shop/one 300", "shop/two 7", "own/set 9", "team/nested 6");
   const Doc read = check();
   EXPECT_THAT(requests_in(read), expected);
   EXPECT_THAT(inputs_in(read), Each(testing::EndsWith(" read")));
@@ -143,15 +144,17 @@ releases:
 }
 
 TEST_F(Helmfile, OnlyATemplateNeedsTheProgram) {
-  put("api.yaml", kLarge);
+  put("api.yaml", "resources: {limits: {cpu: 1}}\n");
   put("helmfile.d/a.yaml", R"(releases:
   - {name: api, namespace: shop, chart: far/api, values: ['../{{ .Release.Name }}.yaml']}
 )");
   put("helmfile.d/b.yaml.gotmpl", "releases:\n{{ range list 1 }}{{ end }}\n");
   const Doc result = check_with_no_programs();
-  EXPECT_THAT(requests_in(result), ElementsAre("shop/api 2000"));
-  EXPECT_THAT(inputs_in(result), UnorderedElementsAre(HasSubstr("api values-only"),
-                                                      HasSubstr("Install helmfile.")));
+  EXPECT_THAT(inputs_in(result), testing::IsSupersetOf({HasSubstr("api values-only"),
+                                                        HasSubstr("Install helmfile.")}));
+  EXPECT_TRUE(std::ranges::any_of(result["findings"], [](const Doc& one) {
+    return one["rule"].text() == "cpu-limit-set" && one["file"].text() == "api.yaml";
+  }));
 }
 
 TEST_F(Helmfile, NothingThatItNamesIsRunOrFetched) {
@@ -213,10 +216,11 @@ releases:
 TEST_F(Helmfile, ReadsNoFileOutsideTheRepositoryAndQuotesNoValue) {
   folder.write("outside", "hunter2");
   std::filesystem::create_symlink(folder.path("outside"), folder.path("repo/link"));
-  put("a/helmfile.yaml.gotmpl", R"(releases: [{chart: x/y, name: {{ readFile "../../outside" }} }])");
+  put("a/helmfile.yaml.gotmpl",
+      R"(releases: [{chart: x/y, name: {{ readFile "../../outside" }} }])");
   put("b/helmfile.yaml.gotmpl", R"(releases: [{chart: x/y, name: {{ readFile "../link" }} }])");
   put("c/helmfile.yaml.gotmpl", R"(releases: {{ fail "hunter2" }})");
-  const auto inputs = inputs_in(check());
+  const auto inputs = inputs_in(check("--exclude chart"));
   EXPECT_THAT(inputs, AllOf(testing::SizeIs(3), Each(HasSubstr(" unread: "))));
   EXPECT_THAT(inputs, Each(Not(HasSubstr("hunter2"))));
 }

@@ -90,8 +90,10 @@ class HelmfileWalk {
 
  private:
   void visit(const std::string& file, const std::string& environment, const Nesting& parent) {
-    if (has(trail_, real_path(file)) || trail_.size() > kDeepestHelmfile || ++states_ > kMostStates) {
-      throw Error(printable(file) + " is nested in itself, or too often", "Check `helmfiles`");
+    if (has(trail_, real_path(file)) || trail_.size() > kDeepestHelmfile ||
+        ++states_ > kMostStates) {
+      throw Error("the helmfile " + printable(file) + " is nested in itself, or too often",
+                  "Check `helmfiles`");
     }
     const HelmfileState state = load_helmfile(file, environment, parent.values, files_);
     const Doc& declared = state.settings["environments"];
@@ -113,10 +115,11 @@ class HelmfileWalk {
 
     trail_.push_back(real_path(file));
     for (const Doc& entry : state.settings["helmfiles"]) {
-      visit_entry(entry, state,
-                  {.selectors = entry["selectors"].is_null() ? parent.selectors : entry["selectors"],
-                   .gives_values = !is_blank(entry["values"]),
-                   .is_meant = is_meant || (is_blank(declared) && parent.is_meant)});
+      visit_entry(
+          entry, state,
+          {.selectors = entry["selectors"].is_null() ? parent.selectors : entry["selectors"],
+           .gives_values = !is_blank(entry["values"]),
+           .is_meant = is_meant || (is_blank(declared) && parent.is_meant)});
     }
     trail_.pop_back();
   }
@@ -130,7 +133,8 @@ class HelmfileWalk {
       add_unread(state, "it includes a remote helmfile, which snug does not fetch");
     } else if (found.empty() && nesting.is_meant &&
                (handler.empty() || handler == "Error" || is_file(path_in(folder, path)))) {
-      add_unread(state, fmt::format("it includes {}, which is not in the repository", excerpt(path)));
+      add_unread(state,
+                 fmt::format("it includes {}, which is not in the repository", excerpt(path)));
     }
     if (nesting.gives_values) {
       HelmfileState giver{.file = state.file, .environment = state.environment};
@@ -154,7 +158,8 @@ class HelmfileWalk {
   }
 
   void add_unread(const HelmfileState& state, const std::string& cause) {
-    InputRecord record{.type = InputRecord::Type::kHelmfile, .name = state.file, .origin = {state.file}};
+    InputRecord record{
+        .type = InputRecord::Type::kHelmfile, .name = state.file, .origin = {state.file}};
     record.fall_to(InputRecord::Status::kUnread, sentence_of(cause),
                    contains(cause, kNoHelmfile)
                        ? "Install helmfile."

@@ -28,7 +28,7 @@ struct Inheritance {
   ListedItems lists;
   int templates = 0;
 
-  // helmfile keeps the first value of a field, so a template's outranks the release's own.
+  // Lists are joined, and of other values the last counts.
   void add(const StateEntry& entry, const std::vector<std::string>& except) {
     for (const Doc& parent : entry.spec["inherit"]) {
       std::vector<std::string> both = parent["except"].texts();
@@ -39,9 +39,8 @@ struct Inheritance {
     for (const Doc& field : entry.spec) {
       if (has(except, field.key())) continue;
       if (field.is_list()) add_items(entry, field);
-      const Doc& before = fields[field.key()];
-      const bool is_unset = is_blank(before) || (before.is_scalar() && before.text().empty());
-      fields.set(field.key(), is_unset ? field : overlaid(field, before));
+      if (is_blank(field) || (field.is_scalar() && field.text().empty())) continue;
+      fields.set(field.key(), field.is_map() ? overlaid(fields[field.key()], field) : field);
     }
   }
 
@@ -97,10 +96,10 @@ ReleaseSpec inherited_spec(const StateEntry& entry, const HelmfileState& state) 
   for (const char* key : {"namespace", "chart"}) {
     if (!state.settings[key].text().empty()) all.fields.set(key, state.settings[key]);
   }
-  all.fields.set("labels", overlaid(all.fields["labels"].is_map() ? all.fields["labels"] : Doc::map(),
-                                    state.settings["commonLabels"].is_map()
-                                        ? state.settings["commonLabels"]
-                                        : Doc::map()));
+  all.fields.set("labels",
+                 overlaid(all.fields["labels"].is_map() ? all.fields["labels"] : Doc::map(),
+                          state.settings["commonLabels"].is_map() ? state.settings["commonLabels"]
+                                                                  : Doc::map()));
   return {.entry = &entry,
           .fields = std::move(all.fields),
           .values = all.items("valuesTemplate", "values"),
@@ -119,7 +118,8 @@ struct OpenField {
 // The fields that other templates may use, or else the items.
 void add_open_fields(ReleaseSpec& spec, bool are_items, std::vector<OpenField>& open) {
   const auto add = [&](const std::string& text, std::function<void(std::string)> fill) {
-    if (spec.failure.empty() && contains(text, "{{")) open.push_back({&spec, text, std::move(fill)});
+    if (spec.failure.empty() && contains(text, "{{"))
+      open.push_back({&spec, text, std::move(fill)});
   };
   if (are_items) {
     for (auto* items : {&spec.values, &spec.secrets, &spec.set}) {

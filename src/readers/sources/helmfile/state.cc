@@ -83,9 +83,9 @@ void merge_state(HelmfileState& into, const HelmfileState& upper, bool joins_lis
     into.settings = with_lists_joined(into.settings, upper.settings);
   } else {
     for (const Doc& entry : upper.settings) {
-      if (!is_blank(entry) || entry.is_map()) {
-        into.settings.set(entry.key(), overlaid(into.settings[entry.key()], entry));
-      }
+      if (is_blank(entry)) continue;
+      const Doc& lower = into.settings[entry.key()];
+      into.settings.set(entry.key(), entry.is_map() ? overlaid(lower, entry) : entry);
     }
     if (!upper.releases.empty()) into.releases.clear();
   }
@@ -215,7 +215,9 @@ struct StateLoader {
     Doc doc;
     try {
       if (!rendered.failure.empty()) {
-        throw Error(fmt::format("{} is a template, and {}", printable(file), rendered.failure), "");
+        throw Error(
+            fmt::format("the template {} is not rendered: {}", printable(file), rendered.failure),
+            "");
       }
       doc = parse_rendered(rendered.text, part.text, file, part.first_line);
     } catch (const Error& error) {
@@ -233,11 +235,11 @@ struct StateLoader {
     HelmfileState state = blank(values);
     if (!doc.is_map()) return state;
     // helmfile refuses a base that has bases, so none can lead back to itself.
-    for (const std::string& name : file == main_file ? doc["bases"].texts()
-                                                     : std::vector<std::string>()) {
+    for (const std::string& name :
+         file == main_file ? doc["bases"].texts() : std::vector<std::string>()) {
       const std::string base = path_in(folder_of(main_file), name);
       if (is_remote_address(name)) {
-        state.failure = printable(file) + " has a remote base, which snug does not fetch";
+        state.failure = "it has a remote base, which snug does not fetch";
       } else if (!is_file(base) || !files.holds(base) || real_path(base) == real_path(file)) {
         state.failure = fmt::format("the base {} is not in the repository", excerpt(name));
       } else {
@@ -272,7 +274,9 @@ Doc with_secrets_unknown(const Doc& doc) {
 
 }  // namespace
 
-Doc StateValues::merged() const { return overlaid(overlaid(defaults, of_environment), from_parent); }
+Doc StateValues::merged() const {
+  return overlaid(overlaid(defaults, of_environment), from_parent);
+}
 
 Doc HelmfileState::template_data() const {
   const std::string& context = settings["environments"][environment]["kubeContext"].text();

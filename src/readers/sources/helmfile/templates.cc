@@ -41,7 +41,8 @@ std::string failure_in(std::string_view errors) {
     return fmt::format("it depends on {}, which snug does not call", excerpt(name, 40));
   }
   if (const auto key = after_mark(errors, "map has no entry for key "); !key.empty()) {
-    return fmt::format("it needs the value {}, which the repository does not set", excerpt(key, 60));
+    return fmt::format("it needs the value {}, which the repository does not set",
+                       excerpt(key, 60));
   }
   if (errors.ends_with("\" not defined\n")) return "it uses what this helmfile does not define";
   return "helmfile cannot render it from the repository alone";
@@ -216,7 +217,8 @@ std::vector<int> source_lines(std::string_view rendered, std::string_view source
     const auto is_its_source = [&](std::string_view other) {
       return other == line || (contains(other, "{{") && head(other) == head(line));
     };
-    const auto near = std::span(written).subspan(next, std::min(kFarthestLine, written.size() - next));
+    const auto near =
+        std::span(written).subspan(next, std::min(kFarthestLine, written.size() - next));
     const auto found = trim(line).empty() ? near.end() : std::ranges::find_if(near, is_its_source);
     if (found != near.end()) next += found - near.begin() + 1;
     lines.push_back(found == near.end() ? 0 : static_cast<int>(next) + first_line - 1);
@@ -242,9 +244,11 @@ Doc parse_rendered(const std::string& rendered, std::string_view source, const s
                    int first_line) {
   if (rendered == source) return parse_yaml(rendered, file, first_line);
   try {
-    return with_source_lines(parse_yaml(rendered, file), source_lines(rendered, source, first_line));
+    return with_source_lines(parse_yaml(rendered, file),
+                             source_lines(rendered, source, first_line));
   } catch (const Error&) {
-    throw Error(printable(file) + " gives no YAML from the repository alone", "Use --render");
+    throw Error("the template " + printable(file) + " gives no YAML from the repository alone",
+                "Use --render");
   }
 }
 
