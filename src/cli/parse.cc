@@ -101,10 +101,10 @@ std::optional<std::string> hint_for(const Command* command, const std::string& t
 
   std::vector<std::string> names;
   for (const auto& [name, flag] : flags_by_name(command)) names.push_back(name);
-  auto guess = bare.size() > 1 ? closest(bare, names) : std::nullopt;
-  for (const std::string& name : names) {
-    if (!guess && bare.size() > 1 && name.starts_with(bare)) guess = name;
-  }
+  if (bare.size() < 2) return std::nullopt;
+  const auto begun =
+      std::ranges::find_if(names, [&](const std::string& name) { return name.starts_with(bare); });
+  const auto guess = begun != names.end() ? *begun : closest(bare, names);
   return guess ? std::optional("Did you mean '--" + *guess + "'?") : std::nullopt;
 }
 
