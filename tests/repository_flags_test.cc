@@ -280,8 +280,9 @@ TEST_F(RepositoryFlags, PodsInAnUnknownKindAreNamedWithAStepThatWorks) {
                    custom("a.example/v1", "Flat",
                           "{containers: [{name: app, resources: {limits: {cpu: 1}}}]}") +
                    custom("a.example/v1", "Sized", "{db: {resources: {limits: {cpu: 1}}}}") +
+                   custom("a.example/v1", "Two", fmt::format("{{head: {0}, worker: {0}}}", kPods)) +
                    custom("jobset.x-k8s.io/v1", "Listed", fmt::format("{{jobs: [{}]}}", kPods)));
-  EXPECT_THAT(unread(), testing::UnorderedElementsAre("deep", "flat", "sized", "listed"));
+  EXPECT_THAT(unread(), testing::UnorderedElementsAre("deep", "flat", "sized", "two", "listed"));
   std::string policy = "version: 1\nkinds:\n";
   for (const std::string& step : found("-f .", "source-unread", "fix")) {
     const std::size_t start = step.find('{');
@@ -289,7 +290,7 @@ TEST_F(RepositoryFlags, PodsInAnUnknownKindAreNamedWithAStepThatWorks) {
       policy += "  - " + step.substr(start, step.size() - start - 1) + "\n";
   }
   folder.write(".snug.yaml", policy);
-  EXPECT_THAT(unread(), ElementsAre("listed"));
+  EXPECT_THAT(unread(), ElementsAre("two", "listed"));
   EXPECT_THAT(limited("-f ."), ElementsAre("deep", "flat", "sized"));
 }
 

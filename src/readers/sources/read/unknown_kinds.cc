@@ -41,13 +41,13 @@ bool is_block_of_resources(const Doc& value) {
          (has_amount(value["requests"]) || has_amount(value["limits"]));
 }
 
-// Empty if there is none.
-Path first_place_of(const Doc& object, bool (*is_wanted)(const Doc&)) {
-  Path found;
+std::vector<Path> places_with(const Doc& object, bool (*is_wanted)(const Doc&)) {
+  std::vector<Path> found;
   for_each_value(object, [&](const Path& path, const Doc& value) {
-    const bool is_aside = path.size() == 1 && is_one_of(value.key(), {"metadata", "status"});
-    if (found.empty() && !is_aside && is_wanted(value)) found = path;
-    return found.empty() && !is_aside;
+    if (path.size() == 1 && is_one_of(value.key(), {"metadata", "status"})) return false;
+    if (!is_wanted(value)) return true;
+    found.push_back(path);
+    return false;
   });
   return found;
 }
@@ -73,16 +73,18 @@ std::optional<InputRecord> pods_in_unknown_kind(const Doc& object, const ObjectC
   const std::string& kind = object["kind"].text();
   const std::string_view group = group_of(object["apiVersion"].text());
   if (!may_make_pods(kind, group)) return std::nullopt;
-  Path place = first_place_of(object, is_list_of_containers);
-  const bool has_containers = !place.empty();
-  if (!has_containers) place = first_place_of(object, is_block_of_resources);
-  if (place.empty()) return std::nullopt;
+  std::vector<Path> places = places_with(object, is_list_of_containers);
+  const bool has_containers = !places.empty();
+  if (!has_containers) places = places_with(object, is_block_of_resources);
+  if (places.empty()) return std::nullopt;
+  const Path& place = places.front();
 
   InputRecord made{.kind = kind,
                    .name = name_of_object(object),
                    .ns = namespace_of(object).empty() ? context.ns : namespace_of(object),
                    .origin = context.origin_of(object)};
-  const std::string declaration = declaration_for(place);
+  // An entry describes one pod, and would hide the others.
+  const std::string declaration = places.size() == 1 ? declaration_for(place) : "";
   made.fall_to(InputRecord::Status::kUnread,
                fmt::format("snug does not know the kind {} of {}, which has {} at {}.",
                            excerpt(kind), excerpt(group),
