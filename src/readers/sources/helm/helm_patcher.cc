@@ -16,7 +16,7 @@ namespace snug {
 namespace {
 
 // Goals that are met together or not at all.
-using Unit = std::vector<const ChartGoal*>;
+using GoalGroup = std::vector<const ChartGoal*>;
 
 class ValuesEditor {
  public:
@@ -84,23 +84,23 @@ class ValuesEditor {
     return field_edits(chart_.fields, today(goal), wanted).has_value();
   }
 
-  std::vector<Unit> reachable_units() {
-    std::vector<Unit> units;
+  std::vector<GoalGroup> reachable_units() {
+    std::vector<GoalGroup> units;
     for (const ChartGoal& goal : goals_) {
       if (!goal.object.empty() && !is_reached(goal)) {
         outcome(&goal).notes = {"No value of the chart reaches it.", patch_note(chart_, goal)};
       }
-      auto unit = std::ranges::find_if(units, [&](const Unit& one) {
+      auto unit = std::ranges::find_if(units, [&](const GoalGroup& one) {
         return goal.change->group != 0 && one[0]->change->group == goal.change->group;
       });
       if (unit == units.end()) unit = units.emplace(unit);
       unit->push_back(&goal);
     }
-    std::erase_if(units, [&](const Unit& unit) { return withdraw_if_left(unit); });
+    std::erase_if(units, [&](const GoalGroup& unit) { return withdraw_if_left(unit); });
     return units;
   }
 
-  bool withdraw_if_left(const Unit& unit) {
+  bool withdraw_if_left(const GoalGroup& unit) {
     const auto left = std::ranges::find_if(
         unit, [&](const ChartGoal* goal) { return !outcome(goal).notes.empty(); });
     if (left == unit.end()) return false;
@@ -111,17 +111,17 @@ class ValuesEditor {
   }
 
   // Tries them on top of those met so far. A fault with no known culprit is found by halving.
-  void meet(std::vector<Unit> units) {
+  void meet(std::vector<GoalGroup> units) {
     if (units.empty()) return;
-    Unit all = met_;
-    for (const Unit& unit : units) all.insert(all.end(), unit.begin(), unit.end());
+    GoalGroup all = met_;
+    for (const GoalGroup& unit : units) all.insert(all.end(), unit.begin(), unit.end());
     Verification tried = verify_goals(chart_, all);
     if (tried.fault.empty()) {
       met_ = std::move(all);
       verified_ = std::move(tried);
     } else if (tried.culprit != nullptr && !has(met_, tried.culprit)) {
       outcome(tried.culprit) = {.notes = {tried.fault, patch_note(chart_, *tried.culprit)}};
-      std::erase_if(units, [&](const Unit& unit) { return withdraw_if_left(unit); });
+      std::erase_if(units, [&](const GoalGroup& unit) { return withdraw_if_left(unit); });
       meet(std::move(units));
     } else if (units.size() == 1) {
       for (const ChartGoal* goal : units[0]) {
@@ -137,7 +137,7 @@ class ValuesEditor {
   ProbedChart& chart_;
   std::vector<ChartGoal> goals_;
   std::vector<ChangeOutcome> outcomes_;
-  Unit met_;
+  GoalGroup met_;
   Verification verified_;
 };
 
