@@ -329,6 +329,17 @@ TEST_F(ArgoCd, WhatRunsOnEachClusterIsCheckedAndOneHistoryDoesNotCutIt) {
   EXPECT_THAT(said, HasSubstr("ApplicationSet"));
 }
 
+TEST_F(ArgoCd, AClusterThatAMergeNamesCountsIfItHasAFolder) {
+  write("apps/base/api.yaml", api());
+  write("apps/eu/api.yaml", api("{requests: {cpu: 3}}"));
+  write_set(
+      "{merge: {mergeKeys: [name], generators: [{clusters: {values: {at: base}}}, {list: "
+      "{elements: [{name: eu, values.at: eu}, {name: us, values.at: us}]}}]}}",
+      "{{name}}", "source: {repoURL: OURS, path: 'apps/{{values.at}}'}");
+  EXPECT_THAT(seen(), UnorderedElementsAre("any/api 2000", "eu/api 3000"));
+  EXPECT_EQ(input("api-us"), "absent");
+}
+
 TEST_F(ArgoCd, AFolderThatPreviewsDeployTooIsNotCut) {
   write("apps/api.yaml", api());
   write_application("staging", "source: {repoURL: OURS, path: apps}");

@@ -313,6 +313,13 @@ class ApplicationReader {
   Followed followed_;
 };
 
+// A merge may name a cluster that this Argo CD does not have, as the lack of its folder shows.
+bool is_for_no_folder(const Doc& application, const Repository& repository) {
+  const Doc& source = application.at_path("spec.source");
+  return !has_placeholder(source["path"]) && repository.is_named(source["repoURL"].text()) &&
+         repository.find(source["path"].text()).empty();
+}
+
 Followed follow_set(const Declared& set, const Surroundings& around) {
   const Repository repository(set);
   const RootOfRepository root_of = [&](const std::string& url) {
@@ -323,6 +330,8 @@ Followed follow_set(const Declared& set, const Surroundings& around) {
   Followed followed{.files = std::move(expanded.files), .is_whole = expanded.unread.empty()};
   std::set<std::string> seen;
   for (GeneratedApplication& one : expanded.applications) {
+    if (one.is_open && expanded.applications.size() > 1 && is_for_no_folder(one.object, repository))
+      continue;
     for (Doc& object :
          one.is_open ? choices_for_gaps(one.object, root_of) : std::vector{std::move(one.object)}) {
       if (!seen.insert(compact(object)).second) continue;

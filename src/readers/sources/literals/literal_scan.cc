@@ -14,7 +14,7 @@ constexpr std::size_t kLongestScannedLine = 4000;
 // As in a parameter, whose name is on the line before its value.
 constexpr int kLinesOfAHint = 2;
 
-bool is_word_letter(char letter) {
+bool is_literal_letter(char letter) {
   return std::isalnum(static_cast<unsigned char>(letter)) != 0 || letter == '_';
 }
 bool is_digit(char letter) { return letter >= '0' && letter <= '9'; }
@@ -47,7 +47,7 @@ std::pair<std::string_view, std::size_t> key_before(std::string_view text) {
   if (is_quoted) --end;
   std::size_t begin = end;
   while (begin > 0 &&
-         (is_word_letter(text[begin - 1]) || text[begin - 1] == '.' || text[begin - 1] == '-'))
+         (is_literal_letter(text[begin - 1]) || text[begin - 1] == '.' || text[begin - 1] == '-'))
     --begin;
   const bool opens = is_quoted && begin > 0 && is_quote(text[begin - 1]);
   return {text.substr(begin, end - begin), opens ? begin - 1 : begin};
@@ -124,14 +124,14 @@ class LiteralScanner {
       const std::string_view before = line.substr(0, at);
       const std::size_t digits = std::min(line.find_first_not_of("0123456789.", at), line.size());
       std::size_t end = digits;
-      while (end < line.size() && is_word_letter(line[end])) ++end;
+      while (end < line.size() && is_literal_letter(line[end])) ++end;
       Literal one{start_ + at, std::string(line.substr(at, digits - at)),
                   std::string(line.substr(digits, end - digits))};
       at = end;
       one.is_default = contains(before, "${") && (before.ends_with(":-") || before.ends_with('='));
       const char last = before.empty() ? ' ' : before.back();
       const char next = end < line.size() ? line[end] : ' ';
-      if (is_word_letter(last) || (contains("-./", {&last, 1}) && !one.is_default) ||
+      if (is_literal_letter(last) || (contains("-./", {&last, 1}) && !one.is_default) ||
           contains("-/%:", {&next, 1}) || !parse_number(one.number) ||
           !is_one_of(one.suffix, {"", "m", "k", "M", "G", "T", "Ki", "Mi", "Gi", "Ti"})) {
         continue;
