@@ -37,7 +37,9 @@ class Jsonnet : public GeneratorTest {
 };
 
 TEST_F(Jsonnet, ObjectsAreFoundAtAnyDepthAndEachOnce) {
-  put("part.jsonnet", with_kit("k.deployment('part', '1m')"));
+  put("jsonnetfile.json", R"({"dependencies": [{"source": {"local": {"directory": "src/own"}}}]})");
+  put("src/own/cpu.libsonnet", "'1m'");
+  put("part.jsonnet", with_kit("k.deployment('part', import 'own/cpu.libsonnet')"));
   put("all.jsonnet", with_kit(R"({
   a: { b: [k.deployment('nested', '2m'), import 'part.jsonnet'] },
   list: { apiVersion: 'v1', kind: 'List', items: [k.deployment('listed', '3m')] },

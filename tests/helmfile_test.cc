@@ -147,10 +147,13 @@ TEST_F(Helmfile, OnlyATemplateNeedsTheProgram) {
   put("api.yaml", "resources: {limits: {cpu: 1}}\n");
   put("helmfile.d/a.yaml", R"(releases:
   - {name: api, namespace: shop, chart: far/api, values: ['../{{ .Release.Name }}.yaml']}
+  - {name: web, chart: far/web, values: [../web.yaml.gotmpl]}
 )");
+  put("web.yaml.gotmpl", "replicas: {{ add 1 1 }}\n");
   put("helmfile.d/b.yaml.gotmpl", "releases:\n{{ range list 1 }}{{ end }}\n");
   const Doc result = check_with_no_programs();
   EXPECT_THAT(inputs_in(result), testing::IsSupersetOf({HasSubstr("api values-only"),
+                                                        HasSubstr("web.yaml.gotmpl unread"),
                                                         HasSubstr("Install helmfile.")}));
   EXPECT_TRUE(std::ranges::any_of(result["findings"], [](const Doc& one) {
     return one["rule"].text() == "cpu-limit-set" && one["file"].text() == "api.yaml";
@@ -170,7 +173,8 @@ TEST_F(Helmfile, NothingThatItNamesIsRunOrFetched) {
   };
   put("secret.yaml", "password: ENC[AES256_GCM,data:x]\nsops: {version: 3}\n");
   put("api.yaml.gotmpl", filled(R"(a: {{ exec "SCRIPT" (list) | quote }}
-b: {{ envExec (dict) "SCRIPT" (list) }}
+b: |
+{{ envExec (dict) "SCRIPT" (list) | indent 2 }}
 c: {{ fetchSecretValue "ref+httpjson://URL/c#/c" }}
 d: {{ tpl (print "{{ ex" "ec \"SCRIPT\" (list) }}") . }}
 e: ref+exec://SCRIPT

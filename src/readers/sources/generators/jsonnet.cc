@@ -80,12 +80,25 @@ class JsonnetRun {
     }
     search_.push_back(folder);
     const std::string& top = root.empty() ? files_.boundary() : root;
-    search_.insert(search_.end(), {path_in(top, "lib"), path_in(folder, "vendor"),
-                                   path_in(top, "vendor"), top});
+    search_.insert(search_.end(),
+                   {path_in(top, "lib"), path_in(folder, "vendor"), path_in(top, "vendor"), top});
+    add_local_dependencies(top);
     const std::string spec = path_in(folder, "spec.json");
     if (last_name_of(file_) == "main.jsonnet" && is_file(spec) && files_.holds(spec)) {
       Doc environment = parse_json(files_.text(spec), spec);
-      if (environment["apiVersion"].text().starts_with("tanka.dev/")) tanka_ = std::move(environment);
+      if (environment["apiVersion"].text().starts_with("tanka.dev/"))
+        tanka_ = std::move(environment);
+    }
+  }
+
+  // jsonnet-bundler only links these into `vendor`, so they are at hand without it.
+  void add_local_dependencies(const std::string& root) {
+    const std::string file = path_in(root, "jsonnetfile.json");
+    if (!is_file(file) || !files_.holds(file)) return;
+    const Doc bundle = parse_json(files_.options().text_of(file), file);
+    for (const Doc& dependency : bundle["dependencies"]) {
+      const std::string& local = dependency.at_path("source.local.directory").text();
+      if (!local.empty()) search_.push_back(folder_of(path_in(root, local)));
     }
   }
 
@@ -161,11 +174,12 @@ class JsonnetRun {
       const bool is_library = !path.starts_with('/') && !path.starts_with("../");
       return {fmt::format("it imports {}, which is not in the repository", excerpt(path)),
               is_library && !bundle_root_of(file_).empty()
-                  ? "Run `jb install` in " + printable(bundle_root_of(file_))
+                  ? "Run 'jb install' for " +
+                        printable(path_in(bundle_root_of(file_), "jsonnetfile.json"))
                   : render_step()};
     }
-    for (const std::string_view needed : {"undefined external variable: ", "missing argument: ",
-                                          "function parameter "}) {
+    for (const std::string_view needed :
+         {"undefined external variable: ", "missing argument: ", "function parameter "}) {
       const std::size_t at = first.find(needed);
       if (at == std::string::npos) continue;
       const std::string_view name = errors.substr(at + needed.size());
@@ -180,7 +194,8 @@ class JsonnetRun {
     const std::size_t end = errors.find(".snug:");
     if (end == std::string_view::npos || end == 0) return "";
     const std::size_t start = errors.find_last_not_of("0123456789", end - 1) + 1;
-    const auto index = static_cast<std::size_t>(parse_integer(errors.substr(start, end - start)).value_or(0));
+    const auto index =
+        static_cast<std::size_t>(parse_integer(errors.substr(start, end - start)).value_or(0));
     std::string_view rest = errors.substr(errors.find(':', end) + 1);
     if (rest.starts_with('(')) rest.remove_prefix(1);
     if (index >= program.files.size()) return "";
@@ -215,23 +230,27 @@ ParsedInput read_jsonnet(const std::string& file, const Doc& settings,
   return JsonnetRun(file, settings, options).read();
 }
 
-Doc with_variables_filled(const Doc& settings, const std::map<std::string, std::string>& variables) {
+Doc with_variables_filled(const Doc& settings,
+                          const std::map<std::string, std::string>& variables) {
   std::string text = settings.text();
   // Backwards, so that a name goes before one that it starts with.
   for (auto variable = variables.rbegin(); variable != variables.rend(); ++variable) {
     const auto& [name, value] = *variable;
     for (const std::string& use : {"${" + name + "}", "$" + name}) {
-      for (auto at = text.find(use); at != std::string::npos; at = text.find(use, at + value.size())) {
+      for (auto at = text.find(use); at != std::string::npos;
+           at = text.find(use, at + value.size())) {
         text.replace(at, use.size(), value);
       }
     }
   }
   Doc made(settings.type(), std::move(text));
-  for (const Doc& child : settings) add_child(made, child.key(), with_variables_filled(child, variables));
+  for (const Doc& child : settings)
+    add_child(made, child.key(), with_variables_filled(child, variables));
   return made;
 }
 
-const SourceKind kJsonnetSource{
-    .type = InputRecord::Type::kJsonnet, .is_its_file = is_jsonnet_entry, .read = read_jsonnet_input};
+const SourceKind kJsonnetSource{.type = InputRecord::Type::kJsonnet,
+                                .is_its_file = is_jsonnet_entry,
+                                .read = read_jsonnet_input};
 
 }  // namespace snug

@@ -7,7 +7,6 @@
 #include "base/os/paths.h"
 #include "base/text.h"
 #include "sources/helmfile/state_releases.h"
-#include "sources/helmfile/templates.h"
 #include "sources/read/documents.h"
 #include "sources/read/excludes.h"
 
@@ -158,16 +157,7 @@ class HelmfileWalk {
   }
 
   void add_unread(const HelmfileState& state, const std::string& cause) {
-    InputRecord record{
-        .type = InputRecord::Type::kHelmfile, .name = state.file, .origin = {state.file}};
-    record.fall_to(InputRecord::Status::kUnread, sentence_of(cause),
-                   contains(cause, kNoHelmfile)
-                       ? "Install helmfile."
-                       : helmfile_render_step(state.file, state.environment));
-    const auto is_same = [&](const InputRecord& other) {
-      return other.name == record.name && other.reason == record.reason;
-    };
-    if (std::ranges::none_of(parsed_.parts, is_same)) parsed_.parts.push_back(std::move(record));
+    add_unread_file(state.file, cause, state, parsed_);
   }
 
   OwnFiles files_;

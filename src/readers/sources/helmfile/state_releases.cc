@@ -26,10 +26,9 @@ bool is_unknown_text(const std::string& text) {
 
 bool bears_on_size(std::string_view text) {
   const std::string name = lower(text);
-  return std::ranges::any_of(
-      std::array{"resources", "cpu", "memory", "replicacount", "replicas", "scal", "hpa", "keda",
-                 "heap", "jvm", "java"},
-      [&](const char* word) { return contains(name, word); });
+  return std::ranges::any_of(std::array{"resources", "cpu", "memory", "replicacount", "replicas",
+                                        "scal", "hpa", "keda", "heap", "jvm", "java"},
+                             [&](const char* word) { return contains(name, word); });
 }
 
 // An unknown password may stay as a stand-in, which charts ask for. An unknown size may not.
@@ -83,6 +82,16 @@ ChartAddress address_of_chart(const Doc& fields, const Doc& repositories) {
     address.repository = (lacks_scheme ? "oci://" : "") + url + above.substr(alias.size());
   }
   return address;
+}
+
+std::string next_step_for(const std::string& cause, const HelmfileState& state) {
+  if (contains(cause, kNoHelmfile)) return "Install helmfile.";
+  const std::string flag =
+      state.environment == "default" ? "" : " -e " + shell_word(state.environment);
+  const std::string command =
+      fmt::format("helmfile -f {}{} template", shell_word(last_name_of(state.file)), flag);
+  return printable(fmt::format("If you trust the repository, run snug with -f {} --render {}.",
+                               shell_word(folder_of(state.file)), shell_word(command)));
 }
 
 // A layer whose text is still to be rendered.
@@ -158,8 +167,7 @@ class StateReleases {
                        .name = release.name,
                        .ns = release.is_unplaced ? "" : release.ns,
                        .origin = release.meta.origin};
-    record.fall_to(InputRecord::Status::kUnread, sentence_of(cause),
-                   helmfile_render_step(state_.file, state_.environment));
+    record.fall_to(InputRecord::Status::kUnread, sentence_of(cause), next_step_for(cause, state_));
     parsed_.parts.push_back(std::move(record));
   }
 
@@ -169,7 +177,8 @@ class StateReleases {
     const std::vector<std::string> found = files_.matching(folder_, name);
     if (found.size() == 1) return found[0];
     const Doc& own = spec.fields["missingFileHandler"];
-    const std::string& handler = (own.is_null() ? state_.settings["missingFileHandler"] : own).text();
+    const std::string& handler =
+        (own.is_null() ? state_.settings["missingFileHandler"] : own).text();
     if (is_remote_address(name)) {
       release.lacks("a remote values file");
     } else if (handler.empty() || handler == "Error" || is_unknown_text(name) || !found.empty() ||
@@ -207,7 +216,8 @@ class StateReleases {
       failure = "it gives no YAML from the repository alone";
     }
     if (failure.empty()) return note_doubts(rendered.is_guessed, release);
-    release.lacks(fmt::format("the template {} ({})", printable(layer.file), failure));
+    release.lacks("the template " + printable(layer.file));
+    add_unread_file(layer.file, "it is not rendered: " + failure, state_, parsed_);
   }
 
   void add_secrets(const SpecItem& item, const ReleaseSpec& spec, Release& release) {
@@ -237,7 +247,8 @@ class StateReleases {
     }
     for (const char* key : {"jsonPatches", "strategicMergePatches", "transformers"}) {
       if (is_blank(fields[key])) continue;
-      if (std::ranges::any_of(fields[key], &Doc::is_scalar) || bears_on_size(compact(fields[key]))) {
+      if (std::ranges::any_of(fields[key], &Doc::is_scalar) ||
+          bears_on_size(compact(fields[key]))) {
         release.lacks(fmt::format("its {}", key));
         release.is_resized_later = true;
       } else {
@@ -251,7 +262,8 @@ class StateReleases {
         release.lacks("helmDefaults.args");
       }
     }
-    for (const Doc& variable : fields["env"]) add_set({Doc::map({{"name", variable["name"]}})}, true, release);
+    for (const Doc& variable : fields["env"])
+      add_set({Doc::map({{"name", variable["name"]}})}, true, release);
   }
 
   void note_doubts(bool is_guessed, Release& release) const {
@@ -274,11 +286,15 @@ class StateReleases {
 
 }  // namespace
 
-std::string helmfile_render_step(const std::string& file, const std::string& environment) {
-  const std::string flag = environment == "default" ? "" : " -e " + shell_word(environment);
-  const std::string command = fmt::format("helmfile -f {}{} template", shell_word(last_name_of(file)), flag);
-  return printable(fmt::format("If you trust the repository, run snug with -f {} --render {}.",
-                               shell_word(folder_of(file)), shell_word(command)));
+void add_unread_file(const std::string& file, const std::string& cause, const HelmfileState& state,
+                     ParsedInput& parsed) {
+  InputRecord record{
+      .type = InputRecord::Type::kHelmfile, .name = printable(file), .origin = {printable(file)}};
+  record.fall_to(InputRecord::Status::kUnread, sentence_of(cause), next_step_for(cause, state));
+  const auto is_same = [&](const InputRecord& other) {
+    return other.name == record.name && other.reason == record.reason;
+  };
+  if (std::ranges::none_of(parsed.parts, is_same)) parsed.parts.push_back(std::move(record));
 }
 
 void add_state_releases(const HelmfileState& state, const Doc& selectors, OwnFiles& files,

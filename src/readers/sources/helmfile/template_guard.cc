@@ -43,14 +43,14 @@ std::string_view taker_of_answer(std::string_view function) {
   return function == "isFile" || function == "isDir" ? R"(eq "true")" : "";
 }
 
-bool is_word_letter(char letter) {
+bool is_template_letter(char letter) {
   return std::isalnum(static_cast<unsigned char>(letter)) != 0 || letter == '_';
 }
 bool is_gap(std::string_view token) { return contains(" \t\r\n", token.substr(0, 1)); }
 bool is_quoted(std::string_view token) { return contains("\"`'", token.substr(0, 1)); }
 // A field starts with its dot, and a variable with its dollar.
 bool is_function(std::string_view token) {
-  return is_word_letter(token[0]) && !is_digits(token.substr(0, 1));
+  return is_template_letter(token[0]) && !is_digits(token.substr(0, 1));
 }
 bool is_refused(std::string_view token) {
   return is_function(token) && token != "env" && taker_of_answer(token).empty() &&
@@ -89,8 +89,8 @@ std::size_t token_length(std::string_view text) {
     if (at >= text.size()) throw malformed_template();
     return at + 1;
   }
-  if (is_word_letter(text[0]) || text[0] == '.' || text[0] == '$') {
-    while (at < text.size() && is_word_letter(text[at])) ++at;
+  if (is_template_letter(text[0]) || text[0] == '.' || text[0] == '$') {
+    while (at < text.size() && is_template_letter(text[at])) ++at;
   } else if (!contains(" \t\r\n()|:=,+-", text.substr(0, 1))) {
     throw malformed_template();
   }
@@ -127,12 +127,11 @@ std::optional<TemplateAction> take_action(std::string_view& text) {
 std::string asking_call(std::string_view function, const std::string& folder) {
   std::string variables;
   for (int at = 0; at < kAnswerVariables; ++at) variables += fmt::format("$SNUG_ANSWERS_{}", at);
-  const std::string lookup = R"({{ $q := printf "<)" + std::string(function) + ":" +
-                             encode_base64(folder) + R"(:%s>" (b64enc .) }})" +
-                             R"({{ $a := splitList $q (expandenv ")" + variables + R"(") }})" +
-                             R"({{ if eq (len $a) 1 }}{{ fail (print ")" +
-                             std::string(kQuestionMark) + R"(" $q) }}{{ end }})" +
-                             R"({{ index $a 1 | splitList "\n" | first | b64dec }})";
+  const std::string lookup =
+      R"({{ $q := printf "<)" + std::string(function) + ":" + encode_base64(folder) +
+      R"(:%s>" (b64enc .) }})" + R"({{ $a := splitList $q (expandenv ")" + variables + R"(") }})" +
+      R"({{ if eq (len $a) 1 }}{{ fail (print ")" + std::string(kQuestionMark) +
+      R"(" $q) }}{{ end }})" + R"({{ index $a 1 | splitList "\n" | first | b64dec }})";
   if (function != "tpl") return "tpl `" + lookup + "`";
   return R"(tpl `{{ if contains "{{" . }})" + lookup + "{{ else }}{{ . }}{{ end }}`";
 }
@@ -200,7 +199,12 @@ struct ActionGuard {
       return fmt::format(R"({} {} "{}"{})", words[0], words[1] == ":" ? ":=" : "=", kUnknownValue,
                          lines);
     }
-    return fmt::format(R"("{}{}"{})", has(words, "nindent") ? " " : "", kUnknownValue, lines);
+    std::string stand_in = fmt::format(R"("{}")", kUnknownValue);
+    if (words.size() > 2 && is_one_of(words[words.size() - 2], {"indent", "nindent"}) &&
+        is_digits(words.back())) {
+      stand_in += fmt::format(" | {} {}", words[words.size() - 2], words.back());
+    }
+    return stand_in + lines;
   }
 };
 
