@@ -179,6 +179,23 @@ spec: {url: "https://git.example.org/theirs.git"}
   EXPECT_THAT(sizes(), ElementsAre("default 2000 0"));
 }
 
+TEST_F(Flux, APathOfAGeneratedArtifactLeadsToTheFolderThatIsCopied) {
+  write_api();
+  folder.write("cluster/api.yaml", R"(apiVersion: kustomize.toolkit.fluxcd.io/v1
+kind: Kustomization
+metadata: {name: api, namespace: flux-system}
+spec: {path: ./shop, targetNamespace: staging, sourceRef: {kind: ExternalArtifact, name: apps}}
+---
+apiVersion: source.extensions.fluxcd.io/v1beta1
+kind: ArtifactGenerator
+metadata: {name: split, namespace: flux-system}
+spec:
+  sources: [{alias: all, kind: GitRepository, name: flux-system}]
+  artifacts: [{name: apps, copy: [{from: "@all/api/**", to: "@artifact/shop/"}]}]
+)");
+  EXPECT_THAT(sizes(), ElementsAre("staging 2000 0"));
+}
+
 TEST_F(Flux, ValuesFilesReplaceTheDefaultsAndGetTheEdit) {
   write_chart();
   folder.write("chart/values.yaml", fmt::format("resources: {}\n", kLimited));

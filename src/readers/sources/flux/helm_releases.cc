@@ -49,6 +49,9 @@ class HelmReleaseReader {
     const Declared* source = around_.references.find(deployer_, reference);
     if (source == nullptr) return;
     const Doc& spec = source->object["spec"];
+    if (source->meta.kind == "ExternalArtifact") {
+      return take_chart(Doc::map({{"chart", "."}, {"sourceRef", reference}}), deployer_);
+    }
     if (source->meta.kind == "HelmChart") return take_chart(spec, *source);
     const std::string& url = spec["url"].text();
     const Doc& tag = spec.at_path("ref.tag");
@@ -61,7 +64,8 @@ class HelmReleaseReader {
   void take_chart(const Doc& spec, const Declared& holder) {
     const Doc& source_ref = spec["sourceRef"];
     const std::string& chart = spec["chart"].text();
-    const bool is_by_path = is_one_of(source_ref["kind"].text(), {"GitRepository", "Bucket"});
+    const bool is_by_path =
+        is_one_of(source_ref["kind"].text(), {"GitRepository", "Bucket", "ExternalArtifact"});
     release_.address.name = last_name_of(path_in(".", chart));
     if (is_by_path) {
       const std::string folder = folder_in_source(holder, source_ref, chart, around_.references);

@@ -77,21 +77,6 @@ std::optional<Variables> variables_of(const Declared& deployer, const References
 
 }  // namespace
 
-std::string folder_in_source(const Declared& deployer, const Doc& source_ref,
-                             const std::string& path, const References& references) {
-  const Declared* source = references.find(deployer, source_ref);
-  // `flux bootstrap` gives that name to the repository itself.
-  const bool is_bootstrapped = source_ref["name"].text() == "flux-system";
-  std::string address = is_bootstrapped ? "" : source_ref["name"].text();
-  const Repository repository(deployer);
-  if (source != nullptr && source->meta.kind == "GitRepository" && !is_bootstrapped) {
-    address = source->object["spec"]["url"].text();
-  } else if (path_in(".", "./" + path) != ".") {
-    address.clear();  // An artifact is often made from this very repository.
-  }
-  return repository.find_folder(address, path);
-}
-
 Followed follow_flux_kustomization(const Declared& deployer, const Surroundings& around) {
   const Doc& spec = deployer.object["spec"];
   const Doc& source = spec["sourceRef"];

@@ -6,8 +6,8 @@
 
 namespace snug {
 
-// The folder at a path of a GitRepository, an OCIRepository or a Bucket. Empty if this checkout is
-// not that source, or lacks the folder.
+// The folder at a path of a GitRepository, an OCIRepository, a Bucket or an ExternalArtifact. Empty
+// if this checkout is not that source, or lacks the folder.
 std::string folder_in_source(const Declared& deployer, const Doc& source_ref,
                              const std::string& path, const References& references);
 

@@ -44,17 +44,29 @@ bool is_deployer(const Doc& object) {
          (group == "argoproj.io" && is_one_of(kind, {"Application", "ApplicationSet"}));
 }
 
-std::optional<Doc> as_reference(const Doc& object) {
+std::vector<Declared> references_in(const Doc& object, const SourceContext& context) {
   const std::string& kind = object["kind"].text();
   if (kind == "ConfigMap" || group_of(object["apiVersion"].text()) == "source.toolkit.fluxcd.io") {
-    return object;
+    return {{object, context, meta_in(object, context)}};
   }
-  if (kind != "Secret") return std::nullopt;
+  if (kind != "Secret" && kind != "ArtifactGenerator") return {};
+  Declared bare{Doc::map({{"metadata", Doc::map({{"namespace", namespace_of(object)}})}}), context,
+                meta_in(object, context)};
+  std::vector<Declared> all;
+  for (const Doc& artifact : object["spec"]["artifacts"]) {
+    Declared& one = all.emplace_back(bare);
+    one.meta.kind = "ExternalArtifact";
+    one.meta.name = artifact["name"].text();
+    one.object.set("copy", artifact["copy"]);
+    one.object.set("sources", object["spec"]["sources"]);
+  }
+  if (kind != "Secret") return all;
   Doc keys = Doc::map();
   for (const char* field : {"data", "stringData"}) {
     for (const Doc& entry : object[field]) keys.set(entry.key(), "");
   }
-  return Doc::map({{"metadata", Doc::map({{"namespace", namespace_of(object)}})}, {"data", keys}});
+  bare.object.set("data", std::move(keys));
+  return {std::move(bare)};
 }
 
 const Declared* References::find(const Declared& user, const Doc& reference) const {

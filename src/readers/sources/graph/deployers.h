@@ -13,8 +13,9 @@
 namespace snug {
 
 bool is_deployer(const Doc& object);
-// What a deployer may need of it: of a Secret, only the keys. Nothing for other kinds.
-std::optional<Doc> as_reference(const Doc& object);
+// What a deployer may need of it: of a Secret only the keys, and of an ArtifactGenerator each
+// artifact.
+std::vector<Declared> references_in(const Doc& object, const SourceContext& context);
 
 // The objects that deployers name.
 class References {

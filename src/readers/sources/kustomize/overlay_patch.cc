@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cctype>
+#include <filesystem>
 
 #include "base/os/paths.h"
 #include "base/text.h"
@@ -130,15 +131,15 @@ Doc transformer_of(const Doc& old, const std::string& name, const Doc& target, c
 
 }  // namespace
 
-std::string add_overlay_patch(const KustomizedObject& object, const Doc& written,
-                              const std::vector<Edit>& edits, Form form,
-                              const KustomizedObjects& all, const std::string& kustomization_file,
-                              Drafts& drafts) {
+std::string OverlayPatches::add(const KustomizedObject& object, const Doc& written,
+                                const std::vector<Edit>& edits, Form form,
+                                const KustomizedObjects& all) {
   const Doc& built = object.doc;
   const auto merges = [&](const Edit& edit) { return merges_at(built, edit.path); };
   if (form < Form::kJson && !std::ranges::all_of(edits, merges)) form = Form::kJson;
   const bool is_last = form == Form::kTransformer;
-  const Doc kustomization = parse_yaml(drafts.text(kustomization_file), kustomization_file);
+  if (!kustomization_) kustomization_ = parse_yaml(drafts_.text(file_), file_);
+  const Doc& kustomization = *kustomization_;
   const std::string name =
       is_last ? name_of_object(built) : name_before_affixes(built, kustomization);
   const Doc target = target_of(object, name, all);
@@ -151,32 +152,39 @@ std::string add_overlay_patch(const KustomizedObject& object, const Doc& written
     const std::string stem =
         patch_stem_of(target, form) + (number > 1 ? fmt::format("-{}", number) : "");
     const std::string file = stem + ".yaml";
-    std::string path = path_in(real_path(folder_of(kustomization_file)), file);
+    std::string path = path_in(real_path(folder_of(file_)), file);
     const Doc targeted = is_last ? Doc(file) : Doc::map({{"path", file}, {"target", target}});
     const Doc entry = own_name.is_null() ? targeted : Doc::map({{"path", file}});
     const bool is_registered = std::ranges::any_of(kustomization[key], [&](const Doc& one) {
       return same_value(one, entry) || same_value(one, targeted);
     });
     // Another's file, or a link that would lead the patch elsewhere.
-    if (!is_registered && (has(list_folder(folder_of(path)), path) || !drafts.text(path).empty())) {
-      continue;
-    }
-    drafts.edit_documents(path, [&](Doc& doc) {
+    std::error_code ignored;
+    const bool exists = std::filesystem::exists(std::filesystem::symlink_status(path, ignored));
+    if (!is_registered && (exists || !drafts_.text(path).empty())) continue;
+    drafts_.edit_documents(path, [&](Doc& doc) {
       doc = is_last ? transformer_of(doc, stem, target, built, edits)
             : form == Form::kJson
                 ? json_patch_with(doc, built, edits)
                 : merge_patch_with(doc, own_name.is_null() ? Doc::map({{"name", name}}) : own_name,
                                    built, edits);
     });
-    if (!is_registered) {
-      drafts.edit_documents(kustomization_file, [&](Doc& doc) {
-        Doc entries = doc[key].is_list() ? doc[key] : Doc::list();
-        entries.push(entry);
-        doc.set(key, std::move(entries));
-      });
-    }
+    if (!is_registered) entries_.emplace_back(key, entry);
     return path;
   }
+}
+
+void OverlayPatches::write() {
+  if (entries_.empty()) return;
+  drafts_.edit_documents(file_, [&](Doc& doc) {
+    for (const char* key : {"patches", "transformers"}) {
+      Doc list = doc[key].is_list() ? doc[key] : Doc::list();
+      for (const auto& [own_key, entry] : entries_) {
+        if (std::string_view(own_key) == key) list.push(entry);
+      }
+      if (list.children().size() > doc[key].children().size()) doc.set(key, std::move(list));
+    }
+  });
 }
 
 }  // namespace snug

@@ -94,11 +94,12 @@ class Editor {
   }
 
   std::vector<PlacedField> place(const KustomizeOverlay& overlay, const std::string& identity,
-                                 const Way& way, LayerReader& reader, Drafts& next) const {
+                                 const Way& way, KustomizeLayers& all_layers,
+                                 OverlayPatches& patches) const {
     const KustomizedObject& object = overlay.built->at(identity);
     const std::vector<Edit> edits = field_edits(object.doc, overlay.goals.at(identity).wanted);
     if (edits.empty()) return {};
-    std::vector<KustomizeLayer> layers = reader.layers_of(object, overlay.kustomization);
+    std::vector<KustomizeLayer> layers = all_layers.of(object, overlay.kustomization);
     const bool has_file = !layers.empty() && layers[0].kind == KustomizeLayer::Kind::kResource;
     const Doc written = has_file ? value_at(layers[0].content, layers[0].root) : Doc();
     if (!way.in_place) layers.clear();
@@ -125,11 +126,10 @@ class Editor {
         rest.push_back(edit);
       }
     }
-    for (const KustomizeLayer* layer : changed) store_layer(*layer, next);
+    for (const KustomizeLayer* layer : changed) all_layers.store(*layer);
     if (rest.empty()) return placed;
     users_.require_editable(overlay.kustomization.file);
-    const std::string file = add_overlay_patch(object, written, rest, way.form, *overlay.built,
-                                               overlay.kustomization.file, next);
+    const std::string file = patches.add(object, written, rest, way.form, *overlay.built);
     for (const Edit& edit : rest) placed.push_back({edit.path, file});
     return placed;
   }
@@ -139,11 +139,14 @@ class Editor {
     Drafts next = drafts_;
     std::map<std::string, std::vector<PlacedField>> placed;
     std::set<std::string> files{real_path(overlay.kustomization.file)};
-    LayerReader reader(next);
+    KustomizeLayers layers(next);
+    OverlayPatches patches(overlay.kustomization.file, next);
     for (const std::string& identity : identities) {
-      placed[identity] = place(overlay, identity, way, reader, next);
+      placed[identity] = place(overlay, identity, way, layers, patches);
       for (const PlacedField& field : placed[identity]) files.insert(field.file);
     }
+    layers.write();
+    patches.write();
 
     std::map<KustomizeOverlay*, KustomizedObjects> builds;
     const auto& after = builds[&overlay] =

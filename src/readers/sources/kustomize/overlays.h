@@ -39,27 +39,34 @@ struct KustomizeLayer {
   Path root;  // Of the object in `content`, which may be a List.
 };
 
-// Parses each text once, however many objects it holds.
-class LayerReader {
+// The documents of an overlay's files. Each text is parsed and written once, however many objects
+// it holds.
+class KustomizeLayers {
  public:
-  explicit LayerReader(Drafts& drafts) : drafts_(drafts) {}
+  explicit KustomizeLayers(Drafts& drafts) : drafts_(drafts) {}
 
   // The object as it was written, if that is on this machine, and then each patch that may apply to
   // it, in order.
-  std::vector<KustomizeLayer> layers_of(const KustomizedObject& object,
-                                        const Kustomization& kustomization);
+  std::vector<KustomizeLayer> of(const KustomizedObject& object,
+                                 const Kustomization& kustomization);
+  // Takes the layer's `content`.
+  void store(const KustomizeLayer& layer);
+  // Makes the drafts read as what was stored. Throws Error.
+  void write();
 
  private:
-  // Those that parse, up to the first that does not.
-  std::vector<const Doc*> documents_of(const PatchEntry& entry);
+  // A file, or a patch inside one.
+  struct Text {
+    PatchEntry entry;
+    std::vector<Doc> documents;  // Up to the first that does not parse.
+    std::set<std::size_t> changed;
+  };
+  Text& text_of_entry(const PatchEntry& entry);
   std::optional<KustomizeLayer> resource_of(const KustomizedObject& object);
 
   Drafts& drafts_;
-  std::map<std::string, Doc, std::less<>> parsed_;  // By a document's text.
+  std::map<std::string, Text> texts_;
 };
-
-// Makes the draft read as the layer's `content`. Throws Error.
-void store_layer(const KustomizeLayer& layer, Drafts& drafts);
 
 // Makes one edit of `built` in the layer that sets the field, or for a new field in the one that
 // sets those around it. Gives that layer, or null if none that is the overlay's own will do. Only
@@ -76,13 +83,26 @@ enum class OverlayPatchForm : std::uint8_t {
   kTransformer,  // Runs after patchesJson6902, replacements and the other transformers.
 };
 
-// Puts the edits of one of `all` in a patch file beside the kustomization, and registers that. A
-// patch that an earlier run made for the object is added to. `written` is the object in its
-// own file, or null. Gives its path. Throws Error.
-std::string add_overlay_patch(const KustomizedObject& object, const Doc& written,
-                              const std::vector<Edit>& edits, OverlayPatchForm form,
-                              const KustomizedObjects& all, const std::string& kustomization_file,
-                              Drafts& drafts);
+// Patch files beside a kustomization.
+class OverlayPatches {
+ public:
+  OverlayPatches(const std::string& kustomization_file, Drafts& drafts)
+      : file_(kustomization_file), drafts_(drafts) {}
+
+  // Puts the edits of one of `all` in a file, and gives its path. A patch that an earlier run made
+  // for the object is added to. `written` is the object in its own file, or null. Throws Error.
+  std::string add(const KustomizedObject& object, const Doc& written,
+                  const std::vector<Edit>& edits, OverlayPatchForm form,
+                  const KustomizedObjects& all);
+  // Lists the new ones in the kustomization. Throws Error.
+  void write();
+
+ private:
+  const std::string& file_;
+  Drafts& drafts_;
+  std::optional<Doc> kustomization_;
+  std::vector<std::pair<const char*, Doc>> entries_;  // Each with the key of its list.
+};
 
 // Knows which kustomizations use which files: those that were given, and those in their checkout.
 class FileUsers {

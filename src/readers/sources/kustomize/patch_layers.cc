@@ -19,12 +19,15 @@ Doc document_at(std::string_view text, std::size_t index, const std::string& fil
   return index < documents.size() ? parse_yaml(documents[index].text, file) : Doc();
 }
 
-std::string with_document(std::string_view text, std::size_t index, const Doc& wanted,
-                          const std::string& file) {
+// `wanted` has the documents to change, by their index.
+std::string with_documents(std::string_view text, const std::map<std::size_t, const Doc*>& wanted,
+                           const std::string& file) {
   std::string made;
   std::size_t at = 0;
   for (const DocumentText& document : split_documents(text)) {
-    made += at++ == index ? rewrite(document.text, wanted, file) : std::string(document.text);
+    const auto found = wanted.find(at++);
+    made += found != wanted.end() ? rewrite(document.text, *found->second, file)
+                                  : std::string(document.text);
   }
   return made;
 }
@@ -128,44 +131,44 @@ void remove_at(const Site& site, bool is_set_below) {
 
 }  // namespace
 
-std::vector<const Doc*> LayerReader::documents_of(const PatchEntry& entry) {
-  std::vector<const Doc*> documents;
+KustomizeLayers::Text& KustomizeLayers::text_of_entry(const PatchEntry& entry) {
+  const auto [found, is_new] = texts_.try_emplace(
+      real_path(entry.file) + '\n' + std::to_string(entry.document) + text_of(entry.place));
+  Text& own = found->second;
+  if (!is_new) return own;
+  own.entry = entry;
   try {
     const std::string text = text_in(entry, drafts_);
-    for (const DocumentText& document : split_documents(text)) {
-      auto known = parsed_.find(document.text);
-      if (known == parsed_.end())
-        known = parsed_.emplace(document.text, parse_yaml(document.text, entry.file)).first;
-      documents.push_back(&known->second);
-    }
+    for (const DocumentText& document : split_documents(text))
+      own.documents.push_back(parse_yaml(document.text, entry.file));
   } catch (const Error&) {
-    return documents;  // Kustomize could read it. A patch in the overlay overrides what it sets.
+    return own;  // Kustomize could read it. A patch in the overlay overrides what it sets.
   }
-  return documents;
+  return own;
 }
 
-std::optional<KustomizeLayer> LayerReader::resource_of(const KustomizedObject& object) {
+std::optional<KustomizeLayer> KustomizeLayers::resource_of(const KustomizedObject& object) {
   std::optional<KustomizeLayer> best;
   if (object.file.empty()) return best;
   std::size_t best_likeness = 0;
-  const std::vector<const Doc*> documents = documents_of({object.file});
+  const std::vector<Doc>& documents = text_of_entry({object.file}).documents;
   for (std::size_t index = 0; index < documents.size(); ++index) {
     const auto consider = [&](const Doc& written, const Path& root) {
       if (likeness(written, object.doc) <= best_likeness) return;
       best_likeness = likeness(written, object.doc);
       best = {Kind::kResource, {object.file}, index, {}, root};
     };
-    consider(*documents[index], {});
-    const std::vector<Doc>& items = (*documents[index])["items"].children();
+    consider(documents[index], {});
+    const std::vector<Doc>& items = documents[index]["items"].children();
     for (std::size_t at = 0; at < items.size(); ++at)
       consider(items[at], {{"items"}, {.index = at}});
   }
-  if (best) best->content = *documents[best->index];
+  if (best) best->content = documents[best->index];
   return best;
 }
 
-std::vector<KustomizeLayer> LayerReader::layers_of(const KustomizedObject& object,
-                                                   const Kustomization& kustomization) {
+std::vector<KustomizeLayer> KustomizeLayers::of(const KustomizedObject& object,
+                                                const Kustomization& kustomization) {
   std::vector<KustomizeLayer> layers;
   Doc written;
   if (auto resource = resource_of(object)) {
@@ -174,9 +177,9 @@ std::vector<KustomizeLayer> LayerReader::layers_of(const KustomizedObject& objec
   }
   for (const PatchEntry& entry : kustomization.patches) {
     if (entry.target.is_map() && !may_apply({}, entry.target, written, object.doc)) continue;
-    const std::vector<const Doc*> documents = documents_of(entry);
+    const std::vector<Doc>& documents = text_of_entry(entry).documents;
     for (std::size_t index = 0; index < documents.size(); ++index) {
-      const Doc& patch = *documents[index];
+      const Doc& patch = documents[index];
       if (patch.is_null() || !may_apply(patch, entry.target, written, object.doc)) continue;
       layers.push_back(
           {patch.is_list() ? Kind::kJsonPatch : Kind::kMergePatch, entry, index, patch});
@@ -186,16 +189,27 @@ std::vector<KustomizeLayer> LayerReader::layers_of(const KustomizedObject& objec
   return layers;
 }
 
-void store_layer(const KustomizeLayer& layer, Drafts& drafts) {
-  const PatchEntry& entry = layer.entry;
-  std::string text = with_document(text_in(entry, drafts), layer.index, layer.content, entry.file);
-  if (!entry.place.empty()) {
-    const std::string& outer = drafts.text(entry.file);
-    const Doc holder =
-        edited(document_at(outer, entry.document, entry.file), {entry.place, Doc(text)});
-    text = with_document(outer, entry.document, holder, entry.file);
+void KustomizeLayers::store(const KustomizeLayer& layer) {
+  Text& own = text_of_entry(layer.entry);
+  own.documents.at(layer.index) = layer.content;
+  own.changed.insert(layer.index);
+}
+
+void KustomizeLayers::write() {
+  for (const auto& [key, own] : texts_) {
+    if (own.changed.empty()) continue;
+    const PatchEntry& entry = own.entry;
+    std::map<std::size_t, const Doc*> wanted;
+    for (const std::size_t at : own.changed) wanted[at] = &own.documents[at];
+    std::string text = with_documents(text_in(entry, drafts_), wanted, entry.file);
+    if (!entry.place.empty()) {
+      const std::string& outer = drafts_.text(entry.file);
+      const Doc holder =
+          edited(document_at(outer, entry.document, entry.file), {entry.place, Doc(text)});
+      text = with_documents(outer, {{entry.document, &holder}}, entry.file);
+    }
+    drafts_.set_text(entry.file, std::move(text));
   }
-  drafts.set_text(entry.file, std::move(text));
 }
 
 const KustomizeLayer* edit_in_place(std::span<KustomizeLayer> layers, const Doc& built,

@@ -72,9 +72,7 @@ void ParsedInput::add(const Doc& document, const SourceContext& context) {
     kept.push_back(
         {context.bundle, ns.empty() ? context.ns : ns, std::make_shared<const Doc>(document)});
   }
-  if (std::optional<Doc> reference = as_reference(document)) {
-    references.push_back({std::move(*reference), context, meta_in(document, context)});
-  }
+  std::ranges::move(references_in(document, context), std::back_inserter(references));
   if (is_template(document)) {
     return checker.refuse(document["metadata"]["name"],
                           "this looks like a template, not YAML. Render it first.");
