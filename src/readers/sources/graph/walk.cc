@@ -140,6 +140,9 @@ class GraphWalk {
     if (!release.declared_as.empty()) {
       node.parsed = render_release(release, named_charts_.contains(chart), options_);
     }
+    for (const auto& [file, error] : release.broken_files) {
+      if (!contains(error, "like a template")) warnings.add_failure(error);
+    }
     node.parsed.warnings.absorb(warnings);
     merge_values(release);
   }
@@ -255,7 +258,7 @@ class GraphWalk {
     for (const ValuesSource& layer : release.layers) {
       if (layer.is_values_file) files.insert(real_path(layer.file));
     }
-    files.insert(release.broken_files.begin(), release.broken_files.end());
+    for (const auto& [file, error] : release.broken_files) files.insert(file);
   }
 
   const ManifestOptions& options_;

@@ -98,11 +98,8 @@ KustomizeBuild::KustomizeBuild(const Kustomization& kustomization, const Manifes
 void KustomizeBuild::add_kustomization(const std::string& file, const Doc& doc, bool is_changed) {
   if (!doc.is_map()) return;
   OfflineKustomization own = offline(doc, file, options_);
-  if (is_changed || !same_value(own.doc, doc)) {
-    // kustomize refuses one that has nothing left.
-    own.doc.set("buildMetadata", Doc::list({"originAnnotations"}));
-    texts_[real_path(file)] = to_yaml(own.doc);
-  }
+  if (is_changed || !same_value(own.doc, doc)) texts_[real_path(file)] = to_yaml(own.doc);
+  documents_[real_path(file)] = own.doc;
   parts.remotes.insert(parts.remotes.end(), own.remotes.begin(), own.remotes.end());
   parts.plugins.insert(parts.plugins.end(), own.plugins.begin(), own.plugins.end());
   for (InflatedChart& chart : own.charts) {
@@ -112,9 +109,9 @@ void KustomizeBuild::add_kustomization(const std::string& file, const Doc& doc, 
   }
 }
 
-void KustomizeBuild::fill(const ScratchFolder& mirror) const {
+void KustomizeBuild::fill(const ScratchFolder& mirror, const EditedTexts& texts) const {
   for (const std::string& spelling : kustomization_.spellings) copy_file(spelling, mirror);
-  for (const auto& [file, text] : texts_) mirror.write(fs::path(file).relative_path(), text);
+  for (const auto& [file, text] : texts) mirror.write(fs::path(file).relative_path(), text);
   for (const InflatedChart& chart : parts.charts) {
     if (chart.folder.empty()) continue;
     const fs::path home = path_in(real_path(folder_of(chart.file)), chart_home(chart));
@@ -148,43 +145,74 @@ std::string KustomizeBuild::output_of(const std::string& folder) const {
 }
 
 // Its first line is where the origins start.
-std::string KustomizeBuild::output() const {
+std::string KustomizeBuild::output(const EditedTexts& texts, bool traces) const {
   const ScratchFolder scratch;
-  const std::string prefix = texts_.empty() ? "" : scratch.path();
-  if (!texts_.empty()) fill(scratch);
+  const std::string prefix = texts.empty() ? "" : scratch.path();
+  if (!texts.empty()) fill(scratch, texts);
   const std::string folder = prefix + kustomization_.real_folder();
   // A kustomization that only wraps the user's has kustomize note each object's file.
   const std::string wrapper = scratch.path() + "/.wrapper";
-  scratch.write(
-      ".wrapper/kustomization.yaml",
-      to_yaml(Doc::map(
-          {{"resources", Doc::list({fs::path(folder).lexically_relative(wrapper).string()})},
-           {"buildMetadata", Doc::list({"originAnnotations"})}})));
+  const std::string way = fs::path(folder).lexically_relative(wrapper).string();
+  scratch.write(".wrapper/kustomization.yaml",
+                to_yaml(Doc::map({{"resources", Doc::list({way})},
+                                  {"buildMetadata", Doc::list({"originAnnotations"})}})));
   try {
-    try {
-      return wrapper.substr(prefix.size()) + "\n" + output_of(wrapper);
-    } catch (const Error&) {
-      // Alone, its faults are told in the user's own terms, and an old kustomize can build it.
-      return kustomization_.real_folder() + "\n" + output_of(folder);
-    }
+    if (traces) return wrapper.substr(prefix.size()) + "\n" + output_of(wrapper);
+  } catch (const Error&) {
+    // Alone, its faults are told in the user's own terms, and an old kustomize can build it.
+    return output(texts, false);
+  }
+  try {
+    return kustomization_.real_folder() + "\n" + output_of(folder);
   } catch (const Error& error) {
     throw Error(without(error.cause(), scratch.path()), next_step_of(error));
   }
 }
 
-std::vector<KustomizedObject> KustomizeBuild::run() const {
-  std::string key = "kustomize\n" + kustomization_.real_folder();
-  for (const auto& [file, text] : texts_) key += '\0' + file + '\0' + text;
-  const std::string made = render_once(options_, key, files, [&] { return output(); });
+std::vector<KustomizedObject> KustomizeBuild::objects(const EditedTexts& texts, bool traces) const {
+  std::string key = fmt::format("kustomize {}\n{}", traces, kustomization_.real_folder());
+  for (const auto& [file, text] : texts)
+    key.append(1, '\0').append(file).append(1, '\0').append(text);
+  const std::string made = render_once(options_, key, files, [&] { return output(texts, traces); });
   const std::string base = made.substr(0, made.find('\n'));
   const std::string folder = folder_of(kustomization_.file);
-  std::vector<KustomizedObject> objects;
+  std::vector<KustomizedObject> all;
   for (const DocumentText& document :
        split_documents(std::string_view(made).substr(base.size() + 1))) {
     for_each_object(document, "what kustomize builds from " + printable(folder),
-                    [&](const Doc& object) { objects.push_back(traced(object, base, folder)); });
+                    [&](const Doc& object) { all.push_back(traced(object, base, folder)); });
   }
-  return objects;
+  return all;
+}
+
+// While kustomize notes origins, it copies every object for each patch. So with many patches, the
+// origins come from a second build that has none.
+std::vector<KustomizedObject> KustomizeBuild::run() const {
+  constexpr std::size_t kFewPatches = 6;
+  if (kustomization_.patches.size() <= kFewPatches) return objects(texts_, true);
+  std::vector<KustomizedObject> all = objects(texts_, false);
+  EditedTexts unpatched = texts_;
+  for (auto [file, doc] : documents_) {
+    for (const char* key :
+         {"patches", "patchesStrategicMerge", "patchesJson6902", "replacements", "vars"})
+      doc.set(key, Doc::list());
+    unpatched[file] = to_yaml(doc);
+  }
+  std::map<std::string, std::string> origins;
+  try {
+    for (const KustomizedObject& one : objects(unpatched, true))
+      origins[identity_of(one.doc)] = one.file;
+  } catch (const Error&) {
+    origins.clear();
+  }
+  for (KustomizedObject& one : all) {
+    const auto origin = origins.find(identity_of(one.doc));
+    if (origin != origins.end()) one.file = origin->second;
+    // A patch has renamed it. A generated one's name has a hash of its content.
+    if (origin == origins.end() && !is_one_of(one.doc["kind"].text(), {"ConfigMap", "Secret"}))
+      return objects(texts_, true);
+  }
+  return all;
 }
 
 KustomizedObjects build_with_drafts(const Kustomization& kustomization, const Drafts& drafts,

@@ -26,13 +26,15 @@ class KustomizeBuild {
 
  private:
   void add_kustomization(const std::string& file, const Doc& doc, bool is_changed);
-  std::string output() const;
+  std::vector<KustomizedObject> objects(const EditedTexts& texts, bool traces) const;
+  std::string output(const EditedTexts& texts, bool traces) const;
   std::string output_of(const std::string& folder) const;
-  void fill(const ScratchFolder& mirror) const;
+  void fill(const ScratchFolder& mirror, const EditedTexts& texts) const;
 
   const Kustomization& kustomization_;
   const ManifestOptions& options_;
   EditedTexts texts_;
+  std::map<std::string, Doc> documents_;  // Of each kustomization, by its file.
   bool has_charts_ = false;
 };
 

@@ -78,7 +78,7 @@ std::string EditableFiles::find_outside_user(const std::string& file) const {
   }
   // What rests on a chart that is an input by itself is judged before any edit is planned.
   const auto chart = enclosing_chart(file);
-  if (!chart || graph.units.contains(*chart)) return "";
+  if (!chart || (graph.units.contains(*chart) && !graph.units.at(*chart).files.empty())) return "";
   const auto [entry, is_new] = chart_users_.try_emplace(*chart);
   if (is_new) entry->second = unread_user_of_chart(*chart, sources_, *this);
   return entry->second;

@@ -108,16 +108,17 @@ bool is_of_release(const Workload& workload) {
   return meta.origin.file.empty() || is_release_bundle(meta.bundle);
 }
 
-// The objects whose files an edit of the workload goes to. The literals behind a release that a
-// chart declares are judged file by file, unless --values says which to edit.
+// The objects whose files an edit of the workload goes to. The files behind one of a chart's own
+// environments are judged one by one.
 std::vector<const Meta*> holders_of(const Workload& workload, const SourceTree& sources) {
   const Meta& meta = holder_of(workload);
   if (!is_of_release(workload)) return {&meta};
   std::vector<const Meta*> holders;
   for (const Release* release : releases_behind({&workload, &meta}, sources)) {
     while (const Release* outer = sources.graph().release_of(release->meta.bundle)) release = outer;
-    if (!is_chart(release->meta.bundle) || !sources.values.empty() || release->declared_as.empty())
-      holders.push_back(&release->meta);
+    const bool is_environment =
+        release->type == InputRecord::Type::kHelm && !release->declared_as.empty();
+    if (!is_environment) holders.push_back(&release->meta);
   }
   return holders;
 }

@@ -179,7 +179,7 @@ TEST_F(ManifestsTest, RendersAChartOnceAndReportsHelmsOwnMessage) {
   const std::string cpu = "{{ required \"give a cpu\" .Values.cpu }}";
   folder.write("c/templates/web.yaml",
                "{{- /* A note. */ -}}\n" + deployment("{{ .Release.Name }}", cpu));
-  EXPECT_THAT(read({"."}), IsEmpty());
+  EXPECT_THAT(read({"c"}), IsEmpty());
   EXPECT_THAT(warnings.messages,
               ElementsAre(AllOf(HasSubstr("cannot render the chart"), HasSubstr("give a cpu"))));
 

@@ -142,7 +142,7 @@ void Release::add_values_file(const std::string& file, const ManifestOptions& op
   } catch (const Error& error) {
     unread.push_back(error.cause());
     unread_values = "the file " + printable(file);
-    if (is_file(file)) broken_files.push_back(real_path(file));
+    if (is_file(file)) broken_files[real_path(file)] = error.what();
   }
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <map>
 #include <optional>
 #include <span>
 #include <string>
@@ -86,8 +87,9 @@ struct Release {
   std::string why_no_chart;
   std::string chart_step;
 
-  std::vector<ValuesSource> layers;         // Over the chart's defaults, the lowest first.
-  std::vector<std::string> broken_files;    // The real paths of values files that do not parse.
+  std::vector<ValuesSource> layers;  // Over the chart's defaults, the lowest first.
+  // Values files that do not parse, by their real paths, each with its error.
+  std::map<std::string, std::string> broken_files;
   std::vector<std::string> files_in_chart;  // They go under those, once the chart is at hand.
   std::optional<InlineValues> own;
   bool replaces_defaults = false;   // The chart's values.yaml is not among its values.
