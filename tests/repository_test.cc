@@ -1,5 +1,7 @@
 // Charts and kustomizations at the root of a repository: what is read, and which file gets an edit.
 
+#include "base/json.h"
+#include "base/yaml.h"
 #include "repository_fixture.h"
 
 namespace snug::testbed::repository_test {
@@ -177,6 +179,47 @@ TEST_F(Repository, AChartIsReadWithEachEnvironmentsValues) {
   EXPECT_THAT(sizes(), UnorderedElementsAre("default 1000 0", "default 2000 8000"));
   EXPECT_THAT(sized("-f . -n staging"), Each("chart/values-prod.yaml"));
   EXPECT_THAT(sizes(), UnorderedElementsAre("default 1000 0", "default 2000 0"));
+}
+
+TEST_F(Repository, AKustomizationAtTheRootHidesNothingBesideIt) {
+  write_chart();
+  folder.write("api.yaml", api(kLarge, ", namespace: staging"));
+  folder.write("kustomization.yaml", "resources: [api.yaml]\n");
+  EXPECT_THAT(sizes(), UnorderedElementsAre("default 2000 0", "staging 2000 0"));
+}
+
+TEST_F(Repository, TheSavedOutputOfJsonnetIsNeitherReadTwiceNorEdited) {
+  SKIP_WITHOUT("jsonnet");
+  folder.write("api.jsonnet", to_json(parse_yaml(api(kLimited), "api")));
+  folder.write("out/api.yaml", api(kLimited));
+  EXPECT_THAT(sizes(), ElementsAre("default 2000 3000"));
+  EXPECT_THAT(unlimited(), ElementsAre("api.jsonnet"));
+}
+
+TEST_F(Repository, ATemplateIsUnreadUnlessItIsNamed) {
+  folder.write("api.yaml", api());
+  folder.write("worker.yaml", "{% if worker %}\n" + api() + "{% endif %}\n");
+  EXPECT_THAT(status_of("worker.yaml"), StartsWith("unread: It is a template"));
+  EXPECT_EQ(snug("check -f .").status, 0);
+  EXPECT_EQ(snug("check -f api.yaml -f worker.yaml").status, 3);
+}
+
+TEST_F(Repository, ManyPatchesLeaveEachObjectItsOwnFile) {
+  std::string all;
+  for (const char letter : std::string("abcdefgh")) {
+    all += "---\n" + api(kLimited).replace(api(kLimited).find("api}"), 3, 1, letter);
+  }
+  folder.write("base/all.yaml", all);
+  folder.write("base/kustomization.yaml", "resources: [all.yaml]\n");
+  folder.write("prod/kustomization.yaml",
+               "{namespace: prod, namePrefix: p-, resources: [../base]}\n");
+  EXPECT_EQ(unlimited("-f prod").size(), 9);
+  EXPECT_THAT(file("prod/kustomization.yaml"), Not(HasSubstr("target")));
+  EXPECT_THAT(sizes(), AllOf(testing::SizeIs(8), Each("prod 2000 0")));
+  const Doc findings = checked()["findings"];
+  EXPECT_THAT(
+      findings.children(),
+      Each(testing::Truly([](const Doc& one) { return one["file"].text() == "base/all.yaml"; })));
 }
 
 TEST_F(Repository, TheKubeVersionReachesTheTemplates) {

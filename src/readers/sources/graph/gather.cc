@@ -155,6 +155,30 @@ void hold_open_sets(const SourceNodes& nodes, ParsedInput& whole) {
   }
 }
 
+// Teams commit what their Jsonnet prints. Such a file is no second definition, and no source.
+void find_saved_outputs(SourceNodes& nodes, Graph& graph) {
+  std::map<WorkloadKey, std::string> printed;
+  for (const SourceNode& node : nodes) {
+    if (!node.counts() || !node.parsed.is_generated) continue;
+    for (const Controller& one : node.parsed.inventory.controllers)
+      printed[key_of(one.meta)] = one.meta.origin.file;
+  }
+  for (SourceNode& node : nodes) {
+    if (printed.empty() || node.parsed.is_generated || !node.counts()) continue;
+    std::vector<Controller>& controllers = node.parsed.inventory.controllers;
+    const auto is_printed = [&](const Controller& one) {
+      return one.meta.rendered_as.empty() && printed.contains(key_of(one.meta));
+    };
+    for (const Controller& one : controllers) {
+      if (is_printed(one))
+        graph.saved_outputs[real_path(one.meta.origin.file)] = printed.at(key_of(one.meta));
+    }
+    const bool is_file = node.input != nullptr && node.input->kind == &kPlainSource;
+    if (is_file && !controllers.empty() && std::ranges::all_of(controllers, is_printed))
+      node.is_live = false;
+  }
+}
+
 // Their content is judged by what it makes of the workloads.
 void drop_carriers(const SourceNodes& nodes, std::vector<KeptObject>& objects) {
   std::set<std::tuple<std::string, std::string, std::string>> used;
@@ -171,8 +195,9 @@ void drop_carriers(const SourceNodes& nodes, std::vector<KeptObject>& objects) {
 
 Manifests gather(SourceNodes& nodes, std::vector<Input> inputs, const ManifestOptions& options,
                  Warnings& warnings) {
-  Manifests made{.inputs = records_of(nodes)};
   Graph graph{.inputs = std::move(inputs)};
+  find_saved_outputs(nodes, graph);
+  Manifests made{.inputs = records_of(nodes)};
   for (SourceNode& node : nodes) {
     if (!node.counts()) continue;
     add_unit(node, graph);

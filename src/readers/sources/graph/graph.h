@@ -31,9 +31,10 @@ struct Graph {
 
   // Real paths.
   std::set<std::string> files;
-  std::map<std::string, std::string> unsure_files;  // Each with a unit that has it and is unread.
-  std::set<std::string> kustomizations;             // The folders that were built, bases too.
-  std::map<std::string, std::string> overlays;      // Those that are deployed, and their spellings.
+  std::map<std::string, std::string> unsure_files;   // Each with a unit that has it and is unread.
+  std::map<std::string, std::string> saved_outputs;  // Each with the program that prints it.
+  std::set<std::string> kustomizations;              // The folders that were built, bases too.
+  std::map<std::string, std::string> overlays;  // Those that are deployed, and their spellings.
   // The file and line of each deployer whose sources were all found.
   std::set<std::pair<std::string, int>> followed;
 

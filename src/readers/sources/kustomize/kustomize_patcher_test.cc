@@ -7,7 +7,7 @@
 #include "base/os/files.h"
 #include "base/os/paths.h"
 #include "base/text.h"
-#include "sources/kustomize/kustomization.h"
+#include "sources/kustomize/build.h"
 #include "sources/kustomize/kustomize_patcher.h"
 #include "support/programs.h"
 #include "support/scoped_variable.h"
@@ -100,7 +100,8 @@ class KustomizeFixTest : public testing::Test {
   }
 
   Doc built(const std::string& overlay, const std::string& name) {
-    for (const KustomizedObject& object : run_kustomize(folder.path(overlay), overlay)) {
+    const auto objects = KustomizeBuild(read_kustomization(folder.path(overlay)), {}).run();
+    for (const KustomizedObject& object : objects) {
       if (name_of_object(object.doc) == name) return object.doc;
     }
     return {};

@@ -38,6 +38,8 @@ class InputFinder {
     if (is_file(path)) return add_named_file(path);
     if (!has_kustomization(path)) return walk(path, false);
     add_named_kustomization(path);
+    // A repository is more than the kustomization at its root.
+    if (repository_of(real_path(path)) == real_path(path)) return walk(path, false);
     warn_of_unused(path);
   }
 

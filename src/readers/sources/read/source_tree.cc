@@ -127,7 +127,11 @@ void SourceTree::require_editable(const std::string& file) const {
   }
   if (is_excluded(real, *this))
     throw Error(shown_path(real) + " is excluded", "Make the change by hand");
-  if (const std::string why = why_not_own(real); !why.empty()) {
+  const auto& saved = graph().saved_outputs;
+  if (const std::string why = saved.contains(real)
+                                  ? "seems to be the saved output of " + saved.at(real)
+                                  : why_not_own(real);
+      !why.empty()) {
     throw Error(shown_path(real) + " " + why + ", so an edit would not last",
                 "Change what it is made from, or patch it from an overlay");
   }
