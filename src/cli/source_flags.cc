@@ -33,7 +33,7 @@ void refuse_shared_input(const Flags& flags, const ManifestOptions& options) {
 
 // Whether it is KEY=VALUE, or several with commas between them. A value may be a {list}.
 bool is_helm_assignment(std::string_view text) {
-  enum { kStart, kKey, kValue, kList } in = kStart;
+  enum { kStart, kSetKey, kValue, kList } in = kStart;
   for (std::size_t at = 0; at < text.size(); ++at) {
     const char letter = text[at];
     if (letter == '\\') ++at;
@@ -46,7 +46,7 @@ bool is_helm_assignment(std::string_view text) {
       if (in == kStart) return false;
       in = text.substr(at + 1).starts_with('{') ? kList : kValue;
     } else if (in == kStart) {
-      in = kKey;
+      in = kSetKey;
     }
   }
   return in == kValue || in == kStart;
