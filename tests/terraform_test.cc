@@ -202,8 +202,11 @@ TEST_F(Terraform, AModuleOfTwoEnvironmentsLosesItsLimitButTakesNoHistoryOfOne) {
   }
   for (const char* path : {".", "staging", "modules", "staging -f modules"}) {
     with_advice(path);
-    EXPECT_EQ(file("modules/app/main.tf"), deployment()) << path;
+    EXPECT_THAT(file("modules/app/main.tf"),
+                HasSubstr("cpu    = \"2\"\n              memory = \"4Gi\""))
+        << path;
   }
+  folder.write("modules/app/main.tf", deployment());
   without_cpu_limits();
   EXPECT_THAT(file("modules/app/main.tf"), Not(HasSubstr("\"3\"")));
 }
@@ -297,7 +300,7 @@ TEST_F(Terraform, ManifestsAreEditedAsHclAndAsYaml) {
     "kind"       = "Pod"
     "metadata"   = { "name" = "api" }
     "spec" = {
-      "containers" = [{ "name" = "app", "resources" = { "limits" = { "cpu" = 1, "memory" = "1Gi" }, "requests" = { "cpu" = 1 } } }]
+      "containers" = [{ "name" = "app", "resources" = { "limits" = { "cpu" = 1, "memory" = "1Gi" }, "requests" = { "cpu" = 0.5 } } }]
     }
   }
 }
@@ -363,7 +366,7 @@ TEST_F(Terraform, ValuesAreEditedInEachFormAroundWhatIsComputed) {
     folder.write("main.tf", release("  values = [" + values + "]\n"));
     EXPECT_THAT(unread(), IsEmpty()) << values;
     with_advice();
-    EXPECT_THAT(file(edited), ContainsRegex("cpu[ :=\\\"]+2..m")) << values;
+    EXPECT_THAT(file(edited), ContainsRegex("cpu[ :=\\\"]+(2..m|0\\.2)")) << values;
   }
 }
 
@@ -428,11 +431,14 @@ TEST_F(Terraform, EachCoreDnsAddonIsCheckedAndEditedWhereItStands) {
   }
 }
 )");
+  folder.write("d/main.tf",
+               "module \"eks\" {\n  source = \"a/eks/aws\"\n  addons = {\n    coredns    = {}\n    "
+               "kube-proxy = {}\n  }\n}\n");
   folder.write("c/main.tf",
                "resource \"aws_eks_addon\" \"dns\" {\n  addon_name = \"coredns\"\n}\n");
   EXPECT_THAT(places_of("dns-single-replica"), ElementsAre("b/main.tf:4"));
   EXPECT_THAT(unread(), ElementsAre(HasSubstr("vpc-cni: Its values set resources")));
-  EXPECT_EQ(shell("\"$snug\" dns -f . -o json").json()["dns"].children().size(), 3);
+  EXPECT_EQ(shell("\"$snug\" dns -f . -o json").json()["dns"].children().size(), 4);
   fixed("-f .");
   EXPECT_THAT(file("a/main.tf"), HasSubstr("\"cpu\": \"250m\""));
   EXPECT_THAT(file("b/main.tf"), HasSubstr("replicaCount = 2 # for now"));

@@ -131,7 +131,10 @@ class LiteralEditor {
     const std::vector<std::string>& values = today_.tree.values;
     for (const std::string& path : paths) {
       const bool is_allowed = values.empty() || path == real_path(values.back());
-      if (is_allowed)
+      // Terraform's own editor goes first, since it keeps the layout.
+      const bool waits =
+          turn_ == LiteralTurn::kFirst && (path.ends_with(".tf") || path.ends_with(".tfvars"));
+      if (is_allowed && !waits)
         files_.add(path, today_.tree, [&] { return editable_.why_not(path).empty(); });
     }
   }
@@ -308,6 +311,9 @@ bool may_have_literals(const Change& change, const SourceTree& sources) {
     return false;
   const Unit* unit = sources.graph().unit_of(change.object->bundle);
   if (unit == nullptr) return !releases_behind(change, sources).empty();
+  // Terraform's own editor finds those of its objects, and knows what the provider makes of an
+  // edit.
+  if (unit->type == InputRecord::Type::kTerraform && !unit->release) return false;
   // What a kustomization builds from a chart has no line.
   return unit->type != InputRecord::Type::kManifest &&
          (unit->type != InputRecord::Type::kKustomization || unit->release ||

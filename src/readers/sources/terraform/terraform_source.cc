@@ -145,7 +145,7 @@ void keep_the_rest(const std::string& folder, const std::set<std::string>& seen,
     for (const Declaration& one : all.declarations) {
       const bool is_compared = (survey.is_input(root) || seen.contains(root + one.address)) &&
                                !(one.objects.empty() && one.releases.empty());
-      if (!is_compared) digest += digest_of(one.view);
+      if (!is_compared || ignores_changes(one)) digest += digest_of(one.view);
     }
   }
   const Doc rest = Doc::map({{"kind", "Terraform"},

@@ -20,6 +20,10 @@ std::vector<Spot> spots_of_lines(const Value& string, std::size_t at, std::strin
     spots.push_back(piece != nullptr ? piece->run : spots.back());
     at += line.size();
   }
+  // A text that was cut from another may start in the middle of a run.
+  for (std::size_t line = spots.size() - 1; line > 1; --line) {
+    if (spots[line - 1].node == nullptr) spots[line - 1] = spots[line];
+  }
   return spots;
 }
 

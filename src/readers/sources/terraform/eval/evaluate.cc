@@ -57,8 +57,9 @@ Value evaluate_member(const Node& node, const Context& context) {
     return name.kind == Kind::kName && bound(name.text, context) == nullptr;
   };
   if (is_free(of)) return context.module.named(of.text, node.text);
-  if (of.kind == Kind::kMember && is_free(of.parts[0]) && of.parts[0].text == "data") {
-    return context.module.named("data." + of.text, node.text);
+  if (of.kind == Kind::kMember && is_free(of.parts[0]) &&
+      is_one_of(of.parts[0].text, {"data", "resource"})) {
+    return context.module.named((of.parts[0].text == "data" ? "data." : "") + of.text, node.text);
   }
   return member_of(evaluate(of, context), string_of(node.text), node);
 }
@@ -116,7 +117,8 @@ Value grouped(const std::vector<Value>& members) {
   return map_of(std::move(lists));
 }
 
-Value evaluate_for(const Node& node, const Context& context) {
+// With `keeps_doubtful`, a member stays if its condition is not known.
+Value evaluate_for(const Node& node, const Context& context, bool keeps_doubtful) {
   const Value collection = evaluate(node.parts[0], context);
   if (collection.type == Value::Type::kError) return collection;
   std::vector<Value> members;
@@ -127,7 +129,8 @@ Value evaluate_for(const Node& node, const Context& context) {
     if (kept.known_text() == "false") return;
     const Value key = evaluate(node.parts[1], inner);
     Value member = keyed(key.text, in_place_of(element, evaluate(node.parts[2], inner)));
-    if (kept.is_unknown() || key.is_unknown()) doubts.insert(doubts.end(), {kept, key});
+    if ((kept.is_unknown() && !keeps_doubtful) || key.is_unknown())
+      doubts.insert(doubts.end(), {kept, key});
     members.push_back(std::move(member));
   });
   if (!is_closed(collection)) doubts.insert(doubts.begin(), collection);
@@ -237,7 +240,7 @@ Value evaluate(const Node& node, const Context& context) {
     case Kind::kObject:
       return evaluate_object(node, context);
     case Kind::kFor:
-      return evaluate_for(node, context);
+      return evaluate_for(node, context, false);
     case Kind::kCall:
       return call_function(node, context);
     case Kind::kMember:
@@ -252,6 +255,19 @@ Value evaluate(const Node& node, const Context& context) {
     default:
       return {};
   }
+}
+
+Value evaluate_most(const Node& node, const Context& context) {
+  if (node.kind == Kind::kParens) return evaluate_most(node.parts[0], context);
+  if (node.kind == Kind::kFor) return evaluate_for(node, context, true);
+  if (node.kind == Kind::kChoice && evaluate(node.parts[0], context).is_unknown()) {
+    for (const std::size_t at : {1, 2}) {
+      const Value branch = evaluate(node.parts[at], context);
+      const bool is_none = is_closed(branch) ? branch.items().empty() : branch.text == "0";
+      if (is_none) return evaluate_most(node.parts[3 - at], context);
+    }
+  }
+  return evaluate(node, context);
 }
 
 Value evaluate_body(const Node& block, const Context& context) {

@@ -29,6 +29,8 @@ struct Context {
 
 // These throw Error only for a configuration that takes too long to work out.
 Value evaluate(const hcl::Node& node, const Context& context);
+// A `count` or a `for_each`, as if each switch that is not known were on.
+Value evaluate_most(const hcl::Node& node, const Context& context);
 // A map of a block's arguments. Its own blocks are a list under each type.
 Value evaluate_body(const hcl::Node& block, const Context& context);
 Value evaluate_template(const hcl::Node& node, const Context& context);

@@ -81,7 +81,7 @@ locals {
   const std::string printed = output_of(
       {"sh", "-ec", R"(cd "$1"; echo 'base64encode(jsonencode(local.it))' | "$2" console)", "sh",
        folder.path("root"), program_path("tofu")});
-  const Doc theirs = parse_json(*decode_base64(parse_json(printed, "").text()), "");
+  const Doc theirs = parse_json(*decode_base64(split(printed, '"').at(1)), "");
   for (const Path& path : differences(ours, theirs)) {
     ADD_FAILURE() << text_of(path) << ": " << compact(value_at(ours, path)) << " is not "
                   << compact(value_at(theirs, path));
@@ -112,14 +112,16 @@ TEST_F(Evaluate, NoFileOutsideTheCheckoutIsRead) {
 TEST_F(Evaluate, AFewLinesCannotAskForEndlessWork) {
   const auto doubling = [](const std::string& open, const std::string& middle,
                            const std::string& close) {
-    std::string text = "locals {\nit = local.a0\na60 = \"0123456789\"\n";
-    for (int at = 0; at < 60; ++at) {
+    std::string text = "locals {\nit = local.a0\na25 = \"" + std::string(1000, 'x') + "\"\n";
+    for (int at = 0; at < 25; ++at) {
       const std::string next = "local.a" + std::to_string(at + 1);
       text += "a" + std::to_string(at) + " = " + open + next + middle + next + close + "\n";
     }
     return text + "}\n";
   };
-  EXPECT_THROW(result_of(doubling("\"${", "}${", "}\"")), Error);
+  EXPECT_THROW(result_of("locals {\nit = a.b\n}\nresource a b {\ncount = 1e12\n}\n"), Error);
+  EXPECT_THAT(compact(result_of(doubling("\"${", "}${", "}\""))),
+              testing::HasSubstr("a very large value"));
   EXPECT_THAT(compact(result_of(doubling("[", ",", "]"))),
               testing::HasSubstr("a very large value"));
 }

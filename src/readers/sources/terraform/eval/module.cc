@@ -14,22 +14,15 @@ using hcl::Node;
 
 constexpr std::size_t kStepsForAnInstance = 200;
 
-// `count = x ? 1 : 0`
-bool makes_at_most_one(const Node& count) {
-  if (count.kind == Kind::kParens) return makes_at_most_one(count.parts[0]);
-  if (count.kind != Kind::kChoice) return is_one_of(count.text, {"0", "1"});
-  return makes_at_most_one(count.parts[1]) && makes_at_most_one(count.parts[2]);
-}
-
 std::deque<Instance> counted(const Node& node, const Context& context) {
-  const Value count = evaluate(node, context);
+  const Value count = evaluate_most(node, context);
   const auto number = parse_integer(count.known_text());
   std::deque<Instance> all;
   for (std::int64_t at = 0; at < number.value_or(1); ++at) {
     context.module.effort().spend(kStepsForAnInstance);
     Instance& one = all.emplace_back();
     one.key = number_of(static_cast<double>(at));
-    if (!number && !makes_at_most_one(node)) {
+    if (!number) {
       one.key = unknown("count.index", Shape::kText);
       one.repeated_by = cause_of(unknown_from({&count, 1}));
     }
@@ -39,7 +32,7 @@ std::deque<Instance> counted(const Node& node, const Context& context) {
 }
 
 std::deque<Instance> one_for_each(const Node& node, const Context& context) {
-  const Value collection = evaluate(node, context);
+  const Value collection = evaluate_most(node, context);
   std::deque<Instance> all;
   for (const auto& [key, value] : elements_of(collection)) {
     context.module.effort().spend(kStepsForAnInstance);
@@ -174,9 +167,13 @@ std::deque<Instance> Module::repeat(const std::string& name, Spot spot) {
   std::deque<Instance> all = count != nullptr  ? counted(*count, context)
                              : each != nullptr ? one_for_each(*each, context)
                                                : std::deque<Instance>(1);
+  int others = 0;
   for (Instance& one : all) {
     one.address = (instance_ != nullptr ? instance_->address + "." : "") + name;
-    const std::string key = shown(one.key.text);
+    // A key can be a whole manifest, with secrets in it.
+    constexpr std::size_t kLongestKey = 63;
+    const bool is_name = one.key.text.size() <= kLongestKey && !contains(one.key.text, "\n");
+    const std::string key = is_name ? shown(one.key.text) : "#" + std::to_string(++others);
     if (count != nullptr || each != nullptr) {
       one.address += count != nullptr ? "[" + key + "]" : "[\"" + key + "\"]";
     }

@@ -14,6 +14,8 @@ namespace {
 using hcl::Kind;
 using hcl::Node;
 
+constexpr std::size_t kLongestText = 4 << 20;
+
 class TextBuilder {
  public:
   void add_parts(const Node& body, const Node& owner, const Context& context) {
@@ -33,10 +35,13 @@ class TextBuilder {
 
   void add(const Value& value) {
     if (value.type == Value::Type::kError) failed_ = value;
+    if (made_.text.size() + value.text.size() > kLongestText) {
+      failed_ = unknown("a very large value", Shape::kText, {&value, 1});
+      return;
+    }
     if (!value.gap.empty()) made_.gap = value.gap;
     if (value.pieces) {
       for (Piece piece : *value.pieces) {
-        if (piece.at >= value.text.size()) break;
         piece.at += made_.text.size();
         pieces_.push_back(piece);
       }
@@ -105,10 +110,23 @@ std::string replaced(std::string_view text, std::string_view old, std::string_vi
   return made.append(text);
 }
 
-// The text without its end, still tied to its file.
-Value cut_to(Value text, std::size_t size) {
-  text.text.resize(std::min(size, text.text.size()));
-  return text;
+// A part of a text, still tied to its file but for a run that is cut at its start.
+Value part_of(const Value& whole, std::string_view part) {
+  const std::size_t begin = part.data() - whole.text.data();
+  Value made{
+      .type = has_hole(part) || !whole.gap.empty() ? Value::Type::kUnknown : Value::Type::kString,
+      .text = std::string(part),
+      .gap = whole.gap,
+      .digest = whole.digest};
+  if (trim(part) == trim(whole.text)) made.encoded = whole.encoded;
+  if (!whole.pieces) return made;
+  auto pieces = std::make_shared<std::vector<Piece>>();
+  for (auto one = std::ranges::lower_bound(*whole.pieces, begin, {}, &Piece::at);
+       one != whole.pieces->end() && one->at < begin + part.size(); ++one) {
+    pieces->push_back({one->at - begin, one->run, one->owner});
+  }
+  made.pieces = std::move(pieces);
+  return made;
 }
 
 Value format_of(std::span<const Value> arguments) {
@@ -137,11 +155,12 @@ Value joined(const Value& separator, const Value& list) {
   return builder.finish({});
 }
 
-Value split_at(std::string_view separator, std::string_view text) {
+Value split_at(std::string_view separator, const Value& whole) {
   std::vector<Value> items;
+  std::string_view text = whole.text;
   for (std::size_t at = 0; at != std::string_view::npos;) {
     at = text.find(separator);
-    items.push_back(string_of(std::string(text.substr(0, at))));
+    items.push_back(part_of(whole, text.substr(0, at)));
     if (at != std::string_view::npos) text.remove_prefix(at + separator.size());
   }
   return list_of(std::move(items));
@@ -152,12 +171,14 @@ std::optional<Value> layout_function(const std::string& name, std::span<const Va
   constexpr std::size_t kMostBytes = 1 << 20;
   const Value& last = arguments.back();
   if (last.members || last.is_null() || last.text.size() > kMostBytes) return std::nullopt;
-  if (name == "chomp") return cut_to(last, last.text.find_last_not_of("\r\n") + 1);
+  const std::string_view text = last.text;
+  if (name == "chomp") return part_of(last, text.substr(0, text.find_last_not_of("\r\n") + 1));
+  if (name == "trimspace") return trim(text).empty() ? string_of("") : part_of(last, trim(text));
+  // What is filled in is taken to start no new document.
+  const std::string separator = arguments[0].known_text();
+  const bool is_splittable = last.is_scalar() || (contains(separator, "---") && !is_hole(text));
+  if (name == "split" && !separator.empty() && is_splittable) return split_at(separator, last);
   Value made{.type = last.type, .gap = last.gap, .digest = last.digest};
-  if (name == "trimspace") {
-    made.text = trim(last.text);
-    return last.text.starts_with(made.text) ? cut_to(last, made.text.size()) : made;
-  }
   const auto width = parse_integer(arguments[0].known_text());
   if (name != "indent" || width < 0 || width > 100) return std::nullopt;
   made.text = replaced(last.text, "\n", "\n" + std::string(*width, ' '));
@@ -174,7 +195,6 @@ std::optional<Value> function_of_one(const std::string& name, std::string text) 
 
 std::optional<Value> function_of_two(const std::string& name, const std::string& text,
                                      const std::string& part) {
-  if (name == "split" && !text.empty()) return split_at(text, part);
   if (name == "startswith") return bool_of(text.starts_with(part));
   if (name == "endswith") return bool_of(text.ends_with(part));
   if (name == "strcontains") return bool_of(contains(text, part));
@@ -184,17 +204,24 @@ std::optional<Value> function_of_two(const std::string& name, const std::string&
 }
 
 std::optional<Value> scalar_function(const std::string& name, std::span<const Value> arguments) {
-  constexpr std::size_t kMostBytes = 16 << 20;
   const std::string& text = arguments[0].text;
   if (arguments.size() == 1) return function_of_one(name, text);
   const std::string& part = arguments[1].text;
   if (arguments.size() == 2) return function_of_two(name, text, part);
   const bool is_regex = part.size() > 1 && part.starts_with('/') && part.ends_with('/');
   if (name != "replace" || is_regex || part.empty() ||
-      text.size() * arguments[2].text.size() > kMostBytes) {
+      text.size() / part.size() * arguments[2].text.size() > kLongestText) {
     return std::nullopt;
   }
   return contains(text, part) ? string_of(replaced(text, part, arguments[2].text)) : arguments[0];
+}
+
+bool gives_text(const std::string& function) {
+  return contains(function, "sha") || contains(function, "md5") || function.starts_with("base64") ||
+         is_one_of(function,
+                   {"timestamp", "uuid", "format", "formatdate", "join", "replace", "substr",
+                    "lower", "upper", "title", "trim", "trimprefix", "trimsuffix", "basename",
+                    "urlencode", "tostring", "cidrhost", "bcrypt"});
 }
 
 }  // namespace
@@ -230,7 +257,9 @@ Value apply_text_function(const std::string& name, std::span<const Value> argume
   if (std::ranges::all_of(arguments, &Value::is_scalar)) {
     if (auto made = scalar_function(name, arguments)) return *made;
   }
-  return unknown_from(arguments, name + "()");
+  const Value made = unknown_from(arguments, name + "()");
+  const bool is_text = shape_of(made) == Shape::kAnything && gives_text(name);
+  return is_text ? unknown(cause_of(made), Shape::kText, arguments) : made;
 }
 
 }  // namespace snug::tf

@@ -13,6 +13,7 @@ struct Cell {
   std::size_t sign = 0;
   std::size_t begin = 0;  // Of its line.
   std::size_t end = 0;    // Of its line, or of the last line of its heredoc.
+  bool is_alone = false;
 };
 
 struct Column {
@@ -21,15 +22,16 @@ struct Column {
   std::vector<Splice> repairs;
 };
 
-// An entry whose value runs on over further lines stands in no column.
+// An entry whose value runs on over further lines is a column by itself.
 void find_equals(std::string_view text, const Node& node, std::vector<Cell>& cells) {
   if (node.kind == Kind::kEntry && text[node.mark] == '=') {
     const std::size_t begin = line_start(text, node.begin);
     const bool is_first = text.find_first_not_of(" \t", begin) == node.begin;
-    if (is_first &&
-        (node.parts[1].kind == Kind::kHeredoc || line_end(text, node.begin) >= node.end)) {
+    const std::size_t end = line_end(text, node.begin);
+    if (is_first && (node.parts[1].kind == Kind::kHeredoc || end >= node.end)) {
       return cells.push_back({node.mark, begin, line_end(text, node.end)});
     }
+    if (is_first) cells.push_back({node.mark, begin, end, true});
   }
   if (node.kind == Kind::kHeredoc || node.kind == Kind::kQuoted) return;
   for (const Node& part : node.parts) find_equals(text, part, cells);
@@ -51,6 +53,10 @@ std::vector<Cell> comments_of(const File& file) {
   return cells;
 }
 
+bool continues(const Cell& above, const Cell& cell) {
+  return cell.begin == above.end && !cell.is_alone && !above.is_alone;
+}
+
 std::vector<Column> columns_of(std::string_view text, const std::vector<Cell>& cells) {
   const auto gap_of = [&](const Cell& cell) {
     return text.find_last_not_of(" \t", cell.sign - 1) + 1;
@@ -62,7 +68,7 @@ std::vector<Column> columns_of(std::string_view text, const std::vector<Cell>& c
   std::vector<Column> columns;
   for (std::size_t first = 0, last = 0; first < cells.size(); first = last) {
     auto widest = width_of(cells[first]);
-    for (++last; last < cells.size() && cells[last].begin == cells[last - 1].end; ++last) {
+    for (++last; last < cells.size() && continues(cells[last - 1], cells[last]); ++last) {
       widest = std::max(widest, width_of(cells[last]));
     }
     Column& column = columns.emplace_back(Column{cells[first].begin, cells[last - 1].end});
