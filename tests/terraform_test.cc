@@ -260,6 +260,12 @@ TEST_F(Terraform, AnAutoscalerMovesWithItsRequestOrElseHoldsIt) {
   EXPECT_THAT(with_advice(), HasSubstr("data.a.b.percent is not known"));
   EXPECT_THAT(file("main.tf"), HasSubstr("cpu = \"2\""));
 
+  folder.write("other/app/main.tf", deployment(requesting("\"2\"")));
+  folder.write("other/main.tf", "module \"app\" {\n  source = \"./app\"\n}\n" + scaler("50"));
+  with_advice("other/app");
+  EXPECT_THAT(file("other/app/main.tf"), HasSubstr("cpu = \"2\""));
+  shell("rm -r other");
+
   folder.write("hpa.tf", scaler("50"));
   with_advice();
   EXPECT_THAT(file("main.tf"), ContainsRegex("cpu = \"[45]..m\""));
@@ -444,7 +450,8 @@ TEST_F(Terraform, EachCoreDnsAddonIsCheckedAndEditedWhereItStands) {
   EXPECT_THAT(file("b/main.tf"), HasSubstr("replicaCount = 2 # for now"));
   EXPECT_THAT(file("c/main.tf"), HasSubstr("configuration_values = jsonencode({\n"));
   EXPECT_THAT(places_of("dns-autoscaling-off"), IsEmpty());
-  EXPECT_EQ(shell("\"$snug\" check -f . -n shop").status, 2);
+  EXPECT_EQ(shell("\"$snug\" check -f a --workload coredns").status, 0);
+  EXPECT_EQ(shell("\"$snug\" check -f a -n shop").status, 2);
 }
 
 TEST_F(Terraform, WhatCannotBeReadIsNamed) {

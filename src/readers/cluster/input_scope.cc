@@ -63,7 +63,11 @@ std::vector<std::string> unknown_workload_names(const ClusterState& state, const
     const auto is_its_source = [&](const InputRecord& one) {
       return falls_short_in(one, scope) && is_name_of(name, key_of(one));
     };
+    const auto is_its_addon = [&](const Addon& one) {
+      return is_name_of(name, key_of(one.deployment));
+    };
     return std::ranges::any_of(state.all_workloads(), is_its_workload) ||
+           std::ranges::any_of(state.addons, is_its_addon) ||
            std::ranges::any_of(state.inputs, is_its_source);
   });
   return names;

@@ -28,6 +28,15 @@ std::string why_shared(const Declaration& declaration, const Root& root, const S
   return "";
 }
 
+// It counts for the workloads around it, wherever it is written.
+bool bears_on_others(const Declaration& declaration) {
+  return std::ranges::any_of(declaration.objects, [&](const Path& place) {
+    return is_one_of(declaration.view.at(place)["kind"].text,
+                     {"HorizontalPodAutoscaler", "VerticalPodAutoscaler", "ScaledObject",
+                      "LimitRange", "ResourceQuota"});
+  });
+}
+
 }  // namespace
 
 Spot spot_of(const Value& value) {
@@ -50,7 +59,11 @@ std::vector<Configuration> read_subjects(const std::string& folder,
       const auto first_input = std::ranges::find_if(one.folders, [&](const std::string& own) {
         return survey->is_input(own) && !is_excluded(own, options);
       });
-      if (root != real && (first_input == one.folders.end() || *first_input != real)) continue;
+      const bool is_elsewhere = first_input == one.folders.end();
+      if (root != real && !is_elsewhere && *first_input != real) continue;
+      const bool is_left_out =
+          (root != real && is_elsewhere) || is_excluded(one.spot.file->path, options);
+      if (is_left_out && !bears_on_others(one)) continue;
       context.file = one.spot.file->path;
       visit({one, *read.root, survey, context, why_shared(one, *read.root, *survey)});
     }

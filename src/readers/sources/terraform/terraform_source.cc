@@ -7,6 +7,7 @@
 #include "sources/kustomize/kustomization.h"
 #include "sources/read/documents.h"
 #include "sources/read/excludes.h"
+#include "sources/read/render_cache.h"
 #include "sources/terraform/reading.h"
 
 namespace snug::tf {
@@ -100,14 +101,7 @@ void list_module(const Subject& subject, ParsedInput& parsed) {
 
 void read_subject(const Subject& subject, ParsedInput& parsed) {
   const Declaration& declaration = subject.declaration;
-  // An autoscaler still bears on the workloads around it.
-  const bool is_left_out = is_excluded(subject.context.file, subject.survey->options());
-  for (const Path& place : declaration.objects) {
-    const Value& spec = declaration.view.at(place)["spec"];
-    const bool is_autoscaler = !spec["scaleTargetRef"].is_null() || !spec["targetRef"].is_null();
-    if (!is_left_out || is_autoscaler) read_object(subject, place, parsed);
-  }
-  if (is_left_out) return;
+  for (const Path& place : declaration.objects) read_object(subject, place, parsed);
   for (const Path& place : declaration.releases) read_release(subject, place, parsed);
   for (const Path& place : declaration.addons) read_addon(subject, place, parsed);
   if (declaration.type == "module") list_module(subject, parsed);
@@ -131,44 +125,55 @@ void claim_templates(const std::string& folder, const Survey& survey, ParsedInpu
   }
 }
 
+// Of all that a root gives besides what snug reads and compares.
+std::string digest_of_the_rest(const std::string& root, const Survey& survey) {
+  std::set<std::string> edited;
+  for (const auto& [path, text] : survey.options().edits()) {
+    if (has(survey.roots_of(path), root)) edited.insert(path);
+  }
+  return render_once(survey.options(), "the rest of " + root, edited, [&] {
+    const Configuration all = read_configuration(survey.options_for(root), Reach::kEverything);
+    std::uint64_t digest = 0;
+    for (const Declaration& one : all.declarations) {
+      const bool is_read =
+          one.objects.size() + one.releases.size() + one.addons.size() > 0 &&
+          std::ranges::any_of(one.folders, [&](const auto& own) { return survey.is_input(own); });
+      if (!is_read || ignores_changes(one)) digest += digest_of(one.view);
+    }
+    return std::to_string(digest);
+  });
+}
+
 // An edit of a literal is kept only if no object changes but the one that is meant. This one stands
-// for what else the same files give: other providers' resources, and other roots.
-void keep_the_rest(const std::string& folder, const std::set<std::string>& seen,
-                   const Survey& survey, ParsedInput& parsed) {
+// for what else the same files give: other providers' resources, and roots that are no inputs.
+void keep_the_rest(const std::string& folder, const Survey& survey, ParsedInput& parsed) {
+  const std::string real = real_path(folder);
   std::set<std::string> roots;
   for (const std::string& file : parsed.files) {
-    for (std::string& root : survey.roots_of(file)) roots.insert(std::move(root));
-  }
-  std::uint64_t digest = 0;
-  for (const std::string& root : roots) {
-    const Configuration all = read_configuration(survey.options_for(root), Reach::kEverything);
-    for (const Declaration& one : all.declarations) {
-      const bool is_compared = (survey.is_input(root) || seen.contains(root + one.address)) &&
-                               !(one.objects.empty() && one.releases.empty());
-      if (!is_compared || ignores_changes(one)) digest += digest_of(one.view);
+    for (const std::string& root : survey.roots_of(file)) {
+      if (root == real || !survey.is_input(root) || is_excluded(root, survey.options()))
+        roots.insert(root);
     }
   }
-  const Doc rest = Doc::map({{"kind", "Terraform"},
-                             {"metadata", Doc::map({{"name", shown_path(real_path(folder))}})},
-                             {"digest", std::to_string(digest)}});
-  parsed.kept.push_back({real_path(folder), "", std::make_shared<const Doc>(rest)});
+  Doc rest =
+      Doc::map({{"kind", "Terraform"}, {"metadata", Doc::map({{"name", shown_path(real)}})}});
+  for (const std::string& root : roots)
+    rest.set(shown_path(root), digest_of_the_rest(root, survey));
+  parsed.kept.push_back({real, "", std::make_shared<const Doc>(std::move(rest))});
 }
 
 ParsedInput read_folder(const Input& input, const ManifestOptions& options) {
   const std::string folder = is_folder(input.path) ? input.path : folder_of(input.path);
   const auto survey = std::make_shared<const Survey>(folder, options);
   ParsedInput parsed;
-  std::set<std::string> seen;
-  const std::vector<Configuration> roots = read_subjects(folder, survey, [&](const Subject& one) {
-    read_subject(one, parsed);
-    seen.insert(one.real_root() + one.declaration.address);
-  });
+  const std::vector<Configuration> roots =
+      read_subjects(folder, survey, [&](const Subject& one) { read_subject(one, parsed); });
   parsed.is_listed = parsed.objects > 0 || !parsed.releases.empty() || !parsed.addons.empty();
   for (const Configuration& one : roots) {
     parsed.files.merge(one.root->files());
     for (const Folder* own : one.folders) report_errors(*own, options, parsed);
   }
-  if (options.keeps_objects && parsed.is_listed) keep_the_rest(folder, seen, *survey, parsed);
+  if (options.keeps_objects) keep_the_rest(folder, *survey, parsed);
   claim_templates(folder, *survey, parsed);
   list_other_syntaxes(folder, options, parsed);
   parsed.is_listed = parsed.objects > 0;

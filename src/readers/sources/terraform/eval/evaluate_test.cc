@@ -81,7 +81,7 @@ locals {
   const std::string printed = output_of(
       {"sh", "-ec", R"(cd "$1"; echo 'base64encode(jsonencode(local.it))' | "$2" console)", "sh",
        folder.path("root"), program_path("tofu")});
-  const Doc theirs = parse_json(*decode_base64(split(printed, '"').at(1)), "");
+  const Doc theirs = parse_json(*decode_base64(split(printed, '"').rbegin()[1]), "");
   for (const Path& path : differences(ours, theirs)) {
     ADD_FAILURE() << text_of(path) << ": " << compact(value_at(ours, path)) << " is not "
                   << compact(value_at(theirs, path));
