@@ -10,6 +10,7 @@
 #include "sources/kustomize/kustomization.h"
 #include "sources/read/excludes.h"
 #include "sources/read/source_kind.h"
+#include "sources/read/source_tree.h"
 
 namespace snug {
 namespace {
