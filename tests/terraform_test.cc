@@ -438,7 +438,8 @@ TEST_F(Terraform, EachCoreDnsAddonIsCheckedAndEditedWhereItStands) {
 }
 )");
   folder.write("d/main.tf",
-               "module \"eks\" {\n  source = \"a/eks/aws\"\n  addons = {\n    coredns    = {}\n    "
+               "module \"eks\" {\n  source = \"a/eks/aws\"\n  addons = {\n    coredns    = { "
+               "most_recent = true, preserve = true }\n    "
                "kube-proxy = {}\n  }\n}\n");
   folder.write("c/main.tf",
                "resource \"aws_eks_addon\" \"dns\" {\n  addon_name = \"coredns\"\n}\n");
@@ -449,6 +450,7 @@ TEST_F(Terraform, EachCoreDnsAddonIsCheckedAndEditedWhereItStands) {
   EXPECT_THAT(file("a/main.tf"), HasSubstr("\"cpu\": \"250m\""));
   EXPECT_THAT(file("b/main.tf"), HasSubstr("replicaCount = 2 # for now"));
   EXPECT_THAT(file("c/main.tf"), HasSubstr("configuration_values = jsonencode({\n"));
+  EXPECT_THAT(file("d/main.tf"), HasSubstr("coredns = {\n      most_recent = true\n"));
   EXPECT_THAT(places_of("dns-autoscaling-off"), IsEmpty());
   EXPECT_EQ(shell("\"$snug\" check -f a --workload coredns").status, 0);
   EXPECT_EQ(shell("\"$snug\" check -f a -n shop").status, 2);

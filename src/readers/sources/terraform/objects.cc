@@ -85,7 +85,9 @@ void read_object(const Subject& subject, const Path& place, ParsedInput& parsed)
   SourceContext context = subject.context;
   Locator locator(context.file, &context.patch_files, [&](const Path& path, const Value& value) {
     if (cause.empty() && is_needed(path, kind)) cause = cause_of(value);
-    return !path.empty() && !is_one_of(path.back().key, {"namespace", "replicas"}) &&
+    // A stand-in for a number of GPUs would pass for a mistake.
+    return !path.empty() && !has_step(path, {"resources"}) &&
+           !is_one_of(path.back().key, {"namespace", "replicas"}) &&
            (shape_of(value) == Shape::kText || is_one_of(path.back().key, {"name", "image"}));
   });
   locator.drops_nulls = true;

@@ -113,6 +113,8 @@ class ContainerEditor {
     } else if (node_.kind == Kind::kBlock) {
       return {
           refill({text_.substr(node_.parts[0].begin, node_.parts[0].end - node_.parts[0].begin)})};
+    } else if (outgrows_its_line() && !has_comment) {
+      spread_over_lines();
     } else {
       edit_in_line();
     }
@@ -207,6 +209,26 @@ class ContainerEditor {
       }
       splices_.push_back(lines_of_part);
     }
+  }
+
+  bool outgrows_its_line() const {
+    constexpr std::size_t kLongestAddition = 100;
+    const auto is_long = [](const Addition& one) {
+      return printed(one, {}).size() > kLongestAddition;
+    };
+    return node_.kind == Kind::kObject && edit_.removed.empty() &&
+           line_end(text_, node_.begin) >= node_.end && std::ranges::any_of(edit_.added, is_long);
+  }
+
+  // Only the gaps between its entries change, since those may have edits of their own.
+  void spread_over_lines() {
+    const Style outer = style_at(*edit_.file, open_);
+    std::size_t done = open_ + 1;
+    for (const Node& part : node_.parts) {
+      splices_.push_back({done, part.begin, outer.newline + outer.deeper().indentation});
+      done = part.end;
+    }
+    splices_.push_back({done, node_.end - 1, refill({}).text});
   }
 
   void edit_in_line() {
