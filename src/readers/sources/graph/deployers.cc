@@ -79,8 +79,9 @@ const Declared* References::find(const Declared& user, const Doc& reference) con
     // What applies a file may give it its namespace.
     const bool is_open = one.lineage.size() == 1 && namespace_of(one.object).empty();
     if (one.meta.kind != reference["kind"].text() || (one.meta.ns != ns && !is_open) ||
-        are_other_environments(from_working_folder(one.lineage[0]),
-                               from_working_folder(user.lineage[0]))) {
+        (one.lineage[0] != user.lineage[0] &&
+         are_other_environments(from_working_folder(one.lineage[0]),
+                                from_working_folder(user.lineage[0])))) {
       continue;
     }
     const std::tuple closeness(

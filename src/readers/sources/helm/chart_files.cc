@@ -1,6 +1,7 @@
 #include "sources/helm/chart_files.h"
 
 #include <algorithm>
+#include <filesystem>
 
 #include "base/error.h"
 #include "base/os/files.h"
@@ -94,22 +95,23 @@ bool Subchart::is_turned_off(const Doc& values) const {
 ChartFiles::ChartFiles(std::string chart, const ManifestOptions& options, bool replaces_defaults)
     : chart_(std::move(chart)), options_(options) {
   if (!is_folder(chart_)) {
-    add_file(chart_, "");
+    add_file(chart_, real_path(chart_), "");
     return;
   }
   add_files(chart_, "", 0);
   add_chart(chart_, "", {}, 0);
   // It may not exist yet.
   if (const std::string* text = options.edit_of(path_in(chart_, "values.yaml"))) {
-    add_file(path_in(real_path(chart_), "values.yaml"), "values.yaml");
+    const std::string file = path_in(real_path(chart_), "values.yaml");
+    add_file(file, real_path(file), "values.yaml");
     texts_["values.yaml"] = *text;
   }
   if (replaces_defaults) texts_["values.yaml"] = "";
 }
 
-void ChartFiles::add_file(const std::string& path, const std::string& relative) {
+void ChartFiles::add_file(const std::string& path, const std::string& real,
+                          const std::string& relative) {
   note_input(path);
-  const std::string real = real_path(path);
   real_files.insert(real);
   sources_[relative] = path;
   if (options_.edits().contains(real)) texts_[relative] = options_.edits().at(real);
@@ -122,11 +124,17 @@ void ChartFiles::add_file(const std::string& path, const std::string& relative) 
 void ChartFiles::add_files(const std::string& folder, const std::string& place, int depth) {
   if (depth > kDeepestChartFolder) return;
   try {
+    const std::string real_folder = real_path(folder);
     for (const std::string& path : list_folder(folder)) {
-      const std::string relative = place + last_name_of(path);
-      if (is_file(path)) add_file(path, relative);
-      // A link to a folder above would never end.
-      if (is_folder(path) && !lies_in(real_path(folder) + "/", real_path(path))) {
+      const std::string name = last_name_of(path);
+      const std::string relative = place + name;
+      std::error_code ignored;
+      const std::string real =
+          std::filesystem::is_symlink(path, ignored) ? real_path(path) : real_folder + "/" + name;
+      if (is_file(path)) {
+        add_file(path, real, relative);
+      } else if (is_folder(path) && !lies_in(real_folder + "/", real)) {
+        // A link to a folder above would never end.
         add_files(path, relative + "/", depth + 1);
       }
     }

@@ -48,7 +48,7 @@ class ChartFiles {
  private:
   void add_chart(const std::string& folder, const std::string& place, const Path& key, int depth);
   void add_files(const std::string& folder, const std::string& place, int depth);
-  void add_file(const std::string& path, const std::string& relative);
+  void add_file(const std::string& path, const std::string& real, const std::string& relative);
   std::string fetch(const Doc& dependency, const std::string& folder, Subchart& subchart) const;
 
   std::string chart_;

@@ -30,12 +30,13 @@ std::vector<std::string> environment_files(const std::string& chart, const Chart
   std::vector<std::string> found;
   const std::string top = real_path(chart);
   for (const std::string& real : files.real_files) {
-    if (!lies_in(real, top) || enclosing_chart(real)) continue;
+    if (!lies_in(real, top)) continue;
     const std::string way = real.substr(top.size() + 1);
     const std::string file = path_in(chart, way);
     if ((way.ends_with(".yaml") || way.ends_with(".yml")) && !is_example(way) &&
         (has_word(way, {"values"}) || (!contains(way, "/") && names_environment(way))) &&
-        !has_word(way, {"schema", "secret", "secrets", "enc"}) && !is_excluded(file, options)) {
+        !has_word(way, {"schema", "secret", "secrets", "enc"}) && !is_excluded(file, options) &&
+        !enclosing_chart(real)) {
       found.push_back(file);
     }
   }

@@ -189,7 +189,12 @@ std::vector<KustomizedObject> KustomizeBuild::objects(const EditedTexts& texts, 
 // origins come from a second build that has none.
 std::vector<KustomizedObject> KustomizeBuild::run() const {
   constexpr std::size_t kFewPatches = 6;
-  if (kustomization_.patches.size() <= kFewPatches) return objects(texts_, true);
+  std::size_t patches = 0;
+  for (const auto& [file, doc] : documents_) {
+    for (const char* key : {"patches", "patchesStrategicMerge", "patchesJson6902"})
+      patches += doc[key].children().size();
+  }
+  if (patches <= kFewPatches) return objects(texts_, true);
   std::vector<KustomizedObject> all = objects(texts_, false);
   EditedTexts unpatched = texts_;
   for (auto [file, doc] : documents_) {

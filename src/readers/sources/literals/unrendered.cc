@@ -1,13 +1,29 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <utility>
 
 #include "base/os/paths.h"
+#include "base/text.h"
 #include "sources/literals/literal_editor.h"
 #include "sources/literals/probe.h"
 #include "sources/reach/editable.h"
+#include "sources/text/lines.h"
 
 namespace snug {
+namespace {
+
+// As the diff counts it.
+std::int64_t line_before_edits(int line, const std::string& edited, const std::string& original) {
+  std::int64_t shift = 0;
+  for (const LineChange& change : changes_between(lines_of(original), lines_of(edited))) {
+    if (std::cmp_less(change.new_end, line))
+      shift = static_cast<std::int64_t>(change.old_end) - static_cast<std::int64_t>(change.new_end);
+  }
+  return line + shift;
+}
+
+}  // namespace
 
 std::vector<std::string> find_unrendered_cpu_limits(const SourceTree& sources,
                                                     const Drafts& drafts) {
@@ -15,7 +31,7 @@ std::vector<std::string> find_unrendered_cpu_limits(const SourceTree& sources,
   const EditableFiles editable(sources);
   LiteralFiles files;
   for (const std::string& path : sources.graph().files) {
-    if (enclosing_chart(path))
+    if ((contains(path, "/templates/") || path.ends_with("/values.yaml")) && enclosing_chart(path))
       files.add(path, drafted, [&] { return editable.why_not(path).empty(); });
   }
   std::set<Spot> limits;
@@ -32,8 +48,10 @@ std::vector<std::string> find_unrendered_cpu_limits(const SourceTree& sources,
   for (const auto& [slot, route] : routes.slots) limits.erase(route.spot);
   std::vector<std::string> places;
   for (const Spot& spot : limits) {
-    places.push_back(fmt::format("{}:{}", shown_path(files.all()[spot.file].path),
-                                 files.line_of(spot.file, files.literal(spot).begin)));
+    const LiteralFiles::File& file = files.all()[spot.file];
+    const int line = files.line_of(spot.file, files.literal(spot).begin);
+    places.push_back(fmt::format("{}:{}", shown_path(file.path),
+                                 line_before_edits(line, file.text, sources.text_of(file.path))));
   }
   return places;
 }

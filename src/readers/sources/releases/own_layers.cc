@@ -48,10 +48,11 @@ LayerOwners::LayerOwners(const SourceTree& sources, const EditableFiles& editabl
 std::string LayerOwners::why_not_own(const Release& release, const ValuesSource& layer) const {
   const std::string file = real_path(layer.file);
   const std::string source = source_of(release.meta.bundle);
+  const Unit* holder = sources_.graph().unit_of(release.meta.bundle);
   const bool is_written = !is_release_bundle(source) && !is_chart(source) &&
                           !sources_.graph().unit_of(release.bundle)->is_made &&
                           (has_kustomization(source) || has_manifest_extension(source) ||
-                           !sources_.graph().unit_of(release.meta.bundle)->is_generated);
+                           (holder != nullptr && !holder->is_generated));
   if (layer.is_inline ? !is_written : !layer.write) {
     return fmt::format(
         "The values of {} are computed, and no literal of theirs sets this alone. Make the change "
