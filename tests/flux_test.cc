@@ -226,13 +226,21 @@ TEST_F(Flux, OneReleasesHistoryLeavesItsChartAlone) {
   EXPECT_THAT(sizes(), UnorderedElementsAre("staging 210 0", "prod 2000 0"));
 }
 
-TEST_F(Flux, ALimitThatEveryReleaseLosesGoesFromTheChart) {
-  write_chart();
-  folder.write("chart/values.yaml", fmt::format("resources: {}\n", kLimited));
-  folder.write("api.yaml", release("", "") +
-                               release("", "  values: {resources: {limits: {cpu: 9}}}\n", "prod"));
+TEST_F(Flux, ALimitThatEveryReleaseLosesGoesFromAChartThatIsDeployedAtOnce) {
+  const auto write = [&](const std::string& strategy) {
+    write_chart();
+    folder.write("chart/values.yaml", fmt::format("resources: {}\n", kLimited));
+    folder.write("api.yaml",
+                 release(strategy, "") +
+                     release(strategy, "  values: {resources: {limits: {cpu: 9}}}\n", "prod"));
+  };
+  write(", reconcileStrategy: Revision");
   EXPECT_THAT(unlimited(), UnorderedElementsAre("api.yaml", "chart/values.yaml"));
   EXPECT_THAT(file("api.yaml"), Not(HasSubstr("null")));
+  EXPECT_THAT(sizes(), UnorderedElementsAre("staging 2000 0", "prod 2000 0"));
+  // Flux would go on with the old chart, whose limit would take the place of prod's.
+  write("");
+  EXPECT_THAT(unlimited(), ElementsAre("api.yaml"));
   EXPECT_THAT(sizes(), UnorderedElementsAre("staging 2000 0", "prod 2000 0"));
 }
 

@@ -132,6 +132,17 @@ TEST_F(Repository, ALiteralThatAlsoSetsSomethingElseStays) {
   EXPECT_THAT(sized("-f . -n staging"), IsEmpty());
 }
 
+TEST_F(Repository, ALimitThatASettingIsWorkedOutFromStays) {
+  write_chart();
+  folder.write("chart/values.yaml", fmt::format("resources: {}\n", kLimited));
+  folder.write("chart/templates/api.yaml",
+               api("{{ toJson .Values.resources }}") +
+                   "        args: [\"--workers={{ (.Values.resources.limits).cpu }}\"]\n");
+  EXPECT_THAT(unlimited(), IsEmpty());
+  sized("-f . -n staging");
+  EXPECT_THAT(sizes(), ElementsAre("default 210 3000"));
+}
+
 TEST_F(Repository, ALimitInABranchThatIsOffIsNamed) {
   write_chart();
   folder.write("chart/templates/worker.yaml",

@@ -78,6 +78,14 @@ Doc kustomize_additions(const Doc& settings) {
   return additions;
 }
 
+// Such as v1.2.0 or 3f2a9c1, which a merge does not move.
+bool is_tag_or_commit(std::string_view revision) {
+  const std::size_t digit = revision.find_first_of("0123456789");
+  return (digit != std::string_view::npos && contains(revision.substr(digit), ".")) ||
+         (revision.size() >= 7 &&
+          revision.find_first_not_of("0123456789abcdef") == std::string_view::npos);
+}
+
 // Files beside the source that outrank the Application. Argo CD merges each into the source.
 struct SourceOverride {
   std::string file;
@@ -296,6 +304,7 @@ class ApplicationReader {
       followed_.is_whole = followed_.is_whole && release.has_own_chart;
     }
     if (release.has_own_chart) release.chart = folder;
+    if (is_tag_or_commit(version)) release.chart_update = Release::ChartUpdate::kPinned;
     for (const std::string& name : helm["valueFiles"].texts()) {
       if (!name.empty()) add_value_file(with_build_variables(name), source, release);
     }

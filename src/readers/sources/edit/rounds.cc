@@ -5,6 +5,7 @@
 #include <optional>
 #include <tuple>
 
+#include "base/os/paths.h"
 #include "base/text.h"
 #include "sources/graph/audit.h"
 #include "sources/literals/literal_editor.h"
@@ -45,10 +46,22 @@ class EditRounds {
     std::erase_if(by_kind, [&](std::size_t at) { return is_generated(*changes_[at]); });
     edit_by_kind(by_kind);
     edit_last_literals(all);
+    for (std::size_t at = 0; at < changes_.size(); ++at) note_new_version(at);
     return std::move(outcomes_);
   }
 
  private:
+  void note_new_version(std::size_t at) {
+    const Unit* unit = unit_of(*changes_[at]);
+    if (!is_edited(outcomes_[at]) || unit == nullptr || !unit->release) return;
+    const Release& release = input_.sources.releases()[*unit->release];
+    if (release.chart_update != Release::ChartUpdate::kWithNewVersion ||
+        !lies_in(real_path(outcomes_[at].file), real_path(release.chart)))
+      return;
+    outcomes_[at].notes.emplace_back(
+        "Flux deploys it only once the version in Chart.yaml changes.");
+  }
+
   std::vector<const Change*> changes_at(const Places& places) const {
     std::vector<const Change*> chosen;
     for (const std::size_t at : places) chosen.push_back(changes_[at]);

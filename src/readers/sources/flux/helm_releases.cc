@@ -71,6 +71,10 @@ class HelmReleaseReader {
       const std::string folder = folder_in_source(holder, source_ref, chart, around_.references);
       release_.has_own_chart = !folder.empty() && is_chart_folder(folder);
       if (release_.has_own_chart) release_.chart = folder;
+      if (spec["reconcileStrategy"].text() != "Revision" &&
+          source_ref["kind"].text() != "ExternalArtifact") {
+        release_.chart_update = Release::ChartUpdate::kWithNewVersion;
+      }
     } else if (const Declared* source = around_.references.find(holder, source_ref)) {
       release_.address = {chart, spec["version"].text(), source->object["spec"]["url"].text()};
     } else {

@@ -92,7 +92,8 @@ Followed follow_flux_kustomization(const Declared& deployer, const Surroundings&
         fmt::format("The path '{}' of the {} is not in this checkout.",
                     excerpt(spec["path"].text()),
                     excerpt(source["kind"].text() + " " + source["name"].text())),
-        "Run snug in that repository too.");
+        source["name"].text() == "flux-system" ? "Check the path."
+                                               : "Run snug in that repository too.");
     return followed;
   }
   followed.deployments.push_back(

@@ -87,10 +87,19 @@ void add_release_files(const SourceNode& node, Unit& unit, Graph& graph) {
     for (const std::string& file : std::exchange(unit.files, {}))
       graph.unsure_files.emplace(file, unit.subject);
   }
+  // Until the chart is deployed, its old default would take the place of a value that is removed.
+  for (const std::string& file : unit.files) {
+    const bool is_default = file.ends_with("/values.yaml") && !release.replaces_defaults;
+    if (release.chart_update == Release::ChartUpdate::kPinned ||
+        (release.chart_update == Release::ChartUpdate::kWithNewVersion && is_default)) {
+      graph.unsure_files.emplace(file,
+                                 unit.subject + ", which installs a fixed version of that chart");
+    }
+  }
   for (const ValuesSource& layer : release.layers) {
     if (layer.is_inline || !is_file(layer.file)) continue;
     unit.files.insert(real_path(layer.file));
-    if (release.has_own_chart && !release.is_template)
+    if (release.has_own_chart && release.chart.empty() && !release.is_template)
       graph.unsure_files.erase(real_path(layer.file));
     if (release.is_template) graph.unsure_files.emplace(real_path(layer.file), unit.subject);
   }

@@ -68,10 +68,13 @@ void note_shortfalls(const ProbedChart& chart, const Verification& verified, con
     const std::optional<SlotRoute>& route = chart.sites[at].routes[index_of(slot)];
     const std::string value = route ? text_of(route->value) : "";
     needs_patch = needs_patch || !route || verified.unremovable.contains(value);
-    if (const auto kept = verified.kept.find({at, slot.resource}); kept != verified.kept.end()) {
-      add_once(notes, fmt::format("Its {} request stays, because the chart works out {} from it. "
+    const ValueName followed{slot.resource,
+                             verified.kept.contains({at, index_of(slot)}) && slot.is_limit};
+    if (const auto kept = verified.kept.find({at, index_of(followed)});
+        kept != verified.kept.end()) {
+      add_once(notes, fmt::format("Its {} stays, because the chart works out {} from it. "
                                   "Give that a value of its own first.",
-                                  name_of(slot.resource), kept->second));
+                                  name_of(followed), kept->second));
     } else if (!route) {
       notes.push_back(fmt::format("No value of the chart reaches its {}.", name_of(slot)));
     } else if (verified.unremovable.contains(value)) {

@@ -117,41 +117,47 @@ class Verifier {
   }
 
   // A heap or a count of workers that is worked out from a request would fall with it, though the
-  // usage was measured with today's. A render without the cuts shows which settings do.
+  // usage was measured with today's, and one from a CPU limit would be lost with it.
   bool keep_what_settings_follow(const RenderedObjects& actual) {
     if (std::ranges::all_of(made_.derived, &SideEffect::is_checksum)) return false;
-    const std::size_t kept_before = made_.kept.size();
-    for (const Resource which : kResources) {
-      SiteNeeds uncut = needs_;
-      std::vector<std::size_t> cut;
-      for (auto& [at, wanted] : uncut.wanted) {
-        const Amount& today = chart_.sites[at].today.requests[which];
-        if (wanted.requests[which] >= today) continue;
-        wanted.requests[which] = today;
-        if (wanted.limits[which]) wanted.limits[which] = std::max(wanted.limits[which], today);
-        cut.push_back(at);
-      }
-      if (cut.empty()) continue;
-      ValuesLayer layer = chart_.contents.layer;
-      write_resources(chart_.sites, uncut, layer);
-      const RenderedObjects other = chart_.renderer.render(layer.own());
-      for (const SideEffect& effect : made_.derived) {
-        const auto value_in = [&](const RenderedObjects& objects) {
-          return value_at(object_in(objects, effect.object), effect.field);
-        };
-        if (effect.is_checksum || same_value(value_in(actual), value_in(other))) continue;
-        const auto is_there = [&](std::size_t at) {
-          return chart_.sites[at].object == effect.object;
-        };
-        for (const std::size_t at : cut) {
-          if (!is_there(at) && std::ranges::any_of(cut, is_there)) continue;
-          needs_.wanted[at] = uncut.wanted[at];
-          made_.kept.emplace(std::pair(at, which), effect.title);
-        }
-      }
-      if (made_.kept.size() > kept_before) return true;
+    return keep_if_followed(actual, {Resource::kCpu, false}) ||
+           keep_if_followed(actual, {Resource::kMemory, false}) ||
+           keep_if_followed(actual, {Resource::kCpu, true});
+  }
+
+  // A render in which the slot keeps its value shows which settings follow it.
+  bool keep_if_followed(const RenderedObjects& actual, ValueName slot) {
+    const Resource which = slot.resource;
+    SiteNeeds uncut = needs_;
+    std::vector<std::size_t> cut;
+    for (auto& [at, wanted] : uncut.wanted) {
+      const Amount& today = chart_.sites[at].today[slot];
+      if (slot.is_limit ? !today || wanted[slot] : wanted[slot] >= today) continue;
+      wanted[slot] = today;
+      if (wanted.limits[which])
+        wanted.limits[which] = std::max(wanted.limits[which], wanted.requests[which]);
+      cut.push_back(at);
     }
-    return false;
+    if (cut.empty()) return false;
+    ValuesLayer layer = chart_.contents.layer;
+    write_resources(chart_.sites, uncut, layer);
+    const RenderedObjects other = chart_.renderer.render(layer.own());
+    const std::size_t kept_before = made_.kept.size();
+    for (const SideEffect& effect : made_.derived) {
+      const auto value_in = [&](const RenderedObjects& objects) {
+        return value_at(object_in(objects, effect.object), effect.field);
+      };
+      if (effect.is_checksum || same_value(value_in(actual), value_in(other))) continue;
+      const auto is_there = [&](std::size_t at) {
+        return chart_.sites[at].object == effect.object;
+      };
+      for (const std::size_t at : cut) {
+        if (!is_there(at) && std::ranges::any_of(cut, is_there)) continue;
+        needs_.wanted[at] = uncut.wanted[at];
+        made_.kept.emplace(std::pair(at, index_of(slot)), effect.title);
+      }
+    }
+    return made_.kept.size() > kept_before;
   }
 
   bool is_as_planned(const RenderedObjects& actual, std::size_t at, const ValueName& slot) const {

@@ -38,8 +38,8 @@ struct Verification {
   std::set<std::size_t> pinned;    // The sites whose own values were set to keep them as they are.
   std::set<std::string> unremovable;
   std::vector<SideEffect> derived;
-  // By site: requests that are not cut, each with the title of a setting that would follow it.
-  std::map<std::pair<std::size_t, Resource>, std::string> kept;
+  // By site and slot: those that stay, each with the title of a setting that would follow it.
+  std::map<std::pair<std::size_t, std::size_t>, std::string> kept;
 };
 
 Verification verify_goals(ProbedChart& chart, const std::vector<const ChartGoal*>& goals);

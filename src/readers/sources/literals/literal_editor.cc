@@ -143,12 +143,19 @@ class LiteralEditor {
   std::set<Spot> candidates_for(const std::vector<const LiteralGoal*>& goals) const {
     std::set<std::int64_t> thousandths;
     for (const LiteralGoal* goal : goals) {
+      if (!goal->site) continue;
+      const Resources& today = sites_[*goal->site].today;
+      // A new value goes beside any other. The entry of a limit that goes is tried in any case.
+      const bool gains = !needs_no_history(today, goal->wanted) &&
+                         std::ranges::any_of(kValueNames, [&](const ValueName& slot) {
+                           return goal->wanted[slot] && !today[slot];
+                         });
       for (const ValueName& slot : kValueNames) {
-        const Amount amount = goal->site ? sites_[*goal->site].today[slot] : std::nullopt;
-        for (const std::int64_t unit :
-             amount ? units_of(slot.resource) : std::span<const std::int64_t>()) {
-          thousandths.insert(
-              std::llround(1000 * static_cast<double>(*amount) / static_cast<double>(unit)));
+        if (!today[slot] || (!gains && (!goal->wanted[slot] || goal->wanted[slot] == today[slot])))
+          continue;
+        for (const std::int64_t unit : units_of(slot.resource)) {
+          thousandths.insert(std::llround(1000 * static_cast<double>(today[slot].value_or(0)) /
+                                          static_cast<double>(unit)));
         }
       }
     }

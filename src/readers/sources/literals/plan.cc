@@ -148,10 +148,12 @@ class LiteralPlanner {
     const std::int64_t amount = scene_.files.rounded(spot, which, unit, *largest);
     for (const SiteSlot& slot : slots) {
       if (!need_of(slot) || need_of(slot) == amount) continue;
+      const std::string other = neediest == slot.first ? "the other of its request and limit"
+                                                       : "it for " + title_of_site(neediest);
       why_[slot] = need_of(slot) == largest
                        ? place_of(spot) + " takes a whole number"
-                       : fmt::format("{} also sets it for {}, which needs {}", place_of(spot),
-                                     title_of_site(neediest), quantity_of(which, *largest));
+                       : fmt::format("{} also sets {}, and must be {}", place_of(spot), other,
+                                     quantity_of(which, *largest));
     }
     if (amount == today_of(slots[0])) return;
     const std::size_t splice = add(scene_.files.with_amount(spot, which, unit, amount));

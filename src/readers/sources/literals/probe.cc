@@ -15,7 +15,10 @@ namespace {
 constexpr std::int64_t kFirstLiteralMarker = 1001;
 constexpr std::int64_t kMarkerStep = 10;
 // Enough to find a few markers that break a render among hundreds.
-constexpr int kMostRendersOfLiterals = 48;
+constexpr std::size_t kMostRendersOfLiterals = 48;
+// Fewer in a large repository, where each may run Helm hundreds of times.
+constexpr std::size_t kMostUnitsToRender = 3000;
+constexpr std::size_t kFewestRendersOfLiterals = 8;
 constexpr int kMostLayersOfALimit = 6;
 
 std::optional<Spot> spot_of(std::int64_t number, const std::vector<Spot>& markers) {
@@ -51,7 +54,9 @@ void LiteralProber::probe(Markers spots, const OnRendering& read) {
   const Graph& graph = today_.tree.graph();
   std::deque<Markers> batches;
   if (!spots.empty()) batches.push_back(std::move(spots));
-  for (int renders = 0; !batches.empty() && renders < kMostRendersOfLiterals; ++renders) {
+  const std::size_t most = std::clamp<std::size_t>(
+      kMostUnitsToRender / graph.units.size(), kFewestRendersOfLiterals, kMostRendersOfLiterals);
+  for (std::size_t renders = 0; !batches.empty() && renders < most; ++renders) {
     const Markers batch = std::move(batches.front());
     batches.pop_front();
     const Rendering probed = render(batch, {});

@@ -30,9 +30,15 @@ std::vector<std::string> find_unrendered_cpu_limits(const SourceTree& sources,
   const SourceTree drafted = sources.with_texts(drafts.texts());
   const EditableFiles editable(sources);
   LiteralFiles files;
-  for (const std::string& path : sources.graph().files) {
-    if ((contains(path, "/templates/") || path.ends_with("/values.yaml")) && enclosing_chart(path))
-      files.add(path, drafted, [&] { return editable.why_not(path).empty(); });
+  // A release's values may well override a default, so only charts that are inputs count.
+  std::set<std::string> paths;
+  for (const auto& [key, unit] : sources.graph().units) {
+    if (unit.type == InputRecord::Type::kHelm && !unit.release)
+      paths.insert(unit.files.begin(), unit.files.end());
+  }
+  for (const std::string& path : paths) {
+    if (!contains(path, "/templates/") && !path.ends_with("/values.yaml")) continue;
+    files.add(path, drafted, [&] { return editable.why_not(path).empty(); });
   }
   std::set<Spot> limits;
   for (std::size_t file = 0; file < files.all().size(); ++file) {

@@ -83,6 +83,9 @@ struct Release {
 
   bool has_own_chart =
       false;  // It is the one that the release names by a path, not a copy of that.
+  // When an edit of its own chart is deployed. An edit of its values always is at once.
+  enum class ChartUpdate : std::uint8_t { kAtOnce, kWithNewVersion, kPinned };
+  ChartUpdate chart_update = ChartUpdate::kAtOnce;
   // Why it is absent, as whole sentences, where there is more to say than that it was not pulled.
   std::string why_no_chart;
   std::string chart_step;
