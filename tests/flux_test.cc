@@ -74,7 +74,7 @@ TEST_F(Flux, AFileThatTwoNamespacesShareIsSizedForBothOrLeft) {
   EXPECT_THAT(snug("recommend -f . --usage usage.csv -o json").output,
               HasSubstr("An edit of api would reach"));
   EXPECT_THAT(sized(), ElementsAre("api/api.yaml"));
-  EXPECT_THAT(sizes(), UnorderedElementsAre("staging 1600 0", "prod 1600 0"));
+  EXPECT_THAT(sizes(), UnorderedElementsAre("staging 1500 0", "prod 1500 0"));
 }
 
 TEST_F(Flux, ANamespaceWithNoHistoryKeepsTheSharedFileAsItIs) {

@@ -84,6 +84,8 @@ metadata:
 
 TEST_F(Repository, AKustomizationsChartIsRenderedAndItsValuesAreEdited) {
   write_chart("app/charts/api");
+  folder.write("app/charts/api/templates/api.yaml",
+               api("{{ toJson .Values.resources }}", ", namespace: staging"));
   folder.write("app/kustomization.yaml", R"(namespace: staging
 helmCharts:
 - name: api
@@ -106,11 +108,11 @@ TEST_F(Repository, ALiteralOfTheTeamsTemplateIsEditedThere) {
 TEST_F(Repository, ALimitThatWasTheRequestIsWrittenOutInTheTemplate) {
   write_chart();
   folder.write("chart/templates/api.yaml",
-               api("\n          limits:\n            cpu: 3\n            memory: 1Gi"));
+               api("\n          limits:\n            cpu: 300m\n            memory: 1Gi"));
   unlimited();
   EXPECT_THAT(
       file("chart/templates/api.yaml"),
-      HasSubstr("requests:\n            cpu: 3\n          limits:\n            memory: 1Gi\n"));
+      HasSubstr("requests:\n            cpu: 300m\n          limits:\n            memory: 1Gi\n"));
 }
 
 TEST_F(Repository, ALimitGoesFromTheValuesAndFromTheLineThatPrintsIt) {

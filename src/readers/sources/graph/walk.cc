@@ -129,6 +129,8 @@ class GraphWalk {
 
   void read_release(SourceNode& node) const {
     Release& release = *node.release;
+    // One that stands for a part of its input has been rendered with that.
+    if (release.declared_as.empty()) return merge_values(release);
     Warnings warnings;
     // With --values or --release, the charts that -f names are rendered as the flags say.
     const bool has_flags = !options_.values.empty() || !options_.release.empty();
@@ -136,10 +138,8 @@ class GraphWalk {
     if (has_flags && node.root->input->kind != &kHelmSource && is_given(release.chart)) {
       release.chart.clear();
     }
-    const std::string chart = real_path(release.chart);
-    if (!release.declared_as.empty()) {
-      node.parsed = render_release(release, named_charts_.contains(chart), options_);
-    }
+    const bool is_named = named_charts_.contains(real_path(release.chart));
+    node.parsed = render_release(release, is_named, options_);
     for (const auto& [file, error] : release.broken_files) {
       if (!contains(error, "like a template")) warnings.add_failure(error);
     }
@@ -229,6 +229,10 @@ class GraphWalk {
     if (!is_bare && !(node.deployment && parsed.is_failed)) {
       node.covers.insert(parsed.files.begin(), parsed.files.end());
       node.covers.insert(parsed.kustomizations.begin(), parsed.kustomizations.end());
+    }
+    // Of a kustomization that is an input, only the charts that it renders.
+    for (const std::string& file : parsed.files) {
+      if (is_bare && file.ends_with("/Chart.yaml")) node.covers.insert(file);
     }
     if (node.deployment && !has_kustomization(node.deployment->folder)) {
       node.covers.erase(real_path(node.deployment->folder));
