@@ -22,8 +22,11 @@ class Pull : public ShopTest {
   void SetUp() override {
     SKIP_WITHOUT("helm");
     for (const int minor : {0, 1}) {
-      home.write("api/Chart.yaml", fmt::format("{{apiVersion: v2, name: api, version: 1.{}.0}}", minor));
-      home.write("api/values.yaml", fmt::format("resources: {{requests: {{cpu: {}}}, limits: {{cpu: 4}}}}\n", minor + 1));
+      home.write("api/Chart.yaml",
+                 fmt::format("{{apiVersion: v2, name: api, version: 1.{}.0}}", minor));
+      home.write(
+          "api/values.yaml",
+          fmt::format("resources: {{requests: {{cpu: {}}}, limits: {{cpu: 4}}}}\n", minor + 1));
       home.write("api/templates/api.yaml", api("{{ toJson .Values.resources }}"));
       run("helm package ~/api --destination ~/served");
     }
@@ -69,7 +72,8 @@ metadata: {{name: {0}}}
 spec:
   destination: {{namespace: {0}}}
   source: {{repoURL: '{1}', chart: '{2}', targetRevision: '{3}'}}
-)", ns, url, chart, version));
+)",
+                                           ns, url, chart, version));
   }
   void write_helm_release() const {
     folder.write("release.yaml", fmt::format(R"(apiVersion: source.toolkit.fluxcd.io/v1
@@ -82,12 +86,14 @@ kind: HelmRelease
 metadata: {{name: api, namespace: flux}}
 spec:
   chart: {{spec: {{chart: api, version: 1.0.0, sourceRef: {{kind: HelmRepository, name: charts}}}}}}
-)", server.url()));
+)",
+                                             server.url()));
   }
   void write_umbrella(const std::string& repository) const {
     folder.write("shop/Chart.yaml",
                  "{apiVersion: v2, name: shop, version: 1.0.0, dependencies: [{name: api, "
-                 "version: 1.0.0, repository: '" + repository + "'}]}\n");
+                 "version: 1.0.0, repository: '" +
+                     repository + "'}]}\n");
     folder.write("shop/values.yaml", "api:\n  replicas: 1\n");
   }
 
@@ -122,7 +128,8 @@ TEST_F(Pull, TheEditGoesToTheReleaseAndNeverToTheCache) {
   const SnugResult result = run("fix -f . --pull --write");
   EXPECT_EQ(result.status, 0) << result.errors;
   EXPECT_THAT(file("shop.yaml"), HasSubstr("cpu: null"));
-  EXPECT_THAT(run("cat ~/.cache/snug/charts/*/*/values.yaml").output, HasSubstr("limits: {cpu: 4}"));
+  EXPECT_THAT(run("cat ~/.cache/snug/charts/*/*/values.yaml").output,
+              HasSubstr("limits: {cpu: 4}"));
 }
 
 TEST_F(Pull, RunsAtOnceShareOneWholeCopy) {
@@ -205,7 +212,11 @@ TEST_F(Pull, AChartComesFromARegistryOverTls) {
                          R"({"apiVersion":"v2","name":"api","version":"1.1.0"})");
   const Doc layer = add("application/vnd.cncf.helm.chart.content.v1.tar+gzip",
                         read_file(home.path("served/api-1.1.0.tgz")));
-  const std::string manifest = add(type, compact(Doc::map({{"schemaVersion", 2}, {"config", config}, {"layers", Doc::list({layer})}})))["digest"].text();
+  const std::string manifest =
+      add(type, compact(Doc::map({{"schemaVersion", 2},
+                                  {"config", config},
+                                  {"layers", Doc::list({layer})}})))["digest"]
+          .text();
   const Certificate certificate = make_certificate();
   const StandIn registry(
       [&](const SeenRequest& request) -> StandInReply {

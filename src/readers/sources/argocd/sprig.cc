@@ -58,9 +58,9 @@ std::string evaluate_in_helm(const Doc& templates, const Doc& questions) {
   for (const Doc& text : templates) scratch.write(text.key(), in_helms_dialect(text.text()));
   const std::string values =
       scratch.write("values.json", compact(Doc::map({{"questions", questions}})));
-  const auto result = run_program(
-      {.arguments = {"helm", "template", "--values=" + values, scratch.path() + "/set"},
-       .most_seconds = kMostSprigSeconds});
+  const auto result =
+      run_program({.arguments = {"helm", "template", "--values=" + values, scratch.path() + "/set"},
+                   .most_seconds = kMostSprigSeconds});
   if (!result) throw Error("helm is not on the PATH", "Install Helm");
   // Its message would quote the parameters.
   if (result->status != 0) throw Error("Helm fails on them", "Mend the templates");

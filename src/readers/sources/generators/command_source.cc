@@ -36,7 +36,8 @@ void add_source_files(const std::string& folder, const ManifestOptions& options,
     try {
       if (is_folder(path)) {
         add_source_files(path, options, files);
-      } else if (is_file(path) && std::filesystem::file_size(path, ignored) <= kLargestSourceBytes) {
+      } else if (is_file(path) &&
+                 std::filesystem::file_size(path, ignored) <= kLargestSourceBytes) {
         const std::string bytes = read_file(path);
         if (is_utf8(bytes) && bytes.find('\0') == std::string::npos) files.push_back(path);
       }
@@ -46,7 +47,8 @@ void add_source_files(const std::string& folder, const ManifestOptions& options,
   }
 }
 
-std::string with_path_replaced(std::string_view text, const std::string& from, const std::string& to) {
+std::string with_path_replaced(std::string_view text, const std::string& from,
+                               const std::string& to) {
   std::string made;
   for (std::size_t at = text.find(from); at != std::string_view::npos; at = text.find(from)) {
     const std::string_view next = text.substr(at + from.size(), 1);
@@ -58,7 +60,8 @@ std::string with_path_replaced(std::string_view text, const std::string& from, c
   return made + std::string(text);
 }
 
-std::string output_of_command(const std::string& command, const std::string& folder, bool is_trial) {
+std::string output_of_command(const std::string& command, const std::string& folder,
+                              bool is_trial) {
   Program program{.arguments = {"sh", "-c", command},
                   // Python trusts a .pyc whose source has the same size and second.
                   .environment = {"PWD=" + folder, "PYTHONDONTWRITEBYTECODE=1"},
@@ -77,7 +80,8 @@ std::string render_by_command(const std::string& folder, const std::set<std::str
     return output_of_command(options.render, folder, false);
   }
   const std::string root = boundary_of(folder, options);
-  const auto copy = options.cache ? options.cache->copy_of(root) : std::make_shared<ScratchCopy>(root);
+  const auto copy =
+      options.cache ? options.cache->copy_of(root) : std::make_shared<ScratchCopy>(root);
   return copy->with_edits(*options.edited, [&](const std::string& place) {
     const std::string output = output_of_command(with_path_replaced(options.render, root, place),
                                                  place + folder.substr(root.size()), true);

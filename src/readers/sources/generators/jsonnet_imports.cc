@@ -54,7 +54,8 @@ bool starts_jsonnet_string(std::string_view text) {
 }
 
 bool starts_jsonnet_gap(std::string_view text) {
-  return contains(" \t\r\n#", text.substr(0, 1)) || text.starts_with("//") || text.starts_with("/*");
+  return contains(" \t\r\n#", text.substr(0, 1)) || text.starts_with("//") ||
+         text.starts_with("/*");
 }
 
 std::size_t past_jsonnet_token(std::string_view text, std::size_t at) {

@@ -58,15 +58,16 @@ const OtherGenerator& ytt_generator() {
 
 bool has_sign(const std::string& file, const OtherGenerator& generator) {
   const std::string text = text_if_small(file);
-  return generator.signs.empty() || std::ranges::any_of(generator.signs, [&](std::string_view sign) {
-           return contains(text, sign);
-         });
+  return generator.signs.empty() ||
+         std::ranges::any_of(generator.signs,
+                             [&](std::string_view sign) { return contains(text, sign); });
 }
 
 bool has_sign_within(const std::string& folder, const OtherGenerator& generator, int& files_left) {
   return std::ranges::any_of(list_folder(folder), [&](const std::string& path) {
     if (!is_folder(path)) {
-      return !contains(last_name_of(path), "lock") && (--files_left < 0 || has_sign(path, generator));
+      return !contains(last_name_of(path), "lock") &&
+             (--files_left < 0 || has_sign(path, generator));
     }
     return !is_package_folder(path) && real_path(path) == path &&
            has_sign_within(path, generator, files_left);
@@ -108,7 +109,8 @@ bool is_generators_file(const std::string& path) { return generator_of(path) != 
 bool makes_objects(const OtherGenerator& generator, const std::string& folder) {
   int files_left = kMostFilesSearched;
   try {
-    return generator.file.starts_with('*') || has_sign_within(real_path(folder), generator, files_left);
+    return generator.file.starts_with('*') ||
+           has_sign_within(real_path(folder), generator, files_left);
   } catch (const Error&) {
     return true;
   }
@@ -130,7 +132,8 @@ ParsedInput name_generators(const Input& input, const ManifestOptions& /*options
         InputRecord::Status::kUnread,
         fmt::format("It is written for {}, which snug does not run unasked.", generator->name),
         printable(fmt::format(
-            "Run snug with -f {} --render {}{}.", shell_word(folder), shell_word(generator->command),
+            "Run snug with -f {} --render {}{}.", shell_word(folder),
+            shell_word(generator->command),
             generator->command == "COMMAND" ? ", where COMMAND prints its manifests" : "")));
     parsed.parts.push_back(std::move(record));
   }

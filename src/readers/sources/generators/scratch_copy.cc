@@ -75,7 +75,8 @@ struct TreeCopier {
 
   void copy_folder(const fs::path& from, const fs::path& to) {
     fs::create_directory(to);
-    for (const auto& entry : fs::directory_iterator(from, fs::directory_options::skip_permission_denied)) {
+    for (const auto& entry :
+         fs::directory_iterator(from, fs::directory_options::skip_permission_denied)) {
       copy_entry(entry, to / entry.path().filename());
     }
   }
@@ -107,8 +108,9 @@ std::string ScratchCopy::with_edits(const EditedTexts& edited,
     try {
       TreeCopier{root_, copy}.copy_folder(root_, copy);
     } catch (const fs::filesystem_error& error) {
-      throw Error(fmt::format("cannot copy {}: {}", shown_path(error.path1()), error.code().message()),
-                  "Check its permissions, and the room in the temporary folder");
+      throw Error(
+          fmt::format("cannot copy {}: {}", shown_path(error.path1()), error.code().message()),
+          "Check its permissions, and the room in the temporary folder");
     }
     copy_ = copy;
   }

@@ -92,9 +92,8 @@ ParsedInput read_deployment(const Deployment& deployment, const Declared& deploy
   for (const std::string& file : deployment.files) {
     if (is_excluded(file, options)) continue;
     own.bundle = real_path(file) + mark;
-    parsed.absorb(has_manifest_extension(file)
-                      ? kPlainSource.read({&kPlainSource, file}, own)
-                      : read_deployed_jsonnet(file, deployment, own));
+    parsed.absorb(has_manifest_extension(file) ? kPlainSource.read({&kPlainSource, file}, own)
+                                               : read_deployed_jsonnet(file, deployment, own));
     parsed.files.insert(real_path(file));
   }
   if (!deployment.ns.empty()) parsed.unknowns.unplaced.clear();

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/json.h"
+#include "base/some_of.h"
 #include "base/text.h"
 #include "kube/edit.h"
 #include "sources/edit/patcher.h"
@@ -55,7 +56,7 @@ void note_other_containers(const ProbedChart& chart, const Verification& verifie
   }
   if (sharers.empty()) return;
   notes.push_back(fmt::format("The value {} also feeds {}, and the chart has no narrower key.",
-                              where_of(site), join(sharers, ", ")));
+                              where_of(site), some_of(sharers, 3)));
 }
 
 void note_shortfalls(const ProbedChart& chart, const Verification& verified, const ChartGoal& goal,

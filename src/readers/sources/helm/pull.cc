@@ -192,7 +192,8 @@ class ChartPull {
                        .environment = {"HELM_PLUGINS=" + scratch + "/plugins",
                                        "HELM_REPOSITORY_CACHE=" + scratch + "/indexes"},
                        .most_seconds = kMostPullSeconds};
-    const std::string failure = failure_ + " from " + excerpt(without_url_secrets(chart_.repository));
+    const std::string failure =
+        failure_ + " from " + excerpt(without_url_secrets(chart_.repository));
     try {
       if (output_of_tool(helm, failure, kStep)) return;
     } catch (const Error& error) {

@@ -21,7 +21,8 @@ std::vector<std::string_view> opening_comments(std::string_view text) {
         line.starts_with("/*") || line.starts_with("{{/*") || line.starts_with("{{- /*");
     if (is_in_block || opens_block) {
       is_in_block = !contains(line, "*/");
-    } else if (!line.empty() && !line.starts_with('#') && !line.starts_with("//") && line != "---") {
+    } else if (!line.empty() && !line.starts_with('#') && !line.starts_with("//") &&
+               line != "---") {
       break;
     }
     comments.push_back(line);

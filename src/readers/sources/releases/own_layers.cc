@@ -54,6 +54,7 @@ std::string LayerOwners::why_not_own(const Release& release, const ValuesSource&
                           (has_kustomization(source) || has_manifest_extension(source) ||
                            (holder != nullptr && !holder->is_generated));
   if (layer.is_inline ? !is_written : !layer.write) {
+    if (is_file(file) && !editable_.why_not(file).empty()) return editable_.why_not(file);
     return fmt::format(
         "The values of {} are computed, and no literal of theirs sets this alone. Make the change "
         "by hand.",
