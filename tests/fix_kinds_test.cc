@@ -57,7 +57,10 @@ TEST_F(FixKinds, AnOverlayIsPatchedAndItsSharedBaseStays) {
   folder.write("test/kustomization.yaml", "namespace: test\nresources: [../base]\n");
   const SnugResult result = fix(". --usage usage.csv --write");
   EXPECT_THAT(result.errors, HasSubstr("the history has no sample of test/web."));
-  EXPECT_EQ(file("base/web.yaml"), deployment() + "---\n" + kHpa);
+  // Both lose the CPU limit, and only that goes from the base.
+  EXPECT_EQ(
+      file("base/web.yaml"),
+      deployment("{requests: {cpu: 1, memory: 1Gi}, limits: {memory: 1Gi}}") + "---\n" + kHpa);
   const std::string built = shell("kubectl kustomize prod").output;
   // Request times target stays at 300m.
   EXPECT_THAT(built, HasSubstr("cpu: 350m"));
@@ -91,7 +94,7 @@ TEST_F(FixKinds, AnApplicationsBlockScalarKeepsItsLineEnds) {
   };
   folder.write("app.yaml", application("          limits: {cpu: 2}\r\n"));
   const Doc checked = parse_json(shell(R"("$snug" check app.yaml -o json)").output, "");
-  EXPECT_EQ(checked["findings"].children().size(), 1);
+  EXPECT_EQ(checked["findings"].children().size(), 2);  // Its limit, and that it has no chart.
   EXPECT_EQ(checked["containers"].children().size(), 0);
   shell("fix app.yaml --write");
   EXPECT_EQ(file("app.yaml"), application(""));

@@ -14,31 +14,31 @@ namespace {
 using Form = SheetCell::Form;
 using Place = SheetCell::Place;
 
-Form form_of(Unit unit) {
-  if (unit == Unit::kText || unit == Unit::kProse) return Form::kText;
-  if (unit == Unit::kDecimal) return Form::kDecimal;
-  if (unit == Unit::kMoney) return Form::kMoney;
-  return unit == Unit::kChange ? Form::kChange : Form::kWhole;
+Form form_of(CellUnit unit) {
+  if (unit == CellUnit::kText || unit == CellUnit::kProse) return Form::kText;
+  if (unit == CellUnit::kDecimal) return Form::kDecimal;
+  if (unit == CellUnit::kMoney) return Form::kMoney;
+  return unit == CellUnit::kChange ? Form::kChange : Form::kWhole;
 }
 
-std::string header_of(std::string_view header, Unit of, const std::string& currency) {
-  const bool is_money = of == Unit::kMoney || of == Unit::kChange;
-  const std::string unit = is_money                  ? currency
-                           : of == Unit::kMillicores ? "millicores"
-                           : of == Unit::kBytes      ? "MiB"
-                           : of == Unit::kPercent    ? "%"
-                                                     : "";
+std::string header_of(std::string_view header, CellUnit of, const std::string& currency) {
+  const bool is_money = of == CellUnit::kMoney || of == CellUnit::kChange;
+  const std::string unit = is_money                      ? currency
+                           : of == CellUnit::kMillicores ? "millicores"
+                           : of == CellUnit::kBytes      ? "MiB"
+                           : of == CellUnit::kPercent    ? "%"
+                                                         : "";
   return unit.empty() ? std::string(header) : fmt::format("{} ({})", header, unit);
 }
 
-SheetCell cell_of(const Doc& value, Unit unit) {
+SheetCell cell_of(const Doc& value, CellUnit unit) {
   SheetCell cell{.form = form_of(unit)};
   if (value.type() == Doc::Type::kNumber) {
-    cell.number = value.number().value_or(0) / (unit == Unit::kBytes ? kMi : 1);
+    cell.number = value.number().value_or(0) / (unit == CellUnit::kBytes ? kMi : 1);
     // A small amount must not look like none.
     const bool is_small = cell.number > 0 && cell.number < 1 && cell.form == Form::kWhole;
     if (is_small) cell.form = Form::kDecimal;
-    if (unit == Unit::kChange && cell.number < 0) cell.tone = Tone::kGood;
+    if (unit == CellUnit::kChange && cell.number < 0) cell.tone = Tone::kGood;
   } else if (value.type() == Doc::Type::kBool) {
     cell.text = value.is_true() ? "yes" : "no";
   } else {
@@ -50,7 +50,7 @@ SheetCell cell_of(const Doc& value, Unit unit) {
 bool is_filled(const SheetCell& cell) { return cell.number || !cell.text.empty(); }
 
 // Wide enough for any number, and for the header on three lines. Long text wraps.
-double width_of(const SheetRow& column, Unit unit, std::size_t widest_prose) {
+double width_of(const SheetRow& column, CellUnit unit, std::size_t widest_prose) {
   constexpr std::size_t kWidestName = 46;
   const std::string& header = column.front().text;
   std::size_t width = header.size() / 3 + 2;
@@ -59,7 +59,7 @@ double width_of(const SheetRow& column, Unit unit, std::size_t widest_prose) {
   for (auto cell = column.begin() + 1; cell != column.end(); ++cell) {
     sum += std::abs(cell->number.value_or(0));
     width = std::max(width, std::min(cell->text.size() * 9 / 10,
-                                     unit == Unit::kProse ? widest_prose : kWidestName));
+                                     unit == CellUnit::kProse ? widest_prose : kWidestName));
   }
   const Form form = form_of(unit);
   if (form == Form::kText) return static_cast<double>(width) + 3.5;
@@ -70,7 +70,7 @@ double width_of(const SheetRow& column, Unit unit, std::size_t widest_prose) {
 
 }  // namespace
 
-void SheetListing::add(std::string_view header, Unit unit, const Doc& value,
+void SheetListing::add(std::string_view header, CellUnit unit, const Doc& value,
                        std::optional<ColumnSum> sum) {
   if (rows_ == 0) {
     const SheetCell top{.form = form_of(unit),
@@ -94,7 +94,7 @@ void SheetListing::end_row(Tone tone) {
 
 void SheetListing::finish() {
   sheet = {.name = options_.name, .rows = std::vector<SheetRow>(rows_), .listed_rows = rows_ - 1};
-  const auto prose_columns = std::ranges::count(fields_, Unit::kProse, &Field::unit);
+  const auto prose_columns = std::ranges::count(fields_, CellUnit::kProse, &Field::unit);
   for (Field& field : std::exchange(fields_, {})) {
     SheetRow column = std::move(field.cells);
     const bool is_last_printed = field.header == options_.last_printed;

@@ -11,7 +11,7 @@
 namespace snug {
 
 // Bytes are shown in MiB.
-enum class Unit : std::uint8_t {
+enum class CellUnit : std::uint8_t {
   kText,
   kProse,
   kCount,
@@ -45,7 +45,8 @@ class SheetListing {
   explicit SheetListing(Options options) : options_(std::move(options)) {}
 
   // `header` is without the unit, and `value` is a scalar. Columns that a row skips are blank.
-  void add(std::string_view header, Unit unit, const Doc& value, std::optional<ColumnSum> sum = {});
+  void add(std::string_view header, CellUnit unit, const Doc& value,
+           std::optional<ColumnSum> sum = {});
   // The tone is that of the row's first cell.
   void end_row(Tone tone = Tone::kPlain);
   // Makes `sheet`, after the last row.
@@ -60,7 +61,7 @@ class SheetListing {
  private:
   struct Field {
     std::string header;
-    Unit unit = Unit::kText;
+    CellUnit unit = CellUnit::kText;
     std::optional<ColumnSum> sum;
     SheetRow cells;  // From its header down.
   };

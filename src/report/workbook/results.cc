@@ -10,16 +10,16 @@ namespace snug {
 namespace {
 
 // The header and unit for a flat table's column, such as "before_cpu_request_millicores".
-std::pair<std::string, Unit> heading_of(const Table& table, std::size_t column) {
-  Unit unit = Unit::kProse;
+std::pair<std::string, CellUnit> heading_of(const Table& table, std::size_t column) {
+  CellUnit unit = CellUnit::kProse;
   for (const Row& row : table.rows) {
     const std::optional<double>& number = row[column].number;
-    if (number && unit != Unit::kDecimal)
-      unit = *number == std::round(*number) ? Unit::kCount : Unit::kDecimal;
+    if (number && unit != CellUnit::kDecimal)
+      unit = *number == std::round(*number) ? CellUnit::kCount : CellUnit::kDecimal;
   }
   std::vector<std::string_view> words = split(table.columns[column].header, '_');
   if (words.size() > 1 && is_one_of(words.back(), {"millicores", "bytes"})) {
-    unit = words.back() == "bytes" ? Unit::kBytes : Unit::kMillicores;
+    unit = words.back() == "bytes" ? CellUnit::kBytes : CellUnit::kMillicores;
     words.pop_back();
   }
   for (std::string_view& word : words)
@@ -30,11 +30,13 @@ std::pair<std::string, Unit> heading_of(const Table& table, std::size_t column) 
 }
 
 void add_change(SheetListing& out, const WorkloadChange& workload, const ContainerChange& own) {
-  const auto add = [&](const std::string& header, Unit unit, const Doc& before, const Doc& after) {
+  const auto add = [&](const std::string& header, CellUnit unit, const Doc& before,
+                       const Doc& after) {
     out.add(header + " before", unit, before);
     out.add(header + " after", unit, after);
   };
-  const auto add_measured = [&](const char* header, Unit unit, const Measured& values, int scale) {
+  const auto add_measured = [&](const char* header, CellUnit unit, const Measured& values,
+                                int scale) {
     const auto shown = [&](std::optional<double> value) {
       return value ? rounded(*value * scale, 2) : Doc();
     };
@@ -42,18 +44,18 @@ void add_change(SheetListing& out, const WorkloadChange& workload, const Contain
   };
   const Resources before = own.resources.before.value_or(Resources{});
   const Resources after = own.resources.after.value_or(Resources{});
-  out.add("Resource", Unit::kText, resource_named("", {workload.key, own.name}));
-  out.add("Rolled out", Unit::kText, workload.rolled_out);
-  out.add("New OOM kills", Unit::kCount, own.oom_kills);
-  out.add("New restarts", Unit::kCount, own.restarts);
-  add("Pods", Unit::kCount, workload.replicas.before, workload.replicas.after);
-  add("CPU request", Unit::kMillicores, before.requests.cpu, after.requests.cpu);
-  add("CPU limit", Unit::kMillicores, before.limits.cpu, after.limits.cpu);
-  add("Mem request", Unit::kBytes, before.requests.memory, after.requests.memory);
-  add("Mem limit", Unit::kBytes, before.limits.memory, after.limits.memory);
-  add_measured("CPU used by all pods", Unit::kMillicores, own.used.cpu, 1);
-  add_measured("Mem used by all pods", Unit::kBytes, own.used.memory, 1);
-  add_measured("Throttled", Unit::kPercent, own.throttled, 100);
+  out.add("Resource", CellUnit::kText, resource_named("", {workload.key, own.name}));
+  out.add("Rolled out", CellUnit::kText, workload.rolled_out);
+  out.add("New OOM kills", CellUnit::kCount, own.oom_kills);
+  out.add("New restarts", CellUnit::kCount, own.restarts);
+  add("Pods", CellUnit::kCount, workload.replicas.before, workload.replicas.after);
+  add("CPU request", CellUnit::kMillicores, before.requests.cpu, after.requests.cpu);
+  add("CPU limit", CellUnit::kMillicores, before.limits.cpu, after.limits.cpu);
+  add("Mem request", CellUnit::kBytes, before.requests.memory, after.requests.memory);
+  add("Mem limit", CellUnit::kBytes, before.limits.memory, after.limits.memory);
+  add_measured("CPU used by all pods", CellUnit::kMillicores, own.used.cpu, 1);
+  add_measured("Mem used by all pods", CellUnit::kBytes, own.used.memory, 1);
+  add_measured("Throttled", CellUnit::kPercent, own.throttled, 100);
   out.end_row();
 }
 
@@ -71,7 +73,7 @@ SheetListing rollout_listing(const Rollout& rollout) {
 SheetListing flat_listing(const Table& table) {
   SheetListing out(
       {.name = "Results", .always_shown = table.rows.empty() ? table.columns.size() : 1});
-  std::vector<std::pair<std::string, Unit>> headings;
+  std::vector<std::pair<std::string, CellUnit>> headings;
   for (std::size_t column = 0; column < table.columns.size(); ++column) {
     const auto& [header, unit] = headings.emplace_back(heading_of(table, column));
     out.add(header, unit, {});

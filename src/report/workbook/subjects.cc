@@ -34,9 +34,9 @@ std::string sources_of(const Owner& owner) {
 }
 
 void add_place(SheetListing& out, std::string_view cluster, const WorkloadKey& key) {
-  out.add("Cluster", Unit::kText, cluster);
-  out.add("Namespace", Unit::kText, key.ns);
-  out.add("Kind", Unit::kText, key.kind);
+  out.add("Cluster", CellUnit::kText, cluster);
+  out.add("Namespace", CellUnit::kText, key.ns);
+  out.add("Kind", CellUnit::kText, key.kind);
 }
 
 void add_container(SheetListing& out, const Overview& all, std::string_view cluster,
@@ -57,73 +57,76 @@ void add_container(SheetListing& out, const Overview& all, std::string_view clus
     return ColumnSum{all.money ? std::optional(((*all.money).*total).has_value()) : std::nullopt};
   };
   const bool has_evidence = all.has_advice || all.totals;
-  out.add("Resource", Unit::kText, resource_named(cluster, advice.key));
-  out.add("Current CPU", Unit::kMillicores, now.requests.cpu, current_sum);
-  out.add("Suggested CPU", Unit::kMillicores, next.requests.cpu, suggested_sum("Current CPU"));
-  out.add("Current Mem", Unit::kBytes, now.requests.memory, current_sum);
-  out.add("Suggested Mem", Unit::kBytes, next.requests.memory, suggested_sum("Current Mem"));
-  out.add("Average CPU", Unit::kMillicores, rounded(usage.cpu_mean, 3));
-  out.add("Average Mem", Unit::kBytes, rounded(usage.memory_mean, 0));
-  out.add("Peak CPU", Unit::kMillicores, rounded(usage.cpu_max, 3));
-  out.add("Peak Mem", Unit::kBytes, usage.memory_max);
-  out.add("Owner", Unit::kText, advice.current_known ? manager_of(advice.owner) : "");
-  out.add("Replicas counted", Unit::kCount, advice.reserving);
-  out.add("Current CPU limit", Unit::kMillicores, now.limits.cpu);
-  out.add("Suggested CPU limit", Unit::kMillicores, next.limits.cpu);
-  out.add("Current Mem limit", Unit::kBytes, now.limits.memory);
-  out.add("Suggested Mem limit", Unit::kBytes, next.limits.memory);
-  out.add("Within reach a month", Unit::kChange, settled(monthly_change(advice, Reach::kTeam)),
+  out.add("Resource", CellUnit::kText, resource_named(cluster, advice.key));
+  out.add("Current CPU", CellUnit::kMillicores, now.requests.cpu, current_sum);
+  out.add("Suggested CPU", CellUnit::kMillicores, next.requests.cpu, suggested_sum("Current CPU"));
+  out.add("Current Mem", CellUnit::kBytes, now.requests.memory, current_sum);
+  out.add("Suggested Mem", CellUnit::kBytes, next.requests.memory, suggested_sum("Current Mem"));
+  out.add("Average CPU", CellUnit::kMillicores, rounded(usage.cpu_mean, 3));
+  out.add("Average Mem", CellUnit::kBytes, rounded(usage.memory_mean, 0));
+  out.add("Peak CPU", CellUnit::kMillicores, rounded(usage.cpu_max, 3));
+  out.add("Peak Mem", CellUnit::kBytes, usage.memory_max);
+  out.add("Owner", CellUnit::kText, advice.current_known ? manager_of(advice.owner) : "");
+  out.add("Replicas counted", CellUnit::kCount, advice.reserving);
+  out.add("Current CPU limit", CellUnit::kMillicores, now.limits.cpu);
+  out.add("Suggested CPU limit", CellUnit::kMillicores, next.limits.cpu);
+  out.add("Current Mem limit", CellUnit::kBytes, now.limits.memory);
+  out.add("Suggested Mem limit", CellUnit::kBytes, next.limits.memory);
+  out.add("Within reach a month", CellUnit::kChange, settled(monthly_change(advice, Reach::kTeam)),
           money_sum(&MoneyTotal::within_reach));
-  out.add("Confidence", Unit::kText, has_evidence ? confidence_cell(advice).text : "");
-  out.add("Reasons", Unit::kProse, join(sentences_of(advice.reasons), " "));
-  out.add("In danger", Unit::kText, advice.in_danger());
-  out.add("Team can change", Unit::kText,
+  out.add("Confidence", CellUnit::kText, has_evidence ? confidence_cell(advice).text : "");
+  out.add("Reasons", CellUnit::kProse, join(sentences_of(advice.reasons), " "));
+  out.add("In danger", CellUnit::kText, advice.in_danger());
+  out.add("Team can change", CellUnit::kText,
           advice.current_known
               ? reach_of(advice.owner, advice.vpa_owned.cpu || advice.vpa_owned.memory)
               : "");
-  out.add("Cost a month", Unit::kMoney, settled(current_cost(advice)),
+  out.add("Cost a month", CellUnit::kMoney, settled(current_cost(advice)),
           money_sum(&MoneyTotal::current));
-  out.add("Suggested cost a month", Unit::kMoney, settled(cost_after(advice)),
+  out.add("Suggested cost a month", CellUnit::kMoney, settled(cost_after(advice)),
           money_sum(&MoneyTotal::suggested));
-  out.add("Change a month", Unit::kChange, settled(monthly_change(advice)),
+  out.add("Change a month", CellUnit::kChange, settled(monthly_change(advice)),
           money_sum(&MoneyTotal::change));
-  out.add("Current HPA CPU target", Unit::kPercent, hpa.target_percent.cpu);
-  out.add("Suggested HPA CPU target", Unit::kPercent, hpa.suggested_target_percent.cpu);
-  out.add("Current HPA Mem target", Unit::kPercent, hpa.target_percent.memory);
-  out.add("Suggested HPA Mem target", Unit::kPercent, hpa.suggested_target_percent.memory);
-  out.add("P95 CPU", Unit::kMillicores, rounded(usage.cpu_p95, 3));
-  out.add("History (days)", Unit::kDecimal, advice.usage ? rounded(usage.days, 3) : Doc());
-  out.add("Basis", Unit::kText, advice.basis ? name_of(*advice.basis) : "");
-  out.add("Replicas", Unit::kCount, advice.replicas);
+  out.add("Current HPA CPU target", CellUnit::kPercent, hpa.target_percent.cpu);
+  out.add("Suggested HPA CPU target", CellUnit::kPercent, hpa.suggested_target_percent.cpu);
+  out.add("Current HPA Mem target", CellUnit::kPercent, hpa.target_percent.memory);
+  out.add("Suggested HPA Mem target", CellUnit::kPercent, hpa.suggested_target_percent.memory);
+  out.add("P95 CPU", CellUnit::kMillicores, rounded(usage.cpu_p95, 3));
+  out.add("History (days)", CellUnit::kDecimal, advice.usage ? rounded(usage.days, 3) : Doc());
+  out.add("Basis", CellUnit::kText, advice.basis ? name_of(*advice.basis) : "");
+  out.add("Replicas", CellUnit::kCount, advice.replicas);
   add_place(out, cluster, advice.key.workload);
-  out.add("Role", Unit::kText, name_of(advice.role));
-  out.add("Pools", Unit::kText, join(advice.pools, ", "));
-  out.add("Being hurt", Unit::kText, advice.is_being_hurt());
-  out.add("Provisional CPU", Unit::kMillicores, provisional.cpu);
-  out.add("Provisional Mem", Unit::kBytes, provisional.memory);
-  out.add("Confidence reason", Unit::kText, has_evidence ? advice.evidence.confidence_reason : "");
+  out.add("Role", CellUnit::kText, name_of(advice.role));
+  out.add("Pools", CellUnit::kText, join(advice.pools, ", "));
+  out.add("Being hurt", CellUnit::kText, advice.is_being_hurt());
+  out.add("Provisional CPU", CellUnit::kMillicores, provisional.cpu);
+  out.add("Provisional Mem", CellUnit::kBytes, provisional.memory);
+  out.add("Confidence reason", CellUnit::kText,
+          has_evidence ? advice.evidence.confidence_reason : "");
   out.end_row(advice.in_danger() ? Tone::kDanger : Tone::kPlain);
 }
 
 void add_owned(SheetListing& out, const OwnedSum& all, std::string_view cluster,
                const Workload& workload, const OwnedSum& sum) {
   const Owner& owner = workload.owner;
-  out.add("Workload", Unit::kText, workload_named(cluster, workload.key));
-  out.add("Owner", Unit::kText, manager_of(owner));
-  out.add("Team can change", Unit::kText, reach_of(owner, obstacle_to(workload) == Obstacle::kVpa));
-  out.add("Pods", Unit::kCount, sum.pods, ColumnSum{true});
-  out.add("Current CPU, all pods", Unit::kMillicores, sum.current.cpu, ColumnSum{true});
-  out.add("Suggested CPU, all pods", Unit::kMillicores, amount_in(sum.suggested, Resource::kCpu),
+  out.add("Workload", CellUnit::kText, workload_named(cluster, workload.key));
+  out.add("Owner", CellUnit::kText, manager_of(owner));
+  out.add("Team can change", CellUnit::kText,
+          reach_of(owner, obstacle_to(workload) == Obstacle::kVpa));
+  out.add("Pods", CellUnit::kCount, sum.pods, ColumnSum{true});
+  out.add("Current CPU, all pods", CellUnit::kMillicores, sum.current.cpu, ColumnSum{true});
+  out.add("Suggested CPU, all pods", CellUnit::kMillicores,
+          amount_in(sum.suggested, Resource::kCpu),
           ColumnSum{all.suggested.has_value(), "", "Current CPU, all pods"});
-  out.add("Current Mem, all pods", Unit::kBytes, sum.current.memory, ColumnSum{true});
-  out.add("Suggested Mem, all pods", Unit::kBytes, amount_in(sum.suggested, Resource::kMemory),
+  out.add("Current Mem, all pods", CellUnit::kBytes, sum.current.memory, ColumnSum{true});
+  out.add("Suggested Mem, all pods", CellUnit::kBytes, amount_in(sum.suggested, Resource::kMemory),
           ColumnSum{all.suggested.has_value(), "", "Current Mem, all pods"});
-  out.add("Change a month", Unit::kChange, settled(sum.monthly_change),
+  out.add("Change a month", CellUnit::kChange, settled(sum.monthly_change),
           ColumnSum{all.monthly_change.has_value()});
-  out.add("How to change it", Unit::kProse, owner.how);
-  out.add("Source", Unit::kText, sources_of(owner));
+  out.add("How to change it", CellUnit::kProse, owner.how);
+  out.add("Source", CellUnit::kText, sources_of(owner));
   add_place(out, cluster, workload.key);
-  out.add("Pools", Unit::kText, join(workload.pools, ", "));
+  out.add("Pools", CellUnit::kText, join(workload.pools, ", "));
   out.end_row();
 }
 
@@ -151,26 +154,26 @@ void add_option(SheetListing& out, const PoolTotals* all, const std::string& clu
   };
   std::vector<std::string_view> types;
   for (const auto& [type, count] : pool.instances) types.emplace_back(type);
-  out.add("Pool", Unit::kText, (cluster.empty() ? "" : cluster + "/") + pool.name);
-  out.add("Type today", Unit::kText, join(types, ", "));
-  out.add("Nodes today", Unit::kCount, pool.nodes, sum(&PoolTotals::nodes));
-  out.add("Cost a month today", Unit::kMoney, cents_document(pool.monthly),
+  out.add("Pool", CellUnit::kText, (cluster.empty() ? "" : cluster + "/") + pool.name);
+  out.add("Type today", CellUnit::kText, join(types, ", "));
+  out.add("Nodes today", CellUnit::kCount, pool.nodes, sum(&PoolTotals::nodes));
+  out.add("Cost a month today", CellUnit::kMoney, cents_document(pool.monthly),
           sum(&PoolTotals::monthly));
   if (option != nullptr) {
-    out.add(all != nullptr ? "Cheapest type" : "Type", Unit::kText, option->instance);
-    out.add("Nodes to buy", Unit::kCount, option->to_buy(), sum(&PoolTotals::best_nodes));
-    out.add("Cost a month", Unit::kMoney, cents_document(option->monthly()),
+    out.add(all != nullptr ? "Cheapest type" : "Type", CellUnit::kText, option->instance);
+    out.add("Nodes to buy", CellUnit::kCount, option->to_buy(), sum(&PoolTotals::best_nodes));
+    out.add("Cost a month", CellUnit::kMoney, cents_document(option->monthly()),
             sum(&PoolTotals::best_monthly));
-    out.add("Change a month", Unit::kChange, cents_document(pool.monthly_change(*option)),
+    out.add("Change a month", CellUnit::kChange, cents_document(pool.monthly_change(*option)),
             sum(&PoolTotals::best_monthly_change));
-    out.add("Nodes for any order of pods", Unit::kCount, option->count_for_any_order);
-    out.add("Nodes to survive losing one", Unit::kCount, option->count_to_survive_loss);
-    out.add("Nodes with HPAs at maximum", Unit::kCount,
+    out.add("Nodes for any order of pods", CellUnit::kCount, option->count_for_any_order);
+    out.add("Nodes to survive losing one", CellUnit::kCount, option->count_to_survive_loss);
+    out.add("Nodes with HPAs at maximum", CellUnit::kCount,
             pool.hpa_growth > 0 ? option->count_at_hpa_maximum : option->to_buy());
-    out.add("Nodes, lower bound", Unit::kCount, option->lower_bound);
-    out.add("What binds", Unit::kText, option->binds);
+    out.add("Nodes, lower bound", CellUnit::kCount, option->lower_bound);
+    out.add("What binds", CellUnit::kText, option->binds);
   }
-  out.add("Remarks", Unit::kProse, remarks_on(pool, option, all != nullptr));
+  out.add("Remarks", CellUnit::kProse, remarks_on(pool, option, all != nullptr));
   out.end_row();
 }
 
@@ -178,37 +181,38 @@ void add_bill(SheetListing& out, const FargateCost& all, std::string_view cluste
               const FargateScan& scan) {
   const DropEffect drop = drop_effect(bill);
   const ColumnSum priced{all.billed.has_value()};
-  out.add("Workload", Unit::kText, workload_named(cluster, bill.key));
-  out.add("Billed pods", Unit::kCount, bill.charges.pods, ColumnSum{true});
-  out.add("CPU request of a pod", Unit::kMillicores, bill.request.cpu);
-  out.add("Mem request of a pod", Unit::kBytes, bill.request.memory);
-  out.add("Billed CPU (vCPU)", Unit::kDecimal, vcpu_of(bill.size));
-  out.add("Billed Mem (GB)", Unit::kDecimal, gb_of(bill.size));
-  out.add("Wasted CPU of a pod", Unit::kMillicores, amount_in(bill.wasted, Resource::kCpu));
-  out.add("Wasted Mem of a pod", Unit::kBytes, amount_in(bill.wasted, Resource::kMemory));
-  out.add("Cost a month", Unit::kMoney, settled(monthly_of(bill, bill.charges.billed, scan)),
+  out.add("Workload", CellUnit::kText, workload_named(cluster, bill.key));
+  out.add("Billed pods", CellUnit::kCount, bill.charges.pods, ColumnSum{true});
+  out.add("CPU request of a pod", CellUnit::kMillicores, bill.request.cpu);
+  out.add("Mem request of a pod", CellUnit::kBytes, bill.request.memory);
+  out.add("Billed CPU (vCPU)", CellUnit::kDecimal, vcpu_of(bill.size));
+  out.add("Billed Mem (GB)", CellUnit::kDecimal, gb_of(bill.size));
+  out.add("Wasted CPU of a pod", CellUnit::kMillicores, amount_in(bill.wasted, Resource::kCpu));
+  out.add("Wasted Mem of a pod", CellUnit::kBytes, amount_in(bill.wasted, Resource::kMemory));
+  out.add("Cost a month", CellUnit::kMoney, settled(monthly_of(bill, bill.charges.billed, scan)),
           priced);
-  out.add("Waste a month", Unit::kMoney, settled(monthly_of(bill, bill.charges.wasted, scan)),
+  out.add("Waste a month", CellUnit::kMoney, settled(monthly_of(bill, bill.charges.wasted, scan)),
           priced);
-  out.add("Drop to CPU", Unit::kMillicores, drop.request.cpu);
-  out.add("Drop to Mem", Unit::kBytes, drop.request.memory);
-  out.add("Usage allows the drop", Unit::kText, drop.usage_allows);
-  out.add("Drop saves a month", Unit::kMoney,
+  out.add("Drop to CPU", CellUnit::kMillicores, drop.request.cpu);
+  out.add("Drop to Mem", CellUnit::kBytes, drop.request.memory);
+  out.add("Usage allows the drop", CellUnit::kText, drop.usage_allows);
+  out.add("Drop saves a month", CellUnit::kMoney,
           drop.usage_allows == false ? std::nullopt : settled(drop.saving), priced);
-  out.add("What if", Unit::kText, bill.what_if);
-  out.add("Notes", Unit::kProse, join(sentences_of(bill.notes), " "));
+  out.add("What if", CellUnit::kText, bill.what_if);
+  out.add("Notes", CellUnit::kProse, join(sentences_of(bill.notes), " "));
   out.end_row();
 }
 
 void add_finding(SheetListing& out, std::string_view cluster, const Finding& finding) {
-  out.add("Severity", Unit::kText, name_of(finding.severity));
-  out.add("Rule", Unit::kText, finding.rule);
-  out.add("Resource", Unit::kText, resource_named(cluster, {finding.workload, finding.container}));
-  out.add("Finding", Unit::kProse, finding.message);
-  out.add("Fix", Unit::kProse, finding.fix);
-  out.add("Why it matters", Unit::kProse, finding.why);
-  out.add("File", Unit::kText, finding.origin.file);
-  out.add("Line", Unit::kCount, finding.origin.line > 0 ? Doc(finding.origin.line) : Doc());
+  out.add("Severity", CellUnit::kText, name_of(finding.severity));
+  out.add("Rule", CellUnit::kText, finding.rule);
+  out.add("Resource", CellUnit::kText,
+          resource_named(cluster, {finding.workload, finding.container}));
+  out.add("Finding", CellUnit::kProse, finding.message);
+  out.add("Fix", CellUnit::kProse, finding.fix);
+  out.add("Why it matters", CellUnit::kProse, finding.why);
+  out.add("File", CellUnit::kText, finding.origin.file);
+  out.add("Line", CellUnit::kCount, finding.origin.line > 0 ? Doc(finding.origin.line) : Doc());
   add_place(out, cluster, finding.workload);
   out.end_row(finding.severity == Severity::kError  ? Tone::kDanger
               : finding.severity == Severity::kInfo ? Tone::kDim
@@ -216,16 +220,16 @@ void add_finding(SheetListing& out, std::string_view cluster, const Finding& fin
 }
 
 void add_server(SheetListing& out, std::string_view cluster, const DnsServer& server) {
-  out.add("Deployment", Unit::kText, workload_named(cluster, server.key));
-  out.add("Run by", Unit::kText, name_of(server.provider));
-  out.add("Version", Unit::kText, server.addon_version);
-  out.add("Replicas", Unit::kCount, server.replicas);
-  out.add("Spreading", Unit::kText, name_of(server.spreading));
-  out.add("Autoscaler", Unit::kText,
+  out.add("Deployment", CellUnit::kText, workload_named(cluster, server.key));
+  out.add("Run by", CellUnit::kText, name_of(server.provider));
+  out.add("Version", CellUnit::kText, server.addon_version);
+  out.add("Replicas", CellUnit::kCount, server.replicas);
+  out.add("Spreading", CellUnit::kText, name_of(server.spreading));
+  out.add("Autoscaler", CellUnit::kText,
           server.scaler == DnsScaler::kUnknown ? Doc() : Doc(name_of(server.scaler)));
-  out.add("Disruption budget", Unit::kText, server.has_budget);
-  out.add("Not checked", Unit::kProse, join(server.unknowns, " "));
-  out.add("Before the fix of 'snug dns'", Unit::kProse, join(server.fix.cautions, " "));
+  out.add("Disruption budget", CellUnit::kText, server.has_budget);
+  out.add("Not checked", CellUnit::kProse, join(server.unknowns, " "));
+  out.add("Before the fix of 'snug dns'", CellUnit::kProse, join(server.fix.cautions, " "));
   out.end_row();
 }
 
@@ -283,8 +287,8 @@ SheetListing fargate_listing(Clusters clusters, const Overview& all) {
   for (const NamedAnalysis& one : clusters) {
     if (!one.analysis->fargate) continue;
     for (const UnsupportedWorkload& unfit : one.analysis->fargate->cannot_run) {
-      out.add("Workload", Unit::kText, workload_named(one.cluster, unfit.key));
-      out.add("Notes", Unit::kProse, "Cannot run on Fargate: " + join(unfit.reasons, " "));
+      out.add("Workload", CellUnit::kText, workload_named(one.cluster, unfit.key));
+      out.add("Notes", CellUnit::kProse, "Cannot run on Fargate: " + join(unfit.reasons, " "));
       out.end_row();
     }
   }

@@ -85,7 +85,7 @@ class Bounder {
       raise(need_of(groups_, everywhere, resource),
             [&] { return resource_binding(compiled_, resource); });
     }
-    for (const Exclusion& exclusion : compiled_.exclusions) bound_exclusion(exclusion);
+    for (const PodExclusion& exclusion : compiled_.exclusions) bound_exclusion(exclusion);
     std::set<ZoneMask> narrow;
     for (const int group : groups_) {
       bound_spreads(group);
@@ -163,7 +163,7 @@ class Bounder {
     raise_by_rule(pool_with(nodes_for(confined, zones), zones), "zone", most_numerous(confined));
   }
 
-  void bound_exclusion(const Exclusion& exclusion) {
+  void bound_exclusion(const PodExclusion& exclusion) {
     const Groups& named = exclusion.loners.empty() ? exclusion.avoiders : exclusion.loners;
     if (named.empty() || layout_.zones.front().domains[exclusion.key] == nullptr) return;
     int nodes =

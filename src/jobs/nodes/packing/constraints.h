@@ -52,7 +52,7 @@ struct GroupRules {
 };
 
 // Pods that may share no domain with each other or with the two lists, which also keep apart.
-struct Exclusion {
+struct PodExclusion {
   std::string_view what;
   int key = 0;
   std::vector<int> loners;
@@ -65,7 +65,7 @@ struct CompiledDemand {
   std::vector<GroupRules> groups;
   std::vector<PodSet> sets;
   std::vector<std::string> keys;  // Topology keys, the hostname first.
-  std::vector<Exclusion> exclusions;
+  std::vector<PodExclusion> exclusions;
   std::vector<std::string> resources;  // CPU, memory, pods, and then the others.
   std::vector<std::int64_t> requests;  // A row of `resources` for each group.
   std::vector<Total> scored_requests;
