@@ -191,7 +191,8 @@ TEST_F(Reach, AReleaseWhoseAutoscalerWasNotRenderedIsRaisedAndNotCut) {
     return fmt::format(
         "{{apiVersion: helm.toolkit.fluxcd.io/v2, kind: HelmRelease, metadata: {{name: api, "
         "namespace: staging}}, spec: {{chart: {{spec: {{chart: api}}}}, values: {{autoscaling: "
-        "{{enabled: true}}, resources: {{requests: {{cpu: {}, memory: 4Gi}}}}}}}}}}\n",
+        "{{enabled: true}}, resources: {{requests: {{cpu: {}, memory: 4Gi}}, "
+        "limits: {{cpu: 2}}}}}}}}}}\n",
         cpu);
   };
   folder.write("api.yaml", release("2"));

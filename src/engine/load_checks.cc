@@ -47,9 +47,17 @@ std::string paths_in_words(const std::vector<std::string>& paths) {
   return paths.front() == "." ? "the current folder" : name_of_file(paths.front());
 }
 
-std::string step_toward_workloads(const Request& request, bool any_unread, bool any_broken) {
+std::string step_toward_workloads(const Request& request,
+                                  std::span<const InputRecord* const> unread, bool any_broken) {
   if (any_broken) return "Mend what could not be read";
-  if (any_unread) return "Make its sources readable, as the warning says";
+  const auto has_values = [](const InputRecord* one) {
+    return one->status == InputRecord::Status::kValuesOnly && !one->kind.empty();
+  };
+  if (!request.for_rules && std::ranges::any_of(unread, has_values)) {
+    return "Add --pull or give the charts with -f too, or run 'snug fix', which can size the "
+           "resources in a release's values without its chart";
+  }
+  if (!unread.empty()) return "Make its sources readable, as the warning says";
   if (!request.manifests->excludes.empty()) {
     return "Check -f, and that --exclude and the policy's 'exclude' leave something";
   }
@@ -123,7 +131,7 @@ void require_something_in_files(const ClusterState& state, const Request& reques
   const std::string paths = paths_in_words(request.manifests->paths);
   if (state.all_workloads().empty()) {
     throw Error("found no workloads in " + paths,
-                step_toward_workloads(request, !unread.empty(), warnings.incomplete));
+                step_toward_workloads(request, unread, warnings.incomplete));
   }
   require_workloads(state, " of " + paths);
 }

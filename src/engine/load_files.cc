@@ -141,6 +141,9 @@ LoadedFiles load_files(const Request& request, const BesideFiles& beside, Datase
       // What runs shows its autoscalers, whatever made them.
       std::erase_if(unknowns.holds,
                     [](const auto& one) { return one.second.label.ends_with("unread"); });
+      std::erase_if(inventory.unread_autoscalers, [](const UnreadAutoscaler& one) {
+        return !one.holds.empty() && one.holds.front().label.ends_with("in values");
+      });
     } else {
       inventory = files.inventory();
       if (!request.names_history()) usage = std::move(live->history);

@@ -9,6 +9,7 @@
 
 #include "base/text.h"
 #include "kube/runtimes/launch.h"
+#include "kube/workload_kinds.h"
 
 namespace snug {
 namespace {
@@ -30,7 +31,8 @@ std::string_view folder_part(std::string_view file) { return file.substr(0, file
 
 bool may_scale(const UnreadAutoscaler& autoscaler, const Workload& workload) {
   const auto is_target = [&](const std::string& kind, const std::string& name) {
-    return may_be(autoscaler.target.kind, kind) && may_be(autoscaler.target.name, name);
+    return (stands_for_inline_values(kind) || may_be(autoscaler.target.kind, kind)) &&
+           may_be(autoscaler.target.name, name);
   };
   const Reference& owner = workload.meta->owner;
   return may_be(autoscaler.ns, workload.key.ns) &&
@@ -87,6 +89,36 @@ void join_through_owners(const Inventory& inventory, std::span<Workload> workloa
                                 "-f.",
                                 hpa.meta.kind, hpa.meta.name, target.kind, target.name)));
     }
+  }
+}
+
+// What stands for a release's values has the name of the real workload, but not its kind, and may
+// lack some of its containers. So no target can be worked out for it.
+void hold_stand_ins(const Inventory& inventory, std::span<Workload> workloads) {
+  std::multimap<WorkloadKey, Workload*> by_name;
+  for (Workload& one : workloads) {
+    if (stands_for_inline_values(one.key.kind))
+      by_name.emplace(WorkloadKey{one.key.ns, one.key.name}, &one);
+  }
+  const auto hold = [&](const auto& scaler, const auto& holds_with) {
+    const auto [first, last] = by_name.equal_range({scaler.meta.ns, scaler.target.name});
+    for (auto at = first; at != last; ++at) {
+      add_holds(*at->second,
+                holds_with(fmt::format("{} {} scales it, and without the chart the rest of its pod "
+                                       "is unknown. Add --pull, or give the chart with -f too.",
+                                       scaler.meta.kind, excerpt(scaler.meta.name))));
+    }
+  };
+  const std::string label = "autoscaler, no chart";
+  for (const Hpa& hpa : inventory.hpas) {
+    hold(hpa, [&](const std::string& reason) { return holds_for_targets(hpa, label, reason); });
+  }
+  for (const Vpa& vpa : inventory.vpas) {
+    hold(vpa, [&](const std::string& reason) {
+      std::vector<Hold> holds;
+      if (vpa.updates_pods) hold_all(holds, label, reason);
+      return holds;
+    });
   }
 }
 
@@ -194,6 +226,7 @@ std::optional<UnreadAutoscaler> autoscaler_in_text(std::string_view text, const 
 
 void join_autoscalers(const Inventory& inventory, std::span<Workload> workloads) {
   join_through_owners(inventory, workloads);
+  hold_stand_ins(inventory, workloads);
   const std::vector<UnreadAutoscaler> unaimed = with_unknown_targets(inventory, workloads);
   for (Workload& workload : workloads) {
     drop_copies(workload);

@@ -6,6 +6,7 @@
 #include "check/check.h"
 #include "config/rule_ids.h"
 #include "kube/pod_math.h"
+#include "kube/workload_kinds.h"
 
 namespace snug {
 namespace {
@@ -66,6 +67,8 @@ bool lacks_memory_limit(const ContainerInput& at) {
 }
 
 void find_missing_memory_limit(const ContainerInput& at, Reporter& reporter) {
+  // A chart that was not rendered may have one.
+  if (stands_for_inline_values(at.pod.workload->key.kind)) return;
   if (is_init(at) || !lacks_memory_limit(at)) return;
   const Amount& request = at.resources().requests.memory;
   const bool by_default = at.own.request_from.memory == ValueSource::kLimitRange;

@@ -7,6 +7,7 @@
 #include "base/yaml.h"
 #include "sources/graph/deployers.h"
 #include "sources/read/documents.h"
+#include "sources/releases/rendering.h"
 
 namespace snug {
 namespace {
@@ -79,16 +80,20 @@ std::string Substitution::filled_text(std::string_view text, int depth) {
   return made.append(text);
 }
 
-Doc Substitution::filled(const Doc& part) {
+Doc Substitution::filled(const Doc& part, bool is_release, bool in_autoscaling) {
+  in_autoscaling = in_autoscaling || is_about_autoscaling(part.key());
   Doc made(part.type(), part.text());
   if (contains(part.text(), "${")) {
     has_guessed_ = false;
     made = retyped(filled_text(part.text(), 0));
+    // The release then holds its own cuts.
+    if (has_guessed_ && is_release && in_autoscaling && steers_autoscaling(part.key())) return part;
     const std::string key = lower(part.key());
     sizes_by_guess_ |=
         has_guessed_ && (is_one_of(key, {"cpu", "memory"}) || contains(key, "utilization"));
   }
-  for (const Doc& child : part) add_child(made, filled_text(child.key(), 0), filled(child));
+  for (const Doc& child : part)
+    add_child(made, filled_text(child.key(), 0), filled(child, is_release, in_autoscaling));
   made.set_line(part.line());
   made.set_patch(part.patch());
   return made;
@@ -96,7 +101,7 @@ Doc Substitution::filled(const Doc& part) {
 
 std::optional<Doc> Substitution::applied_to(const Doc& object) {
   if (!variables_ || opts_out(object)) return object;
-  Doc made = filled(object);
+  Doc made = filled(object, is_deployer(object));
   if (is_deployer(made) || find_key(made, "containers") == nullptr || !has_open_amount(made))
     return made;
   left_out_.insert(excerpt(name_of_object(made)));

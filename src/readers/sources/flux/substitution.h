@@ -28,7 +28,7 @@ class Substitution {
   void note_doubts(ParsedInput& parsed) const;
 
  private:
-  Doc filled(const Doc& part);
+  Doc filled(const Doc& part, bool is_release, bool in_autoscaling = false);
   std::string filled_text(std::string_view text, int depth);
   std::optional<std::string> value_of(std::string_view expression, int depth);
 

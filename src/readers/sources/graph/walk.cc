@@ -134,7 +134,7 @@ class GraphWalk {
     Warnings warnings;
     // With --values or --release, the charts that -f names are rendered as the flags say.
     const bool has_flags = !options_.values.empty() || !options_.release.empty();
-    if (!has_flags) find_given_chart(release, charts_, warnings);
+    if (!has_flags) find_given_chart(release, charts_, named_charts_, warnings);
     if (has_flags && node.root->input->kind != &kHelmSource && is_given(release.chart)) {
       release.chart.clear();
     }

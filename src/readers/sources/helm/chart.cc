@@ -90,6 +90,13 @@ std::string run_helm(const ChartInstall& install, const std::vector<std::string>
   std::ranges::for_each(layers, give);
   for (const std::string& setting : options.sets) command.push_back("--set=" + setting);
   if (!options.kube_version.empty()) command.push_back("--kube-version=" + options.kube_version);
+  // Helm offers these only with a cluster, and a chart may ask before it adds its autoscaler.
+  for (const char* api :
+       {"autoscaling/v1/HorizontalPodAutoscaler", "autoscaling/v2/HorizontalPodAutoscaler",
+        "keda.sh/v1alpha1", "keda.sh/v1alpha1/ScaledObject", "autoscaling.k8s.io/v1",
+        "autoscaling.k8s.io/v1/VerticalPodAutoscaler"}) {
+    command.push_back(fmt::format("--api-versions={}", api));
+  }
   command.insert(command.end(), flags.begin(), flags.end());
   if (files.has_remote_schema && !options.pulls) command.emplace_back("--skip-schema-validation");
   command.emplace_back("--");

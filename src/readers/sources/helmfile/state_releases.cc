@@ -15,6 +15,7 @@
 #include "sources/helmfile/template_guard.h"
 #include "sources/helmfile/templates.h"
 #include "sources/read/documents.h"
+#include "sources/releases/rendering.h"
 
 namespace snug {
 namespace {
@@ -29,6 +30,30 @@ bool bears_on_size(std::string_view text) {
   return std::ranges::any_of(std::array{"resources", "cpu", "memory", "replicacount", "replicas",
                                         "scal", "hpa", "keda", "heap", "jvm", "java"},
                              [&](const char* word) { return contains(name, word); });
+}
+
+// Whether a template asks for a variable in, or as the condition of, a part about autoscaling.
+bool scales_by_env(std::string_view source) {
+  constexpr std::size_t kOutside = std::string_view::npos;
+  std::size_t part = kOutside;  // The indentation of such a part's key.
+  int open = 0;                 // Blocks that are open, from the first that asks for a variable.
+  for (const std::string_view line : split(source, '\n')) {
+    const std::string_view text = trim(line);
+    if (text.empty() || text.starts_with('#')) continue;
+    const std::size_t indent = line.find_first_not_of(' ');
+    if (!text.starts_with("{{") && (part == kOutside || indent <= part))
+      part = is_about_autoscaling(text.substr(0, text.find(':'))) ? indent : kOutside;
+    const bool asks = contains(text, "{{") && contains(text, "env \"");
+    if (part != kOutside && (asks || open > 0)) return true;
+    const auto has_action = [&](const std::string& word) {
+      return contains(text, "{{" + word) || contains(text, "{{ " + word) ||
+             contains(text, "{{- " + word);
+    };
+    if ((asks || open > 0) && (has_action("if") || has_action("with") || has_action("range")))
+      ++open;
+    if (open > 0 && has_action("end")) --open;
+  }
+  return false;
 }
 
 // An unknown password may stay as a stand-in, which charts ask for. An unknown size may not.
@@ -124,6 +149,10 @@ class StateReleases {
     for (const SpecItem& item : spec.set) add_set(item, false, release);
     for (const SpecItem& item : spec.set_string) add_set(item, true, release);
     note_unread_parts(spec.fields, release);
+    if (state_.is_templated && bears_on_size(compact(spec.fields["values"])) &&
+        scales_by_env(files_.text(state_.file))) {
+      release.lacks("a variable in " + printable(state_.file));
+    }
     if (state_.is_templated || spec.is_templated) note_doubts(spec.is_guessed, release);
   }
 
@@ -215,6 +244,7 @@ class StateReleases {
     } catch (const Error&) {
       failure = "it gives no YAML from the repository alone";
     }
+    if (scales_by_env(source)) release.lacks("a variable in " + printable(layer.file));
     if (failure.empty()) return note_doubts(rendered.is_guessed, release);
     release.lacks("the template " + printable(layer.file));
     add_unread_file(layer.file, "it is not rendered: " + failure, state_, parsed_);

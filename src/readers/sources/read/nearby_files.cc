@@ -6,6 +6,7 @@
 
 #include "base/os/paths.h"
 #include "base/text.h"
+#include "kube/workload_kinds.h"
 #include "sources/helm/chart.h"
 #include "sources/read/documents.h"
 
@@ -60,7 +61,8 @@ class NearbyFinder {
     const std::string its_kind = target["kind"].is_null() ? "Deployment" : target["kind"].text();
     for (const WorkloadKey& key : wanted_.workloads) {
       if (scales && wanted_.scaled.contains(key)) continue;
-      if (key.kind == its_kind && key.name == target["name"].text()) keys.push_back(key);
+      const bool is_its_kind = key.kind == its_kind || stands_for_inline_values(key.kind);
+      if (is_its_kind && key.name == target["name"].text()) keys.push_back(key);
     }
     return keys;
   }

@@ -112,7 +112,12 @@ class RelatedObjectReader {
   }
 
   // Such as k8s/autoscalers/api.yaml for k8s/deployments.
-  void read_nearby_files(const std::vector<Input>& inputs) {
+  void read_nearby_files(std::vector<Input> inputs) {
+    // The inputs may all lie deep in the folder that -f names.
+    for (const std::string& path : options_.paths) {
+      if (is_folder(path) && !lies_in(real_path("."), real_path(path)))
+        inputs.push_back({&kPlainSource, path});
+    }
     WantedObjects wanted{workloads_, scaled_};
     for (const Hpa& one : found.hpas) scaled_.insert(key_of(one.meta, one.target));
     std::set<WorkloadKey> at_hand = added_;

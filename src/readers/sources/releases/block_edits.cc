@@ -63,6 +63,40 @@ Resources with_change(const Resources& block, const ResourcesChange& change,
   return wanted;
 }
 
+// Empty if a request may rise in a block whose container is known only from a usage file.
+std::string why_not_raised(const Resources& after, Resource which, const Workload& workload) {
+  if (!after.limits[which]) return "a limit in the chart's defaults may be lower than that";
+  const auto follows_it = [&](const Hold& hold) {
+    // One that is only suspected does not stand in the way of a need.
+    return hold.resource == which && hold.label.starts_with("autoscaler") &&
+           !hold.label.ends_with("unread");
+  };
+  return std::ranges::any_of(workload.holds, follows_it)
+             ? "an autoscaler may follow that request, and would then act differently"
+             : "";
+}
+
+ResourcesChange without_blind_raises(const Resources& block, const Change& change,
+                                     ChangeOutcome& outcome) {
+  ResourcesChange own = *change.resources;
+  for (const Resource which : kResources) {
+    const Amount today = block.requests[which] ? block.requests[which] : block.limits[which];
+    if (own.after.requests[which] <= today) continue;
+    Resources limited = own.after;
+    if (!limited.limits[which]) limited.limits[which] = block.limits[which];
+    const std::string why = why_not_raised(limited, which, *change.workload);
+    if (why.empty()) continue;
+    const std::int64_t need = *own.after.requests[which];
+    outcome.notes.push_back(fmt::format(
+        "It needs a {} request of {}, which is not written: {}. {}.", name_of(which),
+        which == Resource::kCpu ? format_cpu(need) : format_memory(need), why, kGiveTheChart));
+    own.after.requests[which] = own.written.requests[which];
+    if (!block.requests[which]) own.after.limits[which] = own.written.limits[which];
+    outcome.reached = own.after;
+  }
+  return own;
+}
+
 class BlockEditor {
  public:
   BlockEditor(const Release& release, const PatchInput& input)
@@ -82,17 +116,18 @@ class BlockEditor {
     if (!change.resources || !change.edits.empty()) {
       throw Error("without the chart, the value that sets this is unknown", kGiveTheChart);
     }
-    const ResourcesChange& own = *change.resources;
     const bool is_live = !stands_for_inline_values(change.object->kind);
     const std::size_t at = is_live ? block_of_live(change) : block_of(change);
     const InlineBlock& block = blocks_[at];
     const Resources& written = block.container.resources;
     ChangeOutcome outcome{.state = ChangeOutcome::State::kEdited, .where = text_of(block.path)};
+    ResourcesChange own = *change.resources;
     const bool copies_limit =
         !written.requests.cpu && written.limits.cpu && own.after.requests.cpu == written.limits.cpu;
     const bool is_known =
         is_live ||
         (!copies_limit && state_.history.find({change.workload->key, own.container}) != nullptr);
+    if (is_known && !is_live) own = without_blind_raises(written, change, outcome);
     Resources wanted =
         is_known ? with_change(written, own, outcome) : without_cpu_limit(written, own);
     if (written.limits.cpu && !wanted.limits.cpu && !removes_limits_) {

@@ -106,14 +106,25 @@ struct Matcher {
 
   bool is_main_workload(const std::string& name) const {
     return release_prefix_of(release, name) == name ||
-           name == release.name + "-" + release.address.name;
+           name == release.name + "-" + release.address.name ||
+           name == release.name + "-" + release.values["nameOverride"].text();
+  }
+
+  // Containers of several workloads can have one name, so the rest of the path must fit too.
+  bool may_lead_to(const InlineBlock& block, const std::string& workload) const {
+    const auto names_it = [&](const std::string& name) { return ends_in(workload, name); };
+    if (block.names.size() == 1 || std::ranges::any_of(block.names, names_it)) return true;
+    const bool is_one_of_several = block.path.front().key == "controllers" &&
+                                   release.values["controllers"].children().size() > 1;
+    return is_main_workload(workload) && (!is_one_of_several || block.names.front() == "main");
   }
 
   bool is_named(const InlineBlock& block, const ReleasedContainer& container) const {
     if (block.names.empty()) {
       return is_main_workload(container.workload.name) && is_main_container(container);
     }
-    return letters_of(container.name) == letters_of(block.names.back()) ||
+    return (letters_of(container.name) == letters_of(block.names.back()) &&
+            may_lead_to(block, container.workload.name)) ||
            (ends_in(container.workload.name, block.names.back()) && is_main_container(container));
   }
 
@@ -121,8 +132,9 @@ struct Matcher {
   int score(const InlineBlock& block, const ReleasedContainer& container) const {
     const int by_values = has_values_of(block, container) ? 1 : 0;
     if (!is_named(block, container)) {
+      // A usage file may lack the block's own container, and have one of another release.
       const bool are_alone = blocks.size() == 1 && containers.size() == 1;
-      return are_alone && (!container.written || block.names.empty()) ? 1 : by_values;
+      return are_alone && container.written && block.names.empty() ? 1 : by_values;
     }
     const bool names_workload = std::ranges::any_of(block.names, [&](const std::string& name) {
       return ends_in(container.workload.name, name);

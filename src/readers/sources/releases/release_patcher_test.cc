@@ -323,7 +323,14 @@ TEST(BlockMatchingTest, ABlockIsMatchedOnlyBeyondDoubt) {
   const std::string block = "resources: {requests: {cpu: 1}}";
   const std::string root = "{" + block + "}";
   const std::string nested = "{repoServer: " + root + "}";
-  EXPECT_THAT(matches(nested, {{"shop-x", {}}}), ElementsAre("shop-x"));
+  EXPECT_THAT(matches(nested, {{"shop-x", {}}}), ElementsAre("?"));
+  EXPECT_THAT(matches(nested, {{"shop", {}}}), ElementsAre("?"));
+  EXPECT_THAT(matches(root, {{"shop", {}}}), ElementsAre("shop"));
+  EXPECT_THAT(matches(root, {{"shop-gateway", {}}}), ElementsAre("?"));
+  const std::string web = "{controllers: {web: {containers: {main: " + root + "}}";
+  EXPECT_THAT(matches(web + "}}", {{"shop", {}}}), ElementsAre("shop"));
+  EXPECT_THAT(matches(web + ", db: {}}}", {{"shop-web", {}}}), ElementsAre("shop-web"));
+  EXPECT_THAT(matches(web + ", db: {}}}", {{"shop-db", {}}}), ElementsAre("?"));
   EXPECT_THAT(matches(nested, {{"shop-x", 5}}), ElementsAre("?"));
   EXPECT_THAT(matches(nested, {{"shop-repo-server", {}}, {"shop-server", {}}}),
               ElementsAre("shop-repo-server"));

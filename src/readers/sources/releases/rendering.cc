@@ -145,7 +145,8 @@ void merge_values(Release& release) {
   }
 }
 
-void find_given_chart(Release& release, std::span<const ChartIdentity> charts, Warnings& warnings) {
+void find_given_chart(Release& release, std::span<const ChartIdentity> charts,
+                      const std::set<std::string>& given, Warnings& warnings) {
   if (!release.chart.empty() || release.is_template || !release.why_no_chart.empty()) return;
   std::vector<const ChartIdentity*> named;
   for (const ChartIdentity& chart : charts) {
@@ -155,6 +156,9 @@ void find_given_chart(Release& release, std::span<const ChartIdentity> charts, W
   const auto is_other_version = [&](const ChartIdentity* chart) {
     return without_v(chart->version) != without_v(version);
   };
+  std::erase_if(named, [&](const ChartIdentity* chart) {
+    return is_other_version(chart) && !given.contains(real_path(chart->path));
+  });
   if (!std::ranges::all_of(named, is_other_version)) std::erase_if(named, is_other_version);
   if (named.size() > 1) {
     warnings.add(fmt::format("both {} and {} could be the chart of {}. Give only one with -f.",
@@ -183,6 +187,8 @@ void add_absent_subcharts(const Release& release, std::span<const Subchart> abse
   rest.declared_as.clear();
   take_defaults(rest, options);
   for (const Subchart& one : absent) rest.only_under.push_back(one.key);
+  const Doc values = merged(rest.layers);
+  for (const Path& key : rest.only_under) add_autoscalers_in(value_at(values, key), rest, parsed);
 }
 
 void fall_back_on_values(Release& release, std::span<const Subchart> absent, const Error& error,
@@ -191,6 +197,7 @@ void fall_back_on_values(Release& release, std::span<const Subchart> absent, con
   parsed.record.fall_to(ReadStatus::kValuesOnly, sentence_of(error.cause()),
                         next_step_of(error) + ".");
   take_defaults(release, options);
+  add_autoscalers_in(merged(release.layers), release, parsed);
 }
 
 ParsedInput render_release(Release& release, bool must_render, const ManifestOptions& options) {
@@ -207,6 +214,7 @@ ParsedInput render_release(Release& release, bool must_render, const ManifestOpt
   add_files_in_chart(release, options);
   if (release.chart.empty()) {
     parsed.record.fall_to(ReadStatus::kValuesOnly, release.why_no_chart, release.chart_step);
+    add_autoscalers_in(merged(release.layers), release, parsed);
     return parsed;
   }
   const ChartFiles files(release.chart, options, release.replaces_defaults);

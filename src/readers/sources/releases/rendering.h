@@ -1,5 +1,6 @@
 #pragma once
 
+#include <set>
 #include <span>
 #include <vector>
 
@@ -18,7 +19,9 @@ Doc values_with_defaults(const Release& release, const ManifestOptions& options)
 void merge_values(Release& release);
 
 // Finds the chart of a release that names it by its address, among `charts`. Nothing is fetched.
-void find_given_chart(Release& release, std::span<const ChartIdentity> charts, Warnings& warnings);
+// One whose real path is not among those that -f names must have the release's version too.
+void find_given_chart(Release& release, std::span<const ChartIdentity> charts,
+                      const std::set<std::string>& given, Warnings& warnings);
 
 // What its chart renders with its values; --pull gets one that is absent. If there is no chart, or
 // it fails, the record says why and `chart` is empty. With `must_render` a failure is the run's.
@@ -27,6 +30,13 @@ ParsedInput render_release(Release& release, bool must_render, const ManifestOpt
 // Holds the cuts of the workloads in `parsed` if a part of `release` that was not read may give
 // them an autoscaler, or change its target.
 void hold_for_unread_autoscaler(const Release& release, ParsedInput& parsed);
+
+// Adds the autoscalers that are spelled out in values which no chart has rendered.
+void add_autoscalers_in(const Doc& values, const Release& release, ParsedInput& parsed);
+
+bool is_about_autoscaling(std::string_view key);
+// Whether this key, in such a part of the values, turns the autoscaler on or sets its target.
+bool steers_autoscaling(std::string_view key);
 
 // For a chart that lacks dependencies.
 

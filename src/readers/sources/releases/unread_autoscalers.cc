@@ -1,20 +1,56 @@
 #include <algorithm>
 
+#include "base/json.h"
 #include "base/text.h"
+#include "kube/workload_autoscalers.h"
 #include "sources/releases/rendering.h"
 
 namespace snug {
 namespace {
 
-bool is_about_autoscaling(std::string_view key) {
-  const std::string word = lower(key);
-  return contains(word, "autoscal") || is_one_of(word, {"hpa", "keda"});
+bool turns_on_autoscaling(const Doc& values) {
+  const Doc& enabled = values["enabled"];
+  if (enabled.text() == "false") return false;
+  if (is_about_autoscaling(values.key())) {
+    return values.is_true() || values.text() == "true" || !values.children().empty();
+  }
+  const std::string key = lower(values.key());
+  const bool is_its_number =
+      key == "maxreplicas" || (key.starts_with("target") && contains(key, "utilization"));
+  return (is_its_number && !values.text().empty()) ||
+         std::ranges::any_of(values, turns_on_autoscaling);
 }
 
-bool turns_on_autoscaling(const Doc& values) {
-  if (!is_about_autoscaling(values.key())) return std::ranges::any_of(values, turns_on_autoscaling);
-  const Doc& enabled = values["enabled"];
-  return values.is_true() || enabled.is_true() || (enabled.is_null() && !values.children().empty());
+bool scales_by_variable(const Doc& values, bool is_inside) {
+  if (values["enabled"].text() == "false") return false;
+  is_inside = is_inside || is_about_autoscaling(values.key());
+  return (is_inside && steers_autoscaling(values.key()) && contains(values.text(), "${")) ||
+         std::ranges::any_of(values,
+                             [&](const Doc& one) { return scales_by_variable(one, is_inside); });
+}
+
+// The autoscaler that this map is the spec of, or that this text holds.
+std::optional<UnreadAutoscaler> autoscaler_at(const Doc& part, const std::string& ns) {
+  if (part.is_scalar()) {
+    auto found = autoscaler_in_text(part.text(), "");
+    if (found && !contains(part.text(), "namespace")) found->ns = ns;
+    return found;
+  }
+  const bool is_vpa = part["updatePolicy"].is_map() || part["resourcePolicy"].is_map();
+  const Doc& target = part[is_vpa ? "targetRef" : "scaleTargetRef"];
+  if (!target.is_map() || part["updatePolicy"]["updateMode"].text() == "Off") return std::nullopt;
+  const Doc& metrics = part[part["triggers"].is_null() ? "metrics" : "triggers"];
+  const std::string words = lower(to_json(metrics));
+  if (!metrics.children().empty() && !contains(words, "cpu") && !contains(words, "memory"))
+    return std::nullopt;
+  return UnreadAutoscaler{ns, {"", target["name"].text()}};
+}
+
+void find_autoscalers(const Doc& part, std::string ns, std::vector<UnreadAutoscaler>& found) {
+  if (part["enabled"].text() == "false") return;
+  if (const Doc& own = part["metadata"]["namespace"]; own.is_scalar()) ns = own.text();
+  if (auto one = autoscaler_at(part, ns)) return found.push_back(std::move(*one));
+  for (const Doc& child : part) find_autoscalers(child, ns, found);
 }
 
 // Inline values outrank every values file and `valuesFrom`.
@@ -35,6 +71,7 @@ std::string unread_place(const Release& release) {
                                   : std::ranges::any_of(release.only_under, turns_it_on))) {
     return "its chart, since its values turn on autoscaling";
   }
+  if (scales_by_variable(values, false)) return "a variable in its values";
   if (release.may_add_autoscaler) return "its postRenderers";
   for (const Path& path : release.pinned) {
     if (std::ranges::any_of(path, is_about_autoscaling, &Step::key)) {
@@ -45,6 +82,32 @@ std::string unread_place(const Release& release) {
 }
 
 }  // namespace
+
+bool is_about_autoscaling(std::string_view key) {
+  const std::string word = lower(key);
+  return contains(word, "autoscal") || word.starts_with("hpa") ||
+         is_one_of(word, {"keda", "scaling", "scaledobject"});
+}
+
+bool steers_autoscaling(std::string_view key) {
+  const std::string word = lower(key);
+  return is_one_of(word, {"enabled", "enable", "create"}) || is_about_autoscaling(key) ||
+         std::ranges::any_of(std::array{"target", "utilization", "cpu", "memory"},
+                             [&](const char* part) { return contains(word, part); });
+}
+
+void add_autoscalers_in(const Doc& values, const Release& release, ParsedInput& parsed) {
+  std::vector<UnreadAutoscaler> found;
+  find_autoscalers(values, release.is_unplaced ? "" : release.ns, found);
+  for (UnreadAutoscaler& one : found) {
+    one.holds.clear();
+    hold_all(one.holds, "autoscaler in values",
+             "The values of " + release.subject() +
+                 " hold an autoscaler for it, and that chart was not rendered. Add --pull, or "
+                 "give the chart with -f too.");
+    parsed.inventory.unread_autoscalers.push_back(std::move(one));
+  }
+}
 
 void hold_for_unread_autoscaler(const Release& release, ParsedInput& parsed) {
   if (release.hold) parsed.hold_cuts(release.hold->label, release.hold->reason);

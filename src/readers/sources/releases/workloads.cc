@@ -9,6 +9,7 @@
 #include "base/text.h"
 #include "history/summary.h"
 #include "kube/injectors.h"
+#include "kube/runtimes/launch.h"
 #include "sources/releases/blocks.h"
 #include "sources/releases/rendering.h"
 
@@ -92,6 +93,38 @@ void add_workloads_of(const Release& release, std::span<const InlineBlock> block
       printable(some_of(unmatched)), release.subject()));
 }
 
+// The key of a value that tells a program how much memory to take. Empty if there is none.
+std::string memory_setting_in(const Doc& values) {
+  if (values["enabled"].text() == "false") return "";
+  for (const Doc& child : values) {
+    // A variable of a list is an entry of the same kind.
+    const bool is_variable = child["name"].is_scalar() && child["value"].is_scalar();
+    const std::string key = is_variable ? child["name"].text() : child.key();
+    const std::string& text = is_variable ? child["value"].text() : child.text();
+    const bool names_heap =
+        contains(lower(key), "heap") || contains(lower(key), "xms") || contains(lower(key), "xmx");
+    const auto has_size = [](const Mention& one) { return !one.value.empty(); };
+    if ((names_heap && text.find_first_of("0123456789") != std::string::npos) ||
+        std::ranges::any_of(find_sizes(key + " " + text).mentions, has_size)) {
+      return key.empty() ? values.key() : key;
+    }
+    if (std::string inner = memory_setting_in(child); !inner.empty()) return inner;
+  }
+  return "";
+}
+
+// Only the chart knows which container gets it.
+void hold_for_memory_setting(const Release& release, ParsedInput& parsed) {
+  const std::string key = memory_setting_in(release.values);
+  if (key.empty()) return;
+  const Hold hold{Resource::kMemory, "setting unread",
+                  fmt::format("The values of {} set a size of memory in {}, which may be for this "
+                              "container. Add --pull, or give the chart with -f too.",
+                              release.subject(), excerpt(key))};
+  for (const Controller& one : parsed.inventory.controllers)
+    parsed.unknowns.holds.emplace(key_of(one.meta), hold);
+}
+
 }  // namespace
 
 void add_block_workloads(std::span<const Release> releases, const ManifestOptions& options,
@@ -110,6 +143,7 @@ void add_block_workloads(std::span<const Release> releases, const ManifestOption
                          : std::vector<ReleasedContainer>{},
                      own);
     hold_for_unread_autoscaler(release, own);
+    hold_for_memory_setting(release, own);
     added.absorb(std::move(own));
   }
   parsed.absorb(std::move(added));

@@ -2,8 +2,12 @@
 
 #include <algorithm>
 
+#include "base/os/paths.h"
 #include "base/text.h"
 #include "kube/workload_autoscalers.h"
+#include "sources/helm/chart.h"
+#include "sources/read/documents.h"
+#include "sources/read/source_tree.h"
 #include "sources/terraform/reading.h"
 
 namespace snug::tf {
@@ -34,6 +38,20 @@ bool is_needed(const Path& path, const std::string& kind) {
          (has_step(path, {"resources"}) && is_one_of(last.key, {"cpu", "memory"}));
 }
 
+// Such as manifests/hpa.tpl, which a data source may read.
+bool has_autoscaler_file(const std::string& folder, int depth) {
+  if (is_chart_folder(folder)) return false;
+  try {
+    return std::ranges::any_of(list_folder(folder), [&](const std::string& path) {
+      if (is_folder(path)) return depth > 0 && has_autoscaler_file(path, depth - 1);
+      return !path.ends_with(".tf") && !path.ends_with(".md") && !contains(path, ".tfstate") &&
+             contains(text_if_small(path), "scaleTargetRef");
+    });
+  } catch (const Error&) {
+    return false;  // What this user cannot read, they do not deploy.
+  }
+}
+
 // What it is, from its kind or else from what the text around it says.
 bool may_scale_pods(const Subject& subject, const Value& object) {
   if (object["kind"].is_scalar()) return is_autoscaler(object["kind"].text);
@@ -41,7 +59,8 @@ bool may_scale_pods(const Subject& subject, const Value& object) {
   const std::string words =
       lower(file->text.substr(block->begin, block->end - block->begin) + object.text);
   return std::ranges::any_of(std::array{"hpa", "vpa", "podautoscaler", "scaledobject"},
-                             [&](const char* word) { return contains(words, word); });
+                             [&](const char* word) { return contains(words, word); }) ||
+         has_autoscaler_file(folder_of(subject.context.file), 3);
 }
 
 void note_unread(const Subject& subject, const Value& object, const Value& ns,
