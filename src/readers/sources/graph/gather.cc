@@ -129,6 +129,9 @@ void add_unit(SourceNode& node, Graph& graph) {
   }
   if (parsed.is_failed) {
     for (const std::string& file : unit.files) graph.unsure_files.emplace(file, unit.subject);
+    // An edit of what it builds on must not be taken as checked for it.
+    const bool is_overlay = node.input != nullptr && node.input->kind == &kKustomizeSource;
+    if (is_overlay) graph.overlays.emplace(node.key, node.input->path);
   } else {
     graph.kustomizations.merge(parsed.kustomizations);
     for (const std::string& folder : parsed.overlays)

@@ -154,9 +154,10 @@ std::string OverlayPatches::add(const KustomizedObject& object, const Doc& writt
     const std::string file = stem + ".yaml";
     std::string path = path_in(real_path(folder_of(file_)), file);
     const Doc targeted = is_last ? Doc(file) : Doc::map({{"path", file}, {"target", target}});
-    const Doc entry = own_name.is_null() ? targeted : Doc::map({{"path", file}});
+    const Doc untargeted = Doc::map({{"path", file}});
+    const Doc& entry = own_name.is_null() ? targeted : untargeted;
     const bool is_registered = std::ranges::any_of(kustomization[key], [&](const Doc& one) {
-      return same_value(one, entry) || same_value(one, targeted);
+      return same_value(one, untargeted) || same_value(one, targeted);
     });
     // Another's file, or a link that would lead the patch elsewhere.
     std::error_code ignored;

@@ -24,6 +24,13 @@ constexpr Way kWays[] = {{true, true, Form::kMerge},
                          {false, false, Form::kJson},
                          {false, false, Form::kTransformer}};
 
+// What became of an object's edits in the files that are there.
+struct EditPlacement {
+  std::vector<PlacedField> fields;
+  std::vector<Edit> rest;  // They need a patch of the overlay.
+  Doc written;             // The object in its own file, or null.
+};
+
 Error unverified(const std::string& cause) { return {printable(cause), "Make the change by hand"}; }
 
 // Throws unless `after` is `before`, but for the objects that are excused.
@@ -93,9 +100,8 @@ class Editor {
     return true;
   }
 
-  std::vector<PlacedField> place(const KustomizeOverlay& overlay, const std::string& identity,
-                                 const Way& way, KustomizeLayers& all_layers,
-                                 OverlayPatches& patches) const {
+  EditPlacement place(const KustomizeOverlay& overlay, const std::string& identity, const Way& way,
+                      KustomizeLayers& all_layers) const {
     const KustomizedObject& object = overlay.built->at(identity);
     const std::vector<Edit> edits = field_edits(object.doc, overlay.goals.at(identity).wanted);
     if (edits.empty()) return {};
@@ -127,26 +133,40 @@ class Editor {
       }
     }
     for (const KustomizeLayer* layer : changed) all_layers.store(*layer);
-    if (rest.empty()) return placed;
-    users_.require_editable(overlay.kustomization.file);
-    const std::string file = patches.add(object, written, rest, way.form, *overlay.built);
-    for (const Edit& edit : rest) placed.push_back({edit.path, file});
+    return {std::move(placed), std::move(rest), written};
+  }
+
+  // Gives each object's fields, with the files that they went to.
+  std::map<std::string, std::vector<PlacedField>> write(const KustomizeOverlay& overlay,
+                                                        std::span<const std::string> identities,
+                                                        const Way& way, Drafts& next) const {
+    KustomizeLayers layers(next);
+    std::map<std::string, EditPlacement> placements;
+    for (const std::string& identity : identities)
+      placements[identity] = place(overlay, identity, way, layers);
+    layers.write();
+    OverlayPatches patches(overlay.kustomization.file, next);
+    std::map<std::string, std::vector<PlacedField>> placed;
+    for (auto& [identity, own] : placements) {
+      std::vector<PlacedField>& fields = placed[identity] = std::move(own.fields);
+      if (own.rest.empty()) continue;
+      users_.require_editable(overlay.kustomization.file);
+      const std::string file =
+          patches.add(overlay.built->at(identity), own.written, own.rest, way.form, *overlay.built);
+      for (const Edit& edit : own.rest) fields.push_back({edit.path, file});
+    }
+    patches.write();
     return placed;
   }
 
   // Changes nothing unless all of it is verified.
   void attempt(KustomizeOverlay& overlay, std::span<const std::string> identities, const Way& way) {
     Drafts next = drafts_;
-    std::map<std::string, std::vector<PlacedField>> placed;
+    auto placed = write(overlay, identities, way, next);
     std::set<std::string> files{real_path(overlay.kustomization.file)};
-    KustomizeLayers layers(next);
-    OverlayPatches patches(overlay.kustomization.file, next);
-    for (const std::string& identity : identities) {
-      placed[identity] = place(overlay, identity, way, layers, patches);
-      for (const PlacedField& field : placed[identity]) files.insert(field.file);
+    for (const auto& [identity, fields] : placed) {
+      for (const PlacedField& field : fields) files.insert(field.file);
     }
-    layers.write();
-    patches.write();
 
     std::map<KustomizeOverlay*, KustomizedObjects> builds;
     const auto& after = builds[&overlay] =

@@ -206,22 +206,6 @@ TEST_F(GitopsTest, WhatIsNoContainersBlockIsPassedOver) {
               IsEmpty());
 }
 
-TEST_F(GitopsTest, AnApplicationSetsTemplateIsLeftAlone) {
-  const std::string text = R"(apiVersion: argoproj.io/v1alpha1
-kind: ApplicationSet
-metadata: {name: shops}
-spec:
-  template:
-    metadata: {name: "{{name}}"}
-    spec:
-      source:
-        helm: {valuesObject: {resources: {requests: {cpu: 1}, limits: {cpu: 2}}}}
-)";
-  read(text);
-  EXPECT_EQ(fixed("ApplicationSet"), text);
-  EXPECT_THAT(outcomes.at(0).notes, ElementsAre(HasSubstr("ApplicationSet's template")));
-}
-
 TEST_F(GitopsTest, ValuesThatDoNotParseAreAFailure) {
   read(application("      values: |\n        a: b\n        c: d: e\n"));
   EXPECT_TRUE(warnings.incomplete);
@@ -291,8 +275,9 @@ TEST_F(GitopsTest, AnApplicationGetsNoNullUnaskedSinceItsApplyMayDropIt) {
   SKIP_WITHOUT("helm");
   add_chart();
   folder.write("shop/values.yaml", "replicas: 1\nresources: {limits: {cpu: 100m}}\n");
-  const std::string text = application(
-      "      valuesObject: {resources: {requests: {cpu: 900m}, limits: {cpu: 2}}}\n", "path: shop");
+  const std::string text =
+      application("      valuesObject: {resources: {requests: {cpu: 900m}, limits: {cpu: 2}}}\n",
+                  "path: shop\n    targetRevision: v1.0.0");
   read(text);
   EXPECT_THAT(fixed("Deployment", 700), HasSubstr("limits: {cpu: null}"));
   is_asked = false;

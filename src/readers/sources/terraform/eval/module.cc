@@ -9,7 +9,6 @@
 namespace snug::tf {
 namespace {
 
-using hcl::Kind;
 using hcl::Node;
 
 constexpr std::size_t kStepsForAnInstance = 200;
