@@ -97,7 +97,8 @@ void add_diff(DraftedFix& result, bool is_passed_around) {
 DraftedFix draft_fix(const Dataset& data, const Policy& policy, const FixRequest& request,
                      Warnings& warnings) {
   warn_of_misread_patterns(policy, *data.state, warnings);
-  const SourceTree sources(data.manifests, data.graph);
+  SourceTree sources(data.manifests, data.graph);
+  sources.is_measured = !data.state->history.summaries.empty();
   DraftedFix result;
   result.history = &data.state->history;
   const std::vector<Advice> advice =

@@ -52,7 +52,9 @@ class Loader {
   // `fix` goes further, and takes no raise from such a history either.
   void hold_shared() {
     if (request_.manifests && !request_.for_edits) {
-      hold_shared_sources(state(), SourceTree(data_.manifests, data_.graph), data_.unplaced);
+      SourceTree sources(data_.manifests, data_.graph);
+      sources.is_measured = true;
+      hold_shared_sources(state(), sources, data_.unplaced);
     }
   }
 

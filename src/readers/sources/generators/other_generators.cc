@@ -39,6 +39,7 @@ const std::vector<OtherGenerator>& other_generators() {
        "COMMAND",
        {"pulumi/kubernetes", "pulumi_kubernetes", "pulumi-kubernetes", "Pulumi.Kubernetes",
         "pulumi.kubernetes", "type: kubernetes:"}},
+      {"Fleet", "fleet.yaml", "COMMAND", {"helm:", "targetCustomizations:"}},
       {"Timoni", "timoni.cue", "timoni build NAME ."},
       {"Kapitan", ".kapitan", "kapitan compile >&2 && cat compiled/TARGET/manifests/*"},
       {"KCL", "*.k", "kcl run", {"apiVersion", "import k8s"}},

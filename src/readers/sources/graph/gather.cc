@@ -210,6 +210,12 @@ Manifests gather(SourceNodes& nodes, std::vector<Input> inputs, const ManifestOp
   Graph graph{.inputs = std::move(inputs)};
   find_saved_outputs(nodes, graph);
   Manifests made{.inputs = records_of(nodes)};
+  for (const InputRecord& one : made.inputs) {
+    const bool is_unrendered = one.status != InputRecord::Status::kRead && one.kind.empty() &&
+                               one.type == InputRecord::Type::kHelm;
+    if (one.status == InputRecord::Status::kUnread || is_unrendered)
+      graph.unread.emplace(real_path(one.origin.file), one.origin.line);
+  }
   for (SourceNode& node : nodes) {
     if (!node.counts()) continue;
     add_unit(node, graph);

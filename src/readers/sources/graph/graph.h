@@ -37,6 +37,8 @@ struct Graph {
   std::map<std::string, std::string> overlays;  // Those that are deployed, and their spellings.
   // The file and line of each deployer whose sources were all found.
   std::set<std::pair<std::string, int>> followed;
+  // The file and line of each thing that is listed as unread. Line 0 is the whole file.
+  std::set<std::pair<std::string, int>> unread;
 
   std::vector<KeptObject> objects;  // Only with `keeps_objects`.
 

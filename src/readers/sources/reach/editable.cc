@@ -7,6 +7,7 @@
 #include "base/text.h"
 #include "sources/helm/chart.h"
 #include "sources/reach/reach.h"
+#include "sources/reach/unread_users.h"
 
 namespace snug {
 
@@ -30,6 +31,7 @@ const std::string& EditableFiles::why_not(const std::string& file) const {
         "at the repository's root.",
         shown_path(file), user);
   }
+  if (reason.empty()) reason = sources_.unread_users().why_shared(file);
   return reason;
 }
 

@@ -12,6 +12,7 @@
 #include "cluster/served_history.h"
 #include "sources/helm/chart.h"
 #include "sources/reach/reach.h"
+#include "sources/reach/unread_users.h"
 #include "sources/releases/blocks.h"
 
 namespace snug {
@@ -63,29 +64,46 @@ class OtherEnvironments {
                                                 const Workload& workload) const {
     const std::string path = project_path_of(edited);
     if (names_environment(path) || has(split(path, '/'), workload.key.ns)) return std::nullopt;
-    for (auto [at, end] = sourceless_.equal_range(workload.key.name); at != end; ++at) {
-      const ContainerKey& key = at->second;
-      const Summary* own = state_.history.find({workload.key, key.container});
-      const Summary& other = state_.history.summaries.at(key);
-      if (own == nullptr || std::ranges::none_of(kResources, [&](Resource which) {
-            return other.busiest[which] > kHeavier * own->busiest[which];
-          })) {
-        continue;
-      }
+    if (const std::string* other = heavier_namespace(workload)) {
       const std::string ns = printable(workload.key.ns);
       return fmt::format(
           "{0} names no namespace, and {1} uses more in {2} than in {3}. If it serves both, size "
           "it "
           "with -n {2}. Otherwise {4}.",
           printable(from_working_folder(edited)), printable(workload.key.name),
-          printable(key.workload.ns), ns,
+          printable(*other), ns,
           is_chart_folder(edited) ? "add --values values-" + ns + ".yaml, and deploy with it"
                                   : "write 'namespace: " + ns + "' in it");
     }
     return std::nullopt;
   }
 
+  // Any file of a command's folder may serve what the command does not print.
+  std::optional<std::string> why_unrendered_is_heavier(const Workload& workload) const {
+    const std::string* other = heavier_namespace(workload);
+    if (other == nullptr) return std::nullopt;
+    return fmt::format(
+        "{} uses more in {}, which --render does not print, and the same files may serve both. "
+        "Have the command print both.",
+        printable(workload.key.name), printable(*other));
+  }
+
  private:
+  // One in which no source defines the workload. Null if there is none.
+  const std::string* heavier_namespace(const Workload& workload) const {
+    for (auto [at, end] = sourceless_.equal_range(workload.key.name); at != end; ++at) {
+      const ContainerKey& key = at->second;
+      const Summary* own = state_.history.find({workload.key, key.container});
+      const Summary& other = state_.history.summaries.at(key);
+      if (own != nullptr && std::ranges::any_of(kResources, [&](Resource which) {
+            return other.busiest[which] > kHeavier * own->busiest[which];
+          })) {
+        return &key.workload.ns;
+      }
+    }
+    return nullptr;
+  }
+
   const ClusterState& state_;
   // By workload's name: the history of those that no source defines.
   std::multimap<std::string, ContainerKey> sourceless_;
@@ -121,6 +139,15 @@ std::vector<const Meta*> holders_of(const Workload& workload, const SourceTree& 
     if (!is_environment) holders.push_back(&release->meta);
   }
   return holders;
+}
+
+// For a whole manifest, kustomization or chart. The files behind it are judged one by one.
+std::optional<std::string> why_others_deploy(const std::string& source, const SourceTree& sources) {
+  const std::string file = is_chart_folder(source) ? source + "/Chart.yaml"
+                           : is_folder(source)     ? kustomization_file_in(source)
+                                                   : source;
+  std::string why = sources.unread_users().why_shared(file);
+  return why.empty() ? std::nullopt : std::optional(std::move(why));
 }
 
 // How often the graph deploys each object of a file or a kustomization.
@@ -183,6 +210,8 @@ std::map<WorkloadKey, std::string> find_shared_sources(const ClusterState& state
       const std::string edited = edits_values ? real_path(sources.values.back()) : bundle;
       if (!why) why = others.why_named_for_one(edited, *workload, is_unplaced);
       if (!why && is_unplaced && !edits_values) why = others.why_heavier_in_one(edited, *workload);
+      if (!why && !edits_values) why = why_others_deploy(bundle, sources);
+      if (!why && !sources.render.empty()) why = others.why_unrendered_is_heavier(*workload);
       if (why) shared[workload->key] = *why;
     }
   }

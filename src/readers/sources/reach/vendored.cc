@@ -177,6 +177,10 @@ std::string why_folder_is_vendored(const std::string& folder, const std::string&
       (!root.empty() && is_one_of(name, {"vendor", "_vendor", "vendored", "third_party"}))) {
     return "is vendored, in " + name + "/";
   }
+  if (!root.empty() && is_one_of(name, {"rendered", "_rendered", "rendered-manifests"}))
+    return "is generated, in " + name + "/";
+  if (!yaml_or_null(folder + "/Kptfile")["upstream"].is_null())
+    return "is in a kpt package that has an upstream";
   if (contains(head_of_file(folder + "/.git"), "/modules/")) return "is in a Git submodule";
   return why_chart_is_copy(folder);
 }
@@ -184,6 +188,9 @@ std::string why_folder_is_vendored(const std::string& folder, const std::string&
 std::string why_generated(const std::string& file) {
   const std::string head = head_of_file(file);
   if (has_generated_header(head)) return "is generated, as its header says";
+  const std::string name = last_name_of(file);
+  if (name.starts_with("zz_generated") || contains(name, ".gen.") || contains(name, ".generated."))
+    return "is generated, as its name says";
   // A template may have begun as such output.
   const bool is_template = contains(file, "/templates/") &&
                            is_file(file.substr(0, file.rfind("/templates/")) + "/Chart.yaml");

@@ -6,7 +6,9 @@
 #include "base/error.h"
 #include "base/os/paths.h"
 #include "base/text.h"
+#include "sources/reach/unread_users.h"
 #include "sources/reach/vendored.h"
+#include "sources/read/documents.h"
 #include "sources/read/excludes.h"
 
 namespace snug {
@@ -28,6 +30,13 @@ bool is_everyones(const std::string& folder) {
 bool is_yaml_or_values(const std::string& path) {
   return path.ends_with(".yaml") || path.ends_with(".yml") ||
          (path.ends_with(".json") && contains(last_name_of(path), "values"));
+}
+
+// The checksum covers the values that are not encrypted too.
+bool is_sealed_by_sops(const std::string& file) {
+  const std::string text = text_if_small(file);
+  return (contains(text, "mac: ENC[") || contains(text, R"("mac": "ENC[)")) &&
+         !contains(text, "mac_only_encrypted: true");
 }
 
 }  // namespace
@@ -106,7 +115,9 @@ SourceTree SourceTree::with_texts(std::shared_ptr<const EditedTexts> texts) cons
   tree.edited = std::move(texts);
   tree.keeps_objects = true;
   tree.inline_blocks = false;
+  tree.is_measured = is_measured;
   tree.users_ = users_;
+  tree.unread_users_ = unread_users_;
   return tree;
 }
 
@@ -127,6 +138,10 @@ void SourceTree::require_editable(const std::string& file) const {
   }
   if (is_excluded(real, *this))
     throw Error(shown_path(real) + " is excluded", "Make the change by hand");
+  if (is_sealed_by_sops(real)) {
+    throw Error(shown_path(real) + " is encrypted with SOPS, and an edit would break its checksum",
+                "Make the change with 'sops edit', or patch it from an overlay");
+  }
   const auto& saved = graph().saved_outputs;
   if (const std::string why = saved.contains(real)
                                   ? "seems to be the saved output of " + saved.at(real)
@@ -135,6 +150,11 @@ void SourceTree::require_editable(const std::string& file) const {
     throw Error(shown_path(real) + " " + why + ", so an edit would not last",
                 "Change what it is made from, or patch it from an overlay");
   }
+}
+
+const UnreadUsers& SourceTree::unread_users() const {
+  if (!unread_users_) unread_users_ = std::make_shared<const UnreadUsers>(*this);
+  return *unread_users_;
 }
 
 const SourceUsers& SourceTree::users() const {

@@ -66,6 +66,8 @@ struct SourceUsers {
   std::map<std::string, std::string> links;  // From a file to a link to it that is no input.
 };
 
+class UnreadUsers;
+
 // What -f names, and what lies around it. Each part is read once, when it is first asked for, so
 // one of these serves one run on one thread.
 class SourceTree : public ManifestOptions {
@@ -77,6 +79,7 @@ class SourceTree : public ManifestOptions {
   const std::vector<Input>& inputs() const { return graph().inputs; }
   const std::vector<Release>& releases() const { return graph().releases; }
   const SourceUsers& users() const;
+  const UnreadUsers& unread_users() const;
 
   // The same sources as they would be with these texts, with their objects.
   SourceTree with_texts(std::shared_ptr<const EditedTexts> texts) const;
@@ -84,9 +87,13 @@ class SourceTree : public ManifestOptions {
   // Throws Error for a file that -f does not name, or that is excluded, generated or vendored.
   void require_editable(const std::string& file) const;
 
+  // Whether the edits may rest on one environment's history.
+  bool is_measured = false;
+
  private:
   mutable std::shared_ptr<const Graph> graph_;
   mutable std::shared_ptr<const SourceUsers> users_;
+  mutable std::shared_ptr<const UnreadUsers> unread_users_;
 };
 
 }  // namespace snug

@@ -67,22 +67,37 @@ std::string declaration_for(const Path& place) {
   return depth > 1 ? "podSpec: " + text_of(first_steps(place, depth - 1)) : "";
 }
 
+// These install a chart, or make objects that do.
+bool is_unfollowed_deployer(std::string_view kind, std::string_view group) {
+  return (group == "helm.cattle.io" && is_one_of(kind, {"HelmChart", "HelmChartConfig"})) ||
+         (group == "fleet.cattle.io" && is_one_of(kind, {"GitRepo", "Bundle", "HelmOp"})) ||
+         (group == "fluxcd.controlplane.io" && kind == "ResourceSet") ||
+         (group == "kappctrl.k14s.io" && kind == "App") ||
+         (group == "config.projectsveltos.io" && kind.ends_with("Profile"));
+}
+
 }  // namespace
 
 std::optional<InputRecord> pods_in_unknown_kind(const Doc& object, const ObjectContext& context) {
   const std::string& kind = object["kind"].text();
   const std::string_view group = group_of(object["apiVersion"].text());
   if (!may_make_pods(kind, group)) return std::nullopt;
+  InputRecord made{.kind = kind,
+                   .name = name_of_object(object),
+                   .ns = namespace_of(object).empty() ? context.ns : namespace_of(object),
+                   .origin = context.origin_of(object)};
+  if (is_unfollowed_deployer(kind, group)) {
+    made.fall_to(InputRecord::Status::kUnread,
+                 fmt::format("snug does not follow what a {} of {} deploys.", excerpt(kind), group),
+                 "Print its manifests with --render, or check its pods where they run, with 'snug check -A'.");
+    return made;
+  }
   std::vector<Path> places = places_with(object, is_list_of_containers);
   const bool has_containers = !places.empty();
   if (!has_containers) places = places_with(object, is_block_of_resources);
   if (places.empty()) return std::nullopt;
   const Path& place = places.front();
 
-  InputRecord made{.kind = kind,
-                   .name = name_of_object(object),
-                   .ns = namespace_of(object).empty() ? context.ns : namespace_of(object),
-                   .origin = context.origin_of(object)};
   // An entry describes one pod, and would hide the others.
   const std::string declaration = places.size() == 1 ? declaration_for(place) : "";
   made.fall_to(InputRecord::Status::kUnread,

@@ -77,6 +77,8 @@ class Surveyor {
     walk(checkout_);
     for (const std::string& file : terraform_files_) find_calls(file);
     for (const std::string& file : terragrunt_files_) read_terragrunt(file);
+    for (const std::string& file : json_files_) find_calls_in_json(file);
+    for (const std::string& file : backend_files_) backends_[module_above(file)].insert(shown_path(file));
     for (const std::string& file : variable_files_) place_variables(file);
     for (const std::string& folder : folders_) {
       note_sharing(folder);
@@ -101,6 +103,10 @@ class Surveyor {
       } else if (is_terraform_file(path)) {
         terraform_files_.insert(path);
         folders_.insert(folder);
+      } else if (name.ends_with(".tf.json")) {
+        json_files_.insert(path);
+      } else if (name.ends_with(".tfbackend") || (has_word(path.substr(checkout_.size()), {"backend", "backends"}) && (name.ends_with(".conf") || name.ends_with(".hcl")))) {
+        backend_files_.insert(path);
       } else if (name.ends_with(".tfvars") || name.ends_with(".tfvars.json")) {
         if (!has_word(name, {"example", "sample"})) variable_files_.insert(path);
       } else if (name.ends_with(".hcl") && !name.ends_with(".tftest.hcl")) {
@@ -142,6 +148,23 @@ class Surveyor {
     }
   }
 
+  void find_calls_in_json(const std::string& file) {
+    const std::string text = text_if_small(file);
+    for (const std::string_view word : split(text, '"')) {
+      if (!word.starts_with("./") && !word.starts_with("../")) continue;
+      const std::string called = real_path(path_in(folder_of(file), std::string(word)));
+      if (folders_.contains(called))
+        facts_[{"shared", called}].insert(shown_path(file) + " calls it, and is not read");
+    }
+  }
+
+  // Empty if there is none.
+  std::string module_above(const std::string& file) const {
+    std::string folder = folder_of(file);
+    while (lies_in(folder, checkout_) && !folders_.contains(folder)) folder = folder_of(folder);
+    return folders_.contains(folder) ? folder : "";
+  }
+
   void read_terragrunt(const std::string& file) {
     const auto parsed = parsed_or_empty(text_if_small(file));
     const std::string folder = folder_of(file);
@@ -164,16 +187,14 @@ class Surveyor {
   // A file that Terraform does not load by itself is for the nearest module above it. With none, it
   // may be for any.
   void place_variables(const std::string& file) {
-    std::string folder = folder_of(file);
-    if (is_loaded_tfvars(file) && folders_.contains(folder)) return;
-    while (lies_in(folder, checkout_) && !folders_.contains(folder)) folder = folder_of(folder);
-    if (!folders_.contains(folder)) folder.clear();
+    if (is_loaded_tfvars(file) && folders_.contains(folder_of(file))) return;
+    const std::string folder = module_above(file);
     facts_[{"unsure", folder}].merge(variables_set_by(file));
     others_[folder].insert(file);
   }
 
   void note_sharing(const std::string& folder) {
-    if (const auto units = units_.find(folder); units != units_.end() && units->second.size() > 1) {
+    if (const auto units = units_.find(folder); units != units_.end() && (units->second.size() > 1 || callers_.contains(folder))) {
       facts_[{"shared", folder}].insert("Terragrunt runs it for " + some_of(units->second, 2));
     }
     const std::set<std::string>& loose = facts_[{"unsure", ""}];
@@ -192,6 +213,8 @@ class Surveyor {
     if (files.size() > 1 || (!files.empty() && names_environment(last_name_of(*files.begin())))) {
       reasons.insert("it may be run with other variables, such as " + shown_path(*files.begin()));
     }
+    if (own.has_backend && backends_[folder].size() > 1)
+      reasons.insert("it has a state for each of " + some_of(backends_[folder], 2));
     const bool is_library = callers_.contains(folder) ||
                             has_word(folder.substr(checkout_.size()), {"module", "modules"});
     if (is_library && !own.has_backend && !units_.contains(folder)) {
@@ -223,12 +246,15 @@ class Surveyor {
   std::set<std::string> terraform_files_;
   std::set<std::string> variable_files_;
   std::set<std::string> terragrunt_files_;
+  std::set<std::string> json_files_;
+  std::set<std::string> backend_files_;
   std::set<std::string> inputs_;  // Every name that Terragrunt could give a value.
   std::set<std::string> visited_;
   // By folder.
   std::map<std::string, std::set<std::string>> callers_;
   std::map<std::string, std::set<std::string>> units_;
   std::map<std::string, std::set<std::string>> others_;  // Files of variables.
+  std::map<std::string, std::set<std::string>> backends_;
   Facts facts_;
 };
 

@@ -45,6 +45,17 @@ void hold_for_autoscaler_in(const std::string& path, std::string_view text, Pars
       printable(path) + " holds an autoscaler, and was not read. Add --context to see what runs.");
 }
 
+bool calls_kubernetes_module(std::string_view text, const std::string& folder) {
+  const auto deploys = [](const std::string& file) {
+    return is_terraform_file(file) && mentions_kubernetes(text_if_small(file));
+  };
+  return std::ranges::any_of(split(text, '"'), [&](std::string_view word) {
+    if (!word.starts_with("./") && !word.starts_with("../")) return false;
+    const std::string called = path_in(folder, std::string(word));
+    return is_folder(called) && std::ranges::any_of(list_folder(called), deploys);
+  });
+}
+
 void list_other_syntaxes(const std::string& folder, const ManifestOptions& options,
                          ParsedInput& parsed) {
   for (const std::string& path : list_folder(folder)) {
@@ -53,7 +64,7 @@ void list_other_syntaxes(const std::string& folder, const ManifestOptions& optio
     const std::string text = text_if_small(path);
     const bool sets_sizes =
         has_any(text, {"requests", "limits"}) && has_any(text, {"cpu", "memory"});
-    if (!mentions_kubernetes(text) && !sets_sizes) continue;
+    if (!mentions_kubernetes(text) && !sets_sizes && !calls_kubernetes_module(text, folder)) continue;
     parsed.parts.push_back(unread_file(path,
                                        is_terragrunt_file(path)
                                            ? "snug does not read Terragrunt's inputs."
@@ -155,10 +166,11 @@ void keep_the_rest(const std::string& folder, const Survey& survey, ParsedInput&
         roots.insert(root);
     }
   }
-  Doc rest =
-      Doc::map({{"kind", "Terraform"}, {"metadata", Doc::map({{"name", shown_path(real)}})}});
-  for (const std::string& root : roots)
-    rest.set(shown_path(root), digest_of_the_rest(root, survey));
+  std::string digests;
+  for (const std::string& root : roots) digests += digest_of_the_rest(root, survey) + " ";
+  // A message names what changed as "FIELD of KIND NAME".
+  Doc rest = Doc::map({{"kind", "Terraform's"}, {"metadata", Doc::map({{"name", "configuration"}})}});
+  rest.set("another resource or output", digests);
   parsed.kept.push_back({real, "", std::make_shared<const Doc>(std::move(rest))});
 }
 

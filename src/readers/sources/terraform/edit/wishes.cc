@@ -41,8 +41,8 @@ struct Reading {
 };
 
 Error reaches_other(const Key& other) {
-  return {fmt::format("the same text also gives {} in {}, which would change with it",
-                      excerpt(other.second), shown_path(other.first)),
+  return {fmt::format("the same text also gives {}{}, which would change with it",
+                      excerpt(other.second), other.first == real_path(".") ? "" : " in " + shown_path(other.first)),
           "Give each its own value"};
 }
 
