@@ -18,7 +18,8 @@ class OtherUsers : public RepositoryTest {
  protected:
   static std::string helmfile(const std::string& ns) {
     return fmt::format(
-        "releases:\n- {{name: api, namespace: {}, chart: ../chart, values: [../values.yaml]}}\n", ns);
+        "releases:\n- {{name: api, namespace: {}, chart: ../chart, values: [../values.yaml]}}\n",
+        ns);
   }
   void write_staging_helmfile() const {
     write_chart();

@@ -9,6 +9,8 @@
 #include "base/text.h"
 #include "sources/kustomize/kustomization.h"
 #include "sources/literals/trial.h"
+#include "sources/reach/unread_users.h"
+#include "sources/read/documents.h"
 #include "sources/releases/blocks.h"
 #include "sources/releases/own_layers.h"
 
@@ -63,6 +65,16 @@ class LiteralEditor {
  private:
   const Unit& unit_of(const LiteralGoal& goal) const {
     return graph_.units.at(Rendering::unit_in(goal.object));
+  }
+
+  // Of the first file with resources that something unread also uses. Empty if there is none.
+  std::string why_files_are_shared(const LiteralGoal& goal) const {
+    for (const std::string& file : unit_of(goal).files) {
+      std::string why = today_.tree.unread_users().why_shared(file);
+      const std::string text = why.empty() ? "" : text_if_small(file);
+      if (contains(text, "requests") || contains(text, "limits")) return why;
+    }
+    return "";
   }
 
   // With no chart, only what is safe without it.
@@ -266,7 +278,10 @@ class LiteralEditor {
           unit_of(goal).is_generated || (goal.site && std::ranges::any_of(kValueNames, is_routed));
       if (turn_ == LiteralTurn::kFirst || !has_more || !plan.refused.contains(&goal))
         return std::nullopt;
-      return ChangeOutcome{.notes = {plan.refused.at(&goal)}};
+      ChangeOutcome left{.notes = {plan.refused.at(&goal)}};
+      if (std::string why = why_files_are_shared(goal); !why.empty())
+        left.notes.push_back(std::move(why));
+      return left;
     }
     std::map<std::size_t, std::set<int>> lines;
     for (const std::size_t at : plan.met.at(&goal)) {

@@ -18,17 +18,17 @@ namespace snug {
 namespace {
 
 bool is_configuration_name(std::string_view name) {
-  return is_one_of(name.substr(name.rfind('.') + 1),
-                   {"yaml", "yml", "gotmpl", "tpl", "tftpl", "tf", "hcl", "jsonnet", "libsonnet"}) ||
+  return is_one_of(name.substr(name.rfind('.') + 1), {"yaml", "yml", "gotmpl", "tpl", "tftpl", "tf",
+                                                      "hcl", "jsonnet", "libsonnet"}) ||
          name.ends_with(".tf.json") || (name.ends_with(".json") && contains(name, "values"));
 }
 
 // Caches, copies, and the settings of CI, whose paths say what to test.
 bool is_no_deployers_folder(std::string_view name) {
-  return is_one_of(name, {".git", ".github", ".gitlab", ".gitea", ".forgejo", ".circleci",
-                          ".buildkite", ".woodpecker", ".tekton", ".taskfiles", ".renovate",
-                          ".devcontainer", ".terraform", ".terragrunt-cache", ".cache", ".venv",
-                          "node_modules", "vendor"});
+  return is_one_of(
+      name, {".git", ".github", ".gitlab", ".gitea", ".forgejo", ".circleci", ".buildkite",
+             ".woodpecker", ".tekton", ".taskfiles", ".renovate", ".devcontainer", ".terraform",
+             ".terragrunt-cache", ".cache", ".venv", "node_modules", "vendor"});
 }
 
 // With a star for each part that a template or an expression fills in.
@@ -49,7 +49,9 @@ std::string with_stars(std::string_view line) {
 std::vector<std::string> words_of_paths(std::string line) {
   std::ranges::replace_if(
       line,
-      [](char one) { return std::isalnum(static_cast<unsigned char>(one)) == 0 && !contains("/.*_-", {&one, 1}); },
+      [](char one) {
+        return std::isalnum(static_cast<unsigned char>(one)) == 0 && !contains("/.*_-", {&one, 1});
+      },
       ' ');
   std::vector<std::string> words;
   for (const std::string_view word : split(line, ' ')) {
@@ -159,7 +161,8 @@ void NamedPaths::add_imports(std::string_view text, const std::string& file,
     const bool is_beside = files_.contains(beside);
     for (auto [at, end] = by_name_.equal_range(last_name_of(one.path)); at != end; ++at) {
       const std::string& path = at->second;
-      if ((is_beside ? path == beside : path.ends_with("/" + one.path)) && found.insert(path).second)
+      if ((is_beside ? path == beside : path.ends_with("/" + one.path)) &&
+          found.insert(path).second)
         add_imports(text_if_small(path), path, found);
     }
   }

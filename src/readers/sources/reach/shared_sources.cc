@@ -70,8 +70,8 @@ class OtherEnvironments {
           "{0} names no namespace, and {1} uses more in {2} than in {3}. If it serves both, size "
           "it "
           "with -n {2}. Otherwise {4}.",
-          printable(from_working_folder(edited)), printable(workload.key.name),
-          printable(*other), ns,
+          printable(from_working_folder(edited)), printable(workload.key.name), printable(*other),
+          ns,
           is_chart_folder(edited) ? "add --values values-" + ns + ".yaml, and deploy with it"
                                   : "write 'namespace: " + ns + "' in it");
     }

@@ -48,9 +48,9 @@ std::string unfollowed_blocks(std::string_view text) {
 bool is_tooling(const std::string& file) {
   const std::string name = last_name_of(file);
   return name.starts_with('.') || is_example(file.substr(repository_of(file).size())) ||
-         has_word(name, {"ct", "cr", "mkdocs", "renovate", "updatecli", "taskfile", "compose",
-                         "skaffold", "devspace", "okteto", "cloudbuild", "buildspec", "pipelines",
-                         "catalog"});
+         has_word(name,
+                  {"ct", "cr", "mkdocs", "renovate", "updatecli", "taskfile", "compose", "skaffold",
+                   "devspace", "okteto", "cloudbuild", "buildspec", "pipelines", "catalog"});
 }
 
 // Kustomizations, charts, and the objects of Flux and Argo CD are understood, and judged elsewhere.
@@ -89,7 +89,12 @@ std::set<std::string> variables_taken_by(const std::string& text, const std::str
 }
 
 std::vector<std::string> environments_named_in(std::string text) {
-  std::ranges::replace_if(text, [](char one) { return contains("/._=:'\"", {&one, 1}); }, ' ');
+  std::ranges::replace_if(
+      text,
+      [](char one) {
+        return contains("/._=:'\"", {&one, 1});
+      },
+      ' ');
   std::vector<std::string> names;
   for (const std::string_view word : split(text, ' ')) {
     if (names_environment(word)) names.emplace_back(word);
@@ -132,7 +137,8 @@ void UnreadUsers::add_unread_parts(const SourceTree& sources, const NamedPaths& 
     // What Flux and Argo CD leave unknown holds back only a cut.
     if (!sources.is_measured && contains(part, "apiVersion:")) continue;
     // The graph has the folders of one that it followed, and what is known of a set's.
-    const bool is_known = graph.followed.contains({file, line}) || contains(part, "kind: ApplicationSet");
+    const bool is_known =
+        graph.followed.contains({file, line}) || contains(part, "kind: ApplicationSet");
     if (!is_known || contains(part, "plugin:")) add(file, paths.files_named_by(part, file));
     add(file, variables_taken_by(part, file, graph));
   }
@@ -165,7 +171,8 @@ void UnreadUsers::add_other_files(const SourceTree& sources, const NamedPaths& p
       std::set<std::string> files = paths.files_named_by(text, file);
       std::erase_if(files, [](const std::string& one) { return one.ends_with(".tf"); });
       // Of a helmfile that only includes others, those say what is deployed.
-      std::erase_if(files, [&](const std::string& one) { return contains(last_name_of(one), "helmfile"); });
+      std::erase_if(
+          files, [&](const std::string& one) { return contains(last_name_of(one), "helmfile"); });
       add(file, files);
     }
   }
@@ -224,7 +231,8 @@ void UnreadUsers::add_unrendered_environments(const SourceTree& sources, const N
   }
   if (other.empty()) return;
   for (const std::string& file : sources.graph().files) {
-    if (std::ranges::all_of(environments_named_in(file.substr(repository_of(file).size())), is_other))
+    if (std::ranges::all_of(environments_named_in(file.substr(repository_of(file).size())),
+                            is_other))
       users_[file].insert("the environment " + printable(other));
   }
 }

@@ -89,7 +89,8 @@ std::optional<InputRecord> pods_in_unknown_kind(const Doc& object, const ObjectC
   if (is_unfollowed_deployer(kind, group)) {
     made.fall_to(InputRecord::Status::kUnread,
                  fmt::format("snug does not follow what a {} of {} deploys.", excerpt(kind), group),
-                 "Print its manifests with --render, or check its pods where they run, with 'snug check -A'.");
+                 "Print its manifests with --render, or check its pods where they run, with 'snug "
+                 "check -A'.");
     return made;
   }
   std::vector<Path> places = places_with(object, is_list_of_containers);

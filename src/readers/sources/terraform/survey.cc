@@ -78,7 +78,8 @@ class Surveyor {
     for (const std::string& file : terraform_files_) find_calls(file);
     for (const std::string& file : terragrunt_files_) read_terragrunt(file);
     for (const std::string& file : json_files_) find_calls_in_json(file);
-    for (const std::string& file : backend_files_) backends_[module_above(file)].insert(shown_path(file));
+    for (const std::string& file : backend_files_)
+      backends_[module_above(file)].insert(shown_path(file));
     for (const std::string& file : variable_files_) place_variables(file);
     for (const std::string& folder : folders_) {
       note_sharing(folder);
@@ -105,7 +106,9 @@ class Surveyor {
         folders_.insert(folder);
       } else if (name.ends_with(".tf.json")) {
         json_files_.insert(path);
-      } else if (name.ends_with(".tfbackend") || (has_word(path.substr(checkout_.size()), {"backend", "backends"}) && (name.ends_with(".conf") || name.ends_with(".hcl")))) {
+      } else if (name.ends_with(".tfbackend") ||
+                 (has_word(path.substr(checkout_.size()), {"backend", "backends"}) &&
+                  (name.ends_with(".conf") || name.ends_with(".hcl")))) {
         backend_files_.insert(path);
       } else if (name.ends_with(".tfvars") || name.ends_with(".tfvars.json")) {
         if (!has_word(name, {"example", "sample"})) variable_files_.insert(path);
@@ -194,7 +197,8 @@ class Surveyor {
   }
 
   void note_sharing(const std::string& folder) {
-    if (const auto units = units_.find(folder); units != units_.end() && (units->second.size() > 1 || callers_.contains(folder))) {
+    if (const auto units = units_.find(folder);
+        units != units_.end() && (units->second.size() > 1 || callers_.contains(folder))) {
       facts_[{"shared", folder}].insert("Terragrunt runs it for " + some_of(units->second, 2));
     }
     const std::set<std::string>& loose = facts_[{"unsure", ""}];

@@ -64,7 +64,8 @@ void list_other_syntaxes(const std::string& folder, const ManifestOptions& optio
     const std::string text = text_if_small(path);
     const bool sets_sizes =
         has_any(text, {"requests", "limits"}) && has_any(text, {"cpu", "memory"});
-    if (!mentions_kubernetes(text) && !sets_sizes && !calls_kubernetes_module(text, folder)) continue;
+    if (!mentions_kubernetes(text) && !sets_sizes && !calls_kubernetes_module(text, folder))
+      continue;
     parsed.parts.push_back(unread_file(path,
                                        is_terragrunt_file(path)
                                            ? "snug does not read Terragrunt's inputs."
@@ -169,7 +170,8 @@ void keep_the_rest(const std::string& folder, const Survey& survey, ParsedInput&
   std::string digests;
   for (const std::string& root : roots) digests += digest_of_the_rest(root, survey) + " ";
   // A message names what changed as "FIELD of KIND NAME".
-  Doc rest = Doc::map({{"kind", "Terraform's"}, {"metadata", Doc::map({{"name", "configuration"}})}});
+  Doc rest =
+      Doc::map({{"kind", "Terraform's"}, {"metadata", Doc::map({{"name", "configuration"}})}});
   rest.set("another resource or output", digests);
   parsed.kept.push_back({real, "", std::make_shared<const Doc>(std::move(rest))});
 }

@@ -42,7 +42,8 @@ struct Reading {
 
 Error reaches_other(const Key& other) {
   return {fmt::format("the same text also gives {}{}, which would change with it",
-                      excerpt(other.second), other.first == real_path(".") ? "" : " in " + shown_path(other.first)),
+                      excerpt(other.second),
+                      other.first == real_path(".") ? "" : " in " + shown_path(other.first)),
           "Give each its own value"};
 }
 
