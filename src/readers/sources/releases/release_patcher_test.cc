@@ -56,6 +56,7 @@ std::string replaced(std::string text, const std::string& old, const std::string
 class GitopsTest : public testing::Test {
  protected:
   void add_chart() {
+    has_chart = true;
     folder.write("shop/Chart.yaml", "{apiVersion: v2, name: shop, version: 1.0.0}");
     folder.write("shop/values.yaml", "replicas: 1\nresources: {requests: {cpu: 10m}}\n");
     folder.write("shop/templates/web.yaml", R"(apiVersion: apps/v1
@@ -75,6 +76,8 @@ spec:
   // For each container: "KIND NAMESPACE/WORKLOAD/CONTAINER REQUEST LIMIT:LINE", of CPU.
   std::vector<std::string> read(const std::string& text, const std::string& live = "") {
     options.paths = {folder.path()};
+    if (has_chart && text.find("chart: shop") != std::string::npos)
+      options.paths.push_back(folder.path("shop"));
     folder.write("app.yaml", text);
     Manifests read = read_manifests(options, warnings);
     Inventory& inventory = read.inventory;
@@ -118,6 +121,7 @@ spec:
   TempFolder folder;
   const ScopedVariable tools{"PATH", source_path(".tools/bin") + ":" + environment("PATH")};
   ManifestOptions options{.inline_blocks = true};
+  bool has_chart = false;
   bool is_asked = true;  // By --only cpu-limit-set.
   Warnings warnings;
   SourceUnknowns unknowns;
