@@ -126,6 +126,30 @@ TEST_F(OtherUsers, OtherCallersOfAModuleHoldItsCut) {
   }
 }
 
+TEST_F(OtherUsers, ARootWithAStateForEachEnvironmentIsNotCut) {
+  write_module();
+  folder.write("staging/state.tf", "terraform {\n  backend \"s3\" {}\n}\n");
+  folder.write("staging/eu.tfbackend", "");
+  EXPECT_TRUE(would_cut());
+  folder.write("staging/us.tfbackend", "");
+  EXPECT_FALSE(would_cut());
+}
+
+TEST_F(OtherUsers, ALibraryThatAnExcludedEnvironmentImportsStays) {
+  SKIP_WITHOUT("jsonnet");
+  folder.write("jsonnetfile.json", "{}");
+  folder.write("lib/api.libsonnet", R"(function(ns) {
+  apiVersion: 'apps/v1', kind: 'Deployment', metadata: { name: 'api', namespace: ns },
+  spec: { template: { spec: { containers: [
+    { name: 'app', image: 'api:1', resources: { requests: { cpu: '2', memory: '4Gi' } } },
+  ] } } },
+})");
+  folder.write("environments/staging/main.jsonnet", "(import 'api.libsonnet')('staging')\n");
+  EXPECT_TRUE(would_cut());
+  folder.write("environments/prod/main.jsonnet", "(import 'api.libsonnet')('prod')\n");
+  EXPECT_THAT(sized("-f . --exclude environments/prod"), IsEmpty());
+}
+
 TEST_F(OtherUsers, ACommandForOneEnvironmentCutsOnlyItsOwnFiles) {
   folder.write("api.yaml", api(kLarge, ", namespace: staging"));
   folder.write("staging/more.yaml", "");
