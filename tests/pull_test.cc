@@ -268,8 +268,8 @@ TEST_F(Pull, WithoutTheFlagNoProgramAsksTheServerForAnything) {
         "configMapGenerator: [{{name: a, files: ['key={}/f']}}]",
         "secretGenerator: [{{name: a, envs: ['{}/e']}}]",
         "helmCharts: [{{name: api, version: 1.0.0, repo: '{}'}}]",
-        "transformers: ['{{apiVersion: builtin, kind: PatchTransformer, metadata: {{name: a}}, "
-        "path: \"{}/p.yaml\"}}']"}) {
+        ("transformers: ['{{apiVersion: builtin, kind: PatchTransformer, metadata: {{name: a}}, "
+         "path: \"{}/p.yaml\"}}']")}) {
     const std::string base = fmt::format("k{}/", count++);
     folder.write(base + "base/api.yaml", api());
     folder.write(base + "base/kustomization.yaml", fmt::format(fmt::runtime(field), url) + "\n");

@@ -148,9 +148,9 @@ TEST_F(UnseenParts, AnAutoscalerIsFoundBesideTheNamedFolder) {
 
 TEST_F(UnseenParts, AChartThatOnlySharesItsNameIsNotTheReleases) {
   write_chart();
-  write_release();
-  EXPECT_THAT(status_of("api"), StartsWith("values-only"));
-  EXPECT_THAT(status_of("api", "-f apps -f chart"), StartsWith("read"));
+  write_release("", kLarge, "chart: api, version: 9.0.0, sourceRef: {kind: HelmRepository}");
+  EXPECT_THAT(status_of("api"), StartsWith("values-only: Its chart is not at hand"));
+  EXPECT_THAT(status_of("api", "-f apps -f chart"), HasSubstr("without version 9.0.0"));
   write_release("", kLarge, "chart: api, version: 1.0.0, sourceRef: {kind: HelmRepository}");
   EXPECT_THAT(sizes(), ElementsAre("staging 2000 0"));
 }

@@ -71,7 +71,8 @@ std::optional<Doc> parameters_used_by(std::string_view text, const Doc& paramete
 
 void SetTemplates::count(std::size_t bytes) {
   constexpr std::size_t kMostBytes = 256 << 20;
-  if ((bytes_ += bytes) > kMostBytes) {
+  bytes_ += bytes;
+  if (bytes_ > kMostBytes) {
     throw Error("its templates give over 256 MiB", "Split the ApplicationSet");
   }
 }

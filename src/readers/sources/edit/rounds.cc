@@ -211,6 +211,11 @@ class EditRounds {
     if (!is_edited(outcome) && (is_edited(last) || is_generated(rest))) {
       outcome = std::move(last);
     } else if (!is_edited(last)) {
+      // Its own editor has said why the limit stays.
+      const auto says_why = [](const std::string& note) {
+        return note.starts_with("Its CPU limit stays");
+      };
+      if (is_edited(outcome) || std::ranges::any_of(outcome.notes, says_why)) return;
       outcome.notes.insert(outcome.notes.begin(), last.notes.begin(), last.notes.end());
     } else {
       std::erase_if(outcome.notes, [](const std::string& note) {

@@ -83,7 +83,8 @@ struct TreeCopier {
 
   // With its time, so that make rebuilds only what an edit reaches.
   void copy_regular(const fs::directory_entry& from, const fs::path& to) {
-    if ((bytes += from.file_size()) > kMostCopiedBytes) {
+    bytes += from.file_size();
+    if (bytes > kMostCopiedBytes) {
       throw Error(shown_path(root) + " holds over 2 GiB, which is too much to copy for a trial",
                   "Run snug in a fresh checkout");
     }

@@ -99,9 +99,8 @@ void add_release_files(const SourceNode& node, Unit& unit, Graph& graph) {
   for (const ValuesSource& layer : release.layers) {
     if (layer.is_inline || !is_file(layer.file)) continue;
     unit.files.insert(real_path(layer.file));
-    if (release.has_own_chart && release.chart.empty() && !release.is_template)
+    if (release.has_own_chart && release.chart.empty())
       graph.unsure_files.erase(real_path(layer.file));
-    if (release.is_template) graph.unsure_files.emplace(real_path(layer.file), unit.subject);
   }
 }
 

@@ -77,9 +77,9 @@ struct Nesting {
 class HelmfileWalk {
  public:
   HelmfileWalk(const std::string& root, const ManifestOptions& options) : files_(root, options) {
-    for (std::size_t at = 0; at < environments_.size(); ++at) {
-      visit(root, std::string(environments_[at]), {});
-    }
+    // A visit may find more environments.
+    std::size_t visited = 0;
+    while (visited < environments_.size()) visit(root, std::string(environments_[visited++]), {});
     lock_shared_values(parsed_.releases);
     parsed_.files = files_.read();
     parsed_.is_listed = parsed_.releases.empty() && parsed_.parts.empty();

@@ -49,7 +49,7 @@ class LiteralFiles {
   const Literal& literal(Spot spot) const { return files_[spot.file].found.literals[spot.index]; }
   const LiteralEntry& entry(Spot spot) const { return files_[spot.file].found.entries[spot.index]; }
   // The entry whose value it is, or is a part of.
-  std::optional<Spot> entry_of(Spot literal) const;
+  std::optional<Spot> entry_of(Spot literal_spot) const;
   int line_of(std::size_t file, std::size_t position) const;
 
   // A literal keeps its form around the number, and an entry gets it as a string.
@@ -57,11 +57,11 @@ class LiteralFiles {
   // `unit` is the amount that 1 stands for. The splice gives `rounded`, which may be a little more.
   TextSplice with_amount(Spot spot, Resource which, std::int64_t unit, std::int64_t amount) const;
   std::int64_t rounded(Spot spot, Resource which, std::int64_t unit, std::int64_t amount) const;
-  // A map of YAML that is left empty goes too.
-  TextSplice without(Spot entry) const;
+  // Without that entry. A map of YAML that is left empty goes too.
+  TextSplice without(Spot spot) const;
   // Where a slot would go that the block of this entry lacks. The splice's text ends before the
   // amount. Nothing unless the block is YAML in lines.
-  std::optional<TextSplice> room_for(Spot entry, ValueName slot) const;
+  std::optional<TextSplice> room_for(Spot spot, ValueName slot) const;
 
   // `base`, and the files that these change.
   std::shared_ptr<const EditedTexts> texts_with(std::vector<TextSplice> splices,

@@ -68,9 +68,8 @@ std::size_t value_end(std::string_view text) {
     if (is_quote(letter) && (quote == 0 || quote == letter)) quote = quote == 0 ? letter : '\0';
     if (quote != 0) continue;
     if (contains("{[(", {&letter, 1})) ++depth;
-    if ((contains("}])", {&letter, 1}) && --depth < 0) ||
-        ((letter == ',' || letter == ';') && depth == 0))
-      break;
+    if (contains("}])", {&letter, 1})) --depth;
+    if (depth < 0 || (depth == 0 && (letter == ',' || letter == ';'))) break;
   }
   return depth > 0 ? 0 : text.substr(0, at).find_last_not_of(" \t\r") + 1;
 }
@@ -80,7 +79,8 @@ std::size_t open_bracket(std::string_view text) {
   int depth = 0;
   for (std::size_t at = text.size(); at-- > 0;) {
     if (text[at] == '}' || text[at] == ')') ++depth;
-    if ((text[at] == '{' || text[at] == '(') && --depth < 0) return at;
+    if (text[at] == '{' || text[at] == '(') --depth;
+    if (depth < 0) return at;
   }
   return kNowhere;
 }
@@ -118,9 +118,8 @@ class LiteralScanner {
 
   void add_literals(std::string_view line) {
     for (std::size_t at = 0; at < line.size(); ++at) {
-      if (!is_digit(line[at]) &&
-          !(line[at] == '.' && at + 1 < line.size() && is_digit(line[at + 1])))
-        continue;
+      const bool is_fraction = line[at] == '.' && at + 1 < line.size() && is_digit(line[at + 1]);
+      if (!is_digit(line[at]) && !is_fraction) continue;
       const std::string_view before = line.substr(0, at);
       const std::size_t digits = std::min(line.find_first_not_of("0123456789.", at), line.size());
       std::size_t end = digits;

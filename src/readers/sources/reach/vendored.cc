@@ -54,7 +54,7 @@ std::string git_folder_above(std::string folder) {
 // vendored module may have a .git of its own. Empty if nothing marks one.
 std::string root_for_vendoring(const std::string& file) {
   const std::string here = real_path(".");
-  const std::string ours = git_folder_above(here);
+  std::string ours = git_folder_above(here);
   if (!ours.empty() && lies_in(file, ours)) return ours;
   const std::string theirs = git_folder_above(parent_path_of(file));
   return !theirs.empty() || here == "/" || !lies_in(file, here) ? theirs : here;

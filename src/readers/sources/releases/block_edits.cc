@@ -109,10 +109,6 @@ class BlockEditor {
 
   // Throws an Error that says why it is left.
   BlockEdit plan(const Change& change) const {
-    if (release_.is_template) {
-      throw Error("it is in an ApplicationSet's template, which is filled in for each Application",
-                  "Edit it by hand");
-    }
     if (!change.resources || !change.edits.empty()) {
       throw Error("without the chart, the value that sets this is unknown", kGiveTheChart);
     }

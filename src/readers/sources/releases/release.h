@@ -102,7 +102,7 @@ struct Release {
   bool may_add_autoscaler = false;  // Its post-renderers do.
   bool is_resized_later = false;    // They may set resources, so its values need not be what runs.
   std::string unreadable;           // Why its values do not parse, as whole sentences.
-  bool is_template = false;         // It is filled in for each of several Applications.
+  bool is_template = false;         // That is because they are a template.
   std::optional<Hold> hold;         // Of every resource of its workloads, from what declares it.
 
   // The graph fills these in.

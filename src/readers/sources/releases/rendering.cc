@@ -123,7 +123,7 @@ Doc values_with_defaults(const Release& release, const ManifestOptions& options)
   for (const std::string& settings : options.sets) {
     for (const std::string_view one : split(settings, ',')) {
       const std::size_t sign = one.find('=');
-      if (sign == std::string_view::npos || sign > kMaxDocDepth) continue;
+      if (sign > kMaxDocDepth) continue;  // Or it has none.
       values = with_value(values, path_of_key(one.substr(0, sign)),
                           value_of_parameter(one.substr(sign + 1), false));
     }
@@ -147,7 +147,7 @@ void merge_values(Release& release) {
 
 void find_given_chart(Release& release, std::span<const ChartIdentity> charts,
                       const std::set<std::string>& given, Warnings& warnings) {
-  if (!release.chart.empty() || release.is_template || !release.why_no_chart.empty()) return;
+  if (!release.chart.empty() || !release.why_no_chart.empty()) return;
   std::vector<const ChartIdentity*> named;
   for (const ChartIdentity& chart : charts) {
     if (!chart.name.empty() && chart.name == release.address.name) named.push_back(&chart);
@@ -157,7 +157,9 @@ void find_given_chart(Release& release, std::span<const ChartIdentity> charts,
     return without_v(chart->version) != without_v(version);
   };
   std::erase_if(named, [&](const ChartIdentity* chart) {
-    return is_other_version(chart) && !given.contains(real_path(chart->path));
+    // One that was only found may be a namesake, if the release says more about its own.
+    const bool says_more = is_exact(version) || !release.address.repository.empty();
+    return says_more && is_other_version(chart) && !given.contains(real_path(chart->path));
   });
   if (!std::ranges::all_of(named, is_other_version)) std::erase_if(named, is_other_version);
   if (named.size() > 1) {
@@ -210,7 +212,7 @@ ParsedInput render_release(Release& release, bool must_render, const ManifestOpt
     parsed.record.fall_to(ReadStatus::kUnread, release.unreadable, "Mend them.");
     return parsed;
   }
-  if (!release.is_template) pull_or_explain(release, options);
+  pull_or_explain(release, options);
   add_files_in_chart(release, options);
   if (release.chart.empty()) {
     parsed.record.fall_to(ReadStatus::kValuesOnly, release.why_no_chart, release.chart_step);

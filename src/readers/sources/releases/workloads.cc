@@ -134,11 +134,9 @@ void add_block_workloads(std::span<const Release> releases, const ManifestOption
     if (!release.chart.empty() || !release.unreadable.empty()) continue;
     const std::vector<InlineBlock> blocks = find_blocks(release);
     if (blocks.empty()) continue;
-    const bool has_usage =
-        options.usage && !release.is_template && release.meta.kind != "ApplicationSet";
     ParsedInput own;
     add_workloads_of(release, blocks,
-                     has_usage
+                     options.usage
                          ? containers_in_usage(release, releases, options.usage(), parsed.inventory)
                          : std::vector<ReleasedContainer>{},
                      own);

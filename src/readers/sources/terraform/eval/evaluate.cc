@@ -83,7 +83,7 @@ Value member_at(const Node& entry, const Node& holder, Value value, const Contex
 }
 
 // A literal with a part that fails fails too.
-Value or_failure(Value whole) {
+Value or_failure(const Value& whole) {
   const auto failed = std::ranges::find(whole.items(), Value::Type::kError, &Value::type);
   return failed == whole.items().end() || whole.spot.is(Kind::kBlock) ? whole : *failed;
 }
@@ -119,7 +119,7 @@ Value grouped(const std::vector<Value>& members) {
 
 // With `keeps_doubtful`, a member stays if its condition is not known.
 Value evaluate_for(const Node& node, const Context& context, bool keeps_doubtful) {
-  const Value collection = evaluate(node.parts[0], context);
+  Value collection = evaluate(node.parts[0], context);
   if (collection.type == Value::Type::kError) return collection;
   std::vector<Value> members;
   std::vector<Value> doubts;
@@ -143,7 +143,7 @@ Value evaluate_for(const Node& node, const Context& context, bool keeps_doubtful
 }
 
 Value evaluate_choice(const Node& node, const Context& context) {
-  const Value condition = evaluate(node.parts[0], context);
+  Value condition = evaluate(node.parts[0], context);
   if (condition.type == Value::Type::kError) return condition;
   if (is_one_of(condition.known_text(), {"true", "false"})) {
     return evaluate(node.parts[condition.text == "true" ? 1 : 2], context);

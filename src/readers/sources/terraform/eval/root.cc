@@ -19,7 +19,7 @@ constexpr int kMaxEvaluationDepth = 400;
 
 // Empty for a block that nothing refers to.
 std::string reference_to(const Node& block) {
-  const std::string labels = join(block.names, ".");
+  std::string labels = join(block.names, ".");
   if (block.text == "resource" && block.names.size() == 2) return labels;
   if (block.text == "variable") return "var." + labels;
   return is_one_of(block.text, {"data", "module", "output"}) ? block.text + "." + labels : "";

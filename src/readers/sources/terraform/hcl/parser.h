@@ -21,7 +21,7 @@ class Scanner {
   void skip_lines();
   // These three skip first. One that finds nothing stays where it was.
   bool take(std::string_view sign);
-  bool take_word(std::string_view word);
+  bool take_word(std::string_view wanted);
   void expect(std::string_view sign);
   // The identifier that starts here. It may be empty.
   std::string_view word() const;
@@ -88,7 +88,7 @@ class Parser : Scanner {
   Node tuple();
   Node object();
   Node loop(Node made, std::string_view closer);
-  void read_loop_head(Node& loop);
+  void read_loop_head(Node& made);
 
   // templates.cc
   Node quoted();

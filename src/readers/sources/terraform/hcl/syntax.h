@@ -48,7 +48,7 @@ struct Node {
   std::vector<Node> parts;
 
   // The value of a block's or an object's entry. Null if there is none.
-  const Node* find(std::string_view key) const;
+  const Node* find(std::string_view wanted) const;
   // Of an entry. Empty if it is computed.
   std::string key() const;
   // Of a string with no interpolation. Empty for anything else.
