@@ -211,6 +211,8 @@ TEST_F(KubeletTest, FixKillsNothingAndEndsTheKills) {
                 : pod_holds_more ? limit >= load.limit * kMi
                                  : limit == load.limit * kMi)
         << load.name << " has " << limit / kMi << "Mi";
+    // One that died before any scrape has no history, and its new pod has no kill.
+    if (load.dies && own["suggested"].is_null()) continue;
     EXPECT_EQ(number_at(own, "suggested.memory_limit_bytes"), limit) << load.name;
   }
 

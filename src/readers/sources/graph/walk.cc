@@ -11,6 +11,7 @@
 #include "base/parallel.h"
 #include "base/text.h"
 #include "sources/graph/node.h"
+#include "sources/helm/chart_files.h"
 #include "sources/kustomize/kustomization.h"
 #include "sources/read/excludes.h"
 #include "sources/releases/rendering.h"
@@ -31,12 +32,16 @@ enum class Turn : std::uint8_t {
   kWaitingDeployers,
   kCoveredKustomizations,
   kReleases,
+  kChartsWithDeployers,
   kCharts,
 };
 
-bool may_hold_deployers(const std::string& folder) {
-  return std::ranges::any_of(read_kustomization(folder).resources, [](const std::string& file) {
-    const std::string text = text_if_small(file);
+bool may_hold_deployers(const Input& input) {
+  const std::set<std::string> files = input.kind == &kHelmSource
+                                          ? ChartFiles(input.path, {}).real_files
+                                          : read_kustomization(input.path).resources;
+  return std::ranges::any_of(files, [](const std::string& file) {
+    const std::string text = has_manifest_extension(file) ? text_if_small(file) : "";
     return contains(text, "kustomize.toolkit.fluxcd.io/v") ||
            (contains(text, "argoproj.io/v") && contains(text, "Application"));
   });
@@ -59,7 +64,8 @@ class GraphWalk {
       node.input = &input;
       if (input.kind == &kHelmSource) charts_.push_back(chart_at(input.path));
       if (input.kind == &kHelmSource && input.named) named_charts_.insert(node.key);
-      node.waits = input.kind == &kKustomizeSource && !may_hold_deployers(input.path);
+      const bool is_rendered = input.kind == &kKustomizeSource || input.kind == &kHelmSource;
+      node.waits = is_rendered && inputs.size() > 1 && !may_hold_deployers(input);
     }
   }
 
@@ -80,7 +86,8 @@ class GraphWalk {
       if (node.deployer->meta.kind == "HelmRelease") return Turn::kReleases;
       return node.waits ? Turn::kWaitingDeployers : Turn::kDeployers;
     }
-    if (node.input->kind == &kHelmSource) return Turn::kCharts;
+    if (node.input->kind == &kHelmSource)
+      return node.waits ? Turn::kCharts : Turn::kChartsWithDeployers;
     if (node.input->kind != &kKustomizeSource) return Turn::kFiles;
     if (!node.waits) return Turn::kKustomizationsWithDeployers;
     return node.is_covered ? Turn::kCoveredKustomizations : Turn::kKustomizations;
