@@ -219,6 +219,21 @@ configMapGenerator: [{name: api, files: [values.yaml], options: {disableNameSuff
   EXPECT_THAT(sizes(), ElementsAre("staging 210 0"));
 }
 
+TEST_F(Flux, AConfigMapOfValuesGetsTheEdit) {
+  write_chart();
+  const std::string own = release("", "  valuesFrom: [{kind: ConfigMap, name: sizes}]\n");
+  folder.write("api.yaml", own + R"(---
+apiVersion: v1
+kind: ConfigMap
+metadata: {name: sizes, namespace: staging}
+data:
+  values.yaml: |
+    resources: {requests: {cpu: 3, memory: 5Gi}}
+)");
+  sized();
+  EXPECT_THAT(file("api.yaml"), AllOf(StartsWith(own + "---"), HasSubstr("cpu: 210m")));
+}
+
 TEST_F(Flux, OneReleasesHistoryLeavesItsChartAlone) {
   write_chart();
   folder.write("api.yaml", release("", "") + release("", "", "prod"));

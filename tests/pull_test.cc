@@ -258,18 +258,18 @@ TEST_F(Pull, WithoutTheFlagNoProgramAsksTheServerForAnything) {
   run("helm package packed --destination holder/charts; rm -r packed");
 
   int count = 0;
-  for (const std::string field :
-       {"resources: [api.yaml, '{}/a.yaml']", "bases: ['{}/team/repo.git//base']",
-        "components: ['{}/team/repo.git//part?ref=v1']", "patches: [{{path: '{}/p.yaml'}}]",
-        "patchesStrategicMerge: ['{}/p.yaml']", "transformers: ['{}/t.yaml']",
-        "patchesJson6902: [{{target: {{kind: Deployment, name: api}}, path: '{}/p.json'}}]",
-        "generators: ['{}/g.yaml']", "configurations: ['{}/c.yaml']", "crds: ['{}/c.json']",
-        "openapi: {{path: '{}/o.json'}}", "replacements: [{{path: '{}/r.yaml'}}]",
-        "configMapGenerator: [{{name: a, files: ['key={}/f']}}]",
-        "secretGenerator: [{{name: a, envs: ['{}/e']}}]",
-        "helmCharts: [{{name: api, version: 1.0.0, repo: '{}'}}]",
-        ("transformers: ['{{apiVersion: builtin, kind: PatchTransformer, metadata: {{name: a}}, "
-         "path: \"{}/p.yaml\"}}']")}) {
+  for (
+      const std::string field :
+      {"resources: [api.yaml, '{}/a.yaml']", "bases: ['{}/team/repo.git//base']",
+       "components: ['{}/team/repo.git//part?ref=v1']", "patches: [{{path: '{}/p.yaml'}}]",
+       "patchesStrategicMerge: ['{}/p.yaml']", "transformers: ['{}/t.yaml']",
+       "patchesJson6902: [{{target: {{kind: Deployment, name: api}}, path: '{}/p.json'}}]",
+       "generators: ['{}/g.yaml']", "configurations: ['{}/c.yaml']", "crds: ['{}/c.json']",
+       "openapi: {{path: '{}/o.json'}}", "replacements: [{{path: '{}/r.yaml'}}]",
+       "configMapGenerator: [{{name: a, files: ['key={}/f']}}]",
+       "secretGenerator: [{{name: a, envs: ['{}/e']}}]",
+       "helmCharts: [{{name: api, version: 1.0.0, repo: '{}'}}]",
+       R"(transformers: ['{{apiVersion: builtin, kind: PatchTransformer, metadata: {{name: a}}, path: "{}/p.yaml"}}'])"}) {
     const std::string base = fmt::format("k{}/", count++);
     folder.write(base + "base/api.yaml", api());
     folder.write(base + "base/kustomization.yaml", fmt::format(fmt::runtime(field), url) + "\n");

@@ -235,6 +235,16 @@ TEST_F(Repository, ManyPatchesLeaveEachObjectItsOwnFile) {
       Each(testing::Truly([](const Doc& one) { return one["file"].text() == "base/all.yaml"; })));
 }
 
+TEST_F(Repository, TheValuesFileOfATemplatedHelmfileGetsTheEdit) {
+  SKIP_WITHOUT("helmfile");
+  write_chart();
+  folder.write("sizes.yaml", fmt::format("resources: {}\n", kLarge));
+  folder.write(
+      "helmfile.yaml.gotmpl",
+      "releases: [{name: api, namespace: staging, chart: ./chart, values: [sizes.yaml]}]\n");
+  EXPECT_THAT(sized(), ElementsAre("sizes.yaml"));
+}
+
 TEST_F(Repository, TheKubeVersionReachesTheTemplates) {
   write_chart();
   folder.write("chart/templates/api.yaml",

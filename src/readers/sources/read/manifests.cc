@@ -7,8 +7,8 @@
 namespace snug {
 
 const EditedTexts& ManifestOptions::edits() const {
-  static const EditedTexts kNone;
-  return edited ? *edited : kNone;
+  static const EditedTexts kNoEdits;
+  return edited ? *edited : kNoEdits;
 }
 
 const std::string* ManifestOptions::edit_of(const std::string& path) const {

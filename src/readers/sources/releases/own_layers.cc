@@ -99,6 +99,10 @@ std::set<std::string> LayerOwners::files_of(const Release& release) const {
     for (const PatchEntry& patch : read_kustomization(source).patches)
       files.insert(real_path(patch.file));
   }
+  // Such as a ConfigMap of values, in the file of the release.
+  for (std::size_t at = 0; at < release.layers.size(); ++at) {
+    if (at < own.first || at >= own.end) files.erase(real_path(release.layers[at].file));
+  }
   return files;
 }
 
