@@ -139,7 +139,8 @@ Value evaluate_for(const Node& node, const Context& context, bool keeps_doubtful
     return unknown_from(doubts);
   }
   if (node.text == "...") return grouped(members);
-  return or_failure(node.text == "[" ? list_of(members) : map_of(std::move(members)));
+  const Value whole = node.text == "[" ? list_of(std::move(members)) : map_of(std::move(members));
+  return or_failure(whole);
 }
 
 Value evaluate_choice(const Node& node, const Context& context) {
