@@ -151,16 +151,9 @@ std::string Repository::find_folder(const std::string& address, const std::strin
 
 Followed follow(const Declared& deployer, const Surroundings& around) {
   const std::string& kind = deployer.meta.kind;
-  Followed followed = kind == "Kustomization" ? follow_flux_kustomization(deployer, around)
-                      : kind == "HelmRelease" ? follow_helm_release(deployer, around)
-                                              : follow_application(deployer, around);
-  InputRecord& record = followed.record;
-  record.type =
-      kind.starts_with("Application") ? InputRecord::Type::kArgoCd : InputRecord::Type::kFlux;
-  record.kind = kind;
-  record.name = deployer.meta.name;
-  record.origin = deployer.meta.origin;
-  return followed;
+  if (kind == "Kustomization") return follow_flux_kustomization(deployer, around);
+  if (kind == "HelmRelease") return follow_helm_release(deployer, around);
+  return follow_application(deployer, around);
 }
 
 }  // namespace snug

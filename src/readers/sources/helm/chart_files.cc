@@ -20,21 +20,11 @@ namespace {
 constexpr int kDeepestDependency = 8;
 constexpr int kDeepestChartFolder = 24;
 
-// Null if it does not parse. Helm says why.
-Doc chart_document(const std::string& folder, const char* name) {
-  const std::string file = path_in(folder, name);
-  try {
-    return parse_yaml(text_if_small(file), file);
-  } catch (const Error&) {
-    return {};
-  }
-}
-
 // The folder or archive in charts/ that is this dependency. Empty if there is none.
 std::string held_subchart(const std::string& chart, const std::string& name) {
   if (!is_folder(path_in(chart, "charts"))) return "";
   for (const std::string& path : list_folder(path_in(chart, "charts"))) {
-    if (is_folder(path) ? chart_document(path, "Chart.yaml")["name"].text() == name
+    if (is_folder(path) ? yaml_if_small(path_in(path, "Chart.yaml"))["name"].text() == name
                         : chart_at(path).name == name) {
       return path;
     }
@@ -154,7 +144,7 @@ std::string ChartFiles::fetch(const Doc& dependency, const std::string& folder,
   if (!options_.pulls || repository.empty()) return "";
   ChartAddress address{subchart.name, dependency["version"].text(), repository};
   for (const char* name : {"requirements.lock", "Chart.lock"}) {
-    const Doc lock = chart_document(folder, name);
+    const Doc lock = yaml_if_small(path_in(folder, name));
     for (const Doc& locked : lock["dependencies"]) {
       if (locked["name"].text() == subchart.name) address.version = locked["version"].text();
     }
@@ -170,7 +160,7 @@ std::string ChartFiles::fetch(const Doc& dependency, const std::string& folder,
 void ChartFiles::add_chart(const std::string& folder, const std::string& place, const Path& key,
                            int depth) {
   for (const char* name : {"Chart.yaml", "requirements.yaml"}) {
-    Doc listing = chart_document(folder, name);
+    Doc listing = yaml_if_small(path_in(folder, name));
     Doc kept = Doc::list();
     for (const Doc& dependency : listing["dependencies"]) {
       Subchart subchart = subchart_of(dependency, key);

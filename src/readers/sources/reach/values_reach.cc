@@ -6,13 +6,12 @@
 #include <algorithm>
 #include <iterator>
 
-#include "base/error.h"
 #include "base/os/paths.h"
 #include "base/shell.h"
 #include "base/some_of.h"
-#include "base/yaml.h"
 #include "sources/helm/chart.h"
 #include "sources/reach/reach.h"
+#include "sources/read/documents.h"
 
 namespace snug {
 namespace {
@@ -20,15 +19,6 @@ namespace {
 using Words = std::initializer_list<std::string_view>;
 
 const Words kForAll = {"common", "shared", "base", "global", "globals", "defaults", "all"};
-
-// Null if it does not parse.
-Doc document_in(const std::string& file) {
-  try {
-    return parse_yaml(text_if_small(file), file);
-  } catch (const Error&) {
-    return {};
-  }
-}
 
 // The nearest. Empty if there is none.
 std::string chart_around(const std::string& path) {
@@ -53,8 +43,8 @@ class ValuesReach {
         ns_(ns),
         users_(users),
         defaults_file_(real_path(path_in(chart, "values.yaml"))),
-        defaults_(document_in(defaults_file_)),
-        name_(document_in(path_in(chart, "Chart.yaml"))["name"].text()),
+        defaults_(yaml_if_small(defaults_file_)),
+        name_(yaml_if_small(path_in(chart, "Chart.yaml"))["name"].text()),
         edited_(sources.values.empty() ? defaults_file_ : real_path(sources.values.back())) {
     for (const std::string& file : sources.values) given_.insert(real_path(file));
     for (const std::string& file : users.checkout.yaml_files()) {
@@ -130,7 +120,7 @@ class ValuesReach {
       if (!includes_chart(file)) continue;
       if (last_name_of(file) == "Chart.yaml") {
         parents.insert(folder_of(file));
-      } else if (std::ranges::any_of(document_in(file)["releases"], has_values_of_its_own)) {
+      } else if (std::ranges::any_of(yaml_if_small(file)["releases"], has_values_of_its_own)) {
         all.push_back(
             {.name = shown_path(file), .unreadable = "sets values that only helmfile reads"});
       }
@@ -194,7 +184,7 @@ class ValuesReach {
     if (const std::string around = chart_around(file); !around.empty() && around != chart_) {
       return false;
     }
-    const Doc values = document_in(file);
+    const Doc values = yaml_if_small(file);
     if (!values["apiVersion"].is_null()) return false;
     const bool is_named_so = has_word(way, {"values"});
     if (!values.is_map()) return is_named_so;
@@ -216,7 +206,7 @@ class ValuesReach {
   bool includes_chart(const std::string& file) const {
     const std::string name = last_name_of(file);
     if (name != "Chart.yaml" && !name.starts_with("helmfile")) return false;
-    const Doc doc = document_in(file);
+    const Doc doc = yaml_if_small(file);
     const auto leads_here = [&](const Doc& entry) {
       const std::string& address = entry[name == "Chart.yaml" ? "repository" : "chart"].text();
       const std::string path = address.substr(address.starts_with("file://") ? 7 : 0);

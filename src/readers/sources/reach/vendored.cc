@@ -7,12 +7,10 @@
 #include <optional>
 #include <vector>
 
-#include "base/error.h"
 #include "base/os/files.h"
 #include "base/os/paths.h"
 #include "base/text.h"
 #include "base/url.h"
-#include "base/yaml.h"
 #include "sources/helm/pull.h"
 #include "sources/reach/generated_header.h"
 #include "sources/read/documents.h"
@@ -27,15 +25,6 @@ std::string head_of_file(const std::string& path) {
   std::string head(kHeadBytes, '\0');
   head.resize(std::fread(head.data(), 1, head.size(), file.get()));
   return head.starts_with("\xEF\xBB\xBF") ? head.substr(3) : head;
-}
-
-// Null if it is absent or broken.
-Doc yaml_or_null(const std::string& file) {
-  try {
-    return is_small_file(file) ? parse_yaml(read_text(file), file) : Doc();
-  } catch (const Error&) {
-    return {};
-  }
 }
 
 std::string parent_path_of(const std::string& real) { return real.substr(0, real.rfind('/')); }
@@ -102,7 +91,7 @@ struct LinguistMarks {
 };
 
 bool is_synced_by_vendir(const std::string& folder, const std::string& file) {
-  const Doc config = yaml_or_null(folder + "/vendir.yml");
+  const Doc config = yaml_if_small(folder + "/vendir.yml");
   for (const Doc& directory : config["directories"]) {
     for (const Doc& content : directory["contents"]) {
       const std::string path =
@@ -124,7 +113,7 @@ bool is_remote_repository(const std::string& repository) {
 std::vector<std::string> remote_dependencies_of(const std::string& chart) {
   std::vector<std::string> names;
   for (const char* file : {"/Chart.yaml", "/requirements.yaml"}) {
-    const Doc listing = yaml_or_null(chart + file);
+    const Doc listing = yaml_if_small(chart + file);
     for (const Doc& dependency : listing["dependencies"]) {
       if (is_remote_repository(dependency["repository"].text())) {
         names.push_back(dependency["name"].text());
@@ -138,7 +127,7 @@ std::vector<std::string> remote_dependencies_of(const std::string& chart) {
 bool is_pulled_by_kustomize(const std::string& chart, const std::string& name) {
   const std::string home = parent_path_of(parent_path_of(chart));
   for (const char* file : {"/kustomization.yaml", "/kustomization.yml", "/Kustomization"}) {
-    const Doc kustomization = yaml_or_null(home + file);
+    const Doc kustomization = yaml_if_small(home + file);
     for (const Doc& entry : kustomization["helmCharts"]) {
       if (entry["name"].text() == name && !entry["repo"].text().empty()) return true;
     }
@@ -157,7 +146,7 @@ bool was_packaged(const std::string& chart, const Doc& about) {
 }
 
 std::string why_chart_is_copy(const std::string& chart) {
-  const Doc about = yaml_or_null(chart + "/Chart.yaml");
+  const Doc about = yaml_if_small(chart + "/Chart.yaml");
   const std::string& name = about["name"].text();
   if (name.empty()) return "";
   const std::string above = parent_path_of(chart);
@@ -179,7 +168,7 @@ std::string why_folder_is_vendored(const std::string& folder, const std::string&
   }
   if (!root.empty() && is_one_of(name, {"rendered", "_rendered", "rendered-manifests"}))
     return "is generated, in " + name + "/";
-  if (!yaml_or_null(folder + "/Kptfile")["upstream"].is_null())
+  if (!yaml_if_small(folder + "/Kptfile")["upstream"].is_null())
     return "is in a kpt package that has an upstream";
   if (contains(head_of_file(folder + "/.git"), "/modules/")) return "is in a Git submodule";
   return why_chart_is_copy(folder);

@@ -175,6 +175,14 @@ std::string text_if_small(const std::string& file) {
   }
 }
 
+Doc yaml_if_small(const std::string& file) {
+  try {
+    return parse_yaml(text_if_small(file), file);
+  } catch (const Error&) {
+    return {};
+  }
+}
+
 const Doc* find_key(const Doc& doc, std::string_view key) {
   if (doc.key() == key && !doc.is_null()) return &doc;
   for (const Doc& child : doc) {

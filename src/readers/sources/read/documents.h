@@ -30,6 +30,8 @@ std::vector<Doc> objects_in(std::string_view text, const std::string& source,
 
 // Of a file that is read on the chance that it matters. Empty if it is large or cannot be read.
 std::string text_if_small(const std::string& file);
+// Its first document. Null in those cases, and if it does not parse.
+Doc yaml_if_small(const std::string& file);
 
 // The first value with this key, at any depth. Null if there is none.
 const Doc* find_key(const Doc& doc, std::string_view key);
