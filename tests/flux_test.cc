@@ -259,6 +259,15 @@ TEST_F(Flux, ALimitThatEveryReleaseLosesGoesFromAChartThatIsDeployedAtOnce) {
   EXPECT_THAT(sizes(), UnorderedElementsAre("staging 2000 0", "prod 2000 0"));
 }
 
+TEST_F(Flux, AnOverrideStaysWhileTheOldChartsValuesFileHasALowerLimit) {
+  write_chart();
+  folder.write("chart/staging.yaml", fmt::format("resources: {}\n", kLimited));
+  folder.write("api.yaml", release(", valuesFiles: [chart/staging.yaml]",
+                                   "  values: {resources: {limits: {cpu: 9}}}\n"));
+  EXPECT_THAT(unlimited(), IsEmpty());
+  EXPECT_THAT(sizes(), ElementsAre("staging 2000 9000"));
+}
+
 TEST_F(Flux, AReleaseWithNoChartIsNamedAndItsValuesAreMended) {
   folder.write("api/release.yaml", fmt::format(R"(apiVersion: helm.toolkit.fluxcd.io/v2
 kind: HelmRelease

@@ -79,6 +79,34 @@ std::vector<InputRecord> records_of(SourceNodes& nodes) {
   return records;
 }
 
+// Those whose edit would arrive after an edit of the release's own values. Until then an old number
+// of theirs would stand beside the new ones, or in the place of one that is removed.
+std::set<std::string> files_deployed_later(const Release& release,
+                                           const std::set<std::string>& chart) {
+  if (release.chart_update == Release::ChartUpdate::kAtOnce) return {};
+  if (release.chart_update == Release::ChartUpdate::kPinned) return chart;
+  std::vector<const ValuesSource*> sizing;
+  for (const ValuesSource& layer : release.layers) {
+    const auto is_set = [&](Resource which) {
+      return find_key(layer.values, key_of(which)) != nullptr;
+    };
+    if (std::ranges::any_of(kResources, is_set)) sizing.push_back(&layer);
+  }
+  std::set<std::string> files = chart;
+  if (sizing.empty()) {
+    std::erase_if(files, [&](const std::string& file) {
+      return release.replaces_defaults || !file.ends_with("/values.yaml");
+    });
+    return files;
+  }
+  // Flux packs `valuesFiles` into the chart. The highest layer with numbers can change alone.
+  for (const ValuesSource* layer : sizing) {
+    if (release.replaces_defaults && layer->is_values_file) files.insert(real_path(layer->file));
+  }
+  files.erase(real_path(sizing.back()->file));
+  return files;
+}
+
 void add_release_files(const SourceNode& node, Unit& unit, Graph& graph) {
   const Release& release = *node.release;
   // A copy of a chart is not the one that is installed, and what failed to render cannot be
@@ -87,14 +115,9 @@ void add_release_files(const SourceNode& node, Unit& unit, Graph& graph) {
     for (const std::string& file : std::exchange(unit.files, {}))
       graph.unsure_files.emplace(file, unit.subject);
   }
-  // Until the chart is deployed, its old default would take the place of a value that is removed.
-  for (const std::string& file : unit.files) {
-    const bool is_default = file.ends_with("/values.yaml") && !release.replaces_defaults;
-    if (release.chart_update == Release::ChartUpdate::kPinned ||
-        (release.chart_update == Release::ChartUpdate::kWithNewVersion && is_default)) {
-      graph.unsure_files.emplace(file,
-                                 unit.subject + ", which installs a fixed version of that chart");
-    }
+  for (const std::string& file : files_deployed_later(release, unit.files)) {
+    graph.unsure_files.emplace(file,
+                               unit.subject + ", which installs a fixed version of that chart");
   }
   for (const ValuesSource& layer : release.layers) {
     if (layer.is_inline || !is_file(layer.file)) continue;
