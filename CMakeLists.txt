@@ -64,6 +64,8 @@ pkg_check_modules(yaml REQUIRED IMPORTED_TARGET yaml-0.1)
 pkg_check_modules(utf8proc REQUIRED IMPORTED_TARGET libutf8proc)
 pkg_check_modules(isal REQUIRED IMPORTED_TARGET libisal)
 pkg_check_modules(zstd REQUIRED IMPORTED_TARGET libzstd)
+pkg_check_modules(sqlite REQUIRED IMPORTED_TARGET sqlite3)
+pkg_check_modules(microhttpd REQUIRED IMPORTED_TARGET libmicrohttpd)
 pkg_check_modules(xlsxwriter REQUIRED IMPORTED_TARGET xlsxwriter)
 
 include(cmake/rooms.cmake)
@@ -76,7 +78,7 @@ snug_embed(kube coredns_addon.yaml)
 snug_room(readers/history BUILDS_ON kube LIBRARIES simdjson::simdjson Snappy::snappy
                                                    PkgConfig::isal)
 target_include_directories(snug_history SYSTEM PRIVATE ${PROTOZERO_INCLUDE_DIR})
-snug_room(readers/cluster BUILDS_ON history LIBRARIES PkgConfig::zstd)
+snug_room(readers/cluster BUILDS_ON history LIBRARIES PkgConfig::zstd PkgConfig::sqlite)
 target_include_directories(snug_cluster SYSTEM PRIVATE ${PROTOZERO_INCLUDE_DIR})
 snug_room(readers/sources BUILDS_ON cluster LIBRARIES PkgConfig::yaml)
 target_include_directories(snug_sources SYSTEM PRIVATE ${DTL_INCLUDE_DIR})
@@ -103,7 +105,8 @@ set(assets src/report/html/assets)
 snug_embed_joined(report page.css ${assets} base.css headline.css tables.css figures.css print.css)
 snug_embed_joined(report page.js ${assets} dom.js axes.js chart.js table.js containers.js copy.js
                   main.js)
-snug_room(cli BUILDS_ON report LIBRARIES CLI11::CLI11)
+snug_room(serve BUILDS_ON report LIBRARIES PkgConfig::microhttpd)
+snug_room(cli BUILDS_ON serve LIBRARIES CLI11::CLI11)
 target_compile_definitions(snug_cli PRIVATE SNUG_VERSION="${PROJECT_VERSION}")
 
 # Every sample, or every simulated pod, passes through these files, and their loops vectorize.
@@ -118,7 +121,7 @@ set_source_files_properties(
 
 # -O2 is slow to compile, so it is kept for the rooms that every sample, object or row passes through.
 snug_optimize(-O1 cluster config cost demo engine sources)
-snug_optimize(-Og cli compare defaults dns fargate fix)
+snug_optimize(-Og cli compare defaults dns fargate fix serve)
 
 add_executable(snug src/cli/main.cc)
 # The linker keeps the first copy of an inline function that it meets, so the -O2 rooms go first.

@@ -11,10 +11,11 @@ FUZZ_TARGETS ?=
 
 BUILD_PACKAGES = g++ cmake ninja-build pkg-config libcurl4-openssl-dev libsimdjson-dev \
   libfast-float-dev libyaml-dev libprotozero-dev libsnappy-dev libzstd-dev zlib1g-dev libssl-dev \
-  libcli11-dev libfmt-dev libdtl-dev libxlsxwriter-dev libutf8proc-dev libisal-dev ca-certificates
+  libcli11-dev libfmt-dev libdtl-dev libxlsxwriter-dev libutf8proc-dev libisal-dev libsqlite3-dev \
+  libmicrohttpd-dev ca-certificates
 # macOS itself has curl, zlib and iconv.
 HOMEBREW_PACKAGES = cmake ninja pkgconf ccache simdjson fast_float libyaml protozero snappy zstd \
-  openssl@3 cli11 fmt libxlsxwriter utf8proc isa-l
+  openssl@3 cli11 fmt libxlsxwriter utf8proc isa-l sqlite libmicrohttpd
 TEST_PACKAGES = libgtest-dev libgmock-dev librapidcheck-dev libcpp-httplib-dev libbrotli-dev \
   openssl time
 # A test that lacks one of these is skipped.

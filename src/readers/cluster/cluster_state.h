@@ -5,7 +5,7 @@
 
 #include "cluster/input_record.h"
 #include "cluster/scope.h"
-#include "history/summary.h"
+#include "history/trail.h"
 #include "kube/eks/addon.h"
 
 namespace snug {
@@ -32,6 +32,7 @@ class ClusterState {
   const Node* node_named(std::string_view name) const;
 
   History history;
+  TrailOf trail_of;         // Empty without a store.
   bool has_objects = true;  // False for a usage file alone.
   Timestamp read_at = 0;    // When its objects were.
   std::string context;      // Of the kubeconfig, if it came from a cluster.
