@@ -68,7 +68,7 @@ if(SNUG_SANITIZE)
   list(FILTER e2e_sources EXCLUDE REGEX "/(install|make|manual|kubelet)_test\\.cc$")
 endif()
 snug_test_program(e2e_tests ${e2e_sources})
-target_link_libraries(e2e_tests PRIVATE OpenSSL::Crypto)
+target_link_libraries(e2e_tests PRIVATE OpenSSL::Crypto CURL::libcurl)
 target_link_libraries(e2e_tests PRIVATE PkgConfig::zstd)
 # The longest start first, so that the rest fill the core that is free sooner.
 set_tests_properties(e2e_tests_0 e2e_tests_1 PROPERTIES COST 1000)

@@ -2,12 +2,14 @@
 
 #include <fmt/format.h>
 
+#include <csignal>
 #include <filesystem>
 
 #include "base/json.h"
 #include "base/os/clock.h"
 #include "base/os/files.h"
 #include "base/text.h"
+#include "service_fixture.h"
 
 namespace snug::testbed {
 namespace {
@@ -179,6 +181,16 @@ ProgramResult ReadersWorld::run_in_folder(const Arguments& command,
       .value();
 }
 
+ProgramResult ReadersWorld::serve_until_ready(const Arguments& arguments) const try {
+  Service service(arguments + Arguments{"--listen", "127.0.0.1:0"},
+                  {"env", "-C", root_.path("work"), "PATH=" + root_.path("bin"),
+                   "KUBECONFIG=" + root_.path("kubeconfig")});
+  service.wait_until_ready();
+  return {.status = service.stop(SIGTERM), .errors = service.log()};
+} catch (const std::runtime_error& error) {
+  return {.status = 2, .errors = error.what()};
+}
+
 ProgramResult ReadersWorld::run(Arguments arguments, const Arguments& feeder) const {
   std::string input;
   if (feeder.size() > 1 && feeder[0] == "kubectl" && feeder[1] == "get") {
@@ -187,7 +199,9 @@ ProgramResult ReadersWorld::run(Arguments arguments, const Arguments& feeder) co
     input = fed.output;
   }
   if (has(arguments, "init")) fs::remove(root_.path("work/.snug.yaml"));
-  return run_in_folder(Arguments{"snug"} + kept_on_loopback(std::move(arguments)), input);
+  arguments = kept_on_loopback(std::move(arguments));
+  if (has(arguments, "serve") && !has(arguments, "--help")) return serve_until_ready(arguments);
+  return run_in_folder(Arguments{"snug"} + arguments, input);
 }
 
 }  // namespace snug::testbed

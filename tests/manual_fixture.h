@@ -30,6 +30,7 @@ class ReadersWorld {
   void start_workloads();
   void make_programs() const;
   Arguments kept_on_loopback(Arguments arguments) const;
+  ProgramResult serve_until_ready(const Arguments& arguments) const;
   ProgramResult run_in_folder(const Arguments& command, const std::string& input) const;
 
   TempFolder root_;

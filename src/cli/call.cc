@@ -31,6 +31,14 @@ void Call::keep_inputs() {
   };
 }
 
+void Call::plan_overview() {
+  request.extras = {.dns = true, .volumes = true, .managers = true};
+  request.for_rules = request.allows_failed_prometheus = true;
+  request.need = HistoryNeed::kIfAtHand;
+  config.is_overview = true;
+  config.jobs = {Job::kRecommend, Job::kOwners, Job::kFit, Job::kFargate, Job::kCheck, Job::kDns};
+}
+
 void Call::require_objects(const std::string& cause, const std::string& next_step) const {
   if (!data.state->has_objects) throw Error(cause, next_step);
 }

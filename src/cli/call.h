@@ -18,6 +18,9 @@ struct Call : Invocation {
   // For a command that hands `request` to the engine itself: `data` then gets the list of sources.
   void keep_inputs();
 
+  // Asks for all that `report` reads and works out.
+  void plan_overview();
+
   // Refuses a usage file alone, which has no objects.
   void require_objects(const std::string& cause, const std::string& next_step) const;
   // For a command that asks live servers itself.

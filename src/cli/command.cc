@@ -26,17 +26,18 @@ Command compare_command();
 Command doctor_command();
 Command record_command();
 Command report_command();
+Command serve_command();
 Command demo_command();
 Command completion_command();
 Command man_command();
 
 const std::vector<Command>& commands() {
   static const std::vector<Command> kCommands = {
-      recommend_command(), explain_command(),    owners_command(), backtest_command(),
-      check_command(),     init_command(),       fix_command(),    defaults_command(),
-      dns_command(),       fargate_command(),    fit_command(),    snapshot_command(),
-      compare_command(),   doctor_command(),     record_command(), report_command(),
-      demo_command(),      completion_command(), man_command(),
+      recommend_command(), explain_command(), owners_command(),     backtest_command(),
+      check_command(),     init_command(),    fix_command(),        defaults_command(),
+      dns_command(),       fargate_command(), fit_command(),        snapshot_command(),
+      compare_command(),   doctor_command(),  record_command(),     report_command(),
+      serve_command(),     demo_command(),    completion_command(), man_command(),
   };
   return kCommands;
 }

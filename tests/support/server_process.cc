@@ -11,6 +11,7 @@
 #include <csignal>
 #include <stdexcept>
 #include <thread>
+#include <utility>
 
 #include "base/os/files.h"
 
@@ -85,8 +86,17 @@ ServerProcess::ServerProcess(Arguments arguments) : name_(arguments[0]) {
 
 ServerProcess::~ServerProcess() {
   // Its data is thrown away, so a clean shutdown would only cost time.
-  kill(pid_, SIGKILL);
-  waitpid(pid_, nullptr, 0);
+  if (pid_ > 0) stop(SIGKILL);
+}
+
+std::string ServerProcess::log() const { return read_file(folder_.path("log")); }
+
+int ServerProcess::stop(int signal) {
+  if (pid_ <= 0) return -1;
+  int status = 0;
+  kill(pid_, signal);
+  waitpid(std::exchange(pid_, 0), &status, 0);
+  return WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status);
 }
 
 void ServerProcess::wait_until_ready(const std::function<bool()>& is_ready) const {
@@ -96,10 +106,10 @@ void ServerProcess::wait_until_ready(const std::function<bool()>& is_ready) cons
       return is_ready();
     });
   } catch (const std::runtime_error& error) {
-    const std::string log = read_file(folder_.path("log"));
+    const std::string text = log();
     throw std::runtime_error(
         error.what() +
-        (". Its log ends:\n" + log.substr(log.size() - std::min(log.size(), kLogBytesShown))));
+        (". Its log ends:\n" + text.substr(text.size() - std::min(text.size(), kLogBytesShown))));
   }
 }
 

@@ -29,6 +29,12 @@ class ServerProcess {
   // Throws with the end of the server's log if it stops, or is never ready.
   void wait_until_ready(const std::function<bool()>& is_ready) const;
 
+  pid_t pid() const { return pid_; }
+  // All that it has printed.
+  std::string log() const;
+  // Sends the signal and waits for the end. Gives the exit code, or 128 plus a fatal signal.
+  int stop(int signal);
+
  private:
   std::string name_;
   TempFolder folder_;

@@ -5,6 +5,7 @@
 #include <atomic>
 #include <cerrno>
 #include <csignal>
+#include <cstdlib>
 #include <filesystem>
 #include <mutex>
 #include <set>
@@ -28,6 +29,7 @@ struct Watch {
   std::recursive_mutex mutex;
   int holds = 0;
   std::set<std::string> folders;
+  std::function<void()> last_step;
 
   Watch() {
     if (!open_pipe(signal_pipe)) return;  // Signals then end the program as they always do.
@@ -47,6 +49,10 @@ struct Watch {
   void end_program() const {
     std::error_code ignored;
     for (const std::string& folder : folders) std::filesystem::remove_all(folder, ignored);
+    if (last_step) {
+      last_step();
+      std::_Exit(EXIT_SUCCESS);
+    }
     std::signal(caught_signal, SIG_DFL);
     std::raise(caught_signal);
   }
@@ -75,5 +81,10 @@ void SignalsHeld::remove_on_signal(const std::string& folder) const {
 }
 
 void SignalsHeld::forget(const std::string& folder) const { watch().folders.erase(folder); }
+
+void exit_cleanly_on_signal(std::function<void()> last_step) {
+  const SignalsHeld held;
+  watch().last_step = std::move(last_step);
+}
 
 }  // namespace snug

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <string>
 
 // Ctrl-C and its kin end the program at once, but leave nothing temporary behind.
@@ -17,5 +18,8 @@ class SignalsHeld {
   void remove_on_signal(const std::string& folder) const;
   void forget(const std::string& folder) const;
 };
+
+// For a program whose normal end is a signal: one then runs `last_step`, and exits with 0.
+void exit_cleanly_on_signal(std::function<void()> last_step);
 
 }  // namespace snug

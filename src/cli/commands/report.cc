@@ -4,13 +4,9 @@ namespace snug {
 namespace {
 
 Analysis analyze_report(Call& call) {
-  call.request.extras = {.dns = true, .volumes = true, .managers = true};
-  call.request.for_rules = call.request.allows_failed_prometheus = true;
-  call.request.need = HistoryNeed::kIfAtHand;
-  call.config.is_overview = true;
+  call.plan_overview();
   call.load();
-  return call.analyze(
-      {Job::kRecommend, Job::kOwners, Job::kFit, Job::kFargate, Job::kCheck, Job::kDns});
+  return call.analyze(call.config.jobs);
 }
 
 FlagGroup page_flags() {

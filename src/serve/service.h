@@ -1,0 +1,18 @@
+#pragma once
+
+#include "serve/loop.h"
+#include "serve/server.h"
+
+namespace snug {
+
+struct ServiceOptions {
+  LoopOptions loop;
+  ServerOptions server;
+  std::string version;
+};
+
+// Listens, and refreshes until a signal ends the program with exit 0. Throws Error if it cannot
+// start. What stops it later goes to the log, with exit 2.
+[[noreturn]] void run_service(const ServiceOptions& options);
+
+}  // namespace snug
