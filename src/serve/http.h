@@ -47,7 +47,7 @@ struct WebReply {
 };
 
 // Thrown by whatever handles a request, to end it with that status and one sentence.
-struct Refusal {
+struct WebError {
   int status;
   std::string message;
 };

@@ -5,8 +5,8 @@
 namespace snug {
 
 WebReply page_reply(const View& view, const WebRequest& request) {
-  if (request.path != "/") throw Refusal{404, "There is nothing at this path."};
-  if (!view.status.answer) throw Refusal{503, "The first refresh has not given a result yet."};
+  if (request.path != "/") throw WebError{404, "There is nothing at this path."};
+  if (!view.status.answer) throw WebError{503, "The first refresh has not given a result yet."};
   const Format& html = format_named("html");
   return {.content_type = kHtmlType, .body = html.render(view.report(html.shape), {})};
 }

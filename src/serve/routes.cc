@@ -8,7 +8,7 @@ namespace snug {
 namespace {
 
 WebReply document_reply(const View& view) {
-  if (!view.status.answer) throw Refusal{503, "The first refresh has not given a result yet."};
+  if (!view.status.answer) throw WebError{503, "The first refresh has not given a result yet."};
   const Format& json = format_named("json");
   Report report = view.report(json.shape);
   report.document.set("service", Doc::map({{"as_of", format_rfc3339(view.status.answer->as_of)},
@@ -36,7 +36,7 @@ WebReply Routes::reply_to(const WebRequest& request) {
   }
   if (path == "/api/v1/report") return document_reply(view);
   if (path == "/" || path.starts_with("/page/")) return page_reply(view, request);
-  throw Refusal{404, "There is nothing at this path."};
+  throw WebError{404, "There is nothing at this path."};
 }
 
 }  // namespace snug

@@ -150,8 +150,8 @@ struct WebServer::State {
   WebReply reply_to(const WebRequest& request) const {
     try {
       return handler(request);
-    } catch (const Refusal& refusal) {
-      return {.status = refusal.status, .body = refusal.message + "\n"};
+    } catch (const WebError& error) {
+      return {.status = error.status, .body = error.message + "\n"};
     } catch (const std::exception& error) {
       // The cause may name what this client may not see.
       log(LogLevel::kError, "request failed",
