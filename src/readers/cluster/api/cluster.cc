@@ -17,9 +17,6 @@ namespace {
 using Names = std::vector<std::string>;
 using Services = std::vector<PrometheusService>;
 
-// A candidate that is down costs seconds.
-constexpr std::size_t kMaxPrometheusCandidates = 6;
-
 bool all_workloads_denied(const std::vector<Listing>& listings) {
   return std::ranges::all_of(listings, [](const Listing& one) {
     return !one.holds_workloads() || (one.failure && one.failure->denied());
@@ -74,15 +71,6 @@ Names search_each(ApiServer& server, const Names& namespaces, Services& found) {
     found.insert(found.end(), each[index].begin(), each[index].end());
   }
   return searched;
-}
-
-Endpoint through_proxy(Endpoint endpoint, const PrometheusService& service) {
-  endpoint.name = fmt::format("Prometheus ({})", service.name);
-  endpoint.url.path += service.proxy_path;
-  endpoint.reach_hint = "Pass --prometheus URL, for instance after `kubectl port-forward`";
-  endpoint.login_hint =
-      "The service proxy passes no login on, so if it needs one, pass --prometheus URL";
-  return endpoint;
 }
 
 }  // namespace
@@ -167,10 +155,16 @@ std::vector<Endpoint> Cluster::find_prometheus(const Names& namespaces, Warnings
                  ", so no other Prometheus was considered. Choose one with --prometheus URL.");
   }
   std::ranges::sort(found);
-  found.resize(std::min(found.size(), kMaxPrometheusCandidates));
-  std::vector<Endpoint> candidates;
-  for (const PrometheusService& service : found) {
-    candidates.push_back(through_proxy(server_->endpoint(), service));
+  std::vector<Endpoint> candidates = ways_to_prometheus(
+      found, server_->endpoint(),
+      context_ == kInClusterContext ? std::optional(default_namespace_) : std::nullopt);
+  if (candidates.empty()) {
+    warnings.incomplete = true;
+    throw NoPrometheus(
+        fmt::format("{} looks like Prometheus, but is not in a usual namespace for one, and this "
+                    "login may not use its services/proxy",
+                    found.front().name),
+        "If you trust it, pass --prometheus " + excerpt(found.front().address));
   }
   return candidates;
 }

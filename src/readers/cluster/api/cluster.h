@@ -47,8 +47,8 @@ class Cluster {
   // Whether the server offers that collection, such as "apps/v1" and "deployments".
   bool serves(std::string_view group_version, std::string_view plural);
 
-  // The Services that look like Prometheus, the likeliest first, each reached through the API
-  // server's service proxy. `namespaces` are searched too when not all can be. Never empty.
+  // The Services that look like Prometheus, the likeliest first, as `ways_to_prometheus` reaches
+  // them. `namespaces` are searched too when not all can be. Never empty.
   std::vector<Endpoint> find_prometheus(const std::vector<std::string>& namespaces,
                                         Warnings& warnings);
 

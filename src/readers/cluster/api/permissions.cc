@@ -8,6 +8,7 @@
 #include "base/text.h"
 #include "cluster/api/kinds.h"
 #include "cluster/api/listing.h"
+#include "cluster/api/prometheus_service.h"
 
 namespace snug {
 namespace {
@@ -135,6 +136,7 @@ std::vector<PermissionCheck> check_permissions(ApiServer& server,
 std::vector<PermissionCheck> check_service_proxy(const Endpoint& prometheus) {
   constexpr std::string_view kBefore = "/namespaces/";
   const std::string& path = prometheus.url.path;
+  if (!contains(path, "/services/")) return {};
   const std::size_t start = path.rfind(kBefore, path.rfind("/services/") - 1) + kBefore.size();
   const std::string ns = path.substr(start, path.find('/', start) - start);
 
@@ -142,8 +144,7 @@ std::vector<PermissionCheck> check_service_proxy(const Endpoint& prometheus) {
     try {
       HttpClient(prometheus).fetch_json(request);
     } catch (const HttpError& error) {
-      // Any other answer is Prometheus's own, or says that it is down: the proxy let it pass.
-      if (error.status() == 403 && contains(error.cause(), "is forbidden")) {
+      if (is_proxy_refusal(error)) {
         found.presence = Presence::kForbidden;
       } else if (error.status() == 0) {
         found.presence = Presence::kFailed;

@@ -27,6 +27,7 @@ std::vector<PermissionCheck> check_permissions(ApiServer& server,
                                                const std::vector<std::string>& namespaces);
 
 // The same for the service proxy, with one of the endpoints that `find_prometheus` gave.
+// One that goes straight to its Service needs no permission.
 std::vector<PermissionCheck> check_service_proxy(const Endpoint& prometheus);
 
 }  // namespace snug

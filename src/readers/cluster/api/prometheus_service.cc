@@ -74,7 +74,50 @@ bool speaks_tls(const Meta& meta, const Doc& port) {
          (meta.ns.starts_with("openshift-") && port["port"].text() == "9091");
 }
 
+std::string address_inside(const Meta& meta, const Doc& port, bool is_headless) {
+  // A headless Service's name leads straight to its pods.
+  const bool to_pod = is_headless && port["targetPort"].integer().has_value();
+  return fmt::format("{}://{}.{}.svc:{}", speaks_tls(meta, port) ? "https" : "http",
+                     percent_encode(meta.name), percent_encode(meta.ns),
+                     percent_encode(port[to_pod ? "targetPort" : "port"].text()));
+}
+
+// A candidate that is down costs seconds.
+constexpr std::size_t kMaxPrometheusCandidates = 6;
+
+Endpoint through_proxy(Endpoint endpoint, const PrometheusService& service) {
+  endpoint.name = fmt::format("Prometheus ({})", service.name);
+  endpoint.url.path += service.proxy_path;
+  endpoint.reach_hint = "Pass --prometheus URL, for instance after `kubectl port-forward`";
+  endpoint.login_hint =
+      "The service proxy passes no login on, so if it needs one, pass --prometheus URL";
+  return endpoint;
+}
+
+Endpoint straight_to(const PrometheusService& service, const Endpoint& api_server) {
+  return {
+      .name = fmt::format("Prometheus ({})", service.name),
+      .url = parse_url(service.address, "http").value_or(Url{}),
+      .stall_timeout = api_server.stall_timeout,
+      .reach_hint = "Let this pod through any NetworkPolicy, or pass --prometheus URL",
+      .login_hint = "A Service that snug found gets no login, so pass --prometheus URL with one",
+      .env = api_server.env};
+}
+
+bool proxy_is_forbidden(const Endpoint& proxied) {
+  try {
+    HttpClient(proxied).fetch_json({.path = "/api/v1/query", .query = {{"query", "1"}}});
+  } catch (const HttpError& error) {
+    return is_proxy_refusal(error);
+  }
+  return false;
+}
+
 }  // namespace
+
+bool is_proxy_refusal(const HttpError& error) {
+  return error.status() == 403 && contains(error.cause(), "is forbidden");
+}
 
 std::optional<PrometheusService> recognise_prometheus(const Doc& service) {
   const Meta meta = read_meta(service["metadata"]);
@@ -88,19 +131,41 @@ std::optional<PrometheusService> recognise_prometheus(const Doc& service) {
     const Doc* usual = usual_port(spec["ports"], product);
     const Doc* port = usual != nullptr || product.needs_its_port ? usual : web_port(spec["ports"]);
     if (port == nullptr) continue;
+    const bool is_headless = spec["clusterIP"].text() == "None";
     return PrometheusService{
         .on_unusual_port = usual == nullptr,
         .product_rank = static_cast<std::size_t>(&product - kProducts),
         .namespace_rank = static_cast<std::size_t>(
             std::ranges::find(kMonitoringNamespaces, meta.ns) - kMonitoringNamespaces.begin()),
-        .headless = spec["clusterIP"].text() == "None",
+        .headless = is_headless,
         .name = excerpt(meta.ns + "/" + meta.name),
         .proxy_path =
             fmt::format("/api/v1/namespaces/{}/services/{}{}:{}/proxy{}", percent_encode(meta.ns),
                         speaks_tls(meta, *port) ? "https:" : "", percent_encode(meta.name),
-                        percent_encode((*port)["port"].text()), product.prefix)};
+                        percent_encode((*port)["port"].text()), product.prefix),
+        .ns = meta.ns,
+        .address = address_inside(meta, *port, is_headless) + std::string(product.prefix)};
   }
   return std::nullopt;
+}
+
+std::vector<Endpoint> ways_to_prometheus(const std::vector<PrometheusService>& services,
+                                         const Endpoint& api_server,
+                                         const std::optional<std::string>& pod_namespace) {
+  std::vector<Endpoint> ways;
+  std::size_t strangers = 0;
+  for (const PrometheusService& service : services) {
+    if (ways.size() == kMaxPrometheusCandidates) break;
+    const bool is_trusted = service.ns == pod_namespace || has(kMonitoringNamespaces, service.ns);
+    if (!is_trusted && ++strangers > kMaxPrometheusCandidates) continue;
+    Endpoint proxied = through_proxy(api_server, service);
+    if (!pod_namespace || !proxy_is_forbidden(proxied)) {
+      ways.push_back(std::move(proxied));
+    } else if (is_trusted) {
+      ways.push_back(straight_to(service, api_server));
+    }
+  }
+  return ways;
 }
 
 }  // namespace snug

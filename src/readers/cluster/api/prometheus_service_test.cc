@@ -2,8 +2,11 @@
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
+#include "base/text.h"
 #include "cluster/api/prometheus_service.h"
 #include "support/objects.h"
+#include "support/prometheus.h"
+#include "support/stand_in.h"
 
 namespace snug::cluster_prometheus_service_test {
 
@@ -53,6 +56,44 @@ TEST(PrometheusService, LeavesOutWhatOnlySharesItsName) {
   }
   EXPECT_EQ(judge("kube-prometheus-stack-coredns", "", "{name: http, port: 9153}"), std::nullopt);
   EXPECT_EQ(judge("rabbitmq-prometheus", "", "{name: metrics, port: 15692}"), std::nullopt);
+}
+
+TEST(PrometheusService, AHeadlessOneIsReachedOnItsPodsPort) {
+  const auto address = [](const char* ip, const char* target) {
+    return recognise_prometheus(
+               yaml(fmt::format("{{metadata: {{name: vmselect, namespace: m}}, spec: {{clusterIP: "
+                                "{}, ports: [{{port: 80, targetPort: {}}}]}}}}",
+                                ip, target)))
+        ->address;
+  };
+  EXPECT_EQ(address("10.0.0.1", "8481"), "http://vmselect.m.svc:80/select/0/prometheus");
+  EXPECT_EQ(address("None", "8481"), "http://vmselect.m.svc:8481/select/0/prometheus");
+  EXPECT_EQ(address("None", "web"), "http://vmselect.m.svc:80/select/0/prometheus");
+}
+
+TEST(PrometheusService, APodGoesStraightOnlyToATrustedOneAndSendsItNoLogin) {
+  const StandIn server([](const SeenRequest& request) -> StandInReply {
+    if (contains(request.path, "/granted/")) return {.body = "{}"};
+    return {.status = 403, .body = R"({"kind": "Status", "message": "services is forbidden"})"};
+  });
+  Endpoint api = testbed::endpoint_for(server.url());
+  api.login = [](const Credentials*) { return Credentials{.bearer_token = "secret"}; };
+  std::vector<PrometheusService> services;
+  for (const char* ns : {"tenant", "granted", "monitoring", "own"}) {
+    services.push_back(*judge("prometheus", "", "{port: 9090}", ns));
+  }
+
+  EXPECT_THAT(ways_to_prometheus(services, api, std::nullopt), testing::SizeIs(4));
+  EXPECT_THAT(server.requests(), testing::IsEmpty());
+
+  std::vector<std::pair<std::string, bool>> ways;
+  for (const Endpoint& way : ways_to_prometheus(services, api, "own")) {
+    ways.emplace_back(way.url.text(), way.login != nullptr);
+  }
+  EXPECT_THAT(ways,
+              testing::ElementsAre(testing::Pair(server.url() + services[1].proxy_path, true),
+                                   testing::Pair("http://prometheus.monitoring.svc:9090", false),
+                                   testing::Pair("http://prometheus.own.svc:9090", false)));
 }
 
 }  // namespace snug::cluster_prometheus_service_test
