@@ -6,10 +6,12 @@ BENCH_FLAGS ?=
 PREFIX ?= /usr/local
 DESTDIR ?=
 DIST ?= $(BUILD)/dist
+ARCH ?= $(OWN_ARCH)
 FUZZ_SECONDS ?= 60
 FUZZ_TARGETS ?=
 
-BUILD_PACKAGES = g++ cmake ninja-build pkg-config libcurl4-openssl-dev libsimdjson-dev \
+BUILD_PACKAGES = g++ cmake ninja-build pkg-config $(LIBRARY_PACKAGES)
+LIBRARY_PACKAGES = libcurl4-openssl-dev libsimdjson-dev \
   libfast-float-dev libyaml-dev libprotozero-dev libsnappy-dev libzstd-dev zlib1g-dev libssl-dev \
   libcli11-dev libfmt-dev libdtl-dev libxlsxwriter-dev libutf8proc-dev libisal-dev libsqlite3-dev \
   libmicrohttpd-dev ca-certificates
@@ -20,7 +22,7 @@ TEST_PACKAGES = libgtest-dev libgmock-dev librapidcheck-dev libcpp-httplib-dev l
   openssl time
 # A test that lacks one of these is skipped.
 OPTIONAL_TEST_PACKAGES = git libreoffice-calc zsh fish man-db bsdutils $(BROWSER_PACKAGES) \
-  $(PACKAGING_PACKAGES)
+  $(PACKAGING_PACKAGES) skopeo
 # Ubuntu has these only as snaps, so the tests of the page are skipped there.
 BROWSER_PACKAGES = $(if $(shell grep -sx ID=debian /etc/os-release),chromium chromium-driver)
 PACKAGING_PACKAGES = dpkg-dev patchelf
@@ -36,7 +38,14 @@ COMPILE = cmake --build $(BUILD) -j $(CORES)
 # Under sudo, building again would leave root's files in the user's build folder.
 BUILT_BY_ANOTHER = $(shell test -e $(BUILD)/snug && ! test -O $(BUILD) && echo yes)
 
+OWN_ARCH = $(shell dpkg --print-architecture 2>/dev/null)
+IS_CROSS = $(filter-out $(OWN_ARCH),$(ARCH))
+TRIPLET = $(if $(filter arm64,$(ARCH)),aarch64,x86_64)-linux-gnu
+SYSROOT = $(CURDIR)/.tools/sysroot-$(ARCH)
+CROSS_BUILD = $(BUILD)/$(ARCH)
+
 .PHONY: all demo install uninstall package test sanitize bench fuzz lint format clean \
+  image cross-program test-arm64 \
   test-programs sanitized-programs build-packages test-packages clang-packages
 .NOTPARALLEL:
 
@@ -60,6 +69,24 @@ package: all
 	@scripts/install-packages $(PACKAGING_PACKAGES)
 	@scripts/package-deb $(BUILD)/snug "$(DIST)"
 	@scripts/package-krew $(BUILD)/snug "$(DIST)"
+
+image: $(if $(IS_CROSS),cross-program,all)
+	@scripts/package-image $(if $(IS_CROSS),$(CROSS_BUILD),$(BUILD))/snug "$(DIST)" \
+	  $(if $(IS_CROSS),"$(SYSROOT)")
+
+cross-program:
+	$(if $(filter amd64 arm64,$(ARCH)),,$(error ARCH is '$(ARCH)'. Use amd64 or arm64))
+	@scripts/install-packages g++-$(subst _,-,$(TRIPLET)) cmake ninja-build pkg-config
+	@scripts/make-sysroot $(ARCH) "$(SYSROOT)" libc6-dev $(LIBRARY_PACKAGES)
+	@cmake -S . -B $(CROSS_BUILD) -G Ninja --log-level=WARNING --toolchain cmake/cross.cmake \
+	  -DSNUG_TRIPLET=$(TRIPLET) -DCMAKE_SYSROOT="$(SYSROOT)" $(SPEEDUPS) $(CMAKE_FLAGS)
+	@cmake --build $(CROSS_BUILD) -j $(CORES) --target snug
+
+# Apart from `make test`, since it builds everything once more.
+test-arm64: all
+	@scripts/install-packages qemu-user
+	@$(MAKE) --no-print-directory image ARCH=arm64
+	scripts/test-arm64 $(BUILD)/snug "$(DIST)"
 
 test: test-programs
 	@scripts/run-tests $(BUILD)
