@@ -1,0 +1,45 @@
+{{/* The flags of `snug serve`, as a YAML list. A flag whose value is empty is left out. */}}
+{{- define "snug.arguments" -}}
+{{- $prometheus := .Values.prometheus }}
+{{- $flags := dict
+  "listen" ":8080"
+  "store" "/var/lib/snug"
+  "namespace" (join "," .Values.namespaces)
+  "refresh" .Values.refresh
+  "history" .Values.history
+  "log-format" .Values.logFormat
+  "auth" .Values.auth.mode
+  "auth-user-header" .Values.auth.userHeader
+  "auth-group-header" .Values.auth.groupHeader
+  "prometheus" $prometheus.url
+  "prometheus-selector" $prometheus.selector
+  "prometheus-tenant" $prometheus.tenant
+  "prometheus-user" $prometheus.user }}
+{{- range $key, $flag := dict "token" "token-file" "password" "password-file" "headers" "header" "ca" "ca" "cert" "cert" "key" "key" }}
+  {{- if get $prometheus.keys $key }}
+    {{- $_ := set $flags (print "prometheus-" $flag) (print (ternary "@" "" (eq $key "headers")) "/etc/snug/prometheus/" $key) }}
+  {{- end }}
+{{- end }}
+{{- if .Values.policy }}
+  {{- $_ := set $flags "policy" "/etc/snug/policy/policy.yaml" }}
+{{- end }}
+{{- if .Values.tls.secretName }}
+  {{- $_ := set $flags "tls-cert" "/etc/snug/tls/tls.crt" }}
+  {{- $_ := set $flags "tls-key" "/etc/snug/tls/tls.key" }}
+{{- end }}
+
+{{- $arguments := ternary (list "serve" "--all-namespaces") (list "serve") (empty .Values.namespaces) }}
+{{- range $flag, $value := $flags }}
+  {{- if $value }}
+    {{- $arguments = append $arguments (printf "--%s=%s" $flag $value) }}
+  {{- end }}
+{{- end }}
+{{- range .Values.auth.trustedProxies }}
+  {{- $arguments = append $arguments (print "--trusted-proxy=" .) }}
+{{- end }}
+{{- $host := include "snug.host" . }}
+{{- range concat (list (include "snug.name" .) (trimSuffix ".svc" $host) $host (print $host ".cluster.local")) .Values.allowedHosts }}
+  {{- $arguments = append $arguments (print "--allowed-host=" .) }}
+{{- end }}
+{{- concat $arguments .Values.extraArgs | toYaml }}
+{{- end }}

@@ -1,0 +1,87 @@
+{{/* What snug reads in each namespace. */}}
+{{- define "snug.namespaceRules" -}}
+- apiGroups: [""]
+  resources: [pods, replicationcontrollers, limitranges, resourcequotas, events]
+  verbs: [list, watch]
+- apiGroups: [apps]
+  resources: [deployments, replicasets, statefulsets, daemonsets]
+  verbs: [list, watch]
+- apiGroups: [batch]
+  resources: [jobs, cronjobs]
+  verbs: [list, watch]
+- apiGroups: [autoscaling]
+  resources: [horizontalpodautoscalers]
+  verbs: [list, watch]
+{{- if .Values.rbac.readConfigMaps }}
+# snug gets only those that a container names, and keeps only the sizes in them.
+- apiGroups: [""]
+  resources: [configmaps]
+  verbs: [get]
+{{- end }}
+{{- if not .Values.prometheus.url }}
+# For a cluster with no Prometheus.
+- apiGroups: [metrics.k8s.io]
+  resources: [pods]
+  verbs: [list]
+{{- end }}
+# These matter only where VPA, KEDA, Argo or Flux is installed.
+- apiGroups: [autoscaling.k8s.io]
+  resources: [verticalpodautoscalers, hvpas]
+  verbs: [list, watch]
+- apiGroups: [keda.sh]
+  resources: [scaledobjects]
+  verbs: [list, watch]
+- apiGroups: [argoproj.io]
+  resources: [rollouts]
+  verbs: [list, watch]
+- apiGroups: [argoproj.io]
+  resources: [applications]
+  verbs: [list]
+- apiGroups: [helm.toolkit.fluxcd.io]
+  resources: [helmreleases]
+  verbs: [list]
+- apiGroups: [kustomize.toolkit.fluxcd.io]
+  resources: [kustomizations]
+  verbs: [list]
+- apiGroups: [source.toolkit.fluxcd.io]
+  resources: [gitrepositories, helmcharts, helmrepositories, ocirepositories]
+  verbs: [list]
+{{- end }}
+
+{{- define "snug.clusterRules" -}}
+# Who a viewer is, and which namespaces they may see. A review changes nothing.
+- apiGroups: [authentication.k8s.io]
+  resources: [tokenreviews]
+  verbs: [create]
+- apiGroups: [authorization.k8s.io]
+  resources: [subjectaccessreviews]
+  verbs: [create]
+# Its UID tells which cluster a store belongs to.
+- apiGroups: [""]
+  resources: [namespaces]
+  resourceNames: [kube-system]
+  verbs: [get]
+{{- if not .Values.namespaces }}
+- apiGroups: [""]
+  resources: [nodes]
+  verbs: [list, watch]
+# The zones of volumes; finding Prometheus, and counting the Services that DNS holds.
+- apiGroups: [""]
+  resources: [persistentvolumes, services]
+  verbs: [list]
+{{ include "snug.namespaceRules" . }}
+{{- end }}
+{{- end }}
+
+{{/* For the checks of cluster DNS, in kube-system. */}}
+{{- define "snug.dnsRules" -}}
+- apiGroups: [policy]
+  resources: [poddisruptionbudgets]
+  verbs: [list]
+{{- if not .Values.rbac.readConfigMaps }}
+- apiGroups: [""]
+  resources: [configmaps]
+  resourceNames: [dns-autoscaler, kube-dns-autoscaler, coredns-autoscaler]
+  verbs: [get]
+{{- end }}
+{{- end }}
