@@ -28,7 +28,7 @@ struct Recorder : SeriesSink {
   }
   void add(std::span<const Sample> more) override { append_raw(samples, more); }
 
-  std::vector<decltype(Labels::entries)> series;
+  std::vector<Labels::Entries::Items> series;
   RawSamples samples;
 };
 

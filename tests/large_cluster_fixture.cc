@@ -57,7 +57,7 @@ class Generator {
 
   void copy_histories(History& history) {
     std::vector<Summary> measured;
-    for (const auto& [key, summary] : history.summaries) measured.push_back(summary);
+    for (const auto& [key, entry] : history.summaries) measured.push_back(*entry.load());
     history.summaries.clear();
     for (const WorkloadKey& workload : workloads_) {
       for (const char* name : {"app", "proxy"}) {

@@ -32,9 +32,9 @@ void add_advice(const Pass& pass) {
   advice.rows = advise(pass.state, pass.settings(), pass.policy.platform);
   if (!is_shown) return;
   advice.pricing = price_rows(advice.rows, pass.state, pass.policy.prices);
-  std::vector<const Summary*> summaries;
-  for (const Advice& row : advice.rows) summaries.push_back(history_of(pass.state, row.key));
-  advice.data_span = data_span(pass.state.history, summaries);
+  DataSpan span(pass.state.history.window);
+  for (const Advice& row : advice.rows) span.add(history_of(pass.state, row.key));
+  advice.data_span = span.window();
 }
 
 LeftOut recommend_job(const Pass& pass) {

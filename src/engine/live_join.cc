@@ -193,7 +193,7 @@ class Joiner {
         made_.inventory.pods.back().finished = true;
         pod.spec = std::make_shared<const PodSpec>(once_applied(source, live, *original));
         pod.troubles.clear();
-        std::erase_if(pod.meta.annotations.entries, [](const auto& entry) {
+        std::erase_if(pod.meta.annotations.entries.edit(), [](const auto& entry) {
           return is_one_of(entry.first, {"kubernetes.io/limit-ranger", "CapacityProvisioned"});
         });
       }
@@ -243,16 +243,18 @@ JoinedSources join_live(const ClusterState& files, const ClusterState& live, con
 }
 
 void rename_history(History& history, const std::map<WorkloadKey, WorkloadKey>& renamed) {
-  std::map<ContainerKey, Summary> copies;
+  std::map<ContainerKey, Summaries::Entry> copies;
   for (const auto& [live, source] : renamed) {
-    for (const auto& [key, summary] : history.summaries) {
+    for (const auto& [key, entry] : history.summaries) {
       if (key.workload == live || key.workload == WorkloadKey{live.ns, live.name}) {
-        copies[{source, key.container}] = summary;
+        copies[{source, key.container}] = entry;
       }
     }
     if (history.failures.contains(live)) history.failures[source] = history.failures[live];
   }
-  history.summaries.merge(copies);
+  for (const auto& [key, entry] : copies) {
+    if (!history.summaries.contains(key)) history.summaries.put(key, *entry.load());
+  }
 }
 
 }  // namespace snug

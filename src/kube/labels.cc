@@ -100,7 +100,7 @@ bool Selector::matches(const Labels& labels) const {
 
 Labels read_labels(const Doc& map) {
   Labels labels;
-  labels.entries.reserve(map.children().size());
+  if (!map.children().empty()) labels.entries.edit().reserve(map.children().size());
   for (const Doc& entry : map) labels.entries.emplace_back(entry.key(), entry.text());
   return labels;
 }

@@ -7,12 +7,14 @@
 #include <vector>
 
 #include "base/doc.h"
+#include "base/shared_list.h"
 
 namespace snug {
 
-// Labels or annotations. A flat list, because a large cluster has a million of them.
+// Labels or annotations. A flat list that replicas share, because a large cluster has a million.
 struct Labels {
-  std::vector<std::pair<std::string, std::string>> entries;
+  using Entries = SharedList<std::pair<std::string, std::string>>;
+  Entries entries;
 
   const std::string* find(std::string_view key) const;
   // Empty when the key is absent.

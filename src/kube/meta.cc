@@ -39,6 +39,12 @@ void keep_kustomize_origin(std::string_view origin, Labels& annotations) {
 
 }  // namespace
 
+void Meta::share_with(const Meta& other) {
+  labels.entries.share_with(other.labels.entries);
+  annotations.entries.share_with(other.annotations.entries);
+  field_managers.share_with(other.field_managers);
+}
+
 Meta read_meta(const Doc& metadata) {
   Meta meta{.ns = metadata["namespace"].text(),
             .name = metadata["name"].text(),

@@ -35,7 +35,7 @@ struct Meta {
   Labels labels;
   Labels annotations;  // Only those that snug reads: others can hold secrets.
   Reference owner;     // Its controller, or else its first owner.
-  std::vector<std::string> field_managers;
+  SharedList<std::string> field_managers;
   Timestamp created = 0;
   Origin origin;
   // The absolute path of the chart, kustomization or file that it is deployed with.
@@ -44,6 +44,8 @@ struct Meta {
 
   // Whether an API server has taken it, and so admission has done its work.
   bool is_stored() const { return created != 0; }
+  // Saves memory: the lists that are the same as the other's are then held once.
+  void share_with(const Meta& other);
 };
 
 // kustomize's origin annotation is kept as three: this, and then "repo", "path" or "ref".

@@ -100,6 +100,7 @@ Pod read_pod(Meta meta, const Doc& object, const Pod* previous, const ObjectCont
   // A DaemonSet pins each pod to its node, which would make every spec differ.
   if (meta.owner.kind == "DaemonSet") spec.placement.node_terms.clear();
 
+  if (previous != nullptr) meta.share_with(previous->meta);
   Pod pod{.meta = std::move(meta),
           .spec = previous != nullptr && *previous->spec == spec
                       ? previous->spec

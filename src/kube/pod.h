@@ -73,7 +73,7 @@ bool is_crash_looping(const Pod& pod, const ContainerTrouble& trouble, Timestamp
 // Whether the pod says that a LimitRange's default gave the container this value.
 bool filled_by_limit_range(const Pod& pod, const Container& container, ValueName value);
 
-// Shares `previous`'s spec if it is the same.
+// Shares `previous`'s spec and labels if they are the same.
 Pod read_pod(Meta meta, const Doc& object, const Pod* previous, const ObjectContext& context = {});
 
 }  // namespace snug

@@ -16,6 +16,8 @@ struct Env {
   // What lasting faults have cost so far, over all servers. Null leaves each server its own budget.
   std::shared_ptr<RetryBudget> retries;
   ShowProgress progress;  // Empty shows none.
+  // The bytes of summaries that a read keeps in memory. The rest go to a temporary file.
+  std::size_t summary_budget = 64 << 20;
 };
 
 }  // namespace snug

@@ -98,7 +98,8 @@ Sides<const WorkloadContainer*> WorkloadPair::container(const std::string& name)
 
 const Summary& WorkloadPair::summary(Side side, const std::string& container) const {
   static const Summary none;
-  const Summary* found = states[side]->history.find({newest().key, container});
+  SummaryPointer& found = loaded_[{side, container}];
+  if (!found) found = states[side]->history.find({newest().key, container});
   return found != nullptr ? *found : none;
 }
 

@@ -83,6 +83,7 @@ struct WorkloadPair {
 
   std::map<std::string, const Pod*> earlier_pods_;
   std::map<std::string, const Pod*> new_version_;
+  mutable std::map<std::pair<Side, std::string>, SummaryPointer> loaded_;
 };
 
 // Fills in the OOM kills and restarts that the before side did not know.

@@ -20,8 +20,8 @@ void apply_pod_values(DnsSetup& setup, const Doc& values) {
   if (values.find("topologySpreadConstraints") != nullptr) placement.spreads = set.spreads;
   if (values.find("tolerations") != nullptr) placement.tolerations = set.tolerations;
   if (values.find("nodeSelector") != nullptr) placement.node_selector = set.node_selector;
-  for (auto& label : read_labels(values["podLabels"]).entries) {
-    setup.pod_labels.entries.push_back(std::move(label));
+  for (const auto& label : read_labels(values["podLabels"]).entries) {
+    setup.pod_labels.entries.push_back(label);
   }
   const Resources amounts = read_resources(values["resources"]);
   for (const ValueName value : kValueNames) {

@@ -37,8 +37,7 @@ ClusterState without_history_of(const ClusterState& state, const WhyWithheld& sh
       inventory.pods[pod - state.inventory().pods.data()].troubles.clear();
     }
   }
-  std::erase_if(history.summaries,
-                [&](const auto& entry) { return keys.contains(entry.first.workload); });
+  history.summaries.erase_if([&](const ContainerKey& key) { return keys.contains(key.workload); });
 
   ClusterState copy(std::move(inventory), state.scope());
   copy.history = std::move(history);

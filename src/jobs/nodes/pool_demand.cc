@@ -160,7 +160,7 @@ PodGroup group_of(const Member& member, const Requests& requests,
   group.labels = member.pod != nullptr              ? member.pod->meta.labels
                  : workload.pod_template != nullptr ? workload.pod_template->labels
                                                     : workload.meta->labels;
-  std::erase_if(group.labels.entries,
+  std::erase_if(group.labels.entries.edit(),
                 [&](const auto& label) { return needless.contains(label.first); });
   group.count = member.count;
   group.daemon = member.per_node;

@@ -26,7 +26,7 @@ std::optional<Used> mean_use(const Workload& workload, const History& history) {
   Used sum;
   for (const Container& container : workload.spec.containers) {
     if (container.role == Role::kInit) continue;
-    const Summary* summary = history_of(history, workload, container.name);
+    const SummaryPointer summary = history_of(history, workload, container.name);
     const auto used = summary != nullptr ? mean_use(*summary) : std::nullopt;
     if (!used) return std::nullopt;
     for (const Resource which : kResources) sum[which] += (*used)[which];

@@ -152,7 +152,7 @@ std::optional<std::string> why_node_is_full(const Workload& workload, const PodS
 int most_pods(const Draft& draft) {
   if (draft.workload.hpas.empty()) return 0;
   float most = 0;
-  for (const Period& period : draft.summary.periods) most = std::max(most, period.replicas);
+  for (const Period& period : draft.summary().periods) most = std::max(most, period.replicas);
   return static_cast<int>(std::lround(most));
 }
 
@@ -252,6 +252,7 @@ void respect_quotas(std::span<const std::span<Draft>> pods, const ClusterState& 
           return excess ? std::optional(Hold{which, "quota", excess->sentence()}) : std::nullopt;
         });
       }
+      pod.front().unload();
     }
   }
 }

@@ -77,7 +77,7 @@ void count_reserving(Advice& advice, const ClusterState& state, const Workload& 
 }
 
 void find_needs(Draft& draft) {
-  const Aggregate seen(draft.summary.days);
+  const Aggregate seen(draft.summary().days);
   measure_usage(draft, seen);
   measure_memory(draft);
   if (!draft.advice.read_failed) {
@@ -145,6 +145,7 @@ void size_pod(std::span<Draft> pod, const ClusterState& state, const Defaults& d
   for (std::size_t at = 0; at < unheld.size(); ++at) say_what_is_held(pod[at], unheld[at]);
   if (pod.front().on_fargate()) hold_out_pod(pod);
   avoid_refusals(pod);
+  for (const Draft& draft : pod) draft.unload();
 }
 
 void finish_pod(std::span<Draft> pod) {
@@ -156,6 +157,7 @@ void finish_pod(std::span<Draft> pod) {
     std::ranges::stable_sort(draft.advice.reasons, {}, [](const Reason& reason) {
       return std::pair(reason.kind, !reason.is_happening);
     });
+    draft.unload();
   }
 }
 
@@ -166,9 +168,7 @@ bool is_from_file(const History& history) {
 
 Draft start_draft(const ClusterState& state, const Settings& shared, const Workload& workload,
                   const WorkloadContainer& own, Platform platform) {
-  static const Summary no_history;
   const ContainerKey key{workload.key, own.container.name};
-  const Summary* summary = history_of(state.history, workload, key.container);
   Settings settings = shared.for_container(key);
   const bool keeps_limit = settings.memory_limit == MemoryLimitRule::kKeep;
   if (platform == Platform::kFargate) {
@@ -176,14 +176,10 @@ Draft start_draft(const ClusterState& state, const Settings& shared, const Workl
     settings.memory_limit = MemoryLimitRule::kEqual;
     settings.tolerance = 0;  // The steps between sizes take its place.
   }
-  Draft draft{settings,
-              strategy_named(settings.strategy),
-              workload,
-              own.container,
-              summary != nullptr ? *summary : no_history,
-              state.history.window,
-              state.inventory(),
-              state.read_at};
+  Draft draft{settings,          strategy_named(settings.strategy),
+              workload,          own.container,
+              state.history,     state.history.window,
+              state.inventory(), state.read_at};
   draft.advice = {.key = key,
                   .role = own.container.role,
                   .injected = own.injected,

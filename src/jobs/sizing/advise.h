@@ -33,7 +33,7 @@ struct StrategyAdvice {
 struct Explanation {
   StrategyAdvice chosen;
   std::vector<StrategyAdvice> others;
-  const Summary* summary = nullptr;  // Null with no history. It points into the ClusterState.
+  SummaryPointer summary;  // Null with no history.
 };
 
 // For the containers in scope, or those of them called `container` if that is not empty.

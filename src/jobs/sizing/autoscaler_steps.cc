@@ -30,7 +30,7 @@ bool stays_at_minimum(const Draft& draft, const Hpa& hpa) {
   const int fewest = std::max(hpa.min_replicas, 1);
   double minutes = 0;
   double above = 0;
-  for (const Period& period : draft.summary.periods) {
+  for (const Period& period : draft.summary().periods) {
     minutes += period.observed_minutes;
     above += period.replicas > fewest + 0.5 ? period.observed_minutes : 0;
   }
@@ -57,7 +57,7 @@ Load load_of(std::span<Draft* const> counted, const ResourceMetric& metric) {
     }
     double peak = which == Resource::kCpu ? *usage.cpu_p95 : *usage.memory_max;
     load.usual += peak;
-    for (const Day& day : draft->summary.days) {
+    for (const Day& day : draft->summary().days) {
       if (which == Resource::kCpu) peak = std::max<double>(peak, day.usage.cpu.levels.max);
     }
     load.peak += peak;

@@ -17,7 +17,7 @@ constexpr Bytes kDefaultNodeMemory = 16 * kGi;
 struct Subject {
   ContainerKey key;
   const WorkloadContainer* own;
-  const Summary* summary;
+  SummaryPointer summary;
   Split split;
 };
 
@@ -29,7 +29,7 @@ std::vector<Subject> choose_subjects(const ClusterState& state, Backtest& result
   for (const Workload* workload : state.workloads()) {
     for (const WorkloadContainer& own : workload->containers) {
       const ContainerKey key{workload->key, own.container.name};
-      const Summary* summary = history_of(state.history, *workload, key.container);
+      const SummaryPointer summary = history_of(state.history, *workload, key.container);
       if (state.history.failures.contains(workload->key)) {
         result.unread.push_back(key);
       } else if (summary == nullptr || summary->periods.empty()) {
@@ -124,7 +124,7 @@ void add(Score& total, const Score& part) {
 
 void total_entrants(const std::vector<Subject>& subjects, Backtest& result) {
   std::vector<const Summary*> summaries;
-  for (const Subject& subject : subjects) summaries.push_back(subject.summary);
+  for (const Subject& subject : subjects) summaries.push_back(subject.summary.get());
   const auto peaks = aligned_peaks(summaries, result.containers);
   parallel_for(result.entrants.size(), core_count(), [&](std::size_t index) {
     StrategyScore& entrant = result.entrants[index];

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "cluster/served_history.h"
+
 namespace snug {
 namespace {
 
@@ -11,6 +13,12 @@ bool is_tighter(const Amount& limit, const Amount& than) {
 }
 
 }  // namespace
+
+const Summary& Draft::summary() const {
+  if (!loaded) loaded = history_of(history, workload, container.name);
+  if (!loaded) loaded = std::make_shared<Summary>();
+  return *loaded;
+}
 
 bool Draft::is_measured(Resource which) const {
   return advice.suggested && advice.evidence.request_set_by[which].is_measured();

@@ -21,7 +21,7 @@ struct Draft {
   const Strategy& strategy;
   const Workload& workload;
   const Container& container;
-  const Summary& summary;  // Empty if there is no history.
+  const History& history;
   Window window;
   const Inventory& inventory;
   Timestamp read_at = 0;  // Of the objects.
@@ -30,7 +30,12 @@ struct Draft {
   Resources least;
   std::vector<Hold> holds;        // Of the request and the limit.
   std::vector<Hold> limit_holds;  // Of the memory limit alone.
+  mutable SummaryPointer loaded;
 
+  // Empty if there is no history. A step for all containers unloads each one's before the next,
+  // since those of a large cluster do not fit in memory together.
+  const Summary& summary() const;
+  void unload() const { loaded = nullptr; }
   const Resources& current() const { return advice.current; }
   Resources& suggested() { return *advice.suggested; }
   // The suggestion, or else today's.

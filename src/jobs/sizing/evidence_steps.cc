@@ -77,7 +77,7 @@ bool sleeps_at_night(const Summary& summary) {
 bool runs_at_times(const Draft& draft) {
   return draft.runs_to_completion() ||
          std::ranges::count(draft.workload.hpas, 0, &Hpa::min_replicas) > 0 ||
-         (members_to_see(draft.workload) == 1 && sleeps_at_night(draft.summary));
+         (members_to_see(draft.workload) == 1 && sleeps_at_night(draft.summary()));
 }
 
 std::string date_of(Timestamp at) { return format_rfc3339(at).substr(0, 10); }
@@ -172,7 +172,7 @@ bool cpu_has_frozen(const Summary& summary) {
 // No process runs on nothing. A frozen counter and some sandboxed runtimes report that.
 void hold_zeros(Draft& draft) {
   const Usage& usage = *draft.advice.usage;
-  if (usage.cpu_p95 == 0 || cpu_has_frozen(draft.summary)) {
+  if (usage.cpu_p95 == 0 || cpu_has_frozen(draft.summary())) {
     draft.hold(Resource::kCpu, "CPU reads zero",
                "Its CPU reads zero, which is no measurement. The cut can be made once the source "
                "reports its CPU.");
@@ -214,7 +214,7 @@ void weigh_evidence(Draft& draft, const Aggregate& seen) {
   for (const Resource which : kResources) {
     if (!draft.is_measured(which)) continue;
     hold_if_old(draft, which);
-    const Periods periods = periods_with(draft.summary, which);
+    const Periods periods = periods_with(draft.summary(), which);
     if (periods.empty()) {
       draft.hold(which, "under a week", "The cut can be made once it has a week of samples.");
     } else {

@@ -251,7 +251,7 @@ void hold_out_pod(std::span<Draft> drafts) {
   std::vector<std::optional<Split>> splits;
   for (Draft& draft : replay) {
     const bool measured = draft.advice.is_measured();
-    const auto& split = splits.emplace_back(measured ? own_split(draft.summary) : std::nullopt);
+    const auto& split = splits.emplace_back(measured ? own_split(draft.summary()) : std::nullopt);
     if (!split) continue;
     const Aggregate past(split->learn);
     const Size size = size_from(past, draft.strategy, draft.settings);

@@ -24,7 +24,7 @@ struct Shortfall {
 };
 
 std::optional<Shortfall> too_few_runs(const Draft& draft, const Aggregate& seen) {
-  const int runs = draft.workload.is_batch ? seen.runs : draft.summary.pods;
+  const int runs = draft.workload.is_batch ? seen.runs : draft.summary().pods;
   if (runs < kLeastRuns) {
     return {{fmt::format("under {} runs", kLeastRuns),
              fmt::format("Not enough data: {} seen, and {} are needed.", count_of(runs, "run"),
@@ -39,7 +39,7 @@ std::optional<Shortfall> too_few_runs(const Draft& draft, const Aggregate& seen)
 
 // Nothing if the resource has enough history for a number.
 std::optional<Shortfall> shortfall(const Draft& draft, const Aggregate& seen, Resource which) {
-  if (draft.summary.days.empty()) {
+  if (draft.summary().days.empty()) {
     return {
         {"no history", draft.container.role == Role::kInit
                            ? "No history: an init container usually ends before it is scraped."
@@ -121,7 +121,7 @@ void name_uneven_replicas(Draft& draft) {
 }  // namespace
 
 void measure_usage(Draft& draft, const Aggregate& seen) {
-  const Summary& summary = draft.summary;
+  const Summary& summary = draft.summary();
   Evidence& evidence = draft.advice.evidence;
   evidence.pods = summary.pods;
   for (const Resource which : kResources) {
@@ -196,7 +196,7 @@ void size_from_history(Draft& draft, const Aggregate& seen) {
 }
 
 void hold_out(Draft& draft) {
-  const auto split = own_split(draft.summary);
+  const auto split = own_split(draft.summary());
   if (!split) return;
   draft.advice.evidence.holdout = score(
       size_from(Aggregate(split->learn), draft.strategy, draft.settings), Aggregate(split->test));
@@ -223,7 +223,7 @@ void judge_confidence(Draft& draft) {
   if (evidence.throttled >= kThrottledOften) {
     return judge(Confidence::kMedium, "throttling hides its real CPU");
   }
-  if (whole_days(draft.summary) < kDaysToSeeAWeek ||
+  if (whole_days(draft.summary()) < kDaysToSeeAWeek ||
       (draft.advice.usage->days < kDaysToSeeAWeek && !draft.runs_to_completion())) {
     return judge(Confidence::kMedium, "less than a week of history");
   }

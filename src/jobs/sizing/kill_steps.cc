@@ -20,7 +20,7 @@ Bytes peak_until(const Draft& draft, Timestamp at) {
   const Bytes highest = draft.advice.sampled_peak();
   if (at == 0 || draft.advice.usage->memory_max_at <= at) return highest;
   float peak = 0;
-  for (const Period& period : draft.summary.periods) {
+  for (const Period& period : draft.summary().periods) {
     if (period.start() <= at) peak = std::max(peak, period.memory_peak);
   }
   return std::min(static_cast<Bytes>(peak), highest);
@@ -82,7 +82,7 @@ const Pod* pod_of(const Workload& workload, const Kill& kill) {
 void complete_limit(const Draft& draft, Kill& kill) {
   // For a kill from before the history, the limit is only the first that was reported after it.
   const bool was_watched =
-      !kill.undated && kill.at >= std::max(draft.window.start, draft.summary.origin - kHour);
+      !kill.undated && kill.at >= std::max(draft.window.start, draft.summary().origin - kHour);
   if (kill.limit && was_watched) return;
   const Pod* pod = pod_of(draft.workload, kill);
   const Amount by_objects = pod != nullptr ? limit_at(draft, *pod, kill.undated ? 0 : kill.at)
@@ -116,9 +116,9 @@ void add_status(const Draft& draft, const Pod& pod, std::vector<Kill>& kills) {
 // The container's kills from history and from its pods' status, each once, in order of time. Each
 // has the limit that was in force then, or none if that cannot be told.
 std::vector<Kill> find_kills(const Draft& draft) {
-  std::vector<Kill> kills = draft.summary.kills;
+  std::vector<Kill> kills = draft.summary().kills;
   for (const Pod* pod : draft.workload.pods) add_status(draft, *pod, kills);
-  for (std::size_t i = 0; i < draft.summary.kills.size(); ++i) complete_limit(draft, kills[i]);
+  for (std::size_t i = 0; i < draft.summary().kills.size(); ++i) complete_limit(draft, kills[i]);
   std::ranges::stable_sort(kills, {}, &Kill::at);
   return kills;
 }
@@ -131,11 +131,12 @@ std::string describe(const Draft& draft, const std::vector<Kill>& kills) {
   const bool only_children = std::ranges::all_of(kills, &Kill::of_child);
   const Kill& last = kills.back();
   // A status shows only a pod's last kill or two.
-  const bool may_be_more =
-      draft.summary.kills.empty() && std::ranges::any_of(draft.workload.pods, [&](const Pod* pod) {
-        const ContainerTrouble& trouble = pod->trouble_of(draft.container.name);
-        return trouble.oom_killed_at && trouble.restarts > std::ssize(kills);
-      });
+  const bool may_be_more = draft.summary().kills.empty() &&
+                           std::ranges::any_of(draft.workload.pods, [&](const Pod* pod) {
+                             const ContainerTrouble& trouble =
+                                 pod->trouble_of(draft.container.name);
+                             return trouble.oom_killed_at && trouble.restarts > std::ssize(kills);
+                           });
   return fmt::format(
       "{} was OOM-killed {}{}{}", only_children ? "A process in it" : "It",
       may_be_more ? "at least " : "",

@@ -16,7 +16,7 @@ constexpr std::string_view kSetByPod = "the pod's own memory";
 
 // What the strategy would give if the same days had this higher peak.
 Size size_with_peak(const Draft& draft, Bytes peak) {
-  std::vector<Day> days = draft.summary.days;
+  std::vector<Day> days = draft.summary().days;
   for (Day& day : days) {
     if (day.usage.memory.minutes() > 0)
       day.usage.memory.peak += peak - *draft.advice.usage->memory_max;
@@ -62,7 +62,7 @@ void cover_high_water(Draft& draft, Bytes peak) {
 }
 
 void cover_pod_memory(Draft& draft, Bytes peak) {
-  const Amount& need = draft.summary.marks.with_pod_memory;
+  const Amount& need = draft.summary().marks.with_pod_memory;
   if (need <= peak) return;
   const Size size = size_with_peak(draft, *need);
   const Bytes least = round_up(std::min(*need, hard_peak(draft.advice)), kMi);
@@ -82,7 +82,7 @@ void cover_pod_memory(Draft& draft, Bytes peak) {
 }  // namespace
 
 void measure_memory(Draft& draft) {
-  const Summary& summary = draft.summary;
+  const Summary& summary = draft.summary();
   for (const Hold& hold : summary.holds) draft.hold(hold.resource, hold.label, hold.reason);
   if (summary.marks.read_failed) {
     const std::string label = "high-water mark unread";

@@ -58,7 +58,7 @@ std::optional<double> steady_growth(PeriodSpan periods) {
 }
 
 void name_growth(Draft& draft, Timestamp replaced) {
-  const PeriodSpan all = draft.summary.periods;
+  const PeriodSpan all = draft.summary().periods;
   auto growth = steady_growth(since(all, replaced));
   if (!growth) growth = steady_growth(all);
   if (!growth || !draft.advice.usage->memory_max) return;
@@ -91,7 +91,7 @@ double level(PeriodSpan periods, Resource which) {
 }
 
 void name_drop(Draft& draft, Timestamp replaced) {
-  const PeriodSpan all = draft.summary.periods;
+  const PeriodSpan all = draft.summary().periods;
   const PeriodSpan after = since(all, replaced);
   const PeriodSpan before = all.first(all.size() - after.size());
   if (after.empty() || before.empty() || replaced - before.front().start() < 6 * kHour) return;
@@ -145,7 +145,7 @@ void cover_new_cpu(Draft& draft, double level, Seconds lasted) {
 
 // A few heavy hours hardly move a week's percentile, and they are what runs now.
 void hold_after_rise(Draft& draft, Timestamp replaced) {
-  const PeriodSpan all = draft.summary.periods;
+  const PeriodSpan all = draft.summary().periods;
   const Timestamp end = all.back().end();
   const bool is_new = replaced > all.front().start() && end - replaced < kDaysToSeeAWeek * kDay;
   for (const Resource which : kResources) {
@@ -169,7 +169,7 @@ void hold_after_rise(Draft& draft, Timestamp replaced) {
 }  // namespace
 
 void name_trends(Draft& draft) {
-  const Summary& summary = draft.summary;
+  const Summary& summary = draft.summary();
   if (summary.periods.empty() || draft.workload.is_batch) return;
   Timestamp replaced = summary.last_pods_since;
   // A StatefulSet's new pods carry on the old ones' names, so only the objects show the rollout.

@@ -45,9 +45,9 @@ Scale scale_alone(const Summary& summary, Resource which) {
 }
 
 Scale scale_of(const Draft& draft, Resource which) {
-  const double peak = highest_sample(draft.summary, which);
+  const double peak = highest_sample(draft.summary(), which);
   if (peak == 0) return Scale::kUnknown;
-  if (!draft.advice.current_known) return scale_alone(draft.summary, which);
+  if (!draft.advice.current_known) return scale_alone(draft.summary(), which);
   if (is_too_large(draft, which, peak)) return Scale::kTooLarge;
   // Idle containers really do use a thousandth of their CPU.
   const auto request = static_cast<double>(draft.current().requests[which].value_or(0));
@@ -65,7 +65,7 @@ void hold(Draft& draft, Resource which, Scale scale) {
   const std::string reason = fmt::format(
       "The usage file's {} is hundreds of times off: this container's peaks at {}. Check that {}; "
       "its numbers stay until then.",
-      name_of(which), format_amount(which, highest_sample(draft.summary, which)),
+      name_of(which), format_amount(which, highest_sample(draft.summary(), which)),
       which == Resource::kCpu ? "cpu_cores is in cores" : "memory_bytes is in bytes");
   if (scale == Scale::kTooSmall && draft.advice.current_known) {
     return draft.hold(which, "wrong unit?", reason);
@@ -78,7 +78,10 @@ void hold(Draft& draft, Resource which, Scale scale) {
 void doubt_units(std::span<Draft> drafts) {
   for (const Resource which : kResources) {
     std::vector<Scale> scales;
-    for (const Draft& draft : drafts) scales.push_back(scale_of(draft, which));
+    for (const Draft& draft : drafts) {
+      scales.push_back(scale_of(draft, which));
+      draft.unload();
+    }
     const auto count = [&](Scale scale) { return std::ranges::count(scales, scale); };
     // Where half of the containers show it, the column is wrong for the rest too.
     const Scale worst =
@@ -87,6 +90,7 @@ void doubt_units(std::span<Draft> drafts) {
     for (std::size_t at = 0; at < drafts.size(); ++at) {
       const Scale scale = is_the_column && scales[at] == Scale::kLikely ? worst : scales[at];
       if (scale == Scale::kTooSmall || scale == Scale::kTooLarge) hold(drafts[at], which, scale);
+      drafts[at].unload();
     }
   }
 }

@@ -37,12 +37,14 @@ ClusterState::ClusterState(History only_history, Scope scope)
   static const Meta no_meta;
   history = std::move(only_history);
   has_objects = false;
-  for (const auto& [key, summary] : history.summaries) {
+  for (const auto& [key, entry] : history.summaries) {
     if (workloads_.empty() || workloads_.back().key != key.workload) {
       workloads_.push_back({.key = key.workload, .meta = &no_meta});
     }
     Workload& workload = workloads_.back();
-    const int replicas = summary.periods.empty() ? 1 : std::lround(summary.periods.back().replicas);
+    const SummaryPointer summary = entry.load();
+    const int replicas =
+        summary->periods.empty() ? 1 : std::lround(summary->periods.back().replicas);
     workload.replicas = std::max({workload.replicas, replicas, 1});
     workload.spec.containers.push_back({.name = key.container});
     workload.containers.push_back({workload.spec.containers.back(), false, std::max(replicas, 1)});

@@ -21,7 +21,7 @@ bool Scope::selects(const Workload& workload) const {
   // Judged as one set, so that "app!=web" is not satisfied by whichever object lacks the label.
   const auto matches_with = [&](const Labels& pod_labels) {
     Labels all = workload.meta->labels;
-    all.entries.insert(all.entries.end(), pod_labels.entries.begin(), pod_labels.entries.end());
+    for (const auto& label : pod_labels.entries) all.entries.push_back(label);
     return labels.matches(all);
   };
   if (workload.pods.empty()) return matches_with(workload.pod_template->labels);

@@ -24,7 +24,7 @@ double peak_of(const Summary& summary, Resource which) {
   return peak;
 }
 
-bool is_busier(const Summary* one, const Summary* other, Resource which) {
+bool is_busier(const SummaryPointer& one, const SummaryPointer& other, Resource which) {
   return one != nullptr && peak_of(*one, which) > kClearlyBusier * peak_of(*other, which);
 }
 
@@ -37,9 +37,9 @@ std::vector<Hold> holds_for_unclaimed_primary(const ClusterState& state, const W
                                               const std::string& container) {
   std::vector<Hold> holds;
   const WorkloadKey key{workload.key.ns, workload.key.name + "-primary", workload.key.kind};
-  const Summary* primary = state.history.find({key, container});
+  const SummaryPointer primary = state.history.find({key, container});
   if (primary == nullptr || is_defined(state, key)) return holds;
-  const Summary* own = state.history.find({workload.key, container});
+  const SummaryPointer own = state.history.find({workload.key, container});
   for (const Resource which : kResources) {
     if (own == nullptr || !is_busier(primary, own, which)) continue;
     holds.push_back(
@@ -53,20 +53,20 @@ std::vector<Hold> holds_for_unclaimed_primary(const ClusterState& state, const W
 
 }  // namespace
 
-const Summary* history_of(const ClusterState& state, const ContainerKey& key) {
+SummaryPointer history_of(const ClusterState& state, const ContainerKey& key) {
   const auto found =
       std::ranges::equal_range(state.all_workloads(), key.workload, {}, &Workload::key);
   return found.empty() ? state.history.find(key)
                        : history_of(state.history, found.front(), key.container);
 }
 
-const Summary* history_of(const History& history, const Workload& workload,
+SummaryPointer history_of(const History& history, const Workload& workload,
                           const std::string& container) {
-  const Summary* own = history.find({workload.key, container});
+  SummaryPointer own = history.find({workload.key, container});
   if (workload.served_by.empty()) return own;
-  const Summary* primary = history.find({primary_of(workload), container});
+  const SummaryPointer primary = history.find({primary_of(workload), container});
   if (primary == nullptr) return own;
-  const auto leads = [&](const Summary* one, const Summary* other) {
+  const auto leads = [&](const SummaryPointer& one, const SummaryPointer& other) {
     return is_busier(one, other, Resource::kCpu) || is_busier(one, other, Resource::kMemory);
   };
   return leads(own, primary) && !leads(primary, own) ? own : primary;
@@ -76,8 +76,8 @@ std::vector<Hold> served_history_holds(const ClusterState& state, const Workload
                                        const std::string& container) {
   if (workload.served_by.empty()) return holds_for_unclaimed_primary(state, workload, container);
   std::vector<Hold> holds;
-  const Summary* own = state.history.find({workload.key, container});
-  const Summary* primary = state.history.find({primary_of(workload), container});
+  const SummaryPointer own = state.history.find({workload.key, container});
+  const SummaryPointer primary = state.history.find({primary_of(workload), container});
   for (const Resource which : kResources) {
     if (primary == nullptr) {
       holds.push_back(

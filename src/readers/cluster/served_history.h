@@ -10,9 +10,9 @@
 namespace snug {
 
 // The history that sizes the container: its own, or its primary's. Null if there is none.
-const Summary* history_of(const History& history, const Workload& workload,
+SummaryPointer history_of(const History& history, const Workload& workload,
                           const std::string& container);
-const Summary* history_of(const ClusterState& state, const ContainerKey& key);
+SummaryPointer history_of(const ClusterState& state, const ContainerKey& key);
 
 // What that history leaves out.
 std::vector<Hold> served_history_holds(const ClusterState& state, const Workload& workload,

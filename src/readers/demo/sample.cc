@@ -99,7 +99,8 @@ ClusterState sample_before_rollout(Scope scope) {
   }
   ClusterState state = build(std::move(rows), std::move(scope));
   state.read_at = state.history.window.end = kThen;
-  for (auto& [key, summary] : state.history.summaries) {
+  for (const auto& [key, entry] : state.history.summaries) {
+    Summary& summary = state.history.summaries[key];
     summary.days.clear();
     std::erase_if(summary.periods, [](const Period& period) { return period.end() > kThen; });
     std::erase_if(summary.kills, [](const Kill& kill) { return kill.at > kThen; });

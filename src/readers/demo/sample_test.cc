@@ -20,8 +20,8 @@ const Workload& workload(const std::string& name) {
   throw std::out_of_range(name);
 }
 
-const Summary& summary(const std::string& name, const std::string& container) {
-  return sample().history.summaries.at({workload(name).key, container});
+Summary summary(const std::string& name, const std::string& container) {
+  return *sample().history.summaries.find({workload(name).key, container});
 }
 
 TEST(Sample, PodsFitNodesThatAllowThem) {
@@ -41,7 +41,7 @@ TEST(Sample, PodsFitNodesThatAllowThem) {
 TEST(Sample, EveryContainerHasHistoryWithinItsLimits) {
   for (const Workload& one : sample().all_workloads()) {
     for (const WorkloadContainer& entry : one.containers) {
-      const Summary* found = sample().history.find({one.key, entry.container.name});
+      const SummaryPointer found = sample().history.find({one.key, entry.container.name});
       ASSERT_NE(found, nullptr) << one.key.text();
       const Amounts& limits = entry.container.resources.limits;
       for (const Day& day : found->days) {
@@ -61,7 +61,7 @@ TEST(Sample, ShowsEveryManager) {
 
 TEST(Sample, OnlyTheWorkerIsKilledAndItsPodsSaySo) {
   for (const auto& [key, one] : sample().history.summaries) {
-    EXPECT_EQ(one.kills.empty(), key.workload.name != "image-worker") << key.text();
+    EXPECT_EQ(one.load()->kills.empty(), key.workload.name != "image-worker") << key.text();
   }
   std::size_t restarts = 0;
   for (const Pod* pod : workload("image-worker").pods) restarts += pod->troubles.at(0).restarts;
@@ -84,8 +84,8 @@ TEST(Sample, AScopeSelectsRowsAndLeavesHistoryAlone) {
   const ClusterState data = sample_state({.namespaces = {"data"}});
   EXPECT_EQ(data.workloads().size(), 2);
   for (const auto& [key, one] : sample().history.summaries) {
-    EXPECT_EQ(data.history.summaries.at(key).days.at(0).usage.cpu.levels.sum,
-              one.days.at(0).usage.cpu.levels.sum);
+    EXPECT_EQ(data.history.summaries.find(key)->days.at(0).usage.cpu.levels.sum,
+              one.load()->days.at(0).usage.cpu.levels.sum);
   }
 }
 

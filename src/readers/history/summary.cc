@@ -267,32 +267,28 @@ void Summary::settle() {
   }
 }
 
-const Summary* History::find(const ContainerKey& key) const {
-  auto found = summaries.find(key);
-  if (found == summaries.end()) {
-    found = summaries.find({{key.workload.ns, key.workload.name, ""}, key.container});
-  }
-  return found == summaries.end() ? nullptr : &found->second;
+SummaryPointer History::find(const ContainerKey& key) const {
+  if (SummaryPointer found = summaries.find(key)) return found;
+  return summaries.find({{key.workload.ns, key.workload.name, ""}, key.container});
 }
 
-std::optional<Window> data_span(const History& history, std::span<const Summary* const> summaries) {
-  const Window whole = history.window;
-  Window span{whole.end, whole.start};
-  for (const Summary* summary : summaries) {
-    if (summary == nullptr || summary->periods.empty()) continue;
-    span = {std::min(span.start, summary->origin),
-            std::max(span.end, summary->periods.back().end())};
-  }
-  if (span.start > span.end) return std::nullopt;
+void DataSpan::add(const SummaryPointer& summary) {
+  if (summary == nullptr || summary->periods.empty()) return;
+  span_ = {std::min(span_.start, summary->origin),
+           std::max(span_.end, summary->periods.back().end())};
+}
+
+std::optional<Window> DataSpan::window() const {
+  if (span_.start > span_.end) return std::nullopt;
   // Sparse samples seldom fall on the window's edges.
-  return Window{span.start - whole.start > kHour ? span.start : whole.start,
-                whole.end - span.end > kHour ? span.end : whole.end};
+  return Window{span_.start - whole_.start > kHour ? span_.start : whole_.start,
+                whole_.end - span_.end > kHour ? span_.end : whole_.end};
 }
 
 std::optional<Window> data_span(const History& history) {
-  std::vector<const Summary*> summaries;
-  for (const auto& entry : history.summaries) summaries.push_back(&entry.second);
-  return data_span(history, summaries);
+  DataSpan span(history.window);
+  for (const auto& [key, entry] : history.summaries) span.add(entry.load());
+  return span.window();
 }
 
 }  // namespace snug

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <map>
+#include <memory>
 #include <span>
 #include <string>
 #include <vector>
@@ -160,10 +161,60 @@ struct ContainerKey {
   auto operator<=>(const ContainerKey&) const = default;
 };
 
+using SummaryPointer = std::shared_ptr<const Summary>;
+
+class Spool;
+
+// Each container's summary, in order of key. Those of a large cluster would not fit in memory, so
+// past a budget they wait in a spool, and each look-up reads one back. Copies share their
+// summaries. `put`, `contains` and `find` are safe together from any threads.
+class Summaries {
+ public:
+  class Entry {
+   public:
+    SummaryPointer load() const;
+
+   private:
+    friend class Summaries;
+    std::shared_ptr<Summary> summary_;  // Null if it is in the spool.
+    std::shared_ptr<const Spool> spool_;
+    std::uint64_t offset_ = 0;
+    std::size_t size_ = 0;
+  };
+
+  // Keeps all of them in memory.
+  Summaries() = default;
+  // What the spool has no room for stays in memory too.
+  Summaries(std::size_t budget_bytes, std::shared_ptr<Spool> spool)
+      : room_(budget_bytes), spool_(std::move(spool)) {}
+
+  // Replaces any that the key has.
+  void put(const ContainerKey& key, Summary summary);
+  bool contains(const ContainerKey& key) const;
+  // Null if there is none. Hold it only while it is worked on.
+  SummaryPointer find(const ContainerKey& key) const;
+  // To change one, which then stays in memory whatever the budget. A new one is empty.
+  Summary& operator[](const ContainerKey& key);
+
+  auto begin() const { return entries_.begin(); }
+  auto end() const { return entries_.end(); }
+  bool empty() const { return entries_.empty(); }
+  std::size_t size() const { return entries_.size(); }
+  void clear() { *this = {}; }
+  void erase_if(auto is_unwanted_key) {
+    std::erase_if(entries_, [&](const auto& entry) { return is_unwanted_key(entry.first); });
+  }
+
+ private:
+  std::map<ContainerKey, Entry> entries_;
+  std::size_t room_ = 0;
+  std::shared_ptr<Spool> spool_;
+};
+
 struct History {
   std::string source;  // For people: "Prometheus at http://host:9090, by streamed remote read".
   Window window;
-  std::map<ContainerKey, Summary> summaries;
+  Summaries summaries;
   // Workloads whose history could not be read, with the cause. That is not the same as no data.
   std::map<WorkloadKey, std::string> failures;
   // Why there is none at all. Only a command that can do without history sees it set.
@@ -172,12 +223,23 @@ struct History {
 
   bool is_absent() const { return !absent_because.empty(); }
   // By its whole key, or else by namespace and names alone.
-  const Summary* find(const ContainerKey& key) const;
+  SummaryPointer find(const ContainerKey& key) const;
 };
 
-// The part of the window in which these summaries have data. Some may be null.
-std::optional<Window> data_span(const History& history, std::span<const Summary* const> summaries);
-// The same for all of its containers.
+// The part of a window in which some summaries have data.
+class DataSpan {
+ public:
+  explicit DataSpan(Window whole) : whole_(whole), span_{whole.end, whole.start} {}
+
+  void add(const SummaryPointer& summary);  // It may be null.
+  std::optional<Window> window() const;
+
+ private:
+  Window whole_;
+  Window span_;
+};
+
+// That of all its containers.
 std::optional<Window> data_span(const History& history);
 
 }  // namespace snug

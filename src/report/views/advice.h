@@ -93,6 +93,6 @@ Section yaml_section(const Advice& advice);
 
 // The busiest replica's usage against the current and suggested request and limit, with OOM kills
 // marked on memory. A resource with no usage has no chart.
-std::vector<Chart> usage_charts(const Advice& advice, const Summary* summary);
+std::vector<Chart> usage_charts(const Advice& advice, const SummaryPointer& summary);
 
 }  // namespace snug

@@ -71,7 +71,7 @@ void add_what_stays_and_goes(Section& section, const Advice& advice) {
 
 }  // namespace
 
-std::vector<Chart> usage_charts(const Advice& advice, const Summary* summary) {
+std::vector<Chart> usage_charts(const Advice& advice, const SummaryPointer& summary) {
   std::vector<Chart> charts;
   if (!advice.usage || summary == nullptr || summary->periods.empty()) return charts;
   if (advice.usage->cpu_p95) charts.push_back(usage_chart(advice, *summary, Resource::kCpu));

@@ -77,7 +77,9 @@ Report explain_report(Analysis analysis) {
   const History& history = analysis.state->history;
   const WorkloadKey& workload = analysis.state->workloads().front()->key;
   const std::string name(trim(workload.kind + " " + workload.text()));
-  const std::optional<Window> span = data_span(history, mapped(containers, &Explanation::summary));
+  DataSpan seen(history.window);
+  for (const Explanation& one : containers) seen.add(one.summary);
+  const std::optional<Window> span = seen.window();
   const std::string opening = fmt::format("{}. {} Usage is that of the busiest replica.", name,
                                           history_in_words(history, span));
   Report report{.title = name, .sections = {{.blocks = {Paragraph{opening, Tone::kDim}}}}};

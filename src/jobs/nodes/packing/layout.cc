@@ -15,7 +15,7 @@ constexpr std::int64_t kAmpleDisk = std::int64_t{1} << 56;
 constexpr std::size_t kMostZones = 64;
 
 void put_label(Node& node, std::string_view key, const std::string& value) {
-  auto& entries = node.meta.labels.entries;
+  auto& entries = node.meta.labels.entries.edit();
   std::erase_if(entries, [&](const auto& entry) { return entry.first == key; });
   entries.emplace_back(key, value);
 }

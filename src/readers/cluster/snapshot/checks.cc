@@ -141,7 +141,9 @@ void check(const Summary& summary) {
 void check(const History& history) {
   const Window window = history.window;
   require(window.start <= window.end, "the history ends before it starts");
-  for (const auto& [key, summary] : history.summaries) {
+  for (const auto& [key, entry] : history.summaries) {
+    const SummaryPointer loaded = entry.load();
+    const Summary& summary = *loaded;
     if (summary.days.empty()) continue;
     // The last row of a usage file stands for up to an hour and a half.
     require(summary.origin >= window.start - kDay &&

@@ -98,6 +98,8 @@ class Reader {
     } else if constexpr (kIsA<Value, std::vector>) {
       hold(sizeof(typename Value::value_type));
       take(value.emplace_back());
+    } else if constexpr (kIsA<Value, SharedList>) {
+      take(value.edit());
     } else if constexpr (kIsA<Value, std::map>) {
       std::pair<typename Value::key_type, typename Value::mapped_type> entry;
       hold(sizeof entry);
@@ -120,6 +122,14 @@ class Reader {
     const auto* found = std::any_cast<std::shared_ptr<const Value>>(&known);
     require(found != nullptr, "a shared part is missing");
     pointer = *found;
+  }
+
+  void take(Summaries& summaries) {
+    std::pair<ContainerKey, Summary> entry;
+    hold(sizeof entry);
+    take(entry);
+    require(!summaries.contains(entry.first), "an entry appears twice");
+    summaries.put(entry.first, std::move(entry.second));
   }
 
   void take(std::vector<Histogram::Bucket>& buckets) {

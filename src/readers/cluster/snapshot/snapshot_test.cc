@@ -63,7 +63,9 @@ spec:
 {kind: ResourceQuota, metadata: {name: quota}, spec: {hard: {cpu: 50}}, status: {used: {cpu: 1}}}
 )";
 
-Summary& summary_in(Snapshot& snapshot) { return snapshot.history.summaries.begin()->second; }
+Summary& summary_in(Snapshot& snapshot) {
+  return snapshot.history.summaries[snapshot.history.summaries.begin()->first];
+}
 
 Snapshot generated() {
   const WorkloadKey app{"default", "app", "Deployment"};

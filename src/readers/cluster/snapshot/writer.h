@@ -32,7 +32,8 @@ class Writer {
       message_.add_int64(number, static_cast<std::int64_t>(value));
     } else if constexpr (kIsA<Value, std::optional>) {
       if (value) visit(number, *value);
-    } else if constexpr (kIsA<Value, std::vector> || kIsA<Value, std::map>) {
+    } else if constexpr (kIsA<Value, std::vector> || kIsA<Value, SharedList> ||
+                         kIsA<Value, std::map>) {
       for (const auto& item : value) visit(number, item);
     } else {
       write_message(number, value);
@@ -44,6 +45,10 @@ class Writer {
     if (!pointer) return;
     const auto [entry, is_new] = output_.ids.try_emplace(pointer.get(), output_.ids.size());
     visit(number, Shared<Value>{entry->second, is_new ? std::optional(*pointer) : std::nullopt});
+  }
+
+  void visit(std::uint32_t number, const Summaries& summaries) {
+    for (const auto& [key, entry] : summaries) visit(number, std::pair(key, *entry.load()));
   }
 
   // Three packed numbers each: the step from the index before, the count and the time.

@@ -7,17 +7,12 @@
 #include <cstring>
 
 #include "base/error.h"
-#include "base/text.h"
+#include "base/os/spool_file.h"
 
 namespace snug {
 namespace {
 
 constexpr std::size_t kSamplesPerRead = 8192;
-
-std::string temporary_folder() {
-  const std::string folder = environment("TMPDIR");
-  return folder.empty() ? "/tmp" : folder;
-}
 
 Error disk_error() {
   const std::string cause = std::strerror(errno);
@@ -25,11 +20,9 @@ Error disk_error() {
           "Set TMPDIR to a writable folder with 32 bytes free for each row"};
 }
 
-File open_nameless_file() {
-  std::string path = temporary_folder() + "/snug-XXXXXX";
-  const int descriptor = mkstemp(path.data());
+File open_row_file() {
+  const int descriptor = open_nameless_file();
   if (descriptor < 0) throw disk_error();
-  unlink(path.c_str());
   File file(fdopen(descriptor, "w+b"));
   if (!file) throw disk_error();
   return file;
@@ -61,7 +54,7 @@ void SampleStore::add(std::size_t container, const RowSample& sample) {
 }
 
 void SampleStore::spill() {
-  if (!file_) file_ = open_nameless_file();
+  if (!file_) file_ = open_row_file();
   for (Shelf& shelf : shelves_) {
     const std::size_t count = shelf.held.size();
     if (count == 0) continue;

@@ -6,6 +6,7 @@
 #include <unordered_map>
 
 #include "base/os/progress.h"
+#include "base/os/spool_file.h"
 #include "base/parallel.h"
 #include "base/text.h"
 #include "history/csv/amounts.h"
@@ -115,10 +116,10 @@ void check_names(const std::vector<ContainerKey>& keys, History& history, Warnin
                   some_of(odd)));
   std::map<std::string, ContainerKey> typos;
   for (const ContainerKey& key : odd) typos.try_emplace(loose_name(key), key);
-  for (auto& [key, summary] : history.summaries) {
+  for (const auto& [key, entry] : history.summaries) {
     const auto typo = typos.find(loose_name(key));
     if (typo == typos.end() || typo->second == key) continue;
-    hold_all(summary.holds, "split history",
+    hold_all(history.summaries[key].holds, "split history",
              fmt::format("Some of its rows may be under the name {}. Give them one spelling.",
                          printable(typo->second.text())));
   }
@@ -180,21 +181,23 @@ Result resample(const Collection& rows, std::size_t index, Window window) {
 }
 
 void summarize(const Collection& rows, bool has_strays, History& history, Warnings& warnings) {
-  std::vector<Result> results(rows.keys.size());
-  parallel_for(results.size(), std::min(core_count(), kMaxThreads), [&](std::size_t index) {
-    results[index] = resample(rows, index, history.window);
-    if (has_strays) hold_for_strays(rows, index, history.window, results[index].summary);
+  std::vector<char> is_sparse(rows.keys.size());
+  parallel_for(rows.keys.size(), std::min(core_count(), kMaxThreads), [&](std::size_t index) {
+    Result result = resample(rows, index, history.window);
+    if (result.summary.days.empty()) return;
+    if (has_strays) hold_for_strays(rows, index, history.window, result.summary);
+    is_sparse[index] = result.sparse ? 1 : 0;
+    history.summaries.put(rows.keys[index], std::move(result.summary));
   });
 
   std::vector<ContainerKey> absent;
   std::vector<ContainerKey> sparse;
-  for (std::size_t index = 0; index < results.size(); ++index) {
-    if (results[index].summary.days.empty()) {
+  for (std::size_t index = 0; index < rows.keys.size(); ++index) {
+    if (!history.summaries.contains(rows.keys[index])) {
       if (!rows.wrong_units.contains(index)) absent.push_back(rows.keys[index]);
       continue;
     }
-    if (results[index].sparse) sparse.push_back(rows.keys[index]);
-    history.summaries[rows.keys[index]] = std::move(results[index].summary);
+    if (is_sparse[index] != 0) sparse.push_back(rows.keys[index]);
   }
   if (!absent.empty() && !history.summaries.empty()) {
     warnings.add(
@@ -246,7 +249,7 @@ History read_usage_files(const std::vector<std::string>& paths, Seconds history,
     names.push_back(name_of_file(path));
     rows.read(path, warnings);
   }
-  History made{.source = join(names, ", ")};
+  History made{.source = join(names, ", "), .summaries = {env.summary_budget, make_spool_file()}};
   if (rows.times.empty()) {
     throw Error("no row of " + made.source + " has a CPU or memory value", "Export it again");
   }

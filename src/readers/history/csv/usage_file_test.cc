@@ -42,10 +42,10 @@ struct Reading {
     history = read_usage_files(paths, length, end, warnings);
   }
 
-  const Day& day() const { return history.summaries.at({{"n", "w", ""}, "c"}).days.at(0); }
+  const Day& day() const { return history.summaries.find({{"n", "w", ""}, "c"})->days.at(0); }
   int cpu_minutes() const {
     int minutes = 0;
-    for (const Day& one : history.summaries.at({{"n", "w", ""}, "c"}).days) {
+    for (const Day& one : history.summaries.find({{"n", "w", ""}, "c"})->days) {
       minutes += one.usage.cpu.minutes();
     }
     return minutes;
@@ -54,7 +54,8 @@ struct Reading {
   // Of the whole history, and of the container "c".
   std::vector<std::string> holds() const {
     std::vector<std::string> all;
-    for (const auto* some : {&history.holds, &history.summaries.at({{"n", "w", ""}, "c"}).holds}) {
+    for (const auto* some :
+         {&history.holds, &history.summaries.find({{"n", "w", ""}, "c"})->holds}) {
       for (const Hold& hold : *some) {
         all.push_back(fmt::format("{}: {}", name_of(hold.resource), hold.label));
       }
@@ -64,7 +65,8 @@ struct Reading {
 
   std::string figures() const {
     std::string text;
-    for (const auto& [key, summary] : history.summaries) {
+    for (const auto& [key, entry] : history.summaries) {
+      const Summary summary = *entry.load();
       text += fmt::format("{} {} {}\n", key.text(), summary.origin, summary.pods);
       for (const Period& period : summary.periods) {
         text += fmt::format("{} {} {} {} {}\n", period.observed_minutes, period.cpu_mean,
@@ -193,7 +195,7 @@ TEST(UsageFile, RowsATimeZoneAheadCountAndPushNoneOut) {
   const Seconds today = now() - kStart;
   const Reading reading({rows(today - kDay + kHour, today + 9 * kHour, 600)}, kDay);
   EXPECT_THAT(reading.warnings.messages, ElementsAre());
-  EXPECT_EQ(reading.history.summaries.begin()->second.origin / kMinute,
+  EXPECT_EQ(reading.history.summaries.begin()->second.load()->origin / kMinute,
             (kStart + today - kDay + kHour) / kMinute);
   EXPECT_GT(reading.history.window.end, kStart + today + 8 * kHour);
 }

@@ -34,7 +34,7 @@ std::string without_page(std::string path) {
 // Azure Monitor ignores case and may not keep it. Of the values that snug reads, only kinds have
 // capitals.
 Labels with_case_restored(Labels labels) {
-  for (auto& [name, value] : labels.entries) {
+  for (auto& [name, value] : labels.entries.edit()) {
     if (name != "owner_kind") continue;
     for (const char* kind : {"ReplicaSet", "Deployment", "StatefulSet", "DaemonSet", "Job",
                              "CronJob", "ReplicationController", "Rollout", "Node"}) {
@@ -270,7 +270,8 @@ void PrometheusApi::list_by_query(const SeriesSelector& selector, Window window,
 Labels named_labels(const Doc& labels, const std::string& metric) {
   Labels named = read_labels(labels);
   if (named.find("__name__") == nullptr) {
-    named.entries.emplace(named.entries.begin(), "__name__", metric);
+    auto& entries = named.entries.edit();
+    entries.emplace(entries.begin(), "__name__", metric);
   }
   return named;
 }

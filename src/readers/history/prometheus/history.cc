@@ -5,6 +5,7 @@
 #include <mutex>
 
 #include "base/os/progress.h"
+#include "base/os/spool_file.h"
 #include "base/parallel.h"
 #include "base/text.h"
 #include "history/prometheus/batch.h"
@@ -104,9 +105,9 @@ class HistoryReader {
 
   void read(Batch batch) {
     try {
-      auto summaries = read_batch(server_, batch);
-      const std::lock_guard lock(mutex_);
-      history_.summaries.merge(summaries);
+      for (auto& [key, summary] : read_batch(server_, batch)) {
+        history_.summaries.put(key, std::move(summary));
+      }
     } catch (const Error& error) {
       for (const WorkloadSeries& series : batch) fail(*series.workload, error);
     }
@@ -130,9 +131,9 @@ class HistoryReader {
           "some high-water marks of memory could not be read, so memory is not lowered there: {}.",
           cause));
     }
-    for (auto& [key, summary] : history_.summaries) {
+    for (const auto& [key, entry] : history_.summaries) {
       if (!sharing_pods_.contains(key.workload)) continue;
-      hold_all(summary.holds, "shared pod names",
+      hold_all(history_.summaries[key].holds, "shared pod names",
                "Some of its history may be another workload's, whose pods have names of the same "
                "shape. The cut can be made once kube-state-metrics says whose each pod was.");
     }
@@ -162,7 +163,7 @@ class HistoryReader {
   std::vector<WorkloadSeries> found_;
   std::set<std::string> schemes_;
   std::set<WorkloadKey> sharing_pods_;
-  History history_;
+  History history_{.summaries = {server_.api.env().summary_budget, make_spool_file()}};
   std::map<std::pair<std::string, std::string>, int> failed_;  // By namespace and message.
   std::exception_ptr first_error_;
 };

@@ -39,7 +39,7 @@ class KillRecord {
   };
 
   // Each signal's series, by their labels.
-  using Tracks = std::map<Signal, std::map<decltype(Labels::entries), Track>>;
+  using Tracks = std::map<Signal, std::map<Labels::Entries::Items, Track>>;
 
   Track& track(Signal signal, const Labels& labels) { return tracks_[signal][labels.entries]; }
 

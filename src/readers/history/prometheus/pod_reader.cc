@@ -66,7 +66,7 @@ class UsageSink : public SeriesSink {
     if (!is_one_of(labels["cpu"], {"", "total"})) return false;
 
     const std::string& metric = selectors_[selector].metric;
-    auto key = std::pair(metric, labels.entries);
+    auto key = std::pair(metric, labels.entries.items());
     std::ranges::sort(key.second);
     auto track = tracks_.find(key);
     if (track == tracks_.end()) {
@@ -109,7 +109,7 @@ class UsageSink : public SeriesSink {
   const PodsToRead& group_;
   const std::vector<SeriesSelector>& selectors_;
   std::map<PodContainer, PodUsage> pods_;
-  std::map<std::pair<std::string, decltype(Labels::entries)>, Slots> tracks_;
+  std::map<std::pair<std::string, Labels::Entries::Items>, Slots> tracks_;
   Slots* current_ = nullptr;
   std::vector<Sample> trimmed_;
 };

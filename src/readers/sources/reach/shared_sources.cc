@@ -93,10 +93,10 @@ class OtherEnvironments {
   const std::string* heavier_namespace(const Workload& workload) const {
     for (auto [at, end] = sourceless_.equal_range(workload.key.name); at != end; ++at) {
       const ContainerKey& key = at->second;
-      const Summary* own = state_.history.find({workload.key, key.container});
-      const Summary& other = state_.history.summaries.at(key);
+      const SummaryPointer own = state_.history.find({workload.key, key.container});
+      const SummaryPointer other = state_.history.summaries.find(key);
       if (own != nullptr && std::ranges::any_of(kResources, [&](Resource which) {
-            return other.busiest[which] > kHeavier * own->busiest[which];
+            return other->busiest[which] > kHeavier * own->busiest[which];
           })) {
         return &key.workload.ns;
       }
