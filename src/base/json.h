@@ -17,8 +17,6 @@ Doc parse_json_items(std::string text, const std::string& source, std::string_vi
 
 enum class JsonStyle { kIndented, kCompact };
 std::string to_json(const Doc& doc, JsonStyle style = JsonStyle::kIndented);
-// The entries of these maps as one indented object, without copying them.
-std::string joined_to_json(std::initializer_list<const Doc*> maps);
 
 inline std::string compact(const Doc& doc) { return to_json(doc, JsonStyle::kCompact); }
 

@@ -137,7 +137,11 @@ void write_report(const Report& report, const Flags& flags) {
         !report.yaml_file.empty() && is_one_of(format.name, {"table", "wide", "yaml"});
     return as_it_is ? report.yaml_file : format.render(report, terminal);
   };
-  if (path.empty() || path == "-") {
+  const bool is_printed = path.empty() || path == "-";
+  if (format.shape == ReportShape::kLazyDocument) {
+    const Pieces json = [&](const OnPiece& on_piece) { stream_json_report(report, on_piece); };
+    is_printed ? json(print_result) : write_file(path, json);
+  } else if (is_printed) {
     const Terminal terminal = terminal_at(STDOUT_FILENO);
     const bool is_read = is_diff && isatty(STDOUT_FILENO) != 0;
     print_result(is_read ? diff_for_people(*report.diff, terminal) : render(terminal));

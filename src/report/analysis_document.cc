@@ -68,8 +68,11 @@ Doc brief_document(const Highlights::Container& one) {
 class DocumentWriter {
  public:
   // Without entries, it leaves out every list but those of notes.
-  DocumentWriter(Clusters clusters, bool with_entries)
-      : clusters_(clusters), sums_(overview_of(clusters)), with_entries_(with_entries) {}
+  DocumentWriter(Clusters clusters, bool with_entries, LazyListsByPath* lazy = nullptr)
+      : clusters_(clusters),
+        sums_(overview_of(clusters)),
+        with_entries_(with_entries),
+        lazy_(lazy) {}
 
   Doc write() && {
     const Analysis& first = *clusters_.front().analysis;
@@ -91,10 +94,10 @@ class DocumentWriter {
   }
 
  private:
-  using ValueOf = Doc (*)(const Analysis&);
+  using ValueOf = std::function<Doc(const Analysis&)>;
 
   // Of the clusters that have the job, or of all.
-  Doc gathered(std::optional<Job> job, ValueOf value_of) const {
+  Doc gathered(std::optional<Job> job, const ValueOf& value_of) const {
     if (!are_named(clusters_)) return value_of(*clusters_.front().analysis);
     std::vector<Doc> values;
     values.reserve(clusters_.size());
@@ -106,8 +109,19 @@ class DocumentWriter {
     return merged(named);
   }
 
-  void add_entries(Doc& map, const char* key, std::optional<Job> job, ValueOf list) const {
+  void add_entries(Doc& map, const char* key, std::optional<Job> job, const ValueOf& list) const {
     if (with_entries_) map.set(key, gathered(job, list));
+  }
+
+  // For a list that grows with the cluster. `path` is from the top of the document.
+  void add_long(Doc& map, const std::string& path, std::optional<Job> job,
+                LazyList (*list)(const Analysis&)) const {
+    const char* key = path.c_str() + (path.rfind('.') + 1);
+    if (lazy_ == nullptr || are_named(clusters_)) {
+      return add_entries(map, key, job, [&](const Analysis& one) { return list(one).whole(); });
+    }
+    map.set(key, Doc::list());
+    (*lazy_)[path] = list(*clusters_.front().analysis);
   }
 
   void add_keys(Job job) {
@@ -158,7 +172,7 @@ class DocumentWriter {
   }
 
   void add_advice() {
-    add_entries(document_, "containers", {}, containers_document);
+    add_long(document_, "containers", {}, container_entries);
     document_.set("totals", totals_document(*sums_.totals));
     add_cost();
   }
@@ -167,8 +181,8 @@ class DocumentWriter {
     Doc owners = Doc::map({{"totals", owner_totals_document(*sums_.owners)}});
     add_entries(owners, "groups", Job::kOwners,
                 [](const Analysis& one) { return list_of(one.owners->groups, group_document); });
-    add_entries(owners, "workloads", Job::kOwners,
-                [](const Analysis& one) { return owned_workloads_document(*one.owners); });
+    add_long(owners, "owners.workloads", Job::kOwners,
+             [](const Analysis& one) { return owned_workload_entries(*one.owners); });
     add_entries(owners, "sidecars", Job::kOwners, [](const Analysis& one) {
       return list_of(one.owners->sidecars, sidecar_document);
     });
@@ -197,8 +211,8 @@ class DocumentWriter {
 
   void add_fargate() {
     Doc fargate = Doc::map();
-    add_entries(fargate, "workloads", Job::kFargate,
-                [](const Analysis& one) { return bills_document(*one.fargate); });
+    add_long(fargate, "fargate.workloads", Job::kFargate,
+             [](const Analysis& one) { return bill_entries(*one.fargate); });
     add_entries(fargate, "namespaces", Job::kFargate,
                 [](const Analysis& one) { return namespaces_document(*one.fargate); });
     fargate.set("totals", fargate_total_document(*sums_.fargate));
@@ -212,11 +226,11 @@ class DocumentWriter {
   }
 
   void add_rule_results(Job job) {
-    add_entries(document_, "findings", job, [](const Analysis& one) {
-      return list_of(one.rule_results()->findings, finding_document);
+    add_long(document_, "findings", job, [](const Analysis& one) {
+      return lazy_list_of(one.rule_results()->findings, finding_document);
     });
-    add_entries(document_, "exempted", job, [](const Analysis& one) {
-      return list_of(one.rule_results()->exempted, exempted_document);
+    add_long(document_, "exempted", job, [](const Analysis& one) {
+      return lazy_list_of(one.rule_results()->exempted, exempted_document);
     });
     document_.set("in_baseline", sums_.in_baseline);
     if (with_entries_)
@@ -226,7 +240,7 @@ class DocumentWriter {
   void add_check() {
     add_rule_results(Job::kCheck);
     document_.set("coverage", coverage_document(*sums_.coverage));
-    if (!sums_.totals) add_entries(document_, "containers", Job::kCheck, containers_document);
+    if (!sums_.totals) add_long(document_, "containers", Job::kCheck, container_entries);
   }
 
   void add_dns() {
@@ -267,13 +281,16 @@ class DocumentWriter {
   Clusters clusters_;
   Overview sums_;
   bool with_entries_;
+  LazyListsByPath* lazy_;
   std::set<Job> written_;
   Doc document_ = Doc::map();
 };
 
 }  // namespace
 
-Doc document_of(Clusters clusters) { return DocumentWriter(clusters, true).write(); }
+Doc document_of(Clusters clusters, LazyListsByPath* lazy) {
+  return DocumentWriter(clusters, true, lazy).write();
+}
 
 Doc cluster_document(const NamedAnalysis& one) {
   return with(

@@ -170,8 +170,9 @@ Report report_of(const std::vector<NamedAnalysis>& clusters, ReportShape shape) 
   add_notes(report);
   if (shape == ReportShape::kSections) add_sections(report, clusters);
   if (shape == ReportShape::kFlat) report.flat = flat_of(report.analyses);
-  if (shape == ReportShape::kDocument) {
-    report.document = document_of(report.analyses);
+  const bool is_lazy = shape == ReportShape::kLazyDocument;
+  if (is_lazy || shape == ReportShape::kDocument) {
+    report.document = document_of(report.analyses, is_lazy ? &report.lazy_lists : nullptr);
     if (are_named(clusters)) report.document.set("clusters", list_of(clusters, cluster_document));
   }
   if (shape == ReportShape::kDocument || shape == ReportShape::kFlat) {

@@ -17,7 +17,7 @@ const std::vector<Format>& formats() {
   static const std::vector<Format> kFormats = {
       {"table", {}, render_table, ReportShape::kSections},
       {"wide", {}, render_wide, ReportShape::kSections},
-      {"json", {".json"}, render_json, ReportShape::kDocument},
+      {"json", {".json"}, render_json, ReportShape::kLazyDocument},
       {"yaml", {".yaml", ".yml"}, render_yaml, ReportShape::kDocument},
       {"csv", {".csv"}, render_csv, ReportShape::kFlat},
       {"markdown", {".md", ".markdown"}, render_markdown, ReportShape::kSections},

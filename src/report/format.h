@@ -28,6 +28,9 @@ struct Format {
   ReportShape shape;
 };
 
+// The text of the format `json`, which for a large cluster should not be held whole.
+void stream_json_report(const Report& report, const OnPiece& on_piece);
+
 std::vector<std::string> format_names();
 // Throws an Error with the nearest name.
 const Format& format_named(std::string_view name);

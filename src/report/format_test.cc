@@ -12,6 +12,7 @@
 #include "report/terminal/writer.h"
 #include "support/error_of.h"
 #include "support/scoped_variable.h"
+#include "unit/analyses.h"
 
 namespace snug::report_format_test {
 
@@ -125,6 +126,20 @@ TEST(Formats, JsonAndYamlHoldTheSameDocument) {
       R"({"schema":1,"name":"no","complete":true,"warnings":["Mind this."]})";
   EXPECT_EQ(to_json(parse_json(render("json", report), ""), JsonStyle::kCompact), expected);
   EXPECT_EQ(to_json(parse_yaml(render("yaml", report), ""), JsonStyle::kCompact), expected);
+}
+
+TEST(Formats, JsonIsTheSameWhenItsLongListsAreMadeAsTheyAreWritten) {
+  for (const int count : {0, 1, 600}) {
+    std::vector<Advice> rows;
+    for (int i = 0; i < count; ++i)
+      rows.push_back({.key = {{"n\xc2\x9b", std::to_string(i)}, "c"}});
+    const std::vector<NamedAnalysis> cluster{named("", advised(rows))};
+    const Report lazy = report_of(cluster, ReportShape::kLazyDocument);
+    EXPECT_TRUE(lazy.document["containers"].children().empty());
+    const std::string text = render("json", lazy);
+    EXPECT_TRUE(text == render("json", report_of(cluster, ReportShape::kDocument)));
+    EXPECT_EQ(parse_json(text, "")["containers"].children().size(), count);
+  }
 }
 
 TEST(Csv, HasRawNumbersAndNoFormulas) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <memory>
 #include <optional>
 #include <string>
@@ -7,6 +8,7 @@
 #include <vector>
 
 #include "base/doc.h"
+#include "base/json_stream.h"
 #include "base/text.h"
 #include "base/time.h"
 #include "report/table.h"
@@ -102,8 +104,12 @@ struct NamedRuleResults {
   std::shared_ptr<const RuleResults> results;
 };
 
-// The one of a Report's members that a format shows. kValues stands for all the typed ones.
-enum class ReportShape : std::uint8_t { kSections, kDocument, kFlat, kValues };
+// The one of a Report's members that a format shows. kValues stands for all the typed ones, and
+// kLazyDocument for the document with its `lazy_lists`.
+enum class ReportShape : std::uint8_t { kSections, kDocument, kLazyDocument, kFlat, kValues };
+
+// Each stands for the empty list at its path in a document, such as "owners.workloads".
+using LazyListsByPath = std::map<std::string, LazyList>;
 
 // What a command found, in the shapes that the formats draw on.
 struct Report {
@@ -111,6 +117,7 @@ struct Report {
   std::vector<Section> sections;  // For people.
   Doc document = Doc::map();      // For programs. It is only written, never read.
   Table flat;                     // For spreadsheets: one value a cell, units in the headers.
+  LazyListsByPath lazy_lists;     // They point into `analyses`.
   // A YAML file that is itself the result. `table`, `wide` and `yaml` print it as it is.
   std::string yaml_file;
   // A diff that is itself the result. `table` and `wide` print it, and the sections go to standard

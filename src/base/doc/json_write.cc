@@ -5,6 +5,8 @@
 #include <utility>
 
 #include "base/json.h"
+#include "base/json_stream.h"
+#include "base/parallel.h"
 #include "base/text.h"
 
 namespace snug {
@@ -12,15 +14,23 @@ namespace {
 
 constexpr std::size_t kLongList = 1000;
 constexpr std::size_t kLargeItem = 4096;
+constexpr std::size_t kItemsAtOnce = 256;
+constexpr std::size_t kJsonPieceBytes = 64 << 10;
+
+using LazyLists = std::map<const Doc*, const LazyList*>;
 
 // Walks a Doc straight into text: a second tree would double the time and memory of a large
 // report.
 class JsonWriter {
  public:
   explicit JsonWriter(JsonStyle style) : indented_(style == JsonStyle::kIndented) {}
+  JsonWriter(const LazyLists& lazy, const OnPiece& on_piece)
+      : indented_(true), lazy_(&lazy), on_piece_(&on_piece) {}
 
   void write(const Doc& doc, int depth) {
-    if (doc.is_map() || doc.is_list()) {
+    if (doc.is_list() && lazy_ != nullptr && lazy_->contains(&doc)) {
+      write_lazy(*lazy_->at(&doc), depth);
+    } else if (doc.is_map() || doc.is_list()) {
       write_children(doc.children(), doc.is_map(), depth);
     } else if (doc.is_null()) {
       text_ += "null";
@@ -44,8 +54,10 @@ class JsonWriter {
         text_ += indented_ ? ": " : ":";
       }
       write(child, depth + 1);
+      hand_over();
       // The items of a long list are alike, so the first tells how much room all need.
-      if (std::exchange(first, false) && !is_map && children.size() > kLongList) {
+      if (std::exchange(first, false) && !is_map && on_piece_ == nullptr &&
+          children.size() > kLongList) {
         text_.reserve(start + std::min(text_.size() - start, kLargeItem) * children.size() * 3 / 2);
       }
     }
@@ -59,6 +71,32 @@ class JsonWriter {
   }
 
  private:
+  void write_lazy(const LazyList& list, int depth) {
+    text_ += '[';
+    for (std::size_t first = 0; first < list.size; first += kItemsAtOnce) {
+      std::vector<std::string> items(std::min(kItemsAtOnce, list.size - first));
+      parallel_for(items.size(), core_count(), [&](std::size_t i) {
+        JsonWriter own(JsonStyle::kIndented);
+        if (first + i > 0) own.text_ += ',';
+        own.break_line(depth + 1);
+        own.write(list.item(first + i), depth + 1);
+        items[i] = std::move(own.text_);
+      });
+      for (const std::string& item : items) {
+        text_ += item;
+        hand_over();
+      }
+    }
+    if (list.size > 0) break_line(depth);
+    text_ += ']';
+  }
+
+  void hand_over() {
+    if (on_piece_ == nullptr || text_.size() < kJsonPieceBytes) return;
+    (*on_piece_)(text_);
+    text_.clear();
+  }
+
   void break_line(int depth) {
     if (!indented_) return;
     text_ += '\n';
@@ -110,6 +148,8 @@ class JsonWriter {
   }
 
   bool indented_;
+  const LazyLists* lazy_ = nullptr;
+  const OnPiece* on_piece_ = nullptr;
   std::string text_;
 };
 
@@ -121,12 +161,19 @@ std::string to_json(const Doc& doc, JsonStyle style) {
   return writer.finish();
 }
 
-std::string joined_to_json(std::initializer_list<const Doc*> maps) {
+Doc LazyList::whole() const {
+  Doc list = Doc::list();
+  for (std::size_t i = 0; i < size; ++i) list.push(item(i));
+  return list;
+}
+
+void stream_json(std::initializer_list<const Doc*> maps, const LazyLists& lazy,
+                 const OnPiece& on_piece) {
   std::vector<std::reference_wrapper<const Doc>> entries;
   for (const Doc* map : maps) entries.insert(entries.end(), map->begin(), map->end());
-  JsonWriter writer(JsonStyle::kIndented);
+  JsonWriter writer(lazy, on_piece);
   writer.write_children(entries, true, 0);
-  return writer.finish();
+  on_piece(writer.finish());
 }
 
 }  // namespace snug

@@ -6,6 +6,7 @@
 #include <string>
 #include <string_view>
 
+#include "base/pieces.h"
 #include "base/text.h"
 
 namespace snug {
@@ -31,5 +32,6 @@ std::string read_text(const std::string& path);
 // Replaces a file in one step, so that it is always whole, old or new. A symbolic link is followed
 // and the mode is kept. A device or pipe is written in place.
 void write_file(const std::string& path, std::string_view content);
+void write_file(const std::string& path, const Pieces& content);
 
 }  // namespace snug

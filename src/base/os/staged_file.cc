@@ -37,6 +37,16 @@ int create_beside(const std::string& target, mode_t mode, std::string& name) {
   }
 }
 
+Pieces in_one_piece(std::string_view text) {
+  return [text](const OnPiece& on_piece) { on_piece(text); };
+}
+
+void write_pieces(int descriptor, const Pieces& content, const std::string& path) {
+  content([&](std::string_view piece) {
+    if (!write_all(descriptor, piece)) throw write_error(path, errno);
+  });
+}
+
 }  // namespace
 
 bool write_all(int descriptor, std::string_view content) {
@@ -48,7 +58,10 @@ bool write_all(int descriptor, std::string_view content) {
   return true;
 }
 
-StagedFile::StagedFile(std::string path, std::string_view content) : path_(std::move(path)) {
+StagedFile::StagedFile(std::string path, std::string_view content)
+    : StagedFile(std::move(path), in_one_piece(content)) {}
+
+StagedFile::StagedFile(std::string path, const Pieces& content) : path_(std::move(path)) {
   struct stat existing {};
   const bool exists = stat(path_.c_str(), &existing) == 0;
   if (exists && access(path_.c_str(), W_OK) != 0) throw write_error(path_, errno);
@@ -60,16 +73,18 @@ StagedFile::StagedFile(std::string path, std::string_view content) : path_(std::
   const int descriptor = create_beside(target_, exists ? 0600 : 0666, temporary);
   if (descriptor < 0) throw write_error(path_, errno);
   if (exists) keep_owner(descriptor, existing);
-  const bool done = write_all(descriptor, content) &&
-                    (!exists || (copy_attributes(target_, descriptor) &&
-                                 fchmod(descriptor, existing.st_mode & 07777) == 0)) &&
-                    fsync(descriptor) == 0;
-  const int code = errno;
-  close(descriptor);
-  if (!done) {
+  try {
+    write_pieces(descriptor, content, path_);
+    const bool done = (!exists || (copy_attributes(target_, descriptor) &&
+                                   fchmod(descriptor, existing.st_mode & 07777) == 0)) &&
+                      fsync(descriptor) == 0;
+    if (!done) throw write_error(path_, errno);
+  } catch (...) {
+    close(descriptor);
     unlink(temporary.c_str());
-    throw write_error(path_, code);
+    throw;
   }
+  close(descriptor);
   temporary_ = temporary;
 }
 
@@ -83,11 +98,15 @@ void StagedFile::commit() {
 }
 
 void write_file(const std::string& path, std::string_view content) {
+  write_file(path, in_one_piece(content));
+}
+
+void write_file(const std::string& path, const Pieces& content) {
   struct stat existing {};
   if (stat(path.c_str(), &existing) == 0 && !S_ISREG(existing.st_mode)) {
     const File file(std::fopen(path.c_str(), "wb"));
-    if (!file || !write_all(fileno(file.get()), content)) throw write_error(path, errno);
-    return;
+    if (!file) throw write_error(path, errno);
+    return write_pieces(fileno(file.get()), content, path);
   }
   refuse_guarded_input(path);
   const SignalsHeld held;

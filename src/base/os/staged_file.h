@@ -3,6 +3,8 @@
 #include <string>
 #include <string_view>
 
+#include "base/pieces.h"
+
 namespace snug {
 
 // False, with errno set, if not all of it could be written.
@@ -14,6 +16,7 @@ bool write_all(int descriptor, std::string_view content);
 class StagedFile {
  public:
   StagedFile(std::string path, std::string_view content);
+  StagedFile(std::string path, const Pieces& content);
   ~StagedFile();
   StagedFile(const StagedFile&) = delete;
   StagedFile& operator=(const StagedFile&) = delete;

@@ -9,7 +9,7 @@ Analysis analyze_recommend(Call& call) {
   call.load();
   Analysis analysis = call.analyze({Job::kRecommend});
   if (!makes_page(call.flags)) {
-    // The report of a large cluster is as large as its summaries.
+    // The report takes their room.
     call.data.state->history.summaries.clear();
     release_free_memory();
   }

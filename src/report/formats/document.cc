@@ -1,6 +1,6 @@
 #include <fmt/format.h>
 
-#include "base/json.h"
+#include "base/json_stream.h"
 #include "base/yaml.h"
 #include "report/format.h"
 
@@ -20,8 +20,7 @@ Doc tail(const Report& report) {
 }
 
 // JSON lets U+0080 to U+009F stand bare, but some terminals obey them.
-std::string with_c1_escaped(std::string json) {
-  if (json.find('\xc2') == std::string::npos) return json;
+std::string with_c1_escaped(std::string_view json) {
   std::string escaped;
   escaped.reserve(json.size());
   for (const char c : json) {
@@ -38,10 +37,20 @@ std::string with_c1_escaped(std::string json) {
 
 }  // namespace
 
-std::string render_json(const Report& report, const Terminal& /*terminal*/) {
+void stream_json_report(const Report& report, const OnPiece& on_piece) {
+  std::map<const Doc*, const LazyList*> lazy;
+  for (const auto& [path, list] : report.lazy_lists) lazy[&report.document.at_path(path)] = &list;
   const Doc first = head();
   const Doc last = tail(report);
-  return with_c1_escaped(joined_to_json({&first, &report.document, &last}));
+  stream_json({&first, &report.document, &last}, lazy, [&](std::string_view piece) {
+    contains(piece, "\xc2") ? on_piece(with_c1_escaped(piece)) : on_piece(piece);
+  });
+}
+
+std::string render_json(const Report& report, const Terminal& /*terminal*/) {
+  std::string text;
+  stream_json_report(report, [&](std::string_view piece) { text += piece; });
+  return text;
 }
 
 std::string render_yaml(const Report& report, const Terminal& /*terminal*/) {

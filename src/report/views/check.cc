@@ -5,7 +5,6 @@
 #include <array>
 #include <map>
 
-#include "base/parallel.h"
 #include "report/views/advice.h"
 
 namespace snug {
@@ -37,35 +36,15 @@ Doc::Entry sources_entry(const CheckedContainer& own) {
 }
 
 // What `check` knows of a container, besides its advice.
-using CheckedByKey =
-    std::map<ContainerKey, std::pair<const CheckedWorkload*, const CheckedContainer*>>;
+using CheckedRow = std::pair<const CheckedWorkload*, const CheckedContainer*>;
 
-CheckedByKey by_key(const CheckResult& check) {
-  CheckedByKey found;
+std::vector<CheckedRow> checked_rows(const CheckResult& check) {
+  std::vector<CheckedRow> rows;
   for (const CheckedWorkload& workload : check.workloads) {
     if (is_inline_values(workload)) continue;
-    for (const CheckedContainer& own : workload.containers) {
-      found.try_emplace(own.advice->key, &workload, &own);
-    }
+    for (const CheckedContainer& own : workload.containers) rows.emplace_back(&workload, &own);
   }
-  return found;
-}
-
-Doc checked_containers(std::span<const CheckedWorkload> workloads) {
-  std::vector<std::vector<Doc>> entries(workloads.size());
-  parallel_for(workloads.size(), core_count(), [&](std::size_t index) {
-    const CheckedWorkload& workload = workloads[index];
-    if (is_inline_values(workload)) return;
-    for (const CheckedContainer& own : workload.containers) {
-      entries[index].push_back(
-          container_document(*own.advice, platform_entry(workload), sources_entry(own)));
-    }
-  });
-  Doc containers = Doc::list();
-  for (std::vector<Doc>& of_workload : entries) {
-    for (Doc& entry : of_workload) containers.push(std::move(entry));
-  }
-  return containers;
+  return rows;
 }
 
 }  // namespace
@@ -109,12 +88,20 @@ Doc coverage_document(const Coverage& coverage) {
   return document;
 }
 
-Doc containers_document(const Analysis& analysis) {
-  if (!analysis.ranking) return checked_containers(analysis.check->workloads);
-  const CheckedByKey checked = analysis.check ? by_key(*analysis.check) : CheckedByKey();
-  return list_of(analysis.ranking->rows, [&](const Advice* advice) {
-    const auto found = checked.find(advice->key);
-    if (found == checked.end()) return container_document(*advice);
+LazyList container_entries(const Analysis& analysis) {
+  const auto checked = analysis.check ? checked_rows(*analysis.check) : std::vector<CheckedRow>();
+  if (!analysis.ranking) {
+    return {checked.size(), [checked](std::size_t index) {
+              const auto [workload, own] = checked[index];
+              return container_document(*own->advice, platform_entry(*workload),
+                                        sources_entry(*own));
+            }};
+  }
+  const auto by_key = std::make_shared<std::map<ContainerKey, CheckedRow>>();
+  for (const CheckedRow& row : checked) by_key->try_emplace(row.second->advice->key, row);
+  return lazy_list_of(analysis.ranking->rows, [by_key](const Advice* advice) {
+    const auto found = by_key->find(advice->key);
+    if (found == by_key->end()) return container_document(*advice);
     const auto [workload, own] = found->second;
     return with(container_document(*advice), {platform_entry(*workload), sources_entry(*own)});
   });

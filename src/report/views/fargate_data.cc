@@ -102,8 +102,8 @@ Doc gb_of(const std::optional<Total>& size) {
   return size ? Doc(static_cast<double>(size->memory) / kGi) : Doc();
 }
 
-Doc bills_document(const FargateScan& scan) {
-  return list_of(scan.bills, [&](const Bill& bill) { return bill_document(bill, scan); });
+LazyList bill_entries(const FargateScan& scan) {
+  return lazy_list_of(scan.bills, [&](const Bill& bill) { return bill_document(bill, scan); });
 }
 
 Doc fargate_total_document(const FargateCost& cost, Doc keys) {

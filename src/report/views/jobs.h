@@ -16,11 +16,17 @@ namespace snug {
 Doc about(const WorkloadKey& key);
 Doc with(Doc map, std::initializer_list<Doc::Entry> more);
 
+// It points into `items`.
+template <typename Item, typename ToDoc>
+LazyList lazy_list_of(const std::vector<Item>& items, ToDoc to_doc) {
+  return {items.size(), [&items, to_doc](std::size_t index) { return to_doc(items[index]); }};
+}
+
 // recommend
 
 std::vector<Section> recommend_sections(const Analysis& analysis);
 // `containers[]`: the advice, with what `check` adds to it.
-Doc containers_document(const Analysis& analysis);
+LazyList container_entries(const Analysis& analysis);
 Cell status_cell(const Advice& advice);  // "Oversized"
 // Sets `source`, `window` and `data_span`.
 void add_history_keys(Doc& document, const History& history, std::optional<Window> span);
@@ -32,7 +38,7 @@ std::string history_in_words(const History& history, std::optional<Window> span)
 std::vector<Section> owners_sections(const Analysis& analysis);
 Doc owner_totals_document(const OwnerTotals& totals);
 Doc group_document(const OwnerGroup& group);
-Doc owned_workloads_document(const Ownership& survey);
+LazyList owned_workload_entries(const Ownership& survey);
 Doc sidecar_document(const InjectedSidecar& sidecar);
 Table flat_owners(const Ownership& survey, const Pricing& pricing);
 
@@ -75,7 +81,7 @@ std::vector<Section> fargate_sections(const FargateScan& scan);
 Section bills_section(const FargateScan& scan);
 // Those on Fill, on Drop and on the add-on's values that have something to say.
 void add_offers(std::vector<Section>& sections, const FargateScan& scan);
-Doc bills_document(const FargateScan& scan);
+LazyList bill_entries(const FargateScan& scan);
 Doc namespaces_document(const FargateScan& scan);
 Doc fargate_total_document(const FargateCost& cost, Doc keys = Doc::map());
 Doc unfit_document(const UnsupportedWorkload& unfit);

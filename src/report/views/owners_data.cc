@@ -117,18 +117,19 @@ Doc group_document(const OwnerGroup& group) {
                   group.sum);
 }
 
-Doc owned_workloads_document(const Ownership& survey) {
-  Doc workloads = Doc::list();
+LazyList owned_workload_entries(const Ownership& survey) {
+  std::vector<const decltype(OwnerGroup::members)::value_type*> members;
   for (const OwnerGroup& group : survey.groups) {
-    for (const auto& [workload, sum] : group.members) {
-      workloads.push(with(with_sum(about(workload->key), sum),
-                          {{"pools", Doc::list_of(workload->pools)},
-                           {"vpa_sets_requests", obstacle_to(*workload) == Obstacle::kVpa},
-                           {"chain", Doc::list_of(chain_of(*workload))},
-                           {"owner", traced_owner_document(workload->owner)}}));
-    }
+    for (const auto& member : group.members) members.push_back(&member);
   }
-  return workloads;
+  return {members.size(), [members](std::size_t index) {
+            const auto& [workload, sum] = *members[index];
+            return with(with_sum(about(workload->key), sum),
+                        {{"pools", Doc::list_of(workload->pools)},
+                         {"vpa_sets_requests", obstacle_to(*workload) == Obstacle::kVpa},
+                         {"chain", Doc::list_of(chain_of(*workload))},
+                         {"owner", traced_owner_document(workload->owner)}});
+          }};
 }
 
 Doc sidecar_document(const InjectedSidecar& sidecar) {

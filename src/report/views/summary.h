@@ -53,7 +53,8 @@ std::vector<Section> summary_sections(Clusters clusters);
 Section clusters_section(Clusters clusters);
 
 // All that -o json says of them together, and an entry of `clusters[]`, which may be absent.
-Doc document_of(Clusters clusters);
+// With `lazy`, the long lists of a single cluster go there.
+Doc document_of(Clusters clusters, LazyListsByPath* lazy = nullptr);
 Doc cluster_document(const NamedAnalysis& one);
 
 std::vector<NamedRuleResults> rule_results_of(Clusters clusters);
