@@ -85,6 +85,15 @@ void send_badly(const StandInReply& reply, int socket, httplib::Response& respon
 void send(const StandInReply& reply, int own_port, int peer_port, httplib::Response& response) {
   response.status = reply.status;
   for (const auto& [name, value] : reply.headers) response.set_header(name, value);
+  if (reply.next_piece) {
+    return response.set_chunked_content_provider(
+        reply.content_type,
+        [reply, socket = socket_between(own_port, peer_port)](std::size_t, httplib::DataSink& to) {
+          const std::string piece = reply.next_piece();
+          return (piece.empty() || to.write(piece.data(), piece.size())) &&
+                 !client_leaves_within(socket, 0);
+        });
+  }
   if (reply.delivery != Delivery::kWhole) {
     return send_badly(reply, socket_between(own_port, peer_port), response);
   }
@@ -116,7 +125,7 @@ struct StandIn::State {
   std::thread thread;
 };
 
-StandIn::StandIn(Handler handler, const std::optional<StandInTls>& tls)
+StandIn::StandIn(Handler handler, const std::optional<StandInTls>& tls, int threads)
     : state_(new State{make_server(tls), tls ? "https" : "http"}) {
   const auto serve = [this, handler = std::move(handler)](const httplib::Request& request,
                                                           httplib::Response& response) {
@@ -128,6 +137,7 @@ StandIn::StandIn(Handler handler, const std::optional<StandInTls>& tls)
     send(handler(seen), state_->port, request.remote_port, response);
   };
   httplib::Server& server = *state_->server;
+  server.new_task_queue = [threads] { return new httplib::ThreadPool(threads); };
   server.Get(".*", serve).Post(".*", serve);
   // An idle connection would hold up the destructor.
   server.set_keep_alive_max_count(1);

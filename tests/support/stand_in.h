@@ -40,6 +40,9 @@ struct StandInReply {
   std::map<std::string, std::string> headers;
   std::optional<std::size_t> cut_after;  // Drops the connection after this many bytes of the body.
   Delivery delivery = Delivery::kWhole;
+  // In place of `body`, a stream such as a watch. It is called until the client leaves, and should
+  // give the next piece, or else an empty one, within a second.
+  std::function<std::string()> next_piece;
 };
 
 struct StandInTls {
@@ -48,12 +51,14 @@ struct StandInTls {
 };
 
 // An HTTP or HTTPS server on loopback, for faults and for services that cannot run in a test.
-// `handler` is called on the server's threads, perhaps on several at once.
+// `handler` is called on the server's threads, perhaps on several at once. Each open stream takes
+// one of them.
 class StandIn {
  public:
   using Handler = std::function<StandInReply(const SeenRequest&)>;
 
-  explicit StandIn(Handler handler, const std::optional<StandInTls>& tls = std::nullopt);
+  explicit StandIn(Handler handler, const std::optional<StandInTls>& tls = std::nullopt,
+                   int threads = 8);
   ~StandIn();
 
   int port() const;
