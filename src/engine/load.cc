@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "cluster/served_history.h"
 #include "cluster/snapshot/snapshot_file.h"
+#include "cluster/watch/mirror.h"
 #include "demo/sample.h"
 #include "engine/fix_reach.h"
 #include "engine/live_join.h"
@@ -66,7 +67,11 @@ class Loader {
     }
     Scope scope = request_.scope;
     if (!request_.snapshot.empty()) open_snapshot(scope);
-    if (request_.cluster) cluster_.emplace(*request_.cluster);
+    if (request_.mirror) {
+      cluster_.emplace(request_.mirror->cluster(env_));
+    } else if (request_.cluster) {
+      cluster_.emplace(*request_.cluster);
+    }
     if (request_.manifests) return read_files();
     if (cluster_) return read_cluster(scope);
     if (snapshot_) return read_snapshot(scope);
@@ -96,7 +101,9 @@ class Loader {
 
   void read_cluster(Scope scope) {
     if (request_.in_default_namespace) scope.namespaces = {cluster_->default_namespace()};
-    Inventory inventory = cluster_->read_inventory(scope, warnings_, request_.extras);
+    Inventory inventory = request_.mirror
+                              ? request_.mirror->inventory(scope, warnings_, request_.extras)
+                              : cluster_->read_inventory(scope, warnings_, request_.extras);
     state() = ClusterState(std::move(inventory), scope);
     state().read_at = env_.now();
     const std::string& context = state().context = cluster_->context();

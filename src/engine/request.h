@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
@@ -10,6 +11,8 @@
 #include "sources/read/manifests.h"
 
 namespace snug {
+
+class Mirror;
 
 // How much a caller needs history.
 enum class HistoryNeed : std::uint8_t {
@@ -26,6 +29,7 @@ struct Request {
 
   // Objects. With none of these, the containers of the usage files stand in for them.
   std::optional<ClusterOptions> cluster;
+  std::shared_ptr<Mirror> mirror;  // Of that cluster. It gives the objects in place of a list.
   std::optional<ManifestOptions> manifests;  // They outrank the objects of a cluster or snapshot.
   std::string snapshot;         // Supplies whichever of objects and history nothing else does.
   std::optional<Scope> sample;  // The demo's cluster, in place of all else.

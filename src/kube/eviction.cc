@@ -2,6 +2,7 @@
 #include <cstdlib>
 
 #include "base/text.h"
+#include "kube/kills.h"
 #include "kube/pod.h"
 #include "kube/workload.h"
 
@@ -25,9 +26,6 @@ constexpr Wording kWordings[] = {
     {"local ephemeral storage", "disk"},
     {"Usage of EmptyDir volume", "disk"},
 };
-
-// The Event comes before the pod's grace period, and its status after.
-constexpr Seconds kSameEviction = 10 * kMinute;
 
 // A generated name is a prefix of at most this length, and five random characters.
 constexpr std::size_t kLongestPrefix = 58;

@@ -193,6 +193,16 @@ struct HttpClient::State {
     return retries.credentials != refused;
   }
 
+  void wait_unless_abandoned(Clock::duration pause, const Retries& retries) const {
+    if (!endpoint.is_abandoned) return std::this_thread::sleep_for(pause);
+    for (const auto end = Clock::now() + pause; !endpoint.is_abandoned();) {
+      if (Clock::now() >= end) return;
+      std::this_thread::sleep_for(std::min(end - Clock::now(), kFirstPause));
+    }
+    throw retries.error.value_or(
+        HttpError(0, "snug gave up a request to " + snug::describe(endpoint), "Try again"));
+  }
+
   // Throws if the fault is taken to last.
   Clock::duration pause_after(const Outcome& outcome, Retries& retries) {
     const auto now = Clock::now();
@@ -230,8 +240,9 @@ const Env& HttpClient::env() const { return state_->endpoint.env; }
 
 void HttpClient::stream(const HttpRequest& request, Receiver& receiver) {
   Retries retries{.credentials = state_->endpoint.login(nullptr)};
-  while (const auto pause = state_->attempt(request, receiver, retries)) {
-    std::this_thread::sleep_for(*pause);
+  for (std::optional<Clock::duration> pause = 0s; pause;
+       pause = state_->attempt(request, receiver, retries)) {
+    state_->wait_unless_abandoned(*pause, retries);
   }
 }
 

@@ -44,6 +44,8 @@ struct Endpoint {
   std::string reach_hint;  // The next step when it cannot be reached,
   std::string login_hint;  // and when it refuses the login.
   Env env;
+  // Asked about once a second, from any thread. True ends a request with an HttpError.
+  std::function<bool()> is_abandoned;
 };
 
 struct HttpRequest {

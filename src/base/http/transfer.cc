@@ -23,6 +23,9 @@ constexpr std::size_t kMaxRefusalBytes = 16 << 10;
 constexpr std::int64_t kLeastBytesPerSecond = 256;
 constexpr long kConnectTimeoutSeconds = 8;
 constexpr long kReceiveBufferBytes = 256 << 10;
+constexpr long kStreamBufferBytes = 32 << 10;  // Hundreds may be open.
+constexpr long kKeepAliveIdleSeconds = 30;
+constexpr long kKeepAliveIntervalSeconds = 5;
 
 StringList make_list(const std::vector<std::string>& strings) {
   curl_slist* list = nullptr;
@@ -35,6 +38,7 @@ struct Reply {
   CURL* handle;
   Receiver& receiver;
   std::chrono::seconds stall_timeout;
+  const std::function<bool()>& is_abandoned;
   Clock::time_point last_heard = Clock::now();
   std::int64_t bytes_since = 0;
   std::uint64_t unpacked = 0;
@@ -90,8 +94,16 @@ struct Reply {
     return size;
   }
 
+  static std::size_t on_header(char* line, std::size_t /*one*/, std::size_t size, void* self) {
+    const bool is_last = trim({line, size}).empty();
+    // With no bytes, this only begins the reply.
+    if (is_last && static_cast<Reply*>(self)->status() / 100 == 2) on_bytes(line, 1, 0, self);
+    return size;
+  }
+
   static int on_tick(void* self, curl_off_t, curl_off_t, curl_off_t, curl_off_t) {
     const auto& reply = *static_cast<Reply*>(self);
+    if (reply.is_abandoned && reply.is_abandoned()) return 1;
     return Clock::now() - reply.last_heard > reply.stall_timeout ? 1 : 0;
   }
 };
@@ -175,25 +187,63 @@ CURL* new_handle() {
 
 }  // namespace
 
+struct Transfer::Attempt {
+  const Endpoint& endpoint;
+  const Credentials& credentials;
+  StringList headers;
+  StringList overrides;
+  Reply reply;
+  std::array<char, CURL_ERROR_SIZE> message{};
+};
+
 Transfer::Transfer() : handle_(new_handle(), curl_easy_cleanup) {}
+Transfer::Transfer(Transfer&&) noexcept = default;
+Transfer& Transfer::operator=(Transfer&&) noexcept = default;
+Transfer::~Transfer() = default;
 
 Outcome Transfer::perform(const Endpoint& endpoint, const Credentials& credentials,
                           const HttpRequest& request, Receiver& receiver) {
+  prepare(endpoint, credentials, request, receiver);
+  return finish(curl_easy_perform(handle_.get()));
+}
+
+void* Transfer::start_stream(const Endpoint& endpoint, const Credentials& credentials,
+                             const HttpRequest& request, Receiver& receiver) {
+  prepare(endpoint, credentials, request, receiver);
+  CURL* handle = handle_.get();
+  curl_easy_setopt(handle, CURLOPT_NOPROGRESS, 1L);
+  curl_easy_setopt(handle, CURLOPT_BUFFERSIZE, kStreamBufferBytes);
+  curl_easy_setopt(handle, CURLOPT_HEADERFUNCTION, Reply::on_header);
+  curl_easy_setopt(handle, CURLOPT_HEADERDATA, &attempt_->reply);
+  curl_easy_setopt(handle, CURLOPT_SUPPRESS_CONNECT_HEADERS, 1L);
+  // Waits to learn whether a connection that is being made can be shared, which takes TLS.
+  curl_easy_setopt(handle, CURLOPT_PIPEWAIT, endpoint.url.scheme == "https" ? 1L : 0L);
+  curl_easy_setopt(handle, CURLOPT_TCP_KEEPALIVE, 1L);
+  curl_easy_setopt(handle, CURLOPT_TCP_KEEPIDLE, kKeepAliveIdleSeconds);
+  curl_easy_setopt(handle, CURLOPT_TCP_KEEPINTVL, kKeepAliveIntervalSeconds);
+  return handle;
+}
+
+void Transfer::prepare(const Endpoint& endpoint, const Credentials& credentials,
+                       const HttpRequest& request, Receiver& receiver) {
   CURL* handle = handle_.get();
   curl_easy_reset(handle);
-  const StringList headers = make_list(headers_of(endpoint, credentials, request));
-  const StringList overrides = make_list(connection_overrides(endpoint));
-  Reply reply{handle, receiver, std::chrono::seconds(endpoint.stall_timeout)};
-  std::array<char, CURL_ERROR_SIZE> message{};
+  attempt_ = std::make_unique<Attempt>(Attempt{
+      endpoint,
+      credentials,
+      make_list(headers_of(endpoint, credentials, request)),
+      make_list(connection_overrides(endpoint)),
+      {handle, receiver, std::chrono::seconds(endpoint.stall_timeout), endpoint.is_abandoned}});
+  Reply& reply = attempt_->reply;
 
   curl_easy_setopt(handle, CURLOPT_URL, address_of(endpoint, credentials, request).c_str());
-  curl_easy_setopt(handle, CURLOPT_HTTPHEADER, headers.get());
-  curl_easy_setopt(handle, CURLOPT_CONNECT_TO, overrides.get());
+  curl_easy_setopt(handle, CURLOPT_HTTPHEADER, attempt_->headers.get());
+  curl_easy_setopt(handle, CURLOPT_CONNECT_TO, attempt_->overrides.get());
   curl_easy_setopt(handle, CURLOPT_USERAGENT, "snug");
   curl_easy_setopt(handle, CURLOPT_NOSIGNAL, 1L);
   curl_easy_setopt(handle, CURLOPT_CONNECTTIMEOUT, kConnectTimeoutSeconds);
   curl_easy_setopt(handle, CURLOPT_BUFFERSIZE, kReceiveBufferBytes);
-  curl_easy_setopt(handle, CURLOPT_ERRORBUFFER, message.data());
+  curl_easy_setopt(handle, CURLOPT_ERRORBUFFER, attempt_->message.data());
   curl_easy_setopt(handle, CURLOPT_WRITEFUNCTION, Reply::on_bytes);
   curl_easy_setopt(handle, CURLOPT_WRITEDATA, &reply);
   curl_easy_setopt(handle, CURLOPT_XFERINFOFUNCTION, Reply::on_tick);
@@ -209,10 +259,16 @@ Outcome Transfer::perform(const Endpoint& endpoint, const Credentials& credentia
   }
   set_security(handle, endpoint, credentials);
   set_proxy(handle, endpoint);
+}
 
-  const CURLcode code = curl_easy_perform(handle);
-  curl_easy_setopt(handle, CURLOPT_ERRORBUFFER, nullptr);
-  Outcome outcome = conclude(reply, code, message.data());
+Outcome Transfer::finish(int curl_code) {
+  const Endpoint& endpoint = attempt_->endpoint;
+  const Credentials& credentials = attempt_->credentials;
+  Reply& reply = attempt_->reply;
+  curl_easy_setopt(handle_.get(), CURLOPT_ERRORBUFFER, nullptr);
+  // Closing a connection can tick.
+  curl_easy_setopt(handle_.get(), CURLOPT_NOPROGRESS, 1L);
+  Outcome outcome = conclude(reply, static_cast<CURLcode>(curl_code), attempt_->message.data());
   // Under TLS 1.3 a server that wants a certificate hangs up after the handshake, and its alert
   // may be lost.
   if (outcome.kind == Outcome::Kind::kBroken && reply.status() == 0 &&

@@ -28,10 +28,26 @@ struct Outcome {
 class Transfer {
  public:
   Transfer();
+  Transfer(Transfer&&) noexcept;
+  Transfer& operator=(Transfer&&) noexcept;
+  ~Transfer();
+
   Outcome perform(const Endpoint& endpoint, const Credentials& credentials,
                   const HttpRequest& request, Receiver& receiver);
 
+  // The two halves of `perform`, for a caller that runs the handle itself and judges its silence.
+  // The receiver begins with the headers. The arguments must last until `finish`.
+  void* start_stream(const Endpoint& endpoint, const Credentials& credentials,
+                     const HttpRequest& request, Receiver& receiver);
+  Outcome finish(int curl_code);
+
  private:
+  struct Attempt;
+
+  void prepare(const Endpoint& endpoint, const Credentials& credentials, const HttpRequest& request,
+               Receiver& receiver);
+
+  std::unique_ptr<Attempt> attempt_;  // Outlives the handle, which points into it.
   std::unique_ptr<void, void (*)(void*)> handle_;
 };
 

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "base/text.h"
+#include "kube/kills.h"
 #include "sizing/draft.h"
 #include "sizing/thresholds.h"
 
@@ -29,33 +30,25 @@ Bytes peak_until(const Draft& draft, Timestamp at) {
 // How much earlier than a pod's status the history can show the same kill.
 constexpr Seconds kLead = 2 * kMinute;
 
-Amount limit_in(const PodSpec& spec, const std::string& container) {
-  const Container* own = spec.find(container);
-  if (own == nullptr) return std::nullopt;
-  const Amount& own_limit = own->resources.limits.memory;
-  const Amount& limit = own_limit ? own_limit : spec.pod_level.limits.memory;
-  return limit > 0 ? limit : std::nullopt;
-}
-
 // From the ReplicaSet or Job that made the pod, whose template cannot have changed since.
 Amount first_limit(const Draft& draft, const std::string& pod) {
   for (const Controller* child : draft.workload.children) {
     if (child->pod_template && pod.starts_with(child->meta.name + "-")) {
-      return limit_in(child->pod_template->spec, draft.container.name);
+      return memory_limit_in(child->pod_template->spec, draft.container.name);
     }
   }
   return std::nullopt;
 }
 
 Amount limit_at(const Draft& draft, const Pod& pod, Timestamp at) {
-  const Amount now = limit_in(*pod.spec, draft.container.name);
+  const Amount now = memory_limit_in(*pod.spec, draft.container.name);
   if (pod.resized_at == 0 || (pod.resized_at && at > pod.resized_at)) return now;
 
   const Amount first = first_limit(draft, pod.meta.name);
   if (first == now) return now;
   const PodTemplate* today = draft.workload.pod_template;
   Amount lower = first;
-  if (!lower && today != nullptr) lower = limit_in(today->spec, draft.container.name);
+  if (!lower && today != nullptr) lower = memory_limit_in(today->spec, draft.container.name);
   if (!(lower < now)) lower.reset();
   // Usage that came this close before the kill shows that the limit was there already.
   const Bytes peak = peak_until(draft, at);

@@ -80,10 +80,12 @@ std::optional<std::int64_t> ApiServer::count(const ApiResource& resource) {
 
 std::optional<Failure> ApiServer::read_list(const ApiResource& resource, const std::string& ns,
                                             const OnItem& on_item,
-                                            const std::function<void()>& discard) {
+                                            const std::function<void()>& discard,
+                                            std::string* version) {
   for (int start = 1;; ++start) {
     try {
-      read_pages(resource, ns, on_item);
+      std::string listed_at = read_pages(resource, ns, on_item);
+      if (version != nullptr) *version = std::move(listed_at);
       return std::nullopt;
     } catch (const HttpError& error) {
       if (error.status() == 401) throw;
@@ -97,8 +99,8 @@ std::optional<Failure> ApiServer::read_list(const ApiResource& resource, const s
   }
 }
 
-void ApiServer::read_pages(const ApiResource& resource, const std::string& ns,
-                           const OnItem& on_item) {
+std::string ApiServer::read_pages(const ApiResource& resource, const std::string& ns,
+                                  const OnItem& on_item) {
   const std::string source = "the reply from " + http_.describe();
   const auto bad_reply = [&](const char* problem) {
     return Error(source + problem, "Check the server's address and any proxy in front of it");
@@ -116,7 +118,7 @@ void ApiServer::read_pages(const ApiResource& resource, const std::string& ns,
       throw bad_reply(" is not a Kubernetes list");
     }
     const std::string& token = page.at_path("metadata.continue").text();
-    if (token.empty()) return;
+    if (token.empty()) return page.at_path("metadata.resourceVersion").text();
     if (!tokens.insert(token).second) throw bad_reply(" repeats a page");
     request.query = {{"limit", kPageSize}, {"continue", token}};
   }

@@ -64,12 +64,17 @@ class ApiServer {
         resource, ns, [&](const Doc& item) { add(result, item); }, [&] { result = {}; });
   }
 
- private:
   using OnItem = std::function<void(const Doc&)>;
 
+  // `discard` says that the items so far are not those of a whole list. `version` gets the list's
+  // resourceVersion, from which a watch can go on.
   std::optional<Failure> read_list(const ApiResource& resource, const std::string& ns,
-                                   const OnItem& on_item, const std::function<void()>& discard);
-  void read_pages(const ApiResource& resource, const std::string& ns, const OnItem& on_item);
+                                   const OnItem& on_item, const std::function<void()>& discard,
+                                   std::string* version = nullptr);
+
+ private:
+  // Gives the resourceVersion.
+  std::string read_pages(const ApiResource& resource, const std::string& ns, const OnItem& on_item);
 
   Endpoint endpoint_;
   HttpClient http_;

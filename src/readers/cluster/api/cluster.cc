@@ -31,21 +31,17 @@ bool is_known_empty(const std::vector<Listing>& listings, const std::string& ns)
 }
 
 // The server answers for a mistyped namespace as it does for an empty one.
-void report_empty(ApiServer& server, const Names& empty, bool nothing_else, Warnings& warnings) {
+void report_empty(ObjectSource& source, const Names& empty, bool nothing_else, Warnings& warnings) {
   if (empty.empty()) return;
-  Names known;
-  const bool listed =
-      !server.list(kNamespaces.resource, "", known, [](Names& names, const Doc& object) {
-        names.push_back(excerpt(object.at_path("metadata.name").text()));
-      });
+  const std::optional<Names> known = source.namespaces();
   for (const std::string& ns : empty) {
-    if (listed && !has(known, ns)) {
-      const Error error(fmt::format("there is no namespace '{}'", ns), choose_from(ns, known));
+    if (known && !has(*known, ns)) {
+      const Error error(fmt::format("there is no namespace '{}'", ns), choose_from(ns, *known));
       if (nothing_else) throw Error(error);
       warnings.add(error.what());
     } else {
       warnings.add(fmt::format("namespace '{}' {}. Name another with -n, or read all with -A.", ns,
-                               listed ? "has no workloads" : "has no workloads or does not exist"));
+                               known ? "has no workloads" : "has no workloads or does not exist"));
     }
   }
 }
@@ -95,19 +91,31 @@ Cluster::Cluster(const ClusterOptions& options) {
   server_ = std::make_unique<ApiServer>(std::move(endpoint));
 }
 
+Cluster::Cluster(std::string context, std::string default_namespace, Endpoint endpoint)
+    : context_(std::move(context)),
+      default_namespace_(std::move(default_namespace)),
+      server_(std::make_unique<ApiServer>(std::move(endpoint))) {}
+
+Cluster::Cluster(Cluster&&) noexcept = default;
 Cluster::~Cluster() = default;
 
 Inventory Cluster::read_inventory(Scope& scope, Warnings& warnings, Extras extras) {
+  ObjectSource source(*server_);
+  return read_inventory(source, scope, warnings, extras);
+}
+
+Inventory Cluster::read_inventory(ObjectSource& source, Scope& scope, Warnings& warnings,
+                                  Extras extras) const {
   if (server_->endpoint().skip_tls_verify) {
     warnings.add(
         "the kubeconfig sets insecure-skip-tls-verify, so the API server's identity was not "
         "checked. Give it a certificate-authority instead.");
   }
   Names namespaces = checked_namespaces(scope.namespaces);
-  std::vector<Listing> listings = list_kinds(*server_, namespaces);
+  std::vector<Listing> listings = list_kinds(source, namespaces);
   if (namespaces.empty() && all_workloads_denied(listings)) {
     scope.namespaces = namespaces = checked_namespaces({default_namespace_});
-    listings = list_kinds(*server_, namespaces);
+    listings = list_kinds(source, namespaces);
     warnings.add_failure(fmt::format(
         "listing pods and workloads in all namespaces is forbidden, so only namespace {} was read. "
         "Name your namespaces with -n, or ask for the 'list' permission cluster-wide.",
@@ -117,13 +125,13 @@ Inventory Cluster::read_inventory(Scope& scope, Warnings& warnings, Extras extra
 
   Names empty = namespaces;
   std::erase_if(empty, [&](const std::string& ns) { return !is_known_empty(listings, ns); });
-  report_empty(*server_, empty, empty.size() == namespaces.size(), warnings);
+  report_empty(source, empty, empty.size() == namespaces.size(), warnings);
 
   Inventory inventory;
   for (Listing& listing : listings) inventory.absorb(std::move(listing.objects));
-  read_evictions(*server_, namespaces, inventory, warnings);
-  read_config_maps(*server_, inventory, warnings);
-  read_extras(*server_, extras, inventory, warnings);
+  read_evictions(source, namespaces, inventory, warnings);
+  read_config_maps(source, inventory, warnings);
+  read_extras(source, extras, inventory, warnings);
   return inventory;
 }
 

@@ -24,6 +24,7 @@ struct NoPrometheus : Error {
 };
 
 class ApiServer;
+class ObjectSource;
 
 // Each once, so that no object is read twice. Throws Error for what cannot be a namespace's name.
 std::vector<std::string> checked_namespaces(const std::vector<std::string>& namespaces);
@@ -33,6 +34,8 @@ class Cluster {
  public:
   // Reads the kubeconfig, and contacts nothing yet.
   explicit Cluster(const ClusterOptions& options);
+  Cluster(std::string context, std::string default_namespace, Endpoint endpoint);
+  Cluster(Cluster&&) noexcept;
   ~Cluster();
 
   const std::string& context() const { return context_; }
@@ -43,6 +46,9 @@ class Cluster {
   // The objects of the scope's namespaces, and the nodes. A login that may not read all namespaces
   // gets the default one, and `scope` is narrowed to say so.
   Inventory read_inventory(Scope& scope, Warnings& warnings, Extras extras = {});
+  // The same, of objects that come from `source`.
+  Inventory read_inventory(ObjectSource& source, Scope& scope, Warnings& warnings,
+                           Extras extras) const;
 
   // Whether the server offers that collection, such as "apps/v1" and "deployments".
   bool serves(std::string_view group_version, std::string_view plural);

@@ -8,7 +8,7 @@
 #include "base/some_of.h"
 #include "cluster/api/extras.h"
 #include "cluster/api/kinds.h"
-#include "kube/runtimes/launch.h"
+#include "cluster/api/object_source.h"
 #include "kube/runtimes/pod_runtimes.h"
 
 namespace snug {
@@ -25,12 +25,7 @@ bool is_object_name(const std::string& name) {
          name.find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789-.") == std::string::npos;
 }
 
-struct Reply {
-  std::shared_ptr<const ConfigMapSizes> sizes;
-  std::optional<Failure> failure;
-};
-
-void report(const std::vector<NamespacedName>& names, const std::vector<Reply>& replies,
+void report(const std::vector<NamespacedName>& names, const std::vector<ConfigMapReply>& replies,
             Warnings& warnings) {
   std::set<std::string> forbidden;
   const Failure* fault = nullptr;
@@ -56,7 +51,7 @@ void report(const std::vector<NamespacedName>& names, const std::vector<Reply>& 
 
 }  // namespace
 
-void read_config_maps(ApiServer& server, Inventory& inventory, Warnings& warnings) {
+void read_config_maps(ObjectSource& source, Inventory& inventory, Warnings& warnings) {
   std::vector<NamespacedName> names = wanted_config_maps(inventory);
   std::erase_if(names, [](const NamespacedName& one) { return !is_object_name(one.second); });
   if (names.size() > kMostConfigMaps) {
@@ -68,22 +63,15 @@ void read_config_maps(ApiServer& server, Inventory& inventory, Warnings& warning
   }
   std::map<std::string, std::atomic<int>> refusals;
   for (const auto& [ns, name] : names) refusals[ns] = 0;
-  std::vector<Reply> replies(names.size());
+  std::vector<ConfigMapReply> replies(names.size());
   parallel_for(names.size(), kGetsAtOnce, [&](std::size_t index) {
     const auto& [ns, name] = names[index];
     std::atomic<int>& refused = refusals.at(ns);
     if (refused >= kRefusalsToGiveUp) return;
-    Reply& reply = replies[index];
-    Doc object;
-    reply.failure = server.get(kConfigMaps.resource, ns, name, object);
-    if (!reply.failure) {
-      reply.sizes = std::make_shared<const ConfigMapSizes>(
-          read_config_map_sizes({.ns = ns, .name = name}, object));
-    } else if (reply.failure->status != 404) {
-      ++refused;
-    }
+    const ConfigMapReply& reply = replies[index] = source.config_map(ns, name);
+    if (reply.failure && reply.failure->status != 404) ++refused;
   });
-  for (const Reply& reply : replies) {
+  for (const ConfigMapReply& reply : replies) {
     if (reply.sizes) inventory.config_maps.read.push_back(reply.sizes);
   }
   report(names, replies, warnings);

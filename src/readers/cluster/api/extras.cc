@@ -42,19 +42,20 @@ bool is_namespace_name(const std::string& name) {
 }
 
 // Flux's kinds reach a new version at different times. The server lists the preferred one first.
-std::optional<Failure> list_managers(ApiServer& server, const ManagerKind& kind, const Doc& group,
-                                     const std::string& ns, Inventory& inventory) {
+std::optional<Failure> list_managers(ObjectSource& source, const ManagerKind& kind,
+                                     const Doc& group, const std::string& ns,
+                                     Inventory& inventory) {
   for (const Doc& version : group["versions"]) {
-    auto failure = list_objects(server, {kind.plural, version["groupVersion"].text()}, kind.kind,
-                                ns, inventory);
+    auto failure =
+        source.list({kind.plural, version["groupVersion"].text()}, kind.kind, ns, inventory);
     if (!failure || failure->status != 404) return failure;
   }
   return std::nullopt;
 }
 
 // Adds Argo CD's Applications and Flux's objects, where the cluster has them and shows them.
-void read_managers(ApiServer& server, Inventory& inventory, Warnings& warnings) {
-  const Doc discovery = server.discover("/apis");
+void read_managers(ObjectSource& source, Inventory& inventory, Warnings& warnings) {
+  const Doc discovery = source.discover("/apis");
   const Doc& groups = discovery["groups"];
   std::vector<std::string> withheld;
   for (const ManagerKind& kind : kManagerKinds) {
@@ -64,7 +65,7 @@ void read_managers(ApiServer& server, Inventory& inventory, Warnings& warnings) 
     const std::set<std::string> namespaces = namespaces_naming(kind.kind, inventory);
     // Only an Application can own a workload whose markers do not say so.
     if (namespaces.empty() && kind.kind != "Application") continue;
-    const auto failure = list_managers(server, kind, *group, "", inventory);
+    const auto failure = list_managers(source, kind, *group, "", inventory);
     if (!failure) continue;
     const std::string name = fmt::format("{}.{}", kind.plural, kind.group);
     if (!failure->denied()) {
@@ -73,7 +74,7 @@ void read_managers(ApiServer& server, Inventory& inventory, Warnings& warnings) 
       continue;
     }
     for (const std::string& ns : namespaces) {
-      if (is_namespace_name(ns) && list_managers(server, kind, *group, ns, inventory) &&
+      if (is_namespace_name(ns) && list_managers(source, kind, *group, ns, inventory) &&
           !has(withheld, name)) {
         withheld.push_back(name);
       }
@@ -85,10 +86,10 @@ void read_managers(ApiServer& server, Inventory& inventory, Warnings& warnings) 
       join(withheld, ", ")));
 }
 
-bool list_into(ApiServer& server, const std::string& kind, const ExtraKind& extra,
+bool list_into(ObjectSource& source, const std::string& kind, const ExtraKind& extra,
                const std::string& ns, Inventory& inventory, Warnings& warnings) {
   const auto& [resource, loss] = extra;
-  const auto failure = list_objects(server, resource, kind, ns, inventory);
+  const auto failure = source.list(resource, kind, ns, inventory);
   if (!failure) return true;
   if (failure->denied()) {
     warnings.add(fmt::format("listing {} is forbidden, so {}. Ask for the 'list' permission.",
@@ -101,13 +102,13 @@ bool list_into(ApiServer& server, const std::string& kind, const ExtraKind& extr
 }
 
 // ConfigMaps can hold anything, so they are never listed.
-void read_scaling_configs(ApiServer& server, Inventory& inventory, Warnings& warnings) {
+void read_scaling_configs(ObjectSource& source, Inventory& inventory, Warnings& warnings) {
   std::set<std::string> names;
   for (const ProportionalAutoscaler& scaler : inventory.proportional_autoscalers) {
     if (scaler.target_ns == "kube-system") names.insert(scaler.config_map);
   }
   for (const std::string& name : names) {
-    const Doc object = server.discover(kScalingConfigs.resource.path_in("kube-system") + "/" +
+    const Doc object = source.discover(kScalingConfigs.resource.path_in("kube-system") + "/" +
                                        percent_encode(name));
     if (object.is_map()) {
       add_object(inventory, object);
@@ -120,7 +121,7 @@ void read_scaling_configs(ApiServer& server, Inventory& inventory, Warnings& war
   }
 }
 
-void read_for_dns(ApiServer& server, Inventory& inventory, Warnings& warnings) {
+void read_for_dns(ObjectSource& source, Inventory& inventory, Warnings& warnings) {
   std::set<std::string> namespaces;
   for (const Controller& controller : inventory.controllers) {
     if (is_dns_deployment(controller)) namespaces.insert(controller.meta.ns);
@@ -129,14 +130,14 @@ void read_for_dns(ApiServer& server, Inventory& inventory, Warnings& warnings) {
 
   const std::string kind = "PodDisruptionBudget";
   if (std::ranges::all_of(namespaces, [&](const std::string& ns) {
-        return list_into(server, kind, kBudgets, ns, inventory, warnings);
+        return list_into(source, kind, kBudgets, ns, inventory, warnings);
       })) {
     inventory.extra_kinds.push_back(kind);
   }
-  read_scaling_configs(server, inventory, warnings);
+  read_scaling_configs(source, inventory, warnings);
 
-  const auto pods = server.count({"pods"});
-  const auto services = server.count(kServices.resource);
+  const auto pods = source.count({"pods"});
+  const auto services = source.count(kServices.resource);
   inventory.counts = {pods.value_or(inventory.counts.pods), services.value_or(0)};
   if (!pods || !services) {
     warnings.add(
@@ -147,26 +148,25 @@ void read_for_dns(ApiServer& server, Inventory& inventory, Warnings& warnings) {
 
 }  // namespace
 
-void read_extras(ApiServer& server, Extras extras, Inventory& inventory, Warnings& warnings) {
-  if (extras.managers) read_managers(server, inventory, warnings);
-  if (extras.dns) read_for_dns(server, inventory, warnings);
+void read_extras(ObjectSource& source, Extras extras, Inventory& inventory, Warnings& warnings) {
+  if (extras.managers) read_managers(source, inventory, warnings);
+  if (extras.dns) read_for_dns(source, inventory, warnings);
   const std::string kind = "PersistentVolume";
   if (extras.volumes &&
       std::ranges::any_of(inventory.pods, [](const Pod& pod) { return !pod.claims.empty(); }) &&
-      list_into(server, kind, kVolumes, "", inventory, warnings)) {
+      list_into(source, kind, kVolumes, "", inventory, warnings)) {
     inventory.extra_kinds.push_back(kind);
   }
 }
 
-void read_evictions(ApiServer& server, const std::vector<std::string>& namespaces,
+void read_evictions(ObjectSource& source, const std::vector<std::string>& namespaces,
                     Inventory& inventory, Warnings& warnings) {
   ApiResource evicted = kEvents.resource;
   evicted.field_selector = "reason=Evicted";
   std::vector<Inventory> found(std::max<std::size_t>(namespaces.size(), 1));
   std::vector<std::optional<Failure>> failures(found.size());
   parallel_for(found.size(), ApiServer::kListsAtOnce, [&](std::size_t i) {
-    failures[i] =
-        list_objects(server, evicted, "Event", namespaces.empty() ? "" : namespaces[i], found[i]);
+    failures[i] = source.list(evicted, "Event", namespaces.empty() ? "" : namespaces[i], found[i]);
   });
   for (Inventory& events : found) inventory.absorb(std::move(events));
   for (const std::optional<Failure>& failure : failures) {

@@ -15,18 +15,18 @@ struct Extras {
   bool managers = false;  // Argo CD's Applications and Flux's objects.
 };
 
-class ApiServer;
+class ObjectSource;
 
 // Adds them to the inventory, and asks for none that nothing in it could use.
-void read_extras(ApiServer& server, Extras extras, Inventory& inventory, Warnings& warnings);
+void read_extras(ObjectSource& source, Extras extras, Inventory& inventory, Warnings& warnings);
 
 // Adds the evictions that Events tell of, in `namespaces` or, given none, in all. Pod status shows
 // many of them too, so a login that may not list Events gets no warning.
-void read_evictions(ApiServer& server, const std::vector<std::string>& namespaces,
+void read_evictions(ObjectSource& source, const std::vector<std::string>& namespaces,
                     Inventory& inventory, Warnings& warnings);
 
 // Gets, by name, the ConfigMaps that can hold a container's memory settings. One that cannot be had
 // leaves those settings unknown.
-void read_config_maps(ApiServer& server, Inventory& inventory, Warnings& warnings);
+void read_config_maps(ObjectSource& source, Inventory& inventory, Warnings& warnings);
 
 }  // namespace snug

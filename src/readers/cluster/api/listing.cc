@@ -31,16 +31,11 @@ UnreadAutoscaler unread_autoscalers(const Listing& listing) {
   return unread;
 }
 
-void fill(ApiServer& server, Listing& listing, Progress& progress) {
+void fill(ObjectSource& source, Listing& listing, Progress& progress) {
   const ListedKind& kind = *listing.kind;
-  const ObjectContext context{.kind = std::string(kind.kind)};
-  listing.failure = server.list(kind.resource, listing.ns, listing.objects,
-                                [&](Inventory& objects, const Doc& object) {
-                                  add_object(objects, object, context);
-                                  progress.advance(1);
-                                });
+  listing.failure = source.list(kind.resource, kind.kind, listing.ns, listing.objects, &progress);
   if (kind.need == Need::kAddOn && listing.failure &&
-      is_absent(server, kind.resource, *listing.failure)) {
+      is_absent(source, kind.resource, *listing.failure)) {
     listing.failure.reset();
   }
   if (listing.failure && kind.is_autoscaler()) {
@@ -95,36 +90,24 @@ std::vector<Gap> gaps_in(const std::vector<Listing>& listings) {
 
 }  // namespace
 
-std::optional<Failure> list_objects(ApiServer& server, const ApiResource& resource,
-                                    std::string_view kind, const std::string& ns,
-                                    Inventory& inventory) {
-  const ObjectContext context{.kind = std::string(kind)};
-  Inventory listed;
-  auto failure = server.list(resource, ns, listed, [&](Inventory& objects, const Doc& object) {
-    add_object(objects, object, context);
-  });
-  inventory.absorb(std::move(listed));
-  return failure;
-}
-
 bool is_expected(const ListedKind& kind, const Failure& failure, bool confined) {
   if (kind.need == Need::kWorkload) return false;
   return failure.status == 404 || (failure.denied() && (confined || kind.need == Need::kAddOn));
 }
 
 // RBAC refuses before the server looks for the resource, and Argo CD shares the Rollouts' group.
-bool is_absent(ApiServer& server, const ApiResource& resource, const Failure& failure) {
+bool is_absent(ObjectSource& source, const ApiResource& resource, const Failure& failure) {
   return failure.status == 404 ||
          (failure.denied() &&
-          (!may_have(server.discover(resource.version_path())["resources"], resource.plural) ||
+          (!may_have(source.discover(resource.version_path())["resources"], resource.plural) ||
            (!resource.group().empty() &&
-            !may_have(server.discover("/apis")["groups"], resource.group()))));
+            !may_have(source.discover("/apis")["groups"], resource.group()))));
 }
 
-std::vector<Listing> list_kinds(ApiServer& server, const std::vector<std::string>& namespaces) {
-  Progress progress(server.endpoint().env.progress, "Reading the cluster", "objects");
+std::vector<Listing> list_kinds(ObjectSource& source, const std::vector<std::string>& namespaces) {
+  Progress progress(source.endpoint().env.progress, "Reading the cluster", "objects");
   // Asked alone, so that a dead server or a bad login is met once.
-  const Doc discovery = server.discover("/apis");
+  const Doc discovery = source.discover("/apis");
   std::vector<Listing> listings;
   for (const ListedKind& kind : kListedKinds) {
     if (kind.need == Need::kAddOn && !may_have(discovery["groups"], kind.resource.group()))
@@ -136,7 +119,7 @@ std::vector<Listing> list_kinds(ApiServer& server, const std::vector<std::string
     }
   }
   parallel_for(listings.size(), ApiServer::kListsAtOnce,
-               [&](std::size_t index) { fill(server, listings[index], progress); });
+               [&](std::size_t index) { fill(source, listings[index], progress); });
   return listings;
 }
 

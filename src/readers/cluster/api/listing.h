@@ -6,6 +6,7 @@
 
 #include "base/warnings.h"
 #include "cluster/api/kinds.h"
+#include "cluster/api/object_source.h"
 #include "kube/inventory.h"
 
 namespace snug {
@@ -21,15 +22,10 @@ struct Listing {
 };
 
 // Lists every kind that the cluster has, in each of `namespaces` or, given none, in all at once.
-std::vector<Listing> list_kinds(ApiServer& server, const std::vector<std::string>& namespaces);
-
-// Adds the objects of `ns` (empty for all), which are of this kind. After a failure it adds none.
-std::optional<Failure> list_objects(ApiServer& server, const ApiResource& resource,
-                                    std::string_view kind, const std::string& ns,
-                                    Inventory& inventory);
+std::vector<Listing> list_kinds(ObjectSource& source, const std::vector<std::string>& namespaces);
 
 // Whether a read failed only because the cluster has no such resource.
-bool is_absent(ApiServer& server, const ApiResource& resource, const Failure& failure);
+bool is_absent(ObjectSource& source, const ApiResource& resource, const Failure& failure);
 
 // Whether the result still counts as whole. `confined` says that namespaces were named.
 bool is_expected(const ListedKind& kind, const Failure& failure, bool confined);

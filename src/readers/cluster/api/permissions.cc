@@ -79,7 +79,8 @@ Presence ask(ApiServer& server, const PermissionCheck& check, const ApiResource&
   const auto failure = server.peek(resource, ns, by_name ? "dns-autoscaler" : "");
   // RBAC comes first, so only a login that may get an object learns that there is none.
   if (!failure || (by_name && failure->status == 404)) return Presence::kThere;
-  if (is_absent(server, resource, *failure)) return Presence::kAbsent;
+  ObjectSource source(server);
+  if (is_absent(source, resource, *failure)) return Presence::kAbsent;
   if (failure->denied()) return Presence::kForbidden;
   throw Error(failure->error);
 }

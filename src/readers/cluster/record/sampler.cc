@@ -158,7 +158,8 @@ Sampler::Readings Sampler::read_metrics(const std::string& ns) {
     if (const auto pod = read_pod_metrics(object)) all[pod->ns].push_back(*pod);
   });
   if (!failure) return readings;
-  if (is_absent(server, resource, *failure)) {
+  ObjectSource source(server);
+  if (is_absent(source, resource, *failure)) {
     throw Error("the cluster has no metrics API (metrics.k8s.io)",
                 "Install metrics-server, until `kubectl top pods` works");
   }
@@ -186,7 +187,8 @@ Inventory Sampler::list_workloads(const std::string& ns, Warnings& warnings) {
   for (const ListedKind& kind : kListedKinds) {
     const bool is_built_in = kind.need == ListedKind::Need::kWorkload;
     if (!is_built_in && kind.kind != "Rollout") continue;
-    const auto failure = list_objects(cluster_->server(), kind.resource, kind.kind, ns, inventory);
+    const auto failure =
+        ObjectSource(cluster_->server()).list(kind.resource, kind.kind, ns, inventory);
     if (!failure || (!is_built_in && (failure->denied() || failure->status == 404))) continue;
     if (!failure->denied()) throw Error(failure->error);
     if (kind.kind == "Pod") throw forbidden(kind.resource, ns);
