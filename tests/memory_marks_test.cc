@@ -215,6 +215,15 @@ TEST_F(MemoryMarksTest, EachPathVictoriaMetricsAndASnapshotAgree) {
                                    .json());
 }
 
+TEST_F(MemoryMarksTest, ShortReadsIntoAStoreFindNoNeedThatOneReadDoesNot) {
+  const Arguments stored{"--store", folder.path("store")};
+  for (const Seconds left : {6 * kDay, 3 * kDay, 2 * kDay, kDay, 5 * kHour, kHour, 10 * kMinute}) {
+    const Arguments until{"--end", std::to_string(kWeek.end - left)};
+    ASSERT_EQ(run(store->url(), stored + until).status, 0);
+  }
+  expect_same_advice(advice("keep"), run(store->url(), stored).json());
+}
+
 TEST_F(MemoryMarksTest, AMarkThatCannotBeReadHoldsMemoryAndNotCpu) {
   const StandIn refusing([&](const SeenRequest& request) {
     return contains(request.parameter("query"), "max_usage")

@@ -43,7 +43,8 @@ void refuse_what_cannot_combine(const Invocation& invocation) {
 Flags flags_for(Flags flags, std::size_t index) {
   const std::size_t count = flags.values(flag::kContext).size();
   std::vector<Flag> paired = login_flags().flags;
-  paired.insert(paired.end(), {flag::kContext, flag::kPrometheus, flag::kPrometheusSelector});
+  paired.insert(paired.end(),
+                {flag::kContext, flag::kPrometheus, flag::kPrometheusSelector, flag::kStore});
   for (const Flag& one : paired) {
     const std::vector<std::string> values = flags.values(one);
     if (values.size() < 2 || one.value.empty() || one.name == flag::kPrometheusHeader.name)
@@ -79,6 +80,11 @@ void keep_apart(const ContextRun& one, const ContextRun& other, Warnings& warnin
   }
   if (one.server == other.server) {
     return warnings.add(both + " are one cluster, so what both see counts twice in the totals.");
+  }
+  if (one.flags.has(flag::kStore) &&
+      one.flags.value(flag::kStore) == other.flags.value(flag::kStore)) {
+    throw Error(both + " would share one store, which belongs to one cluster",
+                "After each --context give its own --store");
   }
   if (!read_the_same_series(one, other)) return;
   // This lists the store's clusters, if it has several.

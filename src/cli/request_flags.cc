@@ -6,6 +6,7 @@
 #include "cli/login_flags.h"
 #include "cli/shared_flags.h"
 #include "cli/source_flags.h"
+#include "cluster/store/store.h"
 #include "engine/target.h"
 #include "history/prometheus/matchers.h"
 
@@ -176,6 +177,14 @@ Request request_from(const Flags& flags, Warnings& warnings) {
           "the parameters after the '?' in --prometheus are not sent. For one cluster of a store, "
           "use --prometheus-selector.");
     }
+  }
+  if (flags.has(flag::kStore)) {
+    if (!request.reads_prometheus()) {
+      throw Error(
+          "--store keeps the history of a cluster or a Prometheus, and this run reads neither's",
+          "Leave out --store, or use --context or --prometheus in place of the files");
+    }
+    request.store = std::make_shared<Store>(flags.value(flag::kStore));
   }
   return request;
 }

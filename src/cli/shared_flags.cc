@@ -69,6 +69,10 @@ const Flag kPrometheusSelector{
     "prometheus-selector", 0, "MATCHERS",
     "Picks one cluster in a store that holds several, such as cluster=prod"};
 
+const Flag kStore{"store", 0, "FOLDER",
+                  "Keep summaries of history here, so that a later run reads only what is new, and "
+                  "history outlives Prometheus's retention"};
+
 const Flag kFailOn{"fail-on", 0, "SEVERITY", "Exit with 1 on a finding this severe or worse",
                    "error"};
 
@@ -112,8 +116,8 @@ FlagGroup scope_flags() {
 
 FlagGroup history_flags() {
   return {"History",
-          {flag::kPrometheus, flag::kPrometheusSelector, flag::kUsage, flag::kHistory, flag::kEnd,
-           with_choices(flag::kReadPath, read_path_names()), flag::kPrometheusLabels}};
+          {flag::kPrometheus, flag::kPrometheusSelector, flag::kUsage, flag::kStore, flag::kHistory,
+           flag::kEnd, with_choices(flag::kReadPath, read_path_names()), flag::kPrometheusLabels}};
 }
 
 FlagGroup finding_flags() { return {"Findings", {with_choices(flag::kFailOn, fail_on_choices())}}; }

@@ -15,7 +15,7 @@ extern const Flag kKubeconfig, kContext, kRequestTimeout, kSnapshot;
 extern const Flag kFilename, kValues, kRelease, kSet, kKubeVersion, kExclude, kPull, kRender;
 extern const Flag kNamespace, kAllNamespaces, kSelector, kWorkload, kPool;
 extern const Flag kPrometheus, kUsage, kHistory, kEnd, kReadPath, kPrometheusLabels;
-extern const Flag kPrometheusSelector;
+extern const Flag kPrometheusSelector, kStore;
 extern const Flag kFailOn;
 extern const Flag kOutput, kOut;
 extern const Flag kHelp, kVersion;

@@ -3,12 +3,14 @@
 #include "base/text.h"
 #include "cluster/served_history.h"
 #include "cluster/snapshot/snapshot_file.h"
+#include "cluster/store/store.h"
 #include "cluster/watch/mirror.h"
 #include "demo/sample.h"
 #include "engine/fix_reach.h"
 #include "engine/live_join.h"
 #include "engine/load_checks.h"
 #include "engine/load_files.h"
+#include "engine/stored_history.h"
 #include "history/csv/usage_file.h"
 
 namespace snug {
@@ -33,6 +35,15 @@ class Loader {
 
   Dataset run() {
     read_objects();
+    if (has_store()) {
+      state().trail_of = [store = request_.store](const ContainerKey& key) {
+        try {
+          return store->trail_of(key);
+        } catch (const std::runtime_error&) {
+          return std::vector<TrailPoint>();  // The next read of the store says what is wrong.
+        }
+      };
+    }
     if (has_history_) hold_shared();
     state().claim(request_.claimed_managers);
     data_.object_warnings = warnings_;
@@ -49,6 +60,26 @@ class Loader {
 
  private:
   ClusterState& state() const { return *data_.state; }
+
+  bool has_store() const { return request_.store && request_.reads_prometheus(); }
+
+  void open_store() {
+    const std::string prometheus = request_.prometheus ? request_.prometheus->url.text() : "";
+    request_.store->open(provenance_of(cluster_ ? &*cluster_ : nullptr, prometheus,
+                                       request_.prometheus_options.selector),
+                         request_.history_length(), warnings_);
+    request_.store->guard(warnings_, [&] { require_store_ends_in_time(request_); });
+  }
+
+  // Events expire in an hour, and a deleted pod's status is gone.
+  void add_stored_evictions(Inventory& inventory, const Scope& scope) {
+    if (!has_store()) return;
+    request_.store->guard(warnings_, [&] {
+      for (Eviction& one : request_.store->evictions()) {
+        if (scope.has_namespace(one.ns)) inventory.evictions.push_back(std::move(one));
+      }
+    });
+  }
 
   // `fix` goes further, and takes no raise from such a history either.
   void hold_shared() {
@@ -72,6 +103,7 @@ class Loader {
     } else if (request_.cluster) {
       cluster_.emplace(*request_.cluster);
     }
+    if (has_store()) open_store();
     if (request_.manifests) return read_files();
     if (cluster_) return read_cluster(scope);
     if (snapshot_) return read_snapshot(scope);
@@ -90,22 +122,44 @@ class Loader {
   }
 
   void read_files() {
-    files_ = load_files(request_,
-                        {cluster_ ? &*cluster_ : nullptr, snapshot_ ? &*snapshot_ : nullptr,
-                         [&] { return read_usage(); }},
-                        data_, warnings_);
+    files_ = load_files(
+        request_,
+        {cluster_ ? &*cluster_ : nullptr, snapshot_ ? &*snapshot_ : nullptr,
+         [&] { return read_usage(); },
+         [&](Inventory& live, const Scope& scope) { add_stored_evictions(live, scope); }},
+        data_, warnings_);
     state().read_at = env_.now();
     has_history_ = files_.has_history;
     require_something_in_files(state(), request_, warnings_);
   }
 
-  void read_cluster(Scope scope) {
-    if (request_.in_default_namespace) scope.namespaces = {cluster_->default_namespace()};
-    Inventory inventory = request_.mirror
+  StoredObjects objects_of(Scope& scope) {
+    StoredObjects objects;
+    try {
+      objects.inventory = request_.mirror
                               ? request_.mirror->inventory(scope, warnings_, request_.extras)
                               : cluster_->read_inventory(scope, warnings_, request_.extras);
-    state() = ClusterState(std::move(inventory), scope);
-    state().read_at = env_.now();
+    } catch (const Error& error) {
+      std::optional<StoredObjects> stored;
+      if (request_.mirror && has_store()) {
+        request_.store->guard(warnings_,
+                              [&] { stored = request_.store->objects(scope.namespaces); });
+      }
+      if (!stored) throw;
+      warnings_.add_failure(fmt::format("the objects are those that the store kept at {}: {}",
+                                        format_time(stored->read_at), error.what()));
+      return std::move(*stored);
+    }
+    objects.read_at = request_.mirror ? request_.mirror->current_as_of() : env_.now();
+    return objects;
+  }
+
+  void read_cluster(Scope scope) {
+    if (request_.in_default_namespace) scope.namespaces = {cluster_->default_namespace()};
+    StoredObjects objects = objects_of(scope);
+    add_stored_evictions(objects.inventory, scope);
+    state() = ClusterState(std::move(objects.inventory), scope);
+    state().read_at = objects.read_at;
     const std::string& context = state().context = cluster_->context();
     if (request_.allows_empty_cluster) return;
     require_workloads(state(), context.empty() ? "" : " of the context '" + context + "'");
@@ -166,11 +220,13 @@ class Loader {
     if (!request_.may_have_history()) {
       throw NoPrometheus(kNoHistoryGiven, "Add --usage, --prometheus, --snapshot or --context");
     }
-    const std::vector<Endpoint> candidates =
-        request_.prometheus ? std::vector{*request_.prometheus}
-                            : cluster_->find_prometheus(state().scope().namespaces, warnings_);
+    const auto candidates = [&] {
+      return request_.prometheus ? std::vector{*request_.prometheus}
+                                 : cluster_->find_prometheus(state().scope().namespaces, warnings_);
+    };
+    if (has_store()) return read_through_store(request_, env_, candidates, data_, warnings_);
     const WorkloadsToRead workloads(state());
-    return read_prometheus(candidates, workloads.wanted(), workloads.all(),
+    return read_prometheus(candidates(), workloads.wanted(), workloads.all(),
                            request_.prometheus_options, warnings_);
   }
 

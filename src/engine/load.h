@@ -20,6 +20,9 @@ struct Dataset {
   // The newest version of MutatingAdmissionPolicy that the server offers, or empty for none.
   // Nothing if no server was asked.
   std::optional<std::string> admission_version;
+  // These two are set only with a store. The first is when the least current history was read.
+  Timestamp history_as_of = 0;
+  bool reached_prometheus = false;
 };
 
 // The reading itself worked.

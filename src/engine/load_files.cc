@@ -69,7 +69,9 @@ ClusterState read_live(const Request& request, const BesideFiles& beside, const 
   if (beside.cluster == nullptr) return beside.snapshot->take_objects({}, warnings);
   Scope wide{request.scope.namespaces};
   if (wide.namespaces.empty()) wide.namespaces = namespaces_named(files, data.unplaced);
-  ClusterState live(beside.cluster->read_inventory(wide, warnings, request.extras), {});
+  Inventory inventory = beside.cluster->read_inventory(wide, warnings, request.extras);
+  beside.add_stored_evictions(inventory, wide);
+  ClusterState live(std::move(inventory), {});
   live.context = beside.cluster->context();
   return live;
 }

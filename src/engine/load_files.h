@@ -12,6 +12,7 @@ struct BesideFiles {
   Cluster* cluster = nullptr;
   SnapshotFile* snapshot = nullptr;
   std::function<History()> read_usage;
+  std::function<void(Inventory&, const Scope&)> add_stored_evictions;
 };
 
 // What a later read of history must know.

@@ -13,6 +13,7 @@
 namespace snug {
 
 class Mirror;
+class Store;
 
 // How much a caller needs history.
 enum class HistoryNeed : std::uint8_t {
@@ -40,6 +41,7 @@ struct Request {
   std::vector<std::string> usage_files;
   std::optional<Endpoint> prometheus;    // Nothing to find it in the cluster.
   PrometheusOptions prometheus_options;  // Its window is set when it is read.
+  std::shared_ptr<Store> store;          // Keeps what Prometheus gave. May be null.
   std::optional<Seconds> history;        // Nothing for `default_history`, or a snapshot's own.
   Seconds default_history = 14 * kDay;
   std::optional<Timestamp> end;  // Nothing for the clock's time, or a file's last sample.
@@ -62,6 +64,9 @@ struct Request {
 
   bool names_history() const { return prometheus || !usage_files.empty(); }
   bool may_have_history() const { return names_history() || cluster || !snapshot.empty(); }
+  bool reads_prometheus() const {
+    return !sample && usage_files.empty() && (prometheus || (cluster && snapshot.empty()));
+  }
   Seconds history_length() const { return history.value_or(default_history); }
 
   // A copy whose servers use `env`, and whose window is fixed by its clock.

@@ -2,29 +2,47 @@
 
 #include <chrono>
 #include <condition_variable>
+#include <thread>
+
+#include "serve/refresher.h"
 
 namespace snug {
+namespace {
+
+// metrics-server's own resolution is 15 to 60 seconds.
+constexpr Seconds kBetweenSamples = 30;
+// With no answer at all, the first failure is tried again this soon, and each later one after twice
+// as long.
+constexpr Seconds kFirstRetry = 2;
+
+// False if it is asked to stop.
+bool sleep_until(std::chrono::steady_clock::time_point time, const std::stop_token& stop) {
+  std::mutex mutex;
+  std::unique_lock lock(mutex);
+  std::condition_variable_any().wait_until(lock, stop, time, [] { return false; });
+  return !stop.stop_requested();
+}
+
+std::chrono::steady_clock::time_point seconds_from_now(Seconds length) {
+  return std::chrono::steady_clock::now() + std::chrono::seconds(length);
+}
+
+}  // namespace
 
 void run_loop(const LoopOptions& options, Board& board, const std::stop_token& stop) {
-  std::mutex mutex;
-  std::condition_variable_any nap;
-  while (!stop.stop_requested()) {
-    ServiceStatus status = board.read();
-    ++status.refreshes;
-    try {
-      Answer answer{.as_of = options.env.now()};
-      const Dataset data = load(options.request, options.env, answer.warnings);
-      answer.analysis = std::make_shared<Analysis>(analyze(data, options.config, answer.warnings));
-      status.answer = std::make_shared<Answer>(std::move(answer));
-      status.failure.clear();
-    } catch (const Error& error) {
-      ++status.failures;
-      status.failure = error.what();
-      options.log(LogLevel::kError, "refresh failed", Doc::map({{"cause", status.failure}}));
+  Refresher refresher(options);
+  const std::jthread sampler([&](const std::stop_token& done) {
+    while (sleep_until(seconds_from_now(std::min(kBetweenSamples, options.refresh)), done)) {
+      refresher.sample();
     }
-    board.post(std::move(status));
-    std::unique_lock lock(mutex);
-    nap.wait_for(lock, stop, std::chrono::seconds(options.refresh), [] { return false; });
+  });
+  for (Seconds retry = kFirstRetry;; retry = std::min(2 * retry, options.refresh)) {
+    const auto due = seconds_from_now(options.refresh);
+    refresher.refresh(board);
+    // A refresh that takes longer than the interval still leaves the servers a pause.
+    const auto next = board.read().answer ? std::max(due, seconds_from_now(options.refresh / 10))
+                                          : std::min(due, seconds_from_now(retry));
+    if (!sleep_until(next, stop)) return;
   }
 }
 

@@ -29,7 +29,8 @@ Command doctor_command() {
                    {"A given Prometheus", "--prometheus http://localhost:9090"}},
       .flags = {flags_without(scope_flags(), "Namespaces",
                               {flag::kSelector, flag::kPool, flag::kWorkload}),
-                cluster_flags(), flags_without(history_flags(), "Metrics", {flag::kUsage}),
+                cluster_flags(),
+                flags_without(history_flags(), "Metrics", {flag::kUsage, flag::kStore}),
                 login_flags(), output_flags()},
       .run = run_doctor,
   };

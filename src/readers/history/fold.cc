@@ -86,7 +86,8 @@ void rank_burst_at_midnight(std::span<const float> values, float p95, int step, 
   }
 }
 
-// A peak from a time with no minutes of history goes to the next day that has some, or the last.
+}  // namespace
+
 Day* home_of(Timestamp at, std::vector<Day>& days) {
   Day* home = nullptr;
   for (Day& day : days) {
@@ -96,8 +97,6 @@ Day* home_of(Timestamp at, std::vector<Day>& days) {
   }
   return home;
 }
-
-}  // namespace
 
 Day& Fold::day_at(Timestamp at) {
   Day& day = days_[midnight_before(at)];

@@ -39,4 +39,8 @@ class Fold {
   Minutes cfs_throttled_;
 };
 
+// A peak from a time with no minutes of history goes to the next day that has some, or the last.
+// Null if none has.
+Day* home_of(Timestamp at, std::vector<Day>& days);
+
 }  // namespace snug

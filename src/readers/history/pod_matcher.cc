@@ -46,6 +46,11 @@ LastPart split_last(std::string_view name) {
 
 }  // namespace
 
+std::span<const Workload> workloads_in(std::span<const Workload> all, const std::string& ns) {
+  return std::ranges::equal_range(
+      all, ns, {}, [](const Workload& workload) -> const std::string& { return workload.key.ns; });
+}
+
 PodMatcher::PodMatcher(std::span<const Workload> namespace_workloads) {
   const WorkloadKey* previous = nullptr;
   for (const Workload& workload : namespace_workloads) {

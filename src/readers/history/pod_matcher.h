@@ -10,6 +10,9 @@
 
 namespace snug {
 
+// Those of one namespace, from a sorted list.
+std::span<const Workload> workloads_in(std::span<const Workload> all, const std::string& ns);
+
 // Tells which of a namespace's workloads a pod belonged to, though the pod may be long gone. It
 // asks the live pods, then the recorded owners, and then the exact shape of the name.
 class PodMatcher {

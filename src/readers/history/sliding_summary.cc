@@ -7,14 +7,6 @@
 namespace snug {
 namespace {
 
-Minute first_minute_of(PodId id, const Summary& summary) {
-  for (const Day& day : summary.days) {
-    const auto pod = std::ranges::lower_bound(day.pods, id, {}, &PodDay::id);
-    if (pod != day.pods.end() && pod->id == id) return day.start / kMinute + pod->first;
-  }
-  return kNever;
-}
-
 // Of the open minutes before `to`.
 Summary fold_open(const SlidingSummary& sliding, Minute to, Timestamp read_until) {
   Fold fold({sliding.since, read_until});
@@ -34,6 +26,14 @@ Summary fold_open(const SlidingSummary& sliding, Minute to, Timestamp read_until
 bool holds_nothing(const PodUsage& pod) { return pod == PodUsage{.began = pod.began}; }
 
 }  // namespace
+
+Minute first_minute_of(PodId id, const Summary& summary) {
+  for (const Day& day : summary.days) {
+    const auto pod = std::ranges::lower_bound(day.pods, id, {}, &PodDay::id);
+    if (pod != day.pods.end() && pod->id == id) return day.start / kMinute + pod->first;
+  }
+  return kNever;
+}
 
 void SlidingSummary::add(PodId id, const PodUsage& pod) {
   auto [first, end] = pod.with_data();

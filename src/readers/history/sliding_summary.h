@@ -6,17 +6,7 @@
 
 namespace snug {
 
-// One container's history, kept up to date from the new samples alone. A refresh goes:
-//
-//   for each pod:  sliding.add(id, usage.part(from / kMinute));
-//   sliding.close(midnight_before(from));
-//   sliding.closed.drop_before(now - retention);
-//   advise on sliding.summary(now)
-//
-// `from` lies before the last refresh by as long as a sample may be late. The read begins at least
-// two scrapes and ten minutes before that, because a rate needs the sample before it and a series
-// that a read cuts off may look like a start. Kills are merged into `closed` as a Summary of their
-// own. encode_checkpoint saves all of it.
+// One container's history, kept up to date from the new samples alone. A Slide adds each read.
 //
 // Which replica is the busiest depends on a whole day, so each pod's minutes are held until they
 // are closed: 4 bytes a minute for each series. Closing at midnight gives what one Fold of all
@@ -36,5 +26,8 @@ struct SlidingSummary {
 
   bool operator==(const SlidingSummary&) const = default;
 };
+
+// kNever if the summary does not have that pod.
+Minute first_minute_of(PodId id, const Summary& summary);
 
 }  // namespace snug

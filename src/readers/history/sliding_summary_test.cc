@@ -7,6 +7,7 @@
 #include "cluster/snapshot/snapshot.h"
 #include "history/fold.h"
 #include "history/prometheus/slots.h"
+#include "history/slide.h"
 #include "support/error_of.h"
 
 namespace snug::history_sliding_summary_test {
@@ -65,7 +66,7 @@ struct Past {
   }
 
   // What a read at `now` gives, without the peaks that lie ahead.
-  void feed(SlidingSummary& sliding, Timestamp from, Timestamp now) const {
+  void feed(auto& sliding, Timestamp from, Timestamp now) const {
     for (const auto& [id, pod] : pods) {
       PodUsage read = pod.part(from / kMinute, now / kMinute);
       std::erase_if(read.peaks.memory, [&](const DayPeak& peak) { return peak.at >= now; });
@@ -180,12 +181,65 @@ TEST(SlidingSummary, FoldingInSeveralGoesWithSavesBetweenEqualsOne) {
                      past.window.end);
       past.feed(sliding, from, now);
       sliding.close(midnight_before(now - 20 * kMinute));
-      const SlidingSummary loaded = decode_checkpoint(encode_checkpoint(sliding), "x");
+      const SlidingSummary loaded = decode_checkpoint(encode_checkpoint({sliding}), "x").usage;
       ASSERT_TRUE(loaded == sliding);
       sliding = loaded;
     }
     expect_same(sliding.summary(past.window.end), past.at_once());
   });
+}
+
+void slide(const Past& past, SlidingSummary& sliding, Window taken) {
+  Slide one(sliding, taken, midnight_before(taken.end - kHour));
+  past.feed(one, taken.start, taken.end);
+  one.finish();
+}
+
+TEST(Slide, ReadsOfAnyLengthThatOverlapEqualOne) {
+  for_each_past([](Past& past) {
+    SlidingSummary sliding;
+    for (Timestamp now = past.window.start; now < past.window.end;) {
+      const Timestamp from = std::max(past.window.start, now - past.below(30) * kMinute);
+      now = std::min(now + past.below(past.below(2) == 0 ? 5 * kHour : 3 * kDay), past.window.end);
+      slide(past, sliding, {from, now});
+      sliding = decode_checkpoint(encode_checkpoint({sliding}), "x").usage;
+    }
+    expect_same(sliding.summary(past.window.end), past.at_once());
+    for (const auto& entry : sliding.open) EXPECT_GT(entry.first.first, past.window.end - 2 * kDay);
+  });
+}
+
+TEST(Slide, AReadFromFurtherBackAddsEachMinuteOnce) {
+  for_each_past([](Past& past) {
+    SlidingSummary sliding;
+    slide(past, sliding, {past.any_minute() * kMinute, past.window.end});
+    slide(past, sliding, past.window);
+    slide(past, sliding, past.window);
+    const Summary got = sliding.summary(past.window.end);
+    const Summary wanted = past.at_once();
+    ASSERT_EQ(got.days.size(), wanted.days.size());
+    for (std::size_t i = 0; i < got.days.size(); ++i) {
+      EXPECT_EQ(got.days[i].usage.memory.peak, wanted.days[i].usage.memory.peak);
+      EXPECT_EQ(got.days[i].usage.memory.minutes(), wanted.days[i].usage.memory.minutes());
+      EXPECT_EQ(got.days[i].usage.cpu.minutes(), wanted.days[i].usage.cpu.minutes());
+    }
+  });
+}
+
+TEST(Slide, APeakCountsThoughItsDayIsClosedOrHasNoMinutes) {
+  const auto peak_after = [](SlidingSummary& sliding, Timestamp peak_at, Bytes peak) {
+    PodUsage pod;
+    pod.add_sample(Resource::kMemory, kMidnight + 5 * kHour, kMi, 0);
+    pod.raise_peak(Resource::kMemory, peak_at, static_cast<double>(peak));
+    Slide one(sliding, {kMidnight - 9 * kDay, kMidnight + 6 * kHour}, kMidnight);
+    one.add(pod_id("a"), pod);
+    one.finish();
+    return sliding.summary(kMidnight + kDay).days.at(0).usage.memory.peak;
+  };
+  SlidingSummary sliding;
+  EXPECT_EQ(peak_after(sliding, kMidnight - 5 * kDay, kGi), kGi);
+  sliding.close(kMidnight + kDay);
+  EXPECT_EQ(peak_after(sliding, kMidnight + kHour, 2 * kGi), 2 * kGi);
 }
 
 // Scrapes every 40 seconds, of which a read sees those from `from` to `to`.
@@ -249,9 +303,9 @@ TEST(Checkpoint, NamesForeignDamagedAndUnsoundBytes) {
   SlidingSummary sliding;
   sliding.add({}, scraped(0, kMidnight + kHour));
   EXPECT_THAT(error_in(encode_snapshot({})), testing::HasSubstr("x is not a snug checkpoint"));
-  EXPECT_THAT(error_in(encode_checkpoint(sliding).substr(0, 40)), testing::HasSubstr("or cut"));
+  EXPECT_THAT(error_in(encode_checkpoint({sliding}).substr(0, 40)), testing::HasSubstr("or cut"));
   sliding.closed_until = kMidnight;
-  EXPECT_THAT(error_in(encode_checkpoint(sliding)), testing::HasSubstr("outside their day"));
+  EXPECT_THAT(error_in(encode_checkpoint({sliding})), testing::HasSubstr("outside their day"));
 }
 
 // Saved summaries hold these, so they must never change.

@@ -6,7 +6,6 @@
 #include <csignal>
 #include <thread>
 
-#include "base/doc.h"
 #include "base/http/retry_budget.h"
 #include "base/os/clock.h"
 #include "base/text.h"
@@ -14,7 +13,6 @@
 #include "cluster/api/listing.h"
 #include "cluster/login/kubeconfig.h"
 #include "history/pod_matcher.h"
-#include "kube/quantity.h"
 
 namespace snug {
 namespace {
@@ -46,58 +44,10 @@ bool Pacer::wait() const {
 
 namespace {
 
-// No node has more. A counter that steps back has made metrics servers report far more.
-constexpr double kMostCores = 10'000;
-
-// The API gives nanocores, which `parse_thousandths` would round up to a millicore.
-std::optional<double> cores_in(std::string_view text) {
-  std::optional<double> cores;
-  if (text.ends_with('n') || text.ends_with('u')) {
-    cores = parse_number(text.substr(0, text.size() - 1));
-    if (cores) *cores /= text.ends_with('n') ? 1e9 : 1e6;
-  } else if (const auto millicores = parse_thousandths(text)) {
-    cores = static_cast<double>(*millicores) / kCore;
-  }
-  return !text.starts_with('-') && cores <= kMostCores ? cores : std::nullopt;
-}
-
-std::optional<Bytes> bytes_in(std::string_view text) {
-  const auto bytes = parse_units(text);
-  return bytes >= 0 && bytes < kMaxAmount ? bytes : std::nullopt;
-}
-
-// Reads a PodMetrics object, all but its workloads. Nothing if it has no time or no value.
-std::optional<PodReading> read_pod_metrics(const Doc& object) {
-  PodReading reading{.ns = object.at_path("metadata.namespace").text(),
-                     .pod = object.at_path("metadata.name").text(),
-                     .at = parse_time(object["timestamp"].text()).value_or(0)};
-  for (const Doc& container : object["containers"]) {
-    ContainerReading one{container["name"].text(), cores_in(container.at_path("usage.cpu").text()),
-                         bytes_in(container.at_path("usage.memory").text())};
-    if ((one.cores || one.bytes) && is_plain_name(one.container) && one.container != "POD") {
-      reading.containers.push_back(std::move(one));
-    }
-  }
-  if (reading.at == 0 || reading.containers.empty() || !is_plain_name(reading.ns) ||
-      !is_plain_name(reading.pod)) {
-    return std::nullopt;
-  }
-  return reading;
-}
-
 // Labels change, and another workload may come to use a pod's name.
 constexpr Seconds kJoinLifetime = 15 * kMinute;
 // Past this many namespaces, one list of the whole cluster is cheaper.
 constexpr std::size_t kMostListedApart = 10;
-
-std::string place_of(const std::string& ns) {
-  return ns.empty() ? "cluster-wide" : "in namespace " + ns;
-}
-
-Error forbidden(const ApiResource& resource, const std::string& ns) {
-  return {fmt::format("this login may not list {} {}", resource.name(), place_of(ns)),
-          "Name your own namespace with -n, or ask for the 'list' permission"};
-}
 
 // Notes a failure in the round, so that one namespace's does not cost the others their rows.
 template <typename Step>
@@ -129,10 +79,11 @@ Sampler::Round Sampler::sample(Warnings& warnings) {
   if (!cluster_) attempt(round, [&] { cluster_ = std::make_unique<Cluster>(options_); });
   if (!cluster_) return round;
 
-  Readings readings;
-  if (scope_.namespaces.empty()) attempt(round, [&] { readings = read_metrics(""); });
+  PodReadings readings;
+  if (scope_.namespaces.empty())
+    attempt(round, [&] { readings = list_pod_metrics(cluster_->server(), ""); });
   for (const std::string& ns : scope_.namespaces) {
-    attempt(round, [&] { readings.merge(read_metrics(ns)); });
+    attempt(round, [&] { readings.merge(list_pod_metrics(cluster_->server(), ns)); });
   }
   join_new_pods(readings, round, warnings);
 
@@ -150,25 +101,7 @@ Sampler::Round Sampler::sample(Warnings& warnings) {
   return round;
 }
 
-Sampler::Readings Sampler::read_metrics(const std::string& ns) {
-  ApiServer& server = cluster_->server();
-  const ApiResource& resource = kPodMetrics.resource;
-  Readings readings;
-  const auto failure = server.list(resource, ns, readings, [](Readings& all, const Doc& object) {
-    if (const auto pod = read_pod_metrics(object)) all[pod->ns].push_back(*pod);
-  });
-  if (!failure) return readings;
-  ObjectSource source(server);
-  if (is_absent(source, resource, *failure)) {
-    throw Error("the cluster has no metrics API (metrics.k8s.io)",
-                "Install metrics-server, until `kubectl top pods` works");
-  }
-  if (failure->denied()) throw forbidden(resource, ns);
-  throw Error("the metrics API failed: " + failure->error.cause(),
-              "Check that `kubectl top pods` works");
-}
-
-void Sampler::join_new_pods(const Readings& readings, Round& round, Warnings& warnings) {
+void Sampler::join_new_pods(const PodReadings& readings, Round& round, Warnings& warnings) {
   std::vector<std::string> stale;
   for (const auto& [ns, pods] : readings) {
     const Joined& joined = joined_[ns];
@@ -191,7 +124,7 @@ Inventory Sampler::list_workloads(const std::string& ns, Warnings& warnings) {
         ObjectSource(cluster_->server()).list(kind.resource, kind.kind, ns, inventory);
     if (!failure || (!is_built_in && (failure->denied() || failure->status == 404))) continue;
     if (!failure->denied()) throw Error(failure->error);
-    if (kind.kind == "Pod") throw forbidden(kind.resource, ns);
+    if (kind.kind == "Pod") throw may_not_list(kind.resource, ns);
     warnings.add(fmt::format(
         "listing {} is forbidden, so some pods may be recorded under another workload's name. Ask "
         "for the 'list' permission.",
@@ -201,14 +134,13 @@ Inventory Sampler::list_workloads(const std::string& ns, Warnings& warnings) {
 }
 
 // Of one namespace, or of all if `ns` is empty.
-void Sampler::join(const std::string& ns, const Readings& readings, Warnings& warnings) {
+void Sampler::join(const std::string& ns, const PodReadings& readings, Warnings& warnings) {
   const Inventory inventory = list_workloads(ns, warnings);
   const std::vector<Workload> all = find_workloads(inventory);
   for (const auto& [own_ns, pods] : readings) {
     if (!ns.empty() && own_ns != ns) continue;
-    const auto own = std::ranges::equal_range(
-        all, own_ns, {}, [](const Workload& one) -> const std::string& { return one.key.ns; });
-    const PodMatcher matcher({own.begin(), own.end()});
+    const auto own = workloads_in(all, own_ns);
+    const PodMatcher matcher(own);
     std::map<const Workload*, bool> selected;
     for (const Workload& workload : own) selected[&workload] = scope_.selects(workload);
 

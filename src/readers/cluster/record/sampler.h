@@ -9,7 +9,7 @@
 #include <chrono>
 #include "base/time.h"
 #include "cluster/api/cluster.h"
-#include "cluster/record/usage_log.h"
+#include "cluster/record/pod_metrics.h"
 
 namespace snug {
 
@@ -49,11 +49,9 @@ class Sampler {
     Timestamp at = 0;
     std::map<std::string, std::vector<std::string>> workloads;  // By pod; none if out of scope.
   };
-  using Readings = std::map<std::string, std::vector<PodReading>>;  // By namespace.
 
-  Readings read_metrics(const std::string& ns);
-  void join_new_pods(const Readings& readings, Round& round, Warnings& warnings);
-  void join(const std::string& ns, const Readings& readings, Warnings& warnings);
+  void join_new_pods(const PodReadings& readings, Round& round, Warnings& warnings);
+  void join(const std::string& ns, const PodReadings& readings, Warnings& warnings);
   Inventory list_workloads(const std::string& ns, Warnings& warnings);
 
   ClusterOptions options_;

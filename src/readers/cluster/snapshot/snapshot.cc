@@ -119,12 +119,28 @@ Snapshot decode_snapshot(std::string_view bytes, const std::string& path) {
   return decode_as<Snapshot>(kSnapshotFile, bytes, path);
 }
 
-std::string encode_checkpoint(const SlidingSummary& sliding) {
-  return encode_as(kCheckpointFile, snapshot::Writer::write(sliding));
+std::string encode_checkpoint(const Checkpoint& checkpoint) {
+  return encode_as(kCheckpointFile, snapshot::Writer::write(checkpoint));
 }
 
-SlidingSummary decode_checkpoint(std::string_view bytes, const std::string& name) {
-  return decode_as<SlidingSummary>(kCheckpointFile, bytes, name);
+Checkpoint decode_checkpoint(std::string_view bytes, const std::string& name) {
+  return decode_as<Checkpoint>(kCheckpointFile, bytes, name);
+}
+
+std::string encode_closed_days(const Summary& closed) {
+  return encode_as(kCheckpointFile, snapshot::Writer::write(closed));
+}
+
+Summary decode_closed_days(std::string_view bytes, const std::string& name) {
+  return decode_as<Summary>(kCheckpointFile, bytes, name);
+}
+
+std::string encode_inventory(const Inventory& inventory) {
+  return encode_as(kCheckpointFile, snapshot::Writer::write(inventory));
+}
+
+Inventory decode_inventory(std::string_view bytes, const std::string& name) {
+  return decode_as<Inventory>(kCheckpointFile, bytes, name);
 }
 
 }  // namespace snug

@@ -7,7 +7,7 @@
 
 #include "base/warnings.h"
 #include "cluster/scope.h"
-#include "history/sliding_summary.h"
+#include "history/checkpoint.h"
 
 namespace snug {
 
@@ -35,8 +35,12 @@ std::string encode_snapshot(const Snapshot& snapshot);
 // Throws an Error that names `path` unless the bytes are a whole snapshot with sound values.
 Snapshot decode_snapshot(std::string_view bytes, const std::string& path);
 
-// The same for one container's history, which can then go on where it was. `name` is for the Error.
-std::string encode_checkpoint(const SlidingSummary& sliding);
-SlidingSummary decode_checkpoint(std::string_view bytes, const std::string& name);
+// The same for the parts of a store. `name` is for the Error.
+std::string encode_checkpoint(const Checkpoint& checkpoint);
+Checkpoint decode_checkpoint(std::string_view bytes, const std::string& name);
+std::string encode_closed_days(const Summary& closed);
+Summary decode_closed_days(std::string_view bytes, const std::string& name);
+std::string encode_inventory(const Inventory& inventory);
+Inventory decode_inventory(std::string_view bytes, const std::string& name);
 
 }  // namespace snug

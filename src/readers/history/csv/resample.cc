@@ -71,6 +71,10 @@ PodUsage to_minutes(std::span<const RowSample> samples, Seconds step) {
 
 }  // namespace
 
+PodUsage minutes_of_rows(std::span<const RowSample> samples) {
+  return to_minutes(samples, kMinute);
+}
+
 void Resampler::add_pod(std::span<const RowSample> samples) {
   const StepCounts steps = count_steps(samples);
   for (const auto& [step, count] : steps) steps_[step] += count;

@@ -9,6 +9,9 @@
 
 namespace snug {
 
+// One pod's rows, in order of time and at most about a minute apart.
+PodUsage minutes_of_rows(std::span<const RowSample> samples);
+
 // Turns one container's rows into minutes, pod by pod, and folds them. A row stands for the pod's
 // typical step from its own time on, or for the container's if the pod has too few rows to tell.
 class Resampler {

@@ -1,6 +1,5 @@
 #include "history/prometheus/batch.h"
 
-#include "history/fold.h"
 #include "history/prometheus/pod_reader.h"
 
 namespace snug {
@@ -102,34 +101,25 @@ std::vector<Batch> make_batches(const std::vector<WorkloadSeries>& sorted) {
   return batches;
 }
 
-std::map<ContainerKey, Summary> read_batch(MetricsServer& server, Batch batch) {
-  std::map<ContainerKey, Summary> summaries;
-  // Those of one workload at a time, as its pods come together.
-  std::map<ContainerKey, Fold> folds;
-  const auto finish_folds = [&] {
-    for (const auto& [key, fold] : folds) summaries[key] = fold.finish();
-    folds.clear();
-  };
-  const auto add_usage = [&](const ContainerKey& key, const std::string& pod,
-                             const PodUsage& usage) {
-    if (!folds.empty() && folds.begin()->first.workload != key.workload) finish_folds();
-    folds.try_emplace(key, server.window).first->second.add(pod_id(pod), usage);
-  };
+void read_batch(MetricsServer& server, Batch batch, HistorySink& sink) {
   read_in_groups(server, batch, &WorkloadSeries::with_usage, &WorkloadSeries::schemes,
-                 read_pod_usage, add_usage);
-  finish_folds();
-
+                 read_pod_usage,
+                 [&](const ContainerKey& key, const std::string& pod, const PodUsage& usage) {
+                   sink.add_usage(key, pod_id(pod), usage);
+                 });
   read_in_groups(server, with_killed_children(server, batch), &WorkloadSeries::killed,
                  &WorkloadSeries::killed_schemes, read_kills,
                  [&](const ContainerKey& key, const std::string&, const std::vector<Kill>& kills) {
-                   std::vector<Kill>& all = summaries[key].kills;
-                   all.insert(all.end(), kills.begin(), kills.end());
+                   sink.add_kills(key, kills);
                  });
-  for (auto& entry : summaries) std::ranges::stable_sort(entry.second.kills, {}, &Kill::at);
-  std::erase_if(summaries, [](const auto& entry) {
-    return entry.second.days.empty() && entry.second.kills.empty();
-  });
-  return summaries;
+  std::vector<Hold> holds;
+  hold_all(holds, "shared pod names",
+           "Some of its history may be another workload's, whose pods have names of the same "
+           "shape. The cut can be made once kube-state-metrics says whose each pod was.");
+  for (const WorkloadSeries& series : batch) {
+    if (!series.shares_pods) continue;
+    for (const Hold& hold : holds) sink.add_hold(series.workload->key, hold);
+  }
 }
 
 }  // namespace snug

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <map>
 #include <span>
 #include <vector>
 
@@ -13,7 +12,7 @@ using Batch = std::span<const WorkloadSeries>;
 
 std::vector<Batch> make_batches(const std::vector<WorkloadSeries>& sorted);
 
-// Throws Error, and then none of the batch counts.
-std::map<ContainerKey, Summary> read_batch(MetricsServer& server, Batch batch);
+// Throws Error. The caller commits.
+void read_batch(MetricsServer& server, Batch batch, HistorySink& sink);
 
 }  // namespace snug

@@ -8,6 +8,7 @@
 #include "base/os/spool_file.h"
 #include "base/parallel.h"
 #include "base/text.h"
+#include "history/fold.h"
 #include "history/prometheus/batch.h"
 #include "history/prometheus/server.h"
 
@@ -52,16 +53,20 @@ std::size_t thread_count() { return std::clamp<std::size_t>(core_count() + 2, 4,
 
 class HistoryReader {
  public:
-  HistoryReader(MetricsServer& server, Workloads wanted, std::span<const Workload> all)
-      : server_(server), wanted_(wanted), all_(all) {}
+  HistoryReader(MetricsServer& server, Workloads wanted, std::span<const Workload> all,
+                const OpenSink& open_sink)
+      : server_(server), wanted_(wanted), all_(all), open_sink_(open_sink) {}
 
-  History read(Warnings& warnings) {
+  History read(const PrometheusOptions& options, Warnings& warnings) {
+    history_.holds = cover_blind_spots(server_, options, warnings);
+    history_.window = server_.window;
     {
       Progress progress(server_.api.env().progress, "Reading history", "workloads", wanted_.size());
       const std::vector<Workloads> groups = discovery_groups(wanted_);
       parallel_for(groups.size(), thread_count(), [&](std::size_t i) { discover(groups[i]); });
       std::ranges::sort(
           found_, {}, [](const WorkloadSeries& one) -> auto& { return one.workload->key; });
+      commit_those_without_series();
       progress.advance(wanted_.size() - found_.size());
       const std::vector<Batch> batches = make_batches(found_);
       parallel_for(batches.size(), thread_count(), [&](std::size_t i) {
@@ -69,8 +74,11 @@ class HistoryReader {
         progress.advance(batches[i].size());
       });
     }
-    if (first_error_ && history_.summaries.empty()) std::rethrow_exception(first_error_);
+    if (first_error_ && !has_read_any_) std::rethrow_exception(first_error_);
     describe(warnings);
+    if (!options.whole && history_.summaries.empty() && !wanted_.empty()) {
+      warnings.add(no_usage_found(server_.api.describe(), server_.window));
+    }
     return std::move(history_);
   }
 
@@ -103,13 +111,37 @@ class HistoryReader {
     found_.push_back(std::move(series));
   }
 
-  void read(Batch batch) {
-    try {
-      for (auto& [key, summary] : read_batch(server_, batch)) {
-        history_.summaries.put(key, std::move(summary));
+  void commit_those_without_series() {
+    constexpr std::size_t kAtOnce = 50;
+    std::vector<const Workload*> bare;
+    for (const Workload* workload : wanted_) {
+      const auto key_of_series = [](const WorkloadSeries& one) -> auto& {
+        return one.workload->key;
+      };
+      if (!history_.failures.contains(workload->key) &&
+          !std::ranges::binary_search(found_, workload->key, {}, key_of_series)) {
+        bare.push_back(workload);
       }
+    }
+    for (std::size_t at = 0; at < bare.size(); at += kAtOnce) {
+      read(Workloads(bare).subspan(at, std::min(kAtOnce, bare.size() - at)), {});
+    }
+  }
+
+  void read(Batch batch) {
+    std::vector<const Workload*> workloads;
+    for (const WorkloadSeries& series : batch) workloads.push_back(series.workload);
+    read(workloads, batch);
+  }
+
+  void read(Workloads workloads, Batch batch) {
+    try {
+      const std::unique_ptr<HistorySink> sink = open_sink_(workloads, history_);
+      read_batch(server_, batch, *sink);
+      sink->commit();
+      if (!batch.empty()) has_read_any_ = true;
     } catch (const Error& error) {
-      for (const WorkloadSeries& series : batch) fail(*series.workload, error);
+      for (const Workload* workload : workloads) fail(*workload, error);
     }
   }
 
@@ -131,34 +163,22 @@ class HistoryReader {
           "some high-water marks of memory could not be read, so memory is not lowered there: {}.",
           cause));
     }
-    for (const auto& [key, entry] : history_.summaries) {
-      if (!sharing_pods_.contains(key.workload)) continue;
-      hold_all(history_.summaries[key].holds, "shared pod names",
-               "Some of its history may be another workload's, whose pods have names of the same "
-               "shape. The cut can be made once kube-state-metrics says whose each pod was.");
-    }
     for (const WorkloadKey& key : sharing_pods_) {
       warnings.add(fmt::format(
           "some deleted pods fit both {} and another workload, because long names are cut short; "
           "they count for both. kube-state-metrics' owner series would tell them apart.",
           key.text()));
     }
-    history_.window = server_.window;
     history_.source =
         fmt::format("{}, by {}", server_.api.describe(), server_.reader.description());
     if (!schemes_.empty()) history_.source += ", with the labels " + join(schemes_, " and ");
-    if (history_.summaries.empty() && !wanted_.empty()) {
-      warnings.add(fmt::format(
-          "{} has usage metrics, but none for these workloads between {} and {}. Check that it "
-          "watches this cluster, and --end and --history.",
-          server_.api.describe(), format_time(server_.window.start),
-          format_time(server_.window.end)));
-    }
   }
 
   MetricsServer& server_;
   Workloads wanted_;
   std::span<const Workload> all_;
+  const OpenSink& open_sink_;
+  std::atomic<bool> has_read_any_ = false;
   std::mutex mutex_;
   std::vector<WorkloadSeries> found_;
   std::set<std::string> schemes_;
@@ -168,16 +188,71 @@ class HistoryReader {
   std::exception_ptr first_error_;
 };
 
+class FoldingSink : public HistorySink {
+ public:
+  explicit FoldingSink(History& history) : history_(history) {}
+
+  void add_usage(const ContainerKey& key, PodId id, const PodUsage& pod) override {
+    if (!folds_.empty() && folds_.begin()->first.workload != key.workload) finish_folds();
+    folds_.try_emplace(key, history_.window).first->second.add(id, pod);
+  }
+
+  void add_kills(const ContainerKey& key, const std::vector<Kill>& kills) override {
+    finish_folds();
+    std::vector<Kill>& all = summaries_[key].kills;
+    all.insert(all.end(), kills.begin(), kills.end());
+  }
+
+  void add_hold(const WorkloadKey& key, const Hold& hold) override {
+    finish_folds();
+    for (auto& [own, summary] : summaries_) {
+      if (own.workload == key) summary.holds.push_back(hold);
+    }
+  }
+
+  void commit() override {
+    finish_folds();
+    for (auto& [key, summary] : summaries_) {
+      if (summary.days.empty() && summary.kills.empty()) continue;
+      std::ranges::stable_sort(summary.kills, {}, &Kill::at);
+      history_.summaries.put(key, std::move(summary));
+    }
+  }
+
+ private:
+  void finish_folds() {
+    for (const auto& [key, fold] : folds_) summaries_[key] = fold.finish();
+    folds_.clear();
+  }
+
+  History& history_;
+  std::map<ContainerKey, Fold> folds_;  // Of one workload at a time.
+  std::map<ContainerKey, Summary> summaries_;
+};
+
 }  // namespace
 
-History read_prometheus(const std::vector<Endpoint>& candidates,
-                        std::span<const Workload* const> wanted, std::span<const Workload> all,
-                        const PrometheusOptions& options, Warnings& warnings) {
+std::string no_usage_found(const std::string& server, Window window) {
+  return fmt::format(
+      "{} has usage metrics, but none for these workloads between {} and {}. Check that it "
+      "watches this cluster, and --end and --history.",
+      server, format_time(window.start), format_time(window.end));
+}
+
+History stream_prometheus(const std::vector<Endpoint>& candidates, Workloads wanted,
+                          std::span<const Workload> all, const PrometheusOptions& options,
+                          const OpenSink& open_sink, Warnings& warnings) {
   const auto server = first_with_usage(candidates, options).second;
-  std::vector<Hold> holds = cover_blind_spots(*server, options, warnings);
-  History history = HistoryReader(*server, wanted, all).read(warnings);
-  history.holds = std::move(holds);
-  return history;
+  return HistoryReader(*server, wanted, all, open_sink).read(options, warnings);
+}
+
+History read_prometheus(const std::vector<Endpoint>& candidates, Workloads wanted,
+                        std::span<const Workload> all, const PrometheusOptions& options,
+                        Warnings& warnings) {
+  const OpenSink open_sink = [](Workloads /*batch*/, History& history) {
+    return std::make_unique<FoldingSink>(history);
+  };
+  return stream_prometheus(candidates, wanted, all, options, open_sink, warnings);
 }
 
 }  // namespace snug

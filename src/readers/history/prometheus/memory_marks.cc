@@ -54,13 +54,20 @@ class GroupMarks {
     for (const auto& entry : usages) pods_.insert(entry.first.pod);
   }
 
-  void read_containers() {
+  // `known` is of the part of the window that an earlier read has seen. It may be null.
+  void read_containers(GaugePeaks* known) {
     if (has_.high_water) high_water_ = gauges_.of_runs(kHighWaterMetric, pods_);
     if (has_.cache) {
       const auto matters = [&](const PodContainer& what) { return mark_matters(what); };
       less_cache_ = gauges_.of_difference(kHighWaterMetric, kCacheMetric, pods_where(matters));
       // By now the mark of fewer pods matters.
       cache_ = gauges_.of_runs(kCacheMetric, pods_where(matters));
+    }
+    if (known != nullptr && has_.high_water) {
+      const auto stands_out = [&](const PodContainer& what) {
+        return highest_run(high_water_, what) > usages_.at(what).memory_peak();
+      };
+      known_high_water_ = known->of_runs(kHighWaterMetric, pods_where(stands_out));
     }
     const auto pods =
         pods_where([&](const PodContainer& what) { return cache_kind_matters(what); });
@@ -175,6 +182,8 @@ class GroupMarks {
 
     // What no cache of the same run can explain is a need.
     for (const auto& [run, mark] : high_water_.at(what)) {
+      // The cache that explained an older mark may be gone by now.
+      if (peak_of(known_high_water_, what, run) >= mark) continue;
       const Amount cache = peak_of(cache_, what, run);
       const Bytes files = std::clamp<Bytes>(cache.value_or(0) - shared, 0, mark);
       // Files fill any limit, and those that are deleted between two scrapes are never seen. So a
@@ -194,6 +203,7 @@ class GroupMarks {
   Usages& usages_;
   GaugePeaks::Pods pods_;
   Peaks high_water_;
+  Peaks known_high_water_;
   Peaks less_cache_;
   Peaks cache_;
   Peaks rss_;
@@ -223,7 +233,8 @@ void MarkReader::read(const PodsToRead& group, Usages& pods) {
   try {
     GaugePeaks gauges(reader_, window_, group);
     GroupMarks marks(gauges, has_, group, pods);
-    marks.read_containers();
+    GaugePeaks known(reader_, {window_.start, known_until_}, group);
+    marks.read_containers(known_until_ > window_.start ? &known : nullptr);
     marks.read_pod_cgroups();
     if (!probe_failed_) return;
   } catch (const Error& error) {

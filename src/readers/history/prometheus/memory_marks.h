@@ -32,8 +32,9 @@ struct MarkSeries {
 // marks the containers.
 class MarkReader {
  public:
-  MarkReader(const PrometheusApi& api, SampleReader& reader, Window window)
-      : api_(api), reader_(reader), window_(window) {}
+  // `known_until` is as in PrometheusOptions.
+  MarkReader(const PrometheusApi& api, SampleReader& reader, Window window, Timestamp known_until)
+      : api_(api), reader_(reader), window_(window), known_until_(known_until) {}
 
   // Call it once, before `read`.
   void probe(const Scheme& scheme);
@@ -48,6 +49,7 @@ class MarkReader {
   const PrometheusApi& api_;
   SampleReader& reader_;
   Window window_;
+  Timestamp known_until_;
   MarkSeries has_;
   bool probe_failed_ = false;
   mutable std::mutex mutex_;

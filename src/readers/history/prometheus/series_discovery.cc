@@ -26,11 +26,6 @@ constexpr int kSlicesOfALongList = 4;
 // Some servers index by the day, so ever shorter slices would only repeat one list.
 constexpr Seconds kShortSlice = 6 * kHour;
 
-std::span<const Workload> in_namespace(std::span<const Workload> all, const std::string& ns) {
-  return std::ranges::equal_range(
-      all, ns, {}, [](const Workload& workload) -> const std::string& { return workload.key.ns; });
-}
-
 // Of one slice of time.
 class SeriesDiscovery {
  public:
@@ -38,8 +33,8 @@ class SeriesDiscovery {
                   std::span<const Workload> all, Window slice)
       : server_(server), namespaces_(namespaces), slice_(slice) {
     for (const std::string& ns : namespaces) {
-      matchers_.emplace(ns, PodMatcher(in_namespace(all, ns)));
-      for (const Workload& workload : in_namespace(all, ns)) {
+      matchers_.emplace(ns, PodMatcher(workloads_in(all, ns)));
+      for (const Workload& workload : workloads_in(all, ns)) {
         max_bytes_ +=
             workload.pods.size() * workload.containers.size() * kListBytesForEachLiveContainer;
       }

@@ -23,7 +23,10 @@ constexpr const char* kOomEventsMetric = "container_oom_events_total";
 // A server that is known to have the usage metrics. Safe from any thread.
 struct MetricsServer {
   // Throws Error if it cannot be reached or lacks them.
-  MetricsServer(const Endpoint& endpoint, const PrometheusOptions& options);
+  MetricsServer(const Endpoint& endpoint, const PrometheusOptions& options)
+      : MetricsServer(endpoint, options, options.window) {}
+  // Looks for them in `probed`.
+  MetricsServer(const Endpoint& endpoint, const PrometheusOptions& options, Window probed);
 
   Window window;
   SchemeProbe schemes;

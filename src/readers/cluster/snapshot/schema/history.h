@@ -80,6 +80,11 @@ void describe(auto& archive, SlidingSummary& v) {
              field<4>(v.open));
 }
 
+void describe(auto& archive, Checkpoint& v) {
+  all_fields(archive, v, field<1>(v.usage), field<2>(v.read_until), field<3>(v.sampled_until),
+             field<4>(v.kills), field<5>(v.holds), field<6>(v.witnessed));
+}
+
 void describe(auto& archive, WorkloadKey& v) {
   all_fields(archive, v, field<1>(v.ns), field<2>(v.name), field<3>(v.kind));
 }

@@ -1,0 +1,293 @@
+#include "cluster/store/catch_up.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "base/parallel.h"
+#include "history/slide.h"
+
+namespace snug {
+namespace {
+
+using SomeWorkloads = std::span<const Workload* const>;
+
+// A sample may reach the server this long after its time.
+constexpr Seconds kLateSamples = 15 * kMinute;
+// A rate needs the sample before it, and a series that a read cuts off may look like a start.
+constexpr Seconds kLeadIn = 15 * kMinute;
+// Workloads whose reads would begin this close together share one.
+constexpr Seconds kReadTogether = kHour;
+constexpr Seconds kLongestUnread = kHour;
+// Passes over those that another writer saved meanwhile.
+constexpr int kMostPasses = 3;
+
+std::vector<ContainerKey> keys_of(const Workload& workload) {
+  std::vector<ContainerKey> keys;
+  for (const WorkloadContainer& own : workload.containers) {
+    keys.push_back({workload.key, own.container.name});
+  }
+  return keys;
+}
+
+bool covers_start(const Cursor& cursor, Timestamp start) {
+  return cursor.read_until != 0 && cursor.since <= start;
+}
+
+struct ReadPlan {
+  const Workload* workload = nullptr;
+  Timestamp from = 0;     // What is new, or may be, begins here.
+  bool continues = true;  // Each of its containers has been read before.
+};
+
+ReadPlan plan_read(Store& store, const Workload& workload, Window window, Timestamp kept_since) {
+  ReadPlan plan{&workload, window.end};
+  Timestamp data_until = 0;
+  for (const ContainerKey& key : keys_of(workload)) {
+    const Cursor cursor = store.cursor_of(key);
+    data_until = std::max(data_until, cursor.data_until);
+    plan.continues = plan.continues && covers_start(cursor, window.start);
+    if (cursor.read_until == 0) continue;
+    // One that lies ahead was set by a wrong clock.
+    const bool is_ahead = cursor.read_until > window.end + kLateSamples;
+    plan.from = std::min(plan.from, is_ahead ? cursor.data_until : cursor.read_until);
+  }
+  // Running pods with no samples lately: a remote write may be catching up.
+  if (std::ranges::any_of(workload.pods, &Pod::is_active)) {
+    plan.from = std::clamp(data_until, plan.from - kOpenAfterItsEnd + kLateSamples, plan.from);
+  }
+  // Also from before the window, so that the store has no hole for a longer one.
+  plan.from = std::max(plan.from - kLateSamples, std::min(kept_since, window.start));
+  if (!plan.continues) plan.from = std::min(plan.from, window.start);
+  return plan;
+}
+
+// One read, for workloads with much the same plan.
+struct StoreRead {
+  Store& store;
+  Window asked;
+  Window read;
+  Timestamp from;  // The earliest of the plans.
+  std::mutex mutex;
+  std::vector<const Workload*> outrun;  // Another writer saved them meanwhile.
+};
+
+class StoreSink : public HistorySink {
+ public:
+  StoreSink(StoreRead& read, SomeWorkloads batch, const std::vector<Hold>& blind_spots)
+      : read_(read), batch_(batch), blind_spots_(blind_spots) {
+    for (const Workload* workload : batch) {
+      for (const ContainerKey& key : keys_of(*workload)) {
+        if (places_.try_emplace(key, stored_.size()).second)
+          stored_.push_back(read.store.load(key));
+      }
+    }
+  }
+
+  void add_usage(const ContainerKey& key, PodId id, const PodUsage& pod) override {
+    // The flag would hold the cut for as long as the day is kept, where a second try costs little.
+    if (pod.marks.read_failed && may_try_again(checkpoint_of(key))) {
+      throw Error("its high-water marks of memory could not be read", "The next run asks again");
+    }
+    if (!slides_.empty() && slides_.begin()->first.workload != key.workload) finish_slides();
+    slide_of(key).add(id, pod);
+  }
+
+  void add_kills(const ContainerKey& key, const std::vector<Kill>& kills) override {
+    checkpoint_of(key).add_kills(kills, read_.read, read_.from);
+  }
+
+  void add_hold(const WorkloadKey& key, const Hold& hold) override {
+    for (StoredContainer& one : stored_) {
+      if (one.key.workload == key) one.checkpoint.add_hold(hold, read_.read.end);
+    }
+  }
+
+  void commit() override {
+    finish_slides();
+    for (StoredContainer& one : stored_) {
+      // Those with no usage in this read have days to close too.
+      slide_of(one.key);
+      finish_slides();
+      Checkpoint& checkpoint = one.checkpoint;
+      checkpoint.bound_open_minutes(settled_before(checkpoint));
+      if (stays_in_doubt(checkpoint)) continue;
+      for (Hold hold : blind_spots_) {
+        hold.reason = fmt::format(
+            "The store's history up to {} was read with a blind spot. {} Only a new store reads "
+            "that time again.",
+            format_time(read_.read.end), hold.reason);
+        checkpoint.add_hold(hold, read_.read.end);
+      }
+      checkpoint.read_until = read_.read.end;
+    }
+    if (read_.store.save(stored_, read_.read.end)) return;
+    const std::lock_guard lock(read_.mutex);
+    read_.outrun.insert(read_.outrun.end(), batch_.begin(), batch_.end());
+  }
+
+ private:
+  Checkpoint& checkpoint_of(const ContainerKey& key) { return stored_[places_.at(key)].checkpoint; }
+
+  bool may_try_again(const Checkpoint& checkpoint) const {
+    return read_.read.end - checkpoint.read_until < kDay && read_.read.end - read_.from < kDay;
+  }
+
+  // Its usage is saved, but the next run reads that time again.
+  bool stays_in_doubt(const Checkpoint& checkpoint) const {
+    return !blind_spots_.empty() && may_try_again(checkpoint);
+  }
+
+  Timestamp settled_before(const Checkpoint& checkpoint) const {
+    return (stays_in_doubt(checkpoint) ? checkpoint.read_until : read_.read.end) - kOpenAfterItsEnd;
+  }
+
+  Slide& slide_of(const ContainerKey& key) {
+    if (const auto found = slides_.find(key); found != slides_.end()) return found->second;
+    Checkpoint& checkpoint = checkpoint_of(key);
+    // A read that was planned for another container does not take this one further back.
+    const Timestamp earliest = checkpoint.usage.since == 0
+                                   ? read_.asked.start
+                                   : std::min(checkpoint.usage.since, read_.asked.start);
+    return slides_
+        .try_emplace(key, checkpoint.usage, Window{std::max(read_.from, earliest), read_.read.end},
+                     midnight_before(settled_before(checkpoint)))
+        .first->second;
+  }
+
+  void finish_slides() {
+    for (auto& entry : slides_) entry.second.finish();
+    slides_.clear();
+  }
+
+  StoreRead& read_;
+  SomeWorkloads batch_;
+  const std::vector<Hold>& blind_spots_;
+  std::vector<StoredContainer> stored_;
+  std::map<ContainerKey, std::size_t> places_;
+  std::map<ContainerKey, Slide> slides_;  // Of one workload at a time.
+};
+
+class CatchUp {
+ public:
+  CatchUp(Store& store, const std::vector<Endpoint>& candidates, std::span<const Workload> all,
+          const PrometheusOptions& options, Warnings& warnings)
+      : store_(store), candidates_(candidates), all_(all), options_(options), warnings_(warnings) {}
+
+  History run(SomeWorkloads wanted) {
+    std::vector<const Workload*> left(wanted.begin(), wanted.end());
+    for (int pass = 0; pass < kMostPasses && !left.empty(); ++pass) left = read_each_group(left);
+    for (const Workload* workload : left) {
+      fail(*workload, Error("other runs keep saving its history in the store", "Run it again"));
+    }
+    return std::move(result_);
+  }
+
+ private:
+  std::vector<const Workload*> read_each_group(SomeWorkloads workloads) {
+    const Timestamp kept_since = store_.kept_since(options_.window.end);
+    std::vector<ReadPlan> plans;
+    for (const Workload* workload : workloads) {
+      plans.push_back(plan_read(store_, *workload, options_.window, kept_since));
+    }
+    // The short reads first: they are what keeps the answer current.
+    std::ranges::stable_sort(plans, std::greater(), &ReadPlan::from);
+    std::vector<const Workload*> outrun;
+    for (auto first = plans.begin(); first != plans.end();) {
+      const auto end = std::find_if(first, plans.end(), [&](const ReadPlan& plan) {
+        return plan.from < first->from - kReadTogether || plan.continues != first->continues;
+      });
+      read_group({first, end}, outrun);
+      first = end;
+    }
+    return outrun;
+  }
+
+  void read_group(std::span<const ReadPlan> plans, std::vector<const Workload*>& outrun) {
+    std::vector<const Workload*> group;
+    for (const ReadPlan& plan : plans) group.push_back(plan.workload);
+    std::ranges::sort(group);
+    const Window asked = options_.window;
+    const Timestamp from = plans.back().from;
+    PrometheusOptions options = options_;
+    options.whole = asked;
+    options.window.start = from == asked.start ? from : std::max<Timestamp>(from - kLeadIn, 0);
+    if (plans.front().continues) options.known_until = from;
+    StoreRead read{store_, asked, options.window, from};
+    const OpenSink open_sink = [&](SomeWorkloads batch, const History& history) {
+      return std::make_unique<StoreSink>(read, batch, history.holds);
+    };
+    try {
+      History part = stream_prometheus(candidates_, group, all_, options, open_sink, warnings_);
+      if (result_.source.empty()) result_.source = part.source;
+      result_.failures.merge(part.failures);
+      for (const Hold& hold : part.holds) {
+        if (std::ranges::count(result_.holds, hold) == 0) result_.holds.push_back(hold);
+      }
+    } catch (const Error& error) {
+      if (result_.source.empty()) throw;
+      for (const Workload* workload : group) fail(*workload, error);
+    }
+    outrun.insert(outrun.end(), read.outrun.begin(), read.outrun.end());
+  }
+
+  void fail(const Workload& workload, const Error& error) {
+    result_.failures[workload.key] = error.cause();
+    warnings_.add_failure(fmt::format("some history in namespace {} could not be read: {}",
+                                      workload.key.ns, error.what()));
+  }
+
+  Store& store_;
+  const std::vector<Endpoint>& candidates_;
+  std::span<const Workload> all_;
+  const PrometheusOptions& options_;
+  Warnings& warnings_;
+  History result_;
+};
+
+// The time since may hold a peak.
+void hold_if_unread(Timestamp read_until, Window window, Summary& summary) {
+  if (summary.days.empty() || window.end - read_until <= kLongestUnread) return;
+  hold_all(summary.holds, "history is stale",
+           fmt::format("Its history could not be read after {}. The cut can be made once it is.",
+                       format_time(read_until)));
+}
+
+}  // namespace
+
+History catch_up(Store& store, const std::vector<Endpoint>& candidates, SomeWorkloads wanted,
+                 std::span<const Workload> all, const PrometheusOptions& options,
+                 Warnings& warnings) {
+  return CatchUp(store, candidates, all, options, warnings).run(wanted);
+}
+
+StoredSpan recall(Store& store, SomeWorkloads wanted, History& history) {
+  const Window asked = history.window;
+  StoredSpan span;
+  std::mutex mutex;
+  parallel_for(wanted.size(), core_count(), [&](std::size_t index) {
+    const Workload& workload = *wanted[index];
+    bool is_covered = true;
+    for (const ContainerKey& key : keys_of(workload)) {
+      Checkpoint checkpoint = store.load(key).checkpoint;
+      const StoredSpan own{checkpoint.read_until, checkpoint.sampled_until};
+      is_covered = is_covered && covers_start(checkpoint.cursor(), asked.start);
+      const Timestamp start = start_of_view(checkpoint, asked.start);
+      Summary summary = view_of(std::move(checkpoint), asked, workload, key.container);
+      hold_if_unread(std::max(own.read_until, own.sampled_until), asked, summary);
+      const std::lock_guard lock(mutex);
+      history.window.start = std::min(history.window.start, start);
+      span.sampled_until = std::max(span.sampled_until, own.sampled_until);
+      if (own.read_until != 0 && (span.read_until == 0 || own.read_until < span.read_until)) {
+        span.read_until = own.read_until;
+      }
+      if (summary.days.empty() && summary.kills.empty()) continue;
+      history.summaries.put(key, std::move(summary));
+    }
+    const std::lock_guard lock(mutex);
+    if (is_covered) history.failures.erase(workload.key);
+  });
+  return span;
+}
+
+}  // namespace snug

@@ -1,0 +1,96 @@
+#pragma once
+
+#include <memory>
+#include <mutex>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "base/error.h"
+#include "base/warnings.h"
+#include "cluster/store/database.h"
+#include "cluster/store/provenance.h"
+#include "history/checkpoint.h"
+#include "history/trail.h"
+
+namespace snug {
+
+// Raised with each change to the tables. docs/reference/store.md describes them.
+constexpr int kStoreVersion = 1;
+// So that it always holds a month's end.
+constexpr Seconds kLeastRetention = 35 * kDay;
+
+// It is another cluster's, a newer snug's, or cannot be opened at all.
+struct UnusableStore : Error {
+  using Error::Error;
+  explicit UnusableStore(const Error& error) : Error(error) {}
+};
+
+// A container's checkpoint as it was loaded.
+struct StoredContainer {
+  ContainerKey key;
+  Checkpoint checkpoint;
+  std::int64_t revision = 0;  // 0 if the store has none.
+};
+
+struct StoredObjects {
+  Timestamp read_at = 0;
+  Inventory inventory;
+};
+
+// History that outlives a run, in SQLite. Safe from any thread, and beside other processes. Each
+// call is one transaction, and throws Error or DamagedStore.
+class Store {
+ public:
+  // Touches nothing yet. With no folder it is a temporary file that ends with the process.
+  explicit Store(std::string folder) : folder_(std::move(folder)) {}
+
+  // Call it before each run. From then on history is kept for at least `history`. Throws
+  // UnusableStore.
+  void open(const Provenance& provenance, Seconds history, Warnings& warnings);
+  // If `work` meets damage, sets the file aside, starts a new one and calls `work` again.
+  void guard(Warnings& warnings, const std::function<void()>& work);
+
+  Cursor cursor_of(const ContainerKey& key);
+  StoredContainer load(const ContainerKey& key);
+  // Saves all, less what is past the retention, or none if another writer has changed one.
+  bool save(std::span<StoredContainer> containers, Timestamp now);
+  // The end of the latest usage of any container. 0 if there is none.
+  Timestamp data_until();
+  // History before this midnight is not kept.
+  Timestamp kept_since(Timestamp now);
+  // Deletes what is past the retention, and puts all that is saved on the disk.
+  void tidy(Timestamp now);
+  std::int64_t bytes();
+
+  void add_evictions(std::span<const Eviction> evictions);
+  std::vector<Eviction> evictions();
+
+  void add_to_trails(std::span<const std::pair<const ContainerKey*, TrailPoint>> points);
+  std::vector<TrailPoint> trail_of(const ContainerKey& key);
+
+  // For a start while the API server is away. They are given only to a run of the same namespaces.
+  void save_objects(const Inventory& inventory, const std::vector<std::string>& namespaces,
+                    Timestamp read_at);
+  std::optional<StoredObjects> objects(const std::vector<std::string>& namespaces);
+
+ private:
+  std::string path() const { return folder_.empty() ? "" : folder_ + "/snug.db"; }
+  // These need the lock.
+  Database& database();
+  void connect();
+  void claim();
+  std::string set_aside(const std::string& damage);
+  std::int64_t id_of(const ContainerKey& key);
+  std::int64_t make_id(const ContainerKey& key, Timestamp now);
+  std::vector<TrailPoint> points_of(std::int64_t id);
+
+  std::string folder_;
+  Provenance provenance_;
+  Seconds retention_ = kLeastRetention;
+  std::recursive_mutex mutex_;
+  std::optional<Database> database_;
+};
+
+}  // namespace snug
