@@ -9,6 +9,7 @@
 #include <future>
 
 #include "base/json.h"
+#include "base/os/clock.h"
 #include "base/os/files.h"
 #include "base/text.h"
 #include "live_fixture.h"
@@ -119,6 +120,14 @@ TEST_F(StoreTest, LateSamplesAndALongerHistoryAreRead) {
   EXPECT_EQ(peak_of(stored(kEnd + kMinute, prometheus.url(), brief)), 500);
   EXPECT_EQ(peak_of(stored(kEnd + kMinute, prometheus.url())), 900);
   EXPECT_EQ(peak_of(stored(kEnd + kMinute, prometheus.url(), brief)), 500);
+}
+
+TEST_F(StoreTest, AnEndInTheFutureLeavesNoHole) {
+  const Timestamp today = now();
+  Prometheus prometheus(steady_usage(start_api(), 100, 200, {today - kDay, today}));
+  EXPECT_EQ(peak_of(stored(today + kDay, prometheus.url())), 200);
+  prometheus.load(steady_usage(kEarlierPod, 100, 500, {today - 5 * kMinute, today}));
+  EXPECT_EQ(peak_of(stored(today + kDay, prometheus.url())), 500);
 }
 
 TEST_F(StoreTest, WithPrometheusGoneItHasTheSamePeaksAndSoonHoldsItsCuts) {

@@ -33,6 +33,10 @@ History read_through_store(const Request& request, const Env& env,
   Store& store = *request.store;
   const WorkloadsToRead workloads(*data.state);
   const Window window = request.prometheus_options.window;
+  // The store must not take a time that is yet to come for one that has been read.
+  PrometheusOptions options = request.prometheus_options;
+  options.window.end = std::min(window.end, env.now());
+  options.window.start = std::min(window.start, options.window.end);
   History history;
   StoredSpan span;
   std::exception_ptr thrown;
@@ -42,8 +46,8 @@ History read_through_store(const Request& request, const Env& env,
     history = {};
     thrown = nullptr;
     try {
-      history = catch_up(store, find_prometheus(), workloads.wanted(), workloads.all(),
-                         request.prometheus_options, warnings);
+      history = catch_up(store, find_prometheus(), workloads.wanted(), workloads.all(), options,
+                         warnings);
     } catch (const Error& error) {
       thrown = std::current_exception();
       failure = error.what();
@@ -56,7 +60,7 @@ History read_through_store(const Request& request, const Env& env,
     }
     history.window = window;
     history.summaries = {env.summary_budget, make_spool_file()};
-    span = recall(store, workloads.wanted(), history);
+    span = recall(store, workloads.wanted(), options.window.end, history);
   });
   data.reached_prometheus = thrown == nullptr;
   if (thrown && history.summaries.empty()) std::rethrow_exception(thrown);

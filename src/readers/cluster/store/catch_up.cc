@@ -246,8 +246,8 @@ class CatchUp {
 };
 
 // The time since may hold a peak.
-void hold_if_unread(Timestamp read_until, Window window, Summary& summary) {
-  if (summary.days.empty() || window.end - read_until <= kLongestUnread) return;
+void hold_if_unread(Timestamp read_until, Timestamp until, Summary& summary) {
+  if (summary.days.empty() || until - read_until <= kLongestUnread) return;
   hold_all(summary.holds, "history is stale",
            fmt::format("Its history could not be read after {}. The cut can be made once it is.",
                        format_time(read_until)));
@@ -261,7 +261,7 @@ History catch_up(Store& store, const std::vector<Endpoint>& candidates, SomeWork
   return CatchUp(store, candidates, all, options, warnings).run(wanted);
 }
 
-StoredSpan recall(Store& store, SomeWorkloads wanted, History& history) {
+StoredSpan recall(Store& store, SomeWorkloads wanted, Timestamp until, History& history) {
   const Window asked = history.window;
   StoredSpan span;
   std::mutex mutex;
@@ -274,7 +274,7 @@ StoredSpan recall(Store& store, SomeWorkloads wanted, History& history) {
       is_covered = is_covered && covers_start(checkpoint.cursor(), asked.start);
       const Timestamp start = start_of_view(checkpoint, asked.start);
       Summary summary = view_of(std::move(checkpoint), asked, workload, key.container);
-      hold_if_unread(std::max(own.read_until, own.sampled_until), asked, summary);
+      hold_if_unread(std::max(own.read_until, own.sampled_until), until, summary);
       const std::lock_guard lock(mutex);
       history.window.start = std::min(history.window.start, start);
       span.sampled_until = std::max(span.sampled_until, own.sampled_until);

@@ -20,7 +20,9 @@ struct StoredSpan {
 };
 
 // Puts in `history` what the store holds of these workloads in its window. A workload that failed
-// to be read keeps that failure only if the store lacks part of its past.
-StoredSpan recall(Store& store, std::span<const Workload* const> wanted, History& history);
+// to be read keeps that failure only if the store lacks part of its past. One that has not been
+// read up to about `until` gets a hold.
+StoredSpan recall(Store& store, std::span<const Workload* const> wanted, Timestamp until,
+                  History& history);
 
 }  // namespace snug
