@@ -70,6 +70,7 @@ pkg_check_modules(isal REQUIRED IMPORTED_TARGET libisal)
 pkg_check_modules(zstd REQUIRED IMPORTED_TARGET libzstd)
 pkg_check_modules(sqlite REQUIRED IMPORTED_TARGET sqlite3)
 pkg_check_modules(microhttpd REQUIRED IMPORTED_TARGET libmicrohttpd)
+pkg_check_modules(gnutls REQUIRED IMPORTED_TARGET gnutls)
 pkg_check_modules(xlsxwriter REQUIRED IMPORTED_TARGET xlsxwriter)
 
 include(cmake/rooms.cmake)
@@ -109,7 +110,8 @@ set(assets src/report/html/assets)
 snug_embed_joined(report page.css ${assets} base.css headline.css tables.css figures.css print.css)
 snug_embed_joined(report page.js ${assets} dom.js axes.js chart.js table.js containers.js copy.js
                   main.js)
-snug_room(serve BUILDS_ON report LIBRARIES PkgConfig::microhttpd)
+snug_room(serve BUILDS_ON report LIBRARIES PkgConfig::microhttpd PkgConfig::gnutls
+                                            OpenSSL::Crypto ZLIB::ZLIB)
 snug_room(cli BUILDS_ON serve LIBRARIES CLI11::CLI11)
 target_compile_definitions(snug_cli PRIVATE SNUG_VERSION="${PROJECT_VERSION}")
 

@@ -14,10 +14,10 @@ BUILD_PACKAGES = g++ cmake ninja-build pkg-config $(LIBRARY_PACKAGES)
 LIBRARY_PACKAGES = libcurl4-openssl-dev libsimdjson-dev \
   libfast-float-dev libyaml-dev libprotozero-dev libsnappy-dev libzstd-dev zlib1g-dev libssl-dev \
   libcli11-dev libfmt-dev libdtl-dev libxlsxwriter-dev libutf8proc-dev libisal-dev libsqlite3-dev \
-  libmicrohttpd-dev ca-certificates
+  libmicrohttpd-dev libgnutls28-dev ca-certificates
 # macOS itself has curl, zlib and iconv.
 HOMEBREW_PACKAGES = cmake ninja pkgconf ccache simdjson fast_float libyaml protozero snappy zstd \
-  openssl@3 cli11 fmt libxlsxwriter utf8proc isa-l sqlite libmicrohttpd
+  openssl@3 cli11 fmt libxlsxwriter utf8proc isa-l sqlite libmicrohttpd gnutls
 TEST_PACKAGES = libgtest-dev libgmock-dev librapidcheck-dev libcpp-httplib-dev libbrotli-dev \
   openssl time
 # A test that lacks one of these is skipped.

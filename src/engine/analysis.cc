@@ -135,7 +135,7 @@ LeftOut fargate_job(const Pass& pass) {
   warn_of_idle_selectors(pass.config.fargate_profiles, pass.state, pass.warnings);
   if (pass.config.is_overview) {
     drop_what_ifs(scan, pass);
-    if (scan.bills.empty() && scan.cannot_run.empty()) return "no workload in scope runs there";
+    if (scan.bills.empty() && scan.cannot_run.empty()) return kNoFargateInScope;
   }
   weigh_offers(scan.bills, pass.state, pass.policy.sizing);
   for (const Bill& bill : scan.bills) {
@@ -162,7 +162,7 @@ LeftOut check_job(const Pass& pass) {
 LeftOut dns_job(const Pass& pass) {
   const auto setups = find_dns_setups(pass.state, pass.policy.platform, pass.config.addon);
   if (setups.empty()) {
-    if (pass.config.is_overview) return "no Deployment of CoreDNS or kube-dns is in scope";
+    if (pass.config.is_overview) return kNoDnsInScope;
     throw Error("found no Deployment of CoreDNS or kube-dns",
                 "Name its namespace with -n, its manifest with -f, or the EKS add-on's values "
                 "with --addon-config");

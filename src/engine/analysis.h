@@ -99,6 +99,10 @@ struct Analysis {
   }
 };
 
+// Why an overview leaves out those two jobs.
+constexpr const char* kNoFargateInScope = "no workload in scope runs there";
+constexpr const char* kNoDnsInScope = "no Deployment of CoreDNS or kube-dns is in scope";
+
 // Runs the jobs. It reads nothing, not even the clock, and changes nothing in `data`, so one
 // Dataset can be analysed any number of times, from any thread. Throws Error.
 Analysis analyze(const Dataset& data, const Config& config, Warnings& warnings);

@@ -8,6 +8,11 @@
 
 namespace snug {
 
+// The one warning that every viewer gets.
+constexpr const char* kSampledWarning =
+    "with no Prometheus to read, the service samples the metrics API. A peak between two samples "
+    "is unseen.";
+
 // The result of one refresh. It never changes.
 struct Answer {
   std::shared_ptr<const Analysis> analysis;
@@ -18,7 +23,8 @@ struct Answer {
 
 struct ServiceStatus {
   std::shared_ptr<const Answer> answer;  // Null until there is one.
-  // Why the last refresh failed, in whole or in part. It may name any namespace. Empty if it worked.
+  // Why the last refresh failed, in whole or in part. It may name any namespace. Empty if it
+  // worked.
   std::string failure;
   std::int64_t refreshes = 0;  // Failed ones too.
   std::int64_t failures = 0;

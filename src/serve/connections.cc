@@ -10,8 +10,13 @@ void Connections::opened(int socket) {
   const std::lock_guard lock(mutex_);
   clients_[socket] = {Phase::kReading, Clock::now()};
   if (clients_.size() <= limits_.connections) return;
-  const std::vector<int> others = laggards(socket);
-  cut(others.empty() ? socket : others.front());
+  // From the larger crowd, so that a flood of one kind spares the other.
+  std::vector<int> readers = laggards(socket);
+  std::vector<int> senders = readers;
+  std::erase_if(readers, [&](int one) { return clients_.at(one).phase != Phase::kReading; });
+  std::erase_if(senders, [&](int one) { return clients_.at(one).phase != Phase::kSending; });
+  const std::vector<int>& crowd = readers.size() >= senders.size() ? readers : senders;
+  cut(crowd.empty() ? socket : crowd.front());
 }
 
 void Connections::sends(int socket, std::size_t bytes) {
@@ -64,8 +69,10 @@ std::vector<int> Connections::laggards(int except) const {
 
 void Connections::cut(int socket) {
   // A reset, or the kernel would go on holding what the client has not taken.
-  const linger at_once{1, 0};
-  setsockopt(socket, SOL_SOCKET, SO_LINGER, &at_once, sizeof at_once);
+  if (clients_.at(socket).phase == Phase::kSending) {
+    const linger at_once{1, 0};
+    setsockopt(socket, SOL_SOCKET, SO_LINGER, &at_once, sizeof at_once);
+  }
   shutdown(socket, SHUT_RDWR);
   clients_.erase(socket);
 }

@@ -14,7 +14,7 @@ struct ServerLimits {
   // To send a whole head, with any TLS handshake, or to stay idle between requests.
   std::chrono::milliseconds head_time = std::chrono::seconds(10);
   std::chrono::milliseconds reply_time = std::chrono::minutes(2);  // To take a whole reply.
-  std::size_t unsent_bytes = 128 << 20;                            // Of all replies together.
+  std::size_t unsent_bytes = 64 << 20;                             // Of all replies together.
 };
 
 // Cuts off the clients that take too long. When connections or memory run short it cuts off those

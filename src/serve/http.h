@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "base/pieces.h"
 #include "base/url.h"
 
 namespace snug {
@@ -44,12 +45,18 @@ struct WebReply {
   std::string content_type = kTextType;
   std::string body;
   std::map<std::string, std::string> headers;  // They outrank the server's own.
+  // Set if `body` is gzipped, which the server undoes for a client that cannot.
+  std::optional<std::size_t> unpacked_size;
 };
+
+// Compresses a body as it is written, so that a large one is never held whole.
+WebReply packed_reply(std::string content_type, const Pieces& body);
 
 // Thrown by whatever handles a request, to end it with that status and one sentence.
 struct WebError {
   int status;
   std::string message;
+  std::map<std::string, std::string> headers;
 };
 
 }  // namespace snug

@@ -2,7 +2,8 @@
 
 #include <fmt/format.h>
 
-#include <set>
+#include <map>
+#include <utility>
 
 #include "engine/overview.h"
 
@@ -20,6 +21,8 @@ std::string metric_label(std::string_view name, std::string_view value) {
 
 class Exposition {
  public:
+  explicit Exposition(const OnPiece& on_piece) : on_piece_(on_piece) {}
+
   // Its samples follow. A family with none is left out.
   void family(std::string name, std::string_view help) {
     name_ = std::move(name);
@@ -28,9 +31,8 @@ class Exposition {
   }
 
   void sample(std::string_view labels, double value) {
-    text_ += std::exchange(head_, "");
-    fmt::format_to(std::back_inserter(text_), "{}{}{}{} {}\n", name_, labels.empty() ? "" : "{",
-                   labels, labels.empty() ? "" : "}", value);
+    on_piece_(fmt::format("{}{}{}{}{} {}\n", std::exchange(head_, ""), name_,
+                          labels.empty() ? "" : "{", labels, labels.empty() ? "" : "}", value));
   }
 
   void single(std::string name, std::string_view help, double value) {
@@ -38,12 +40,10 @@ class Exposition {
     sample("", value);
   }
 
-  std::string text() && { return std::move(text_); }
-
  private:
+  const OnPiece& on_piece_;
   std::string name_;
   std::string head_;
-  std::string text_;
 };
 
 // By their labels. Files can define one workload twice, and then the more urgent row stands.
@@ -93,9 +93,8 @@ void add_containers(Exposition& out, const Analysis& analysis) {
   out.family("snug_cut_held", "1 if a cut of this resource is held back.");
   for (const auto& [labels, row] : rows) {
     for (const Resource which : kResources) {
-      out.sample(
-          labels + "," + metric_label("resource", which == Resource::kCpu ? "cpu" : "memory"),
-          row->is_held(which) ? 1 : 0);
+      out.sample(labels + "," + metric_label("resource", key_of(which)),
+                 row->is_held(which) ? 1 : 0);
     }
   }
   out.family("snug_monthly_change",
@@ -136,8 +135,8 @@ void add_service(Exposition& out, const ServiceStatus& status) {
 
 }  // namespace
 
-std::string metrics_text(const View& view, std::string_view version) {
-  Exposition out;
+void write_metrics(const View& view, std::string_view version, const OnPiece& on_piece) {
+  Exposition out(on_piece);
   out.family("snug_build_info", "Always 1. Its label has snug's version.");
   out.sample(metric_label("version", version), 1);
   if (!view.is_confined) add_service(out, view.status);
@@ -147,7 +146,6 @@ std::string metrics_text(const View& view, std::string_view version) {
     add_containers(out, *answer->analysis);
     add_findings(out, *answer->analysis);
   }
-  return std::move(out).text();
 }
 
 }  // namespace snug

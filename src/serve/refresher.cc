@@ -90,8 +90,7 @@ Answer Refresher::new_answer(Warnings& warnings) {
   if (has_store && request.mirror && !request.prometheus && !data.reached_prometheus) {
     sampled_namespaces_ = state.scope().namespaces;
     warnings.add(sampling_failure_.empty()
-                     ? "with no Prometheus to read, the service samples the metrics API. A peak "
-                       "between two samples is unseen."
+                     ? kSampledWarning
                      : "with no Prometheus to read, the service tries the metrics API, but " +
                            sampling_failure_);
   }

@@ -1,42 +1,72 @@
 #include "serve/routes.h"
 
-#include "report/format.h"
+#include "serve/document.h"
 #include "serve/metrics.h"
 #include "serve/page.h"
 
 namespace snug {
 namespace {
 
-WebReply document_reply(const View& view) {
-  if (!view.status.answer) throw WebError{503, "The first refresh has not given a result yet."};
-  const Format& json = format_named("json");
-  Report report = view.report(json.shape);
-  report.document.set("service", Doc::map({{"as_of", format_rfc3339(view.status.answer->as_of)},
-                                           {"age_seconds", view.age()},
-                                           {"refresh_failed", !view.status.failure.empty()},
-                                           {"failure", text_or_null(view.status.failure)}}));
-  return {.content_type = kJsonType, .body = json.render(report, {})};
+constexpr std::ptrdiff_t kWorkloadsOfSmallDocument = 1000;
+
+bool is_large_document(const ServiceStatus& status, const std::optional<Namespaces>& visible,
+                       const Filter& filter) {
+  const auto is_in_it = [&](const Workload* workload) {
+    return (!visible || visible->contains(workload->key.ns)) && filter.selects(workload->key);
+  };
+  return status.answer && std::ranges::count_if(status.answer->analysis->state->workloads(),
+                                                is_in_it) > kWorkloadsOfSmallDocument;
 }
 
 }  // namespace
 
 WebReply Routes::reply_to(const WebRequest& request) {
   const std::string& path = request.path;
-  const View view{.status = board_.read(),
-                  .generated = options_.loop.request.sample.has_value(),
-                  .refresh = options_.loop.refresh,
-                  .now = options_.loop.env.now()};
   if (path == "/healthz") return {.body = "ok\n"};
+  const ServiceStatus status = board_.read();
   if (path == "/readyz") {
-    return view.status.answer ? WebReply{.body = "ok\n"}
-                              : WebReply{.status = 503, .body = "not ready\n"};
+    return status.answer ? WebReply{.body = "ok\n"}
+                         : WebReply{.status = 503, .body = "not ready\n"};
+  }
+
+  const std::optional<Namespaces> visible =
+      access_.admit(request, *confinements_.candidates(status.answer));
+  if (visible && visible->empty() && status.answer) {
+    throw WebError{403,
+                   "This login may not list pods in any namespace that snug has workloads of. Ask "
+                   "for that permission."};
   }
   if (path == "/metrics") {
-    return {.content_type = kMetricsType, .body = metrics_text(view, options_.version)};
+    const Lane::Turn turn(scrapes_);
+    const View view = view_of(status, visible);
+    return packed_reply(kMetricsType, [&](const OnPiece& on_piece) {
+      write_metrics(view, options_.version, on_piece);
+    });
   }
-  if (path == "/api/v1/report") return document_reply(view);
-  if (path == "/" || path.starts_with("/page/")) return page_reply(view, request);
-  throw WebError{404, "There is nothing at this path."};
+  if (path == "/api/v1/report") {
+    const Filter filter = filter_in(request);
+    const bool is_large = is_large_document(status, visible, filter);
+    const Lane::Turn turn(is_large ? large_documents_ : small_documents_);
+    return document_reply(view_of(status, visible), filter, options_.loop.config.policy);
+  }
+  if (path == "/" || path.starts_with("/page/")) {
+    const Lane::Turn turn(pages_);
+    const WebReply page = page_reply(view_of(status, visible), request);
+    WebReply packed =
+        packed_reply(page.content_type, [&](const OnPiece& on_piece) { on_piece(page.body); });
+    packed.status = page.status;
+    packed.headers = page.headers;
+    return packed;
+  }
+  throw WebError{404, "There is nothing at this path. Try /, /api/v1/report or /metrics."};
+}
+
+View Routes::view_of(const ServiceStatus& status, const std::optional<Namespaces>& visible) {
+  return {.status = visible ? confinements_.status_for(status, *visible) : status,
+          .is_confined = visible.has_value(),
+          .generated = options_.loop.request.sample.has_value(),
+          .refresh = options_.loop.refresh,
+          .now = options_.loop.env.now()};
 }
 
 }  // namespace snug

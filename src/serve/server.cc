@@ -1,18 +1,15 @@
 #include "serve/server.h"
 
-#include <arpa/inet.h>
-#include <fcntl.h>
-#include <fmt/format.h>
 #include <microhttpd.h>
-#include <unistd.h>
 
-#include <cerrno>
 #include <condition_variable>
-#include <cstring>
 #include <thread>
 
 #include "base/error.h"
 #include "base/text.h"
+#include "serve/gzip.h"
+#include "serve/listener.h"
+#include "serve/tls.h"
 
 namespace snug {
 namespace {
@@ -25,54 +22,11 @@ constexpr std::pair<const char*, const char*> kSecurityHeaders[] = {
     {"X-Content-Type-Options", "nosniff"},
     {"X-Frame-Options", "DENY"}};
 
+constexpr const char* kTlsVersions = "NORMAL:-VERS-ALL:+VERS-TLS1.3:+VERS-TLS1.2";
+constexpr std::size_t kUnpackedPiece = 32 << 10;
+
 // Room for those that are cut off and whose threads have yet to end.
 constexpr std::size_t kClosingConnections = 256;
-
-std::pair<IpAddress, int> address_in(const sockaddr* address) {
-  if (address->sa_family == AF_INET) {
-    const auto* v4 = reinterpret_cast<const sockaddr_in*>(address);
-    IpAddress ip = *parse_ip("0.0.0.0");
-    std::memcpy(&ip.bytes[ip.bytes.size() - sizeof v4->sin_addr], &v4->sin_addr,
-                sizeof v4->sin_addr);
-    return {ip, ntohs(v4->sin_port)};
-  }
-  const auto* v6 = reinterpret_cast<const sockaddr_in6*>(address);
-  IpAddress ip;
-  std::memcpy(ip.bytes.data(), &v6->sin6_addr, ip.bytes.size());
-  return {ip, ntohs(v6->sin6_port)};
-}
-
-// Gives the socket, and sets `at` to where it listens.
-int listen_at(ListenAddress& at) {
-  const bool is_v4 = at.ip.is_v4();
-  const int socket = ::socket(is_v4 ? AF_INET : AF_INET6, SOCK_STREAM, 0);
-  if (socket < 0 && errno == EAFNOSUPPORT && at.ip == IpAddress{}) {
-    at.ip = *parse_ip("0.0.0.0");
-    return listen_at(at);
-  }
-  sockaddr_in v4{.sin_family = AF_INET, .sin_port = htons(at.port)};
-  sockaddr_in6 v6{.sin6_family = AF_INET6, .sin6_port = htons(at.port)};
-  inet_pton(AF_INET, at.ip.text().c_str(), &v4.sin_addr);
-  inet_pton(AF_INET6, at.ip.text().c_str(), &v6.sin6_addr);
-  sockaddr* address = is_v4 ? reinterpret_cast<sockaddr*>(&v4) : reinterpret_cast<sockaddr*>(&v6);
-  socklen_t size = is_v4 ? sizeof v4 : sizeof v6;
-  if (socket >= 0) {
-    const int on = 1;
-    const int off = 0;
-    fcntl(socket, F_SETFD, FD_CLOEXEC);
-    setsockopt(socket, SOL_SOCKET, SO_REUSEADDR, &on, sizeof on);
-    if (!is_v4) setsockopt(socket, IPPROTO_IPV6, IPV6_V6ONLY, &off, sizeof off);
-  }
-  if (socket < 0 || bind(socket, address, size) != 0 || listen(socket, SOMAXCONN) != 0 ||
-      getsockname(socket, address, &size) != 0) {
-    const std::string why = std::strerror(errno);
-    if (socket >= 0) close(socket);
-    throw Error(fmt::format("cannot listen on {}: {}", at.text(), why),
-                "Choose another address or port with --listen");
-  }
-  at.port = address_in(address).second;
-  return socket;
-}
 
 int socket_of(MHD_Connection* connection) {
   return MHD_get_connection_info(connection, MHD_CONNECTION_INFO_CONNECTION_FD)->connect_fd;
@@ -96,7 +50,7 @@ WebRequest request_on(MHD_Connection* connection, const char* path) {
   return {.path = path,
           .query = values_of(connection, MHD_GET_ARGUMENT_KIND),
           .headers = values_of(connection, MHD_HEADER_KIND),
-          .peer = address_in(peer->client_addr).first.text()};
+          .peer = address_in(peer->client_addr).ip.text()};
 }
 
 // What is turned away on its head alone, so that no body is ever read.
@@ -114,7 +68,39 @@ std::optional<WebReply> refusal_of(std::string_view method, const WebRequest& re
   return WebReply{.status = 413, .body = "A request takes no body.\n"};
 }
 
-MHD_Result queue_reply(MHD_Connection* connection, WebReply reply) {
+bool accepts_gzip(const WebRequest& request) {
+  for (const std::string& line : request.header_lines("accept-encoding")) {
+    for (const std::string_view offer : split(line, ',')) {
+      const std::string_view name = offer.substr(0, offer.find(';'));
+      if (lower(trim(name)) != "gzip") continue;
+      return name == offer || parse_number(trim(offer.substr(offer.find('=') + 1))) > 0;
+    }
+  }
+  return false;
+}
+
+// Both take over the body, and give null for lack of memory.
+MHD_Response* response_as_it_is(std::string body) {
+  auto* kept = new std::string(std::move(body));
+  MHD_Response* response = MHD_create_response_from_buffer_with_free_callback_cls(
+      kept->size(), kept->data(), [](void* sent) { delete static_cast<std::string*>(sent); }, kept);
+  if (response == nullptr) delete kept;
+  return response;
+}
+
+MHD_Response* response_unpacked(std::string body, std::size_t size) {
+  auto* kept = new Gunzipper(std::move(body));
+  const auto read = [](void* from, std::uint64_t /*offset*/, char* room, std::size_t most) {
+    const auto count = static_cast<ssize_t>(static_cast<Gunzipper*>(from)->read({room, most}));
+    return count > 0 ? count : static_cast<ssize_t>(MHD_CONTENT_READER_END_WITH_ERROR);
+  };
+  MHD_Response* response = MHD_create_response_from_callback(
+      size, kUnpackedPiece, read, kept, [](void* sent) { delete static_cast<Gunzipper*>(sent); });
+  if (response == nullptr) delete kept;
+  return response;
+}
+
+MHD_Result queue_reply(MHD_Connection* connection, const WebRequest& request, WebReply reply) {
   for (const auto& [name, value] : kSecurityHeaders) reply.headers.emplace(name, value);
   // A page names its own sources, in its head.
   reply.headers.emplace("Content-Security-Policy",
@@ -122,13 +108,12 @@ MHD_Result queue_reply(MHD_Connection* connection, WebReply reply) {
                             ? "frame-ancestors 'none'"
                             : "default-src 'none'; frame-ancestors 'none'");
   reply.headers.emplace("Content-Type", reply.content_type);
-  auto* body = new std::string(std::move(reply.body));
-  MHD_Response* response = MHD_create_response_from_buffer_with_free_callback_cls(
-      body->size(), body->data(), [](void* sent) { delete static_cast<std::string*>(sent); }, body);
-  if (response == nullptr) {
-    delete body;
-    return MHD_NO;
-  }
+  if (reply.status == 429 || reply.status == 503) reply.headers.emplace("Retry-After", "5");
+  const bool unpacks = reply.unpacked_size && !accepts_gzip(request);
+  if (reply.unpacked_size && !unpacks) reply.headers["Content-Encoding"] = "gzip";
+  MHD_Response* response = unpacks ? response_unpacked(std::move(reply.body), *reply.unpacked_size)
+                                   : response_as_it_is(std::move(reply.body));
+  if (response == nullptr) return MHD_NO;
   for (const auto& [name, value] : reply.headers) {
     MHD_add_response_header(response, name.c_str(), value.c_str());
   }
@@ -144,6 +129,7 @@ struct WebServer::State {
   Handler handler;
   Log log;
   Connections connections{options.limits};
+  std::optional<TlsFiles> tls;
   MHD_Daemon* daemon = nullptr;
   std::jthread watchdog;
 
@@ -151,7 +137,7 @@ struct WebServer::State {
     try {
       return handler(request);
     } catch (const WebError& error) {
-      return {.status = error.status, .body = error.message + "\n"};
+      return {.status = error.status, .body = error.message + "\n", .headers = error.headers};
     } catch (const std::exception& error) {
       // The cause may name what this client may not see.
       log(LogLevel::kError, "request failed",
@@ -166,12 +152,13 @@ struct WebServer::State {
                                std::size_t* /*body_size*/, void** seen) try {
     State& self = *static_cast<State*>(state);
     const WebRequest request = request_on(connection, path);
-    if (auto refusal = refusal_of(method, request)) return queue_reply(connection, *refusal);
+    if (auto refusal = refusal_of(method, request))
+      return queue_reply(connection, request, *refusal);
     if (std::exchange(*seen, state) == nullptr) return MHD_YES;
     self.connections.got_request(socket_of(connection));
     WebReply reply = self.reply_to(request);
     self.connections.sends(socket_of(connection), reply.body.size());
-    return queue_reply(connection, std::move(reply));
+    return queue_reply(connection, request, std::move(reply));
   } catch (...) {
     return MHD_NO;
   }
@@ -204,6 +191,7 @@ WebServer::WebServer(const ServerOptions& options, Handler handler, Log log)
     : state_(new State{options, std::move(handler), std::move(log)}) {
   State* state = state_.get();
   const ServerLimits& limits = options.limits;
+  if (!options.tls_cert.empty()) state->tls.emplace(options.tls_cert, options.tls_key, state->log);
   const int socket = listen_at(state->options.address);
   const auto pointer = [](auto* function) { return reinterpret_cast<std::intptr_t>(function); };
   std::vector<MHD_OptionItem> settings = {
@@ -212,7 +200,12 @@ WebServer::WebServer(const ServerOptions& options, Handler handler, Log log)
       {MHD_OPTION_CONNECTION_MEMORY_LIMIT, std::intptr_t(limits.head_bytes)},
       {MHD_OPTION_NOTIFY_COMPLETED, pointer(State::on_replied), state},
       {MHD_OPTION_NOTIFY_CONNECTION, pointer(State::on_connection), state}};
-  const unsigned flags = MHD_USE_THREAD_PER_CONNECTION | MHD_USE_POLL_INTERNAL_THREAD | MHD_USE_ITC;
+  unsigned flags = MHD_USE_THREAD_PER_CONNECTION | MHD_USE_POLL_INTERNAL_THREAD | MHD_USE_ITC;
+  if (state->tls) {
+    flags |= MHD_USE_TLS;
+    settings.push_back({MHD_OPTION_HTTPS_CERT_CALLBACK, 0, TlsFiles::handshake_callback()});
+    settings.push_back({MHD_OPTION_HTTPS_PRIORITIES, 0, const_cast<char*>(kTlsVersions)});
+  }
   settings.push_back({MHD_OPTION_END});
   state->daemon = MHD_start_daemon(flags, 0, nullptr, nullptr, State::on_request, state,
                                    MHD_OPTION_ARRAY, settings.data(), MHD_OPTION_END);

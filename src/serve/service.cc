@@ -11,6 +11,7 @@ namespace {
 
 // A read cannot be interrupted, and the store is safe against being cut off.
 constexpr std::chrono::seconds kTimeToStop(2);
+constexpr std::chrono::seconds kBetweenTidyings(1);
 constexpr int kNoResultExit = 2;
 
 }  // namespace
@@ -21,6 +22,13 @@ void run_service(const ServiceOptions& options) {
   Routes routes(options, board);
   const WebServer server(
       options.server, [&](const WebRequest& request) { return routes.reply_to(request); }, log);
+
+  const std::jthread tidier([&](const std::stop_token& done) {
+    while (!done.stop_requested()) {
+      std::this_thread::sleep_for(kBetweenTidyings);
+      routes.tidy();
+    }
+  });
 
   std::stop_source stop;
   exit_cleanly_on_signal([&] {

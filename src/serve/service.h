@@ -1,5 +1,6 @@
 #pragma once
 
+#include "serve/access.h"
 #include "serve/loop.h"
 #include "serve/server.h"
 
@@ -8,6 +9,7 @@ namespace snug {
 struct ServiceOptions {
   LoopOptions loop;
   ServerOptions server;
+  AccessOptions access;
   std::string version;
 };
 

@@ -9,6 +9,7 @@ namespace {
 std::vector<Example> tour() {
   return {
       {"Everything as one page, or with --out report.xlsx as a workbook", "report"},
+      {"The live page, the API and the metrics, until you stop it", "serve"},
       {"One workload's usage, and why it gets its numbers", "explain shop/image-worker"},
       {"Who manages each workload, and what the team can change", "owners"},
       {"How each strategy does on days that it had not seen", "backtest"},

@@ -41,29 +41,29 @@ bool shares_cores(const NodeType& type) {
 
 // Firmware and the kernel take their part first. For AWS this is Karpenter's allowance; the other
 // is a little above what Azure's 4 GiB and 16 GiB nodes are seen to lose.
-Bytes capacity_of(Bytes advertised, Service service) {
+Bytes capacity_of(Bytes advertised, ManagedService service) {
   return advertised -
-         (service == Service::kEks ? advertised * 3 / 40 : 128 * kMi + advertised / 50);
+         (service == ManagedService::kEks ? advertised * 3 / 40 : 128 * kMi + advertised / 50);
 }
 
-Millicores reserved_cpu(const NodeType& type, Service service) {
-  if (service == Service::kGke && shares_cores(type)) return 1060;
-  const bool is_aks = service == Service::kAks || service == Service::kAksBefore129;
+Millicores reserved_cpu(const NodeType& type, ManagedService service) {
+  if (service == ManagedService::kGke && shares_cores(type)) return 1060;
+  const bool is_aks = service == ManagedService::kAks || service == ManagedService::kAksBefore129;
   return share_of(*type.size.cpu, is_aks ? kAksCpu : kEksAndGkeCpu);
 }
 
 // With the eviction threshold.
-Bytes reserved_memory(const NodeType& type, Service service, int max_pods) {
+Bytes reserved_memory(const NodeType& type, ManagedService service, int max_pods) {
   const Bytes memory = *type.size.memory;
   switch (service) {
-    case Service::kAks:
+    case ManagedService::kAks:
       return std::min((20 * Bytes{max_pods} + 50) * kMi, memory / 4) + kUsualEviction;
-    case Service::kAksBefore129:
+    case ManagedService::kAksBefore129:
       return share_of(memory, kMemoryBrackets) + 750 * kMi;
-    case Service::kEks:
+    case ManagedService::kEks:
       // The image counts the pods that the network interfaces allow, whatever the pool's limit.
       return (255 + 11 * Bytes{type.max_pods.value_or(max_pods)}) * kMi + kUsualEviction;
-    case Service::kGke:
+    case ManagedService::kGke:
       break;
   }
   return (memory < kGi ? 255 * kMi : share_of(memory, kMemoryBrackets)) + kUsualEviction;
@@ -71,24 +71,26 @@ Bytes reserved_memory(const NodeType& type, Service service, int max_pods) {
 
 }  // namespace
 
-Service service_of(const NodeType& type) {
+ManagedService service_of(const NodeType& type) {
   const std::string provider = lower(type.provider);
-  return provider == "azure" ? Service::kAks : provider == "aws" ? Service::kEks : Service::kGke;
+  return provider == "azure" ? ManagedService::kAks
+         : provider == "aws" ? ManagedService::kEks
+                             : ManagedService::kGke;
 }
 
-std::string_view name_of(Service service) {
+std::string_view name_of(ManagedService service) {
   constexpr std::array<std::string_view, 4> kNames{"AKS 1.29+", "AKS before 1.29", "EKS", "GKE"};
   return kNames.at(static_cast<std::size_t>(service));
 }
 
 int default_max_pods(const NodeType& type) {
   if (!type.max_pods) return kUsualMaxPods;
-  if (service_of(type) != Service::kEks) return *type.max_pods;
+  if (service_of(type) != ManagedService::kEks) return *type.max_pods;
   // As managed node groups cap it.
   return std::min(*type.max_pods, *type.size.cpu < 30 * kCore ? kUsualMaxPods : 250);
 }
 
-Total allocatable_of(const NodeType& type, Service service, int max_pods) {
+Total allocatable_of(const NodeType& type, ManagedService service, int max_pods) {
   const Bytes memory =
       capacity_of(*type.size.memory, service) - reserved_memory(type, service, max_pods);
   return {std::max<Millicores>(*type.size.cpu - reserved_cpu(type, service), 0),
@@ -97,8 +99,8 @@ Total allocatable_of(const NodeType& type, Service service, int max_pods) {
 
 bool is_burstable(const NodeType& type) {
   const std::string name = lower(type.name);
-  const bool is_t_series = service_of(type) == Service::kEks && name.size() > 1 && name[0] == 't' &&
-                           std::isdigit(static_cast<unsigned char>(name[1])) != 0;
+  const bool is_t_series = service_of(type) == ManagedService::kEks && name.size() > 1 &&
+                           name[0] == 't' && std::isdigit(static_cast<unsigned char>(name[1])) != 0;
   return is_t_series || contains(name, "-flex.") || name.starts_with("standard_b") ||
          shares_cores(type);
 }

@@ -19,15 +19,15 @@ TEST(Allocatable, AksReservesCpuAsItsTableSays) {
 
 TEST(Allocatable, AksMemoryFollowsThePodLimitUpToAQuarter) {
   const NodeType d2 = type("Standard_D2s_v3");
-  EXPECT_EQ(allocatable_of(d2, Service::kAks, 30).memory, (7900 - 650 - 100) * kMi);
-  EXPECT_EQ(allocatable_of(d2, Service::kAks, 250).memory, (7900 - 2048 - 100) * kMi);
+  EXPECT_EQ(allocatable_of(d2, ManagedService::kAks, 30).memory, (7900 - 650 - 100) * kMi);
+  EXPECT_EQ(allocatable_of(d2, ManagedService::kAks, 250).memory, (7900 - 2048 - 100) * kMi);
 }
 
 // The figures are those of Azure/AKS#3525 and #1216.
 TEST(Allocatable, OlderAksIsJustUnderWhatRealNodesReport) {
   for (const auto& [name, seen] : std::map<std::string, Bytes>{
            {"Standard_B2s", 2'209'260 * kKi}, {"Standard_D4s_v3", 12'909'408 * kKi}}) {
-    const Bytes memory = allocatable_of(type(name), Service::kAksBefore129, 110).memory;
+    const Bytes memory = allocatable_of(type(name), ManagedService::kAksBefore129, 110).memory;
     EXPECT_LE(memory, seen);
     EXPECT_GE(memory, seen - 100 * kMi);
   }

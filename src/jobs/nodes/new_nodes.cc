@@ -153,8 +153,8 @@ void NewNodes::calibrate() {
   const int max_pods = pod_limit_of(*typical_);
   const Total real = least_allocatable(real_nodes_of(todays_type(), max_pods));
   Total expected = allocatable_of(*typical_type_, service_of(*typical_type_), max_pods);
-  if (service_of(*typical_type_) == Service::kAks) {
-    const Total older = allocatable_of(*typical_type_, Service::kAksBefore129, max_pods);
+  if (service_of(*typical_type_) == ManagedService::kAks) {
+    const Total older = allocatable_of(*typical_type_, ManagedService::kAksBefore129, max_pods);
     is_older_aks_ = std::abs(older.memory - real.memory) < std::abs(expected.memory - real.memory);
     if (is_older_aks_) expected = older;
   }
@@ -170,7 +170,7 @@ std::vector<const Node*> NewNodes::real_nodes_of(const std::string& name, int ma
   const auto others = all_by_type_.find(lower(name));
   if (others == all_by_type_.end()) return {};
   const NodeType* type = catalogue_.find(name);
-  const bool limit_matters = has_size(type) && service_of(*type) == Service::kAks;
+  const bool limit_matters = has_size(type) && service_of(*type) == ManagedService::kAks;
   std::vector<const Node*> found = others->second;
   std::erase_if(found, [&](const Node* node) {
     return os_of(*node) != os_of(common_) || (limit_matters && pod_limit_of(*node) != max_pods);
@@ -205,9 +205,9 @@ std::optional<FitOption> NewNodes::of_type(const std::string& name) const {
     }
     option.origin = "real nodes";
   } else if (has_size(type)) {
-    const Service usual = service_of(*type);
-    const Service service =
-        usual == Service::kAks && is_older_aks_ ? Service::kAksBefore129 : usual;
+    const ManagedService usual = service_of(*type);
+    const ManagedService service =
+        usual == ManagedService::kAks && is_older_aks_ ? ManagedService::kAksBefore129 : usual;
     node.allocatable = allocatable_of(*type, service, option.max_pods);
     for (const Resource which : kResources) {
       node.allocatable[which] -= std::min(shortfall_[which], node.allocatable[which]);

@@ -10,6 +10,7 @@
 #include "kube/admission.h"
 #include "kube/quotas.h"
 #include "sizing/draft.h"
+#include "sizing/node_holds.h"
 #include "sizing/rounding.h"
 #include "sizing/thresholds.h"
 
@@ -221,7 +222,7 @@ void avoid_refusals(std::span<Draft> drafts) {
       if (first.on_fargate()) return std::nullopt;
       auto reason = why_no_node(workload.spec, next, first.inventory, which);
       if (!reason) reason = why_node_is_full(workload, next, first.inventory, which);
-      return reason ? std::optional(Hold{which, "fits no node", *reason}) : std::nullopt;
+      return reason ? std::optional(no_node_hold(which, *reason)) : std::nullopt;
     });
   }
   if (!has_pod_level) return;

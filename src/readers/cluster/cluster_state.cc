@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <set>
 
 #include "base/text.h"
 #include "cluster/workload_names.h"
@@ -22,7 +23,7 @@ Inventory completed(Inventory inventory) {
 }  // namespace
 
 ClusterState::ClusterState(Inventory inventory, Scope scope)
-    : inventory_(std::make_unique<const Inventory>(completed(std::move(inventory)))),
+    : inventory_(std::make_shared<const Inventory>(completed(std::move(inventory)))),
       scope_(std::move(scope)),
       workloads_(find_workloads(*inventory_)) {
   require_known_pool(scope_, *inventory_);
@@ -54,6 +55,32 @@ ClusterState::ClusterState(History only_history, Scope scope)
       selected_.push_back(&workload);
     }
   }
+}
+
+ClusterState::ClusterState(const ClusterState& whole, Scope scope, std::vector<Workload> workloads)
+    : history(whole.history),
+      has_objects(whole.has_objects),
+      read_at(whole.read_at),
+      context(whole.context),
+      inputs(whole.inputs),
+      addons(whole.addons),
+      inventory_(whole.inventory_),
+      scope_(std::move(scope)),
+      workloads_(std::move(workloads)),
+      nodes_(whole.nodes_) {
+  std::set<std::string> namespaces;
+  for (const Workload& workload : workloads_) {
+    selected_.push_back(&workload);
+    namespaces.insert(workload.key.ns);
+  }
+  history.summaries.erase_if(
+      [&](const ContainerKey& key) { return !namespaces.contains(key.workload.ns); });
+  std::erase_if(history.failures,
+                [&](const auto& failure) { return !namespaces.contains(failure.first.ns); });
+  if (!whole.trail_of) return;
+  trail_of = [namespaces, of_whole = whole.trail_of](const ContainerKey& key) {
+    return namespaces.contains(key.workload.ns) ? of_whole(key) : std::vector<TrailPoint>();
+  };
 }
 
 void ClusterState::claim(const std::vector<std::string>& managers) {

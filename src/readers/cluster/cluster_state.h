@@ -16,6 +16,11 @@ class ClusterState {
   ClusterState(Inventory inventory, Scope scope);
   // For a usage file alone. Its containers become workloads of no kind, with no resources.
   ClusterState(History only_history, Scope scope);
+  // Copies of some of the whole's workloads, in its order, with the history of their namespaces.
+  // The two share their objects and summaries.
+  ClusterState(const ClusterState& whole, Scope scope, std::vector<Workload> workloads);
+  ClusterState(ClusterState&&) = default;
+  ClusterState& operator=(ClusterState&&) = default;
 
   const Inventory& inventory() const { return *inventory_; }
   const Scope& scope() const { return scope_; }
@@ -41,7 +46,7 @@ class ClusterState {
   std::vector<Addon> addons;  // Those of CoreDNS that it declares, if they are in scope.
 
  private:
-  std::unique_ptr<const Inventory> inventory_;  // Stays in place, for what points into it.
+  std::shared_ptr<const Inventory> inventory_;  // Stays in place, for what points into it.
   Scope scope_;
   std::vector<Workload> workloads_;
   std::vector<const Workload*> selected_;

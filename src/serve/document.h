@@ -1,0 +1,17 @@
+#pragma once
+
+#include "engine/narrowing.h"
+#include "serve/http.h"
+#include "serve/view.h"
+
+// /api/v1/report
+namespace snug {
+
+// From `namespace=` and `workload=`. Throws a WebError for anything else. No name is looked up, so
+// one that is forbidden reads like one that does not exist.
+Filter filter_in(const WebRequest& request);
+
+// Throws a WebError before there is an answer.
+WebReply document_reply(View view, const Filter& filter, const Policy& policy);
+
+}  // namespace snug
