@@ -123,6 +123,20 @@ TEST_F(DoctorTest, TellsForbiddenFromAbsentAndItsRolesMendWhatIsForbidden) {
   wait_until("nothing to be forbidden", [&] { return doctor(flags).json()["roles"].is_null(); });
 }
 
+TEST_F(DoctorTest, TriesWatchesOnlyForTheService) {
+  const std::string token =
+      cluster->token_with_role(space,
+                               "[{apiGroups: ['*'], resources: ['*'], verbs: [list]},"
+                               " {apiGroups: [apps], resources: [deployments], verbs: [watch]}]");
+  EXPECT_THAT(doctor(login(token)).output, Not(HasSubstr("watch")));
+  const Doc found = doctor(login(token) + Arguments{"--serve"}).json();
+  EXPECT_EQ(status(found, "deployments.apps", "watch"), "ok");
+  EXPECT_EQ(status(found, "pods", "watch"), "forbidden");
+  EXPECT_THAT(entry(found, "pods", "watch")["without_it"].text(), HasSubstr("OOM kills"));
+  EXPECT_THAT(found["roles"].text(), HasSubstr("verbs: [watch]"));
+  EXPECT_THROW(entry(found, "configmaps", "watch"), std::runtime_error);
+}
+
 TEST_F(DoctorTest, OnePartsFailureHidesNoOther) {
   const Prometheus prometheus(usage());
   const StandIn broken(

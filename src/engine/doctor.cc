@@ -11,15 +11,15 @@ class Doctor {
     checkup_.window = request_.prometheus_options.window;
   }
 
-  Checkup run(bool names_cluster) {
+  Checkup run(DoctorOptions options) {
     try {
-      check_cluster();
+      check_cluster(options.for_service);
     } catch (const Error& error) {
       if (!request_.prometheus) throw;
       checkup_.cluster_problem = error.what();
       warnings_.add("the cluster was not checked: " + checkup_.cluster_problem);
       // With --prometheus alone, there need be no cluster to log in to.
-      if (cluster_ || names_cluster) warnings_.incomplete = true;
+      if (cluster_ || options.names_cluster) warnings_.incomplete = true;
     }
     try {
       check_history();
@@ -36,13 +36,16 @@ class Doctor {
   }
 
  private:
-  void check_cluster() {
+  void check_cluster(bool for_service) {
     Cluster& cluster = cluster_.emplace(*request_.cluster);
     checkup_.context = cluster.context();
     checkup_.api_server = cluster.server().endpoint().url.text();
     std::vector<std::string>& namespaces = request_.scope.namespaces;
     if (request_.in_default_namespace) namespaces = {cluster.default_namespace()};
     checkup_.permissions = check_permissions(cluster.server(), checked_namespaces(namespaces));
+    if (!for_service) return;
+    const auto watches = check_watches(cluster.server().endpoint(), checkup_.permissions);
+    checkup_.permissions.insert(checkup_.permissions.end(), watches.begin(), watches.end());
   }
 
   void check_history() {
@@ -62,9 +65,9 @@ class Doctor {
 
 }  // namespace
 
-Checkup examine(const Request& request, bool names_cluster, const Env& env, Warnings& warnings) {
+Checkup examine(const Request& request, DoctorOptions options, const Env& env, Warnings& warnings) {
   checked_namespaces(request.scope.namespaces);
-  return Doctor(request.bound_to(env), warnings).run(names_cluster);
+  return Doctor(request.bound_to(env), warnings).run(options);
 }
 
 }  // namespace snug

@@ -23,9 +23,13 @@ struct Checkup {
   MetricsCheckup history;
 };
 
-// Tries each permission and metric. With --prometheus alone there need be no cluster, unless
-// `names_cluster`. Throws Error if nothing could be checked.
-Checkup examine(const Request& request, bool names_cluster, const Env& env, Warnings& warnings);
+struct DoctorOptions {
+  bool names_cluster = false;  // Without that, and with --prometheus, there need be no cluster.
+  bool for_service = false;    // Watches are tried too.
+};
+
+// Tries each permission and metric. Throws Error if nothing could be checked.
+Checkup examine(const Request& request, DoctorOptions options, const Env& env, Warnings& warnings);
 
 // What a checkup means for a result.
 

@@ -7,10 +7,13 @@
 namespace snug {
 namespace {
 
+const Flag kForService{"serve", 0, "", "Also try the watches that snug serve opens"};
+
 Report run_doctor(Call& call) {
   call.refuse_sample();
   const bool names_cluster = call.flags.has(flag::kKubeconfig) || call.flags.has(flag::kContext);
-  const Checkup checkup = examine(call.request, names_cluster, call.env, call.warnings);
+  const Checkup checkup =
+      examine(call.request, {names_cluster, call.flags.has(kForService)}, call.env, call.warnings);
   return doctor_report(checkup, shortfalls_of(checkup, call.warnings));
 }
 
@@ -30,8 +33,10 @@ Command doctor_command() {
       .flags = {flags_without(scope_flags(), "Namespaces",
                               {flag::kSelector, flag::kPool, flag::kWorkload}),
                 cluster_flags(),
+                {"Permissions", {kForService}},
                 flags_without(history_flags(), "Metrics", {flag::kUsage, flag::kStore}),
-                login_flags(), output_flags()},
+                login_flags(),
+                output_flags()},
       .run = run_doctor,
   };
 }

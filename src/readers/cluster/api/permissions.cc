@@ -3,7 +3,9 @@
 #include <fmt/format.h>
 
 #include <map>
+#include <utility>
 
+#include "base/http/streams.h"
 #include "base/parallel.h"
 #include "base/text.h"
 #include "cluster/api/kinds.h"
@@ -18,6 +20,7 @@ constexpr const char* kDnsNamespace = "kube-system";
 struct Question {
   PermissionCheck check;
   std::vector<std::string> group_versions;  // Those that may serve it.
+  bool is_watched = false;
 };
 
 Question question(const ApiResource& resource, const std::string& ns, std::string_view loss) {
@@ -30,6 +33,11 @@ Question question(const ApiResource& resource, const std::string& ns, std::strin
 
 Question question(const ExtraKind& kind, const std::string& ns = "") {
   return question(kind.resource, ns, kind.loss);
+}
+
+Question watched(Question asked) {
+  asked.is_watched = true;
+  return asked;
 }
 
 Question manager_question(const ManagerKind& kind, const Doc& groups) {
@@ -53,22 +61,25 @@ std::vector<Question> questions_for(const std::vector<std::string>& namespaces, 
   std::vector<Question> all;
   for (const ListedKind& kind : kListedKinds) {
     for (const std::string& ns : kind.namespaced ? places : everywhere) {
-      all.push_back(question(kind.resource, ns, kind.loss));
+      all.push_back(watched(question(kind.resource, ns, kind.loss)));
       all.back().check.found.required = !is_expected(kind, refusal, confined);
     }
   }
   for (const std::string& ns : places) {
     all.push_back(question(kPodMetrics, ns));
-    all.push_back(question(kEvents, ns));
+    all.push_back(watched(question(kEvents, ns)));
     all.push_back(question(kConfigMaps, ns));
     all.back().check.verb = "get";
   }
-  for (const ExtraKind& kind : {kServices, kNamespaces, kVolumes}) all.push_back(question(kind));
+  for (const ExtraKind& kind : {kServices, kNamespaces}) all.push_back(question(kind));
+  all.push_back(watched(question(kVolumes)));
   if (confined) all.push_back(question({"pods"}, "", "DNS may need more memory than snug says"));
-  all.push_back(question(kBudgets, kDnsNamespace));
+  all.push_back(watched(question(kBudgets, kDnsNamespace)));
   all.push_back(question(kScalingConfigs, kDnsNamespace));
   all.back().check.verb = "get";
-  for (const ManagerKind& kind : kManagerKinds) all.push_back(manager_question(kind, groups));
+  for (const ManagerKind& kind : kManagerKinds) {
+    all.push_back(watched(manager_question(kind, groups)));
+  }
   return all;
 }
 
@@ -91,7 +102,9 @@ void answer(ApiServer& server, Question& question) {
   try {
     for (const std::string& version : question.group_versions) {
       if (found.presence != Presence::kAbsent) break;
-      found.presence = ask(server, question.check, {question.check.resource, version});
+      const ApiResource resource{question.check.resource, version};
+      found.presence = ask(server, question.check, resource);
+      if (question.is_watched) question.check.watched_at = resource.path_in(question.check.ns);
     }
   } catch (const Error& error) {
     found.presence = Presence::kFailed;
@@ -110,6 +123,23 @@ void advise(PermissionCheck& check) {
     found.next_step = "Install metrics-server, if there is no Prometheus";
   }
 }
+
+// The headers tell, so it reads no event.
+struct WatchTrial : StreamReceiver {
+  explicit WatchTrial(PermissionCheck asked) : check(std::move(asked)) {}
+
+  void begin(std::string_view /*content_type*/) override { is_answered = true; }
+  void receive(std::string_view /*bytes*/) override {}
+  void finish() override {}
+  void fail(const HttpError& error, Seconds /*retry_after*/) override {
+    if (std::exchange(is_answered, true)) return;
+    check.found.presence = error.status() == 403 ? Presence::kForbidden : Presence::kFailed;
+    if (error.status() != 403) check.found.failure = error.cause();
+  }
+
+  PermissionCheck check;
+  bool is_answered = false;
+};
 
 }  // namespace
 
@@ -131,6 +161,30 @@ std::vector<PermissionCheck> check_permissions(ApiServer& server,
 
   std::vector<PermissionCheck> checks;
   for (Question& one : questions) advise(checks.emplace_back(std::move(one.check)));
+  return checks;
+}
+
+std::vector<PermissionCheck> check_watches(const Endpoint& server,
+                                           const std::vector<PermissionCheck>& lists) {
+  std::vector<PermissionCheck> checks;
+  HttpStreams streams(server);
+  for (const PermissionCheck& list : lists) {
+    const bool is_served =
+        list.found.presence == Presence::kThere || list.found.presence == Presence::kForbidden;
+    if (list.watched_at.empty() || !is_served) continue;
+    const char* loss = list.resource == "pods" ? "snug serve misses OOM kills between refreshes"
+                                               : "snug serve lists them all at each refresh";
+    WatchTrial trial({"watch", list.group, list.resource, list.ns, {.loss = loss}});
+    // With no selector, the server would begin by sending every object.
+    streams.open({.path = list.watched_at,
+                  .query = {{"watch", "1"},
+                            {"timeoutSeconds", "1"},
+                            {"fieldSelector", "metadata.name=snug-doctor"}}},
+                 trial);
+    while (!trial.is_answered) streams.run(std::chrono::seconds(1));
+    streams.close(trial);
+    advise(checks.emplace_back(std::move(trial.check)));
+  }
   return checks;
 }
 
