@@ -7,7 +7,7 @@
 
 namespace snug {
 
-// A command's login fails for good, and reads its certificate once. This one is made anew after a
+// A command's login fails for good, and reads the kubeconfig once. This one is made anew after a
 // failure or a 401, at most once in each `pause`.
 Login lasting_login(Login first, std::function<Login()> make, WatchClock::duration pause);
 

@@ -15,14 +15,17 @@ namespace {
 Endpoint lasting_endpoint(const Kubeconfig& config, const ClusterOptions& options,
                           const WatchTiming& timing,
                           const std::shared_ptr<std::atomic<bool>>& has_stopped) {
-  const auto make = [config, timeout = options.request_timeout] {
-    return api_endpoint(config, timeout);
+  Endpoint endpoint = api_endpoint(config, options.request_timeout);
+  const auto log_in_anew = [config, options, server = endpoint.url.text()] {
+    // kubectl may have written a new token, which is for this server only if the context still is.
+    const Endpoint latest = api_endpoint(
+        load_kubeconfig(options.kubeconfig,
+                        config.context == kInClusterContext ? options.context : config.context),
+        options.request_timeout);
+    return latest.url.text() == server ? latest.login
+                                       : api_endpoint(config, options.request_timeout).login;
   };
-  Endpoint endpoint = make();
-  if (endpoint.login) {
-    endpoint.login = lasting_login(
-        endpoint.login, [make] { return make().login; }, timing.patience);
-  }
+  if (endpoint.login) endpoint.login = lasting_login(endpoint.login, log_in_anew, timing.patience);
   // With no shared retry budget, which nothing here would renew.
   endpoint.env.now = options.env.now;
   endpoint.is_abandoned = [has_stopped] { return has_stopped->load(); };

@@ -84,7 +84,8 @@ ConfigMapReply MirroredSource::config_map(const std::string& ns, const std::stri
   if (!is_live_) return reply;
   const std::size_t turns = std::max<std::size_t>(
       (last_.config_maps.size() - 1 + kConfigMapsEachRead) / kConfigMapsEachRead, 1);
-  const bool is_known = reply.sizes || (reply.failure && reply.failure->status == 404);
+  const bool is_known =
+      reply.sizes || (reply.failure && (reply.failure->denied() || reply.failure->status == 404));
   if (!is_known || (fingerprint(key) + last_.reads) % turns == 0) {
     reply = ObjectSource::config_map(ns, name);
   }

@@ -8,6 +8,7 @@ namespace {
 
 // A live watch is heard far more often. The steady clock misses a machine's sleep.
 constexpr Seconds kSurelyDead = 5 * kMinute;
+constexpr int kRefusalsDoubted = 3;
 constexpr Seconds kLongestRetryAfter = 5 * kMinute;
 
 }  // namespace
@@ -34,6 +35,14 @@ void Reflector::pause(Phase phase, const std::string& cause, Seconds at_least) {
   fault_ = cause;
   due_ += std::max<WatchClock::duration>(
       backoff_.next(due_), std::chrono::seconds(std::min(at_least, kLongestRetryAfter)));
+}
+
+// A server that is starting refuses what it allowed before, until it has read its Roles and CRDs.
+bool Reflector::doubts_refusal(const std::string& cause) {
+  if (doubts_left_ == 0) return false;
+  --doubts_left_;
+  pause(Phase::kBroken, cause);
+  return true;
 }
 
 bool Reflector::is_watching() const {
@@ -112,8 +121,10 @@ bool Reflector::check_version(ApiServer& server) {
       server.discover(collection_.resource().path_in(collection_.ns), {{"limit", "1"}});
   const std::string& latest = page.at_path("metadata.resourceVersion").text();
   const std::lock_guard lock(mutex_);
+  if (!may_watch_) return true;
+  if (latest.empty()) return doubts_refusal("the server refuses to list it");
   const auto theirs = parse_integer(latest);
-  if (latest.empty() || (theirs && theirs < parse_integer(version_))) return false;
+  if (theirs && theirs < parse_integer(version_)) return false;
   enter(Phase::kResuming);
   return true;
 }
@@ -195,6 +206,7 @@ void Reflector::caught_up(Turn turn) {
   heard_at_ = now();
   fault_.clear();
   refusal_.clear();
+  doubts_left_ = kRefusalsDoubted;
   changed_.notify_all();
 }
 
@@ -224,6 +236,7 @@ void Reflector::broke(Turn turn, Remedy remedy, const std::string& cause, Second
   const std::lock_guard lock(mutex_);
   if (turn != turn_) return;
   if (remedy == Remedy::kGiveUp) {
+    if (doubts_refusal(cause)) return;
     refusal_ = cause;
     return enter(Phase::kUnwatched);
   }

@@ -92,10 +92,12 @@ class Reflector {
   };
 
   std::optional<Failure> list(ApiServer& server);
+  // False if only a list will do.
   bool check_version(ApiServer& server);
   // These need `mutex_`.
   void enter(Phase phase);
   void pause(Phase phase, const std::string& cause, Seconds at_least = 0);
+  bool doubts_refusal(const std::string& cause);
   bool is_watching() const;
   bool is_on_its_way() const;
 
@@ -116,6 +118,7 @@ class Reflector {
   Phase phase_ = Phase::kUnwatched;
   Turn turn_ = 0;
   bool turn_taken_ = false;
+  int doubts_left_ = 0;
   Backoff backoff_;
   WatchClock::time_point due_;
   WatchClock::time_point hurried_;
