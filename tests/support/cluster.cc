@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <filesystem>
+
 #include "base/json.h"
 #include "base/os/clock.h"
 #include "base/text.h"
@@ -62,14 +64,12 @@ Cluster& Cluster::shared() {
   return cluster;
 }
 
-Cluster::Cluster(const Arguments& api_server_flags, const Tuning& tuning) {
+Cluster::Cluster(const Arguments& api_server_flags, const Tuning& tuning)
+    : etcd_url_(free_url()), api_server_flags_(api_server_flags) {
   folder_.write("server.crt", certificate_.pem);
   kubeconfig_ = kubeconfig_for(kAdminToken);
-  const std::string etcd_url = free_url();
-  servers_.push_back(std::make_unique<ServerProcess>(Arguments{
-      "etcd", "--data-dir", folder_.path("etcd"), "--listen-client-urls", etcd_url,
-      "--advertise-client-urls", etcd_url, "--listen-peer-urls", free_url(), "--unsafe-no-fsync"}));
-  start_api_server(etcd_url, api_server_flags);
+  start_etcd();
+  start_api_server();
 
   const Arguments client = {"--kubeconfig=" + kubeconfig_, "--leader-elect=false",
                             "--secure-port=0"};
@@ -83,12 +83,34 @@ Cluster::Cluster(const Arguments& api_server_flags, const Tuning& tuning) {
   });
 }
 
-void Cluster::start_api_server(const std::string& etcd_url, const Arguments& flags) {
+void Cluster::start_etcd() {
+  etcd_ = std::make_unique<ServerProcess>(Arguments{
+      "etcd", "--data-dir", folder_.path("etcd"), "--listen-client-urls", etcd_url_,
+      "--advertise-client-urls", etcd_url_, "--listen-peer-urls", free_url(), "--unsafe-no-fsync"});
+}
+
+void Cluster::back_up_etcd() {
+  etcd_.reset();
+  std::filesystem::copy(folder_.path("etcd"), folder_.path("backup"),
+                        std::filesystem::copy_options::recursive);
+  start_etcd();
+}
+
+void Cluster::restore_etcd() {
+  etcd_.reset();
+  std::filesystem::remove_all(folder_.path("etcd"));
+  std::filesystem::rename(folder_.path("backup"), folder_.path("etcd"));
+  start_etcd();
+}
+
+void Cluster::stop_api_server() { api_server_.reset(); }
+
+void Cluster::start_api_server() {
   const std::string key = folder_.write("server.key", certificate_.key_pem);
   const std::string tokens =
       folder_.write("tokens.csv", fmt::format("{},admin,1,system:masters\n", kAdminToken));
-  servers_.push_back(std::make_unique<ServerProcess>(
-      Arguments{"kube-apiserver", "--etcd-servers=" + etcd_url, "--bind-address=127.0.0.1",
+  api_server_ = std::make_unique<ServerProcess>(
+      Arguments{"kube-apiserver", "--etcd-servers=" + etcd_url_, "--bind-address=127.0.0.1",
                 "--advertise-address=127.0.0.1", fmt::format("--secure-port={}", port_),
                 "--endpoint-reconciler-type=none", "--tls-cert-file=" + folder_.path("server.crt"),
                 "--tls-private-key-file=" + key, "--token-auth-file=" + tokens,
@@ -98,8 +120,8 @@ void Cluster::start_api_server(const std::string& etcd_url, const Arguments& fla
                 "--service-account-issuer=" + url_,
                 "--service-account-key-file=" + folder_.path("server.crt"),
                 "--service-account-signing-key-file=" + key} +
-      flags));
-  servers_.back()->wait_until_ready([&] {
+      api_server_flags_);
+  api_server_->wait_until_ready([&] {
     return succeeds({"kubectl", "--kubeconfig", kubeconfig_, "get", "--raw", "/readyz"});
   });
 }

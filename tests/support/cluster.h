@@ -73,8 +73,15 @@ class Cluster {
   std::string kubeconfig_for(const std::string& token, const std::string& space = "default",
                              const std::string& server = "");
 
+  // These are for a cluster of the test's own. The first kills it, as a crash would.
+  void stop_api_server();
+  void start_api_server();
+  // While the API server is stopped. A restore takes etcd's revision back too.
+  void back_up_etcd();
+  void restore_etcd();
+
  private:
-  void start_api_server(const std::string& etcd_url, const Arguments& flags);
+  void start_etcd();
   std::string unique_name(const std::string& prefix);
 
   TempFolder folder_;
@@ -84,6 +91,10 @@ class Cluster {
   std::string url_ = "https://127.0.0.1:" + std::to_string(port_);
   int names_given_ = 0;
   std::string kubeconfig_;
+  std::string etcd_url_;
+  Arguments api_server_flags_;
+  std::unique_ptr<ServerProcess> etcd_;
+  std::unique_ptr<ServerProcess> api_server_;
   std::vector<std::unique_ptr<ServerProcess>> servers_;
 };
 
