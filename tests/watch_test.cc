@@ -2,14 +2,17 @@
 
 #include <gmock/gmock.h>
 
+#include <csignal>
 #include <filesystem>
 #include <random>
 
+#include "base/json.h"
 #include "base/text.h"
 #include "cluster/snapshot/snapshot.h"
 #include "cluster/watch/mirror.h"
 #include "engine/load.h"
 #include "live_fixture.h"
+#include "service_fixture.h"
 
 namespace snug::testbed::watch_test {
 
@@ -225,12 +228,29 @@ TEST_F(WatchTest, ManyNamespacesTakeTwoThreadsAndAFewConnections) {
   EXPECT_LE(entries_in("/proc/self/fd"), files + 16);
 }
 
-TEST(WatchRestart, RidesOutARestartAndARestoreOfEtcd) {
+TEST(WatchRestart, AMirrorAndTheServiceRideOutARestartAndARestoreOfEtcd) {
+  SKIP_WITHOUT("prometheus");
   SKIP_WITHOUT_CLUSTER();
   Cluster cluster({}, {.controllers = "serviceaccount"});
   const auto create = [&](const std::string& name) {
     cluster.kubectl({"create", "deployment", name, "--image=app"});
   };
+  // Unlike the administrator, it is refused until a new server has read its Roles.
+  cluster.kubectl({"create", "clusterrolebinding", "snug", "--clusterrole=cluster-admin",
+                   "--serviceaccount=default:default"});
+  const std::string token(trim(cluster.kubectl({"create", "token", "default"})));
+  const Prometheus prometheus(cadvisor_series({"default",
+                                               "before-7d9f8b6c5d-x2x4z",
+                                               "app",
+                                               {now() - kHour, now()},
+                                               steady(0.1),
+                                               steady(100 * kMi)}));
+  create("before");
+  Service service({"serve", "-A", "--refresh", "1s", "--kubeconfig", cluster.kubeconfig_for(token),
+                   "--prometheus", prometheus.url()});
+  const auto report = [&] { return service.get("/api/v1/report").json(); };
+  service.wait_until_ready();
+
   Mirror mirror({cluster.kubeconfig()}, nullptr, {.longest_pause = 1s});
   Warnings warnings;
   const auto names = [&] {
@@ -244,8 +264,14 @@ TEST(WatchRestart, RidesOutARestartAndARestoreOfEtcd) {
   };
   const auto wait_for = [&](const std::vector<std::string>& wanted) {
     wait_until(join(wanted, ", "), [&] { return names() == wanted && !warnings.incomplete; });
+    std::vector<std::string> rows;
+    for (const std::string& name : wanted) rows.push_back(name + "/app");
+    wait_until("the service to show " + join(rows, ", "), [&] {
+      const Doc shown = report();
+      return std::ranges::is_permutation(row_names(shown), rows) &&
+             !contains(to_json(shown["warnings"]), "as they were");
+    });
   };
-  create("before");
   wait_for({"before"});
   const std::string path = "/apis/apps/v1/deployments";
   const std::string old_version =
@@ -259,6 +285,11 @@ TEST(WatchRestart, RidesOutARestartAndARestoreOfEtcd) {
   EXPECT_THAT(warnings.messages, ElementsAre(HasSubstr("as they were at")));
   EXPECT_TRUE(warnings.incomplete);
   EXPECT_LE(mirror.current_as_of(), stopped);
+  service.wait_for_refresh();
+  EXPECT_THAT(row_names(report()), ElementsAre("before/app"));
+  EXPECT_THAT(to_json(report()["warnings"]), HasSubstr("as they were at"));
+  EXPECT_LE(service.metric("snug_last_refresh_timestamp_seconds").value(), stopped);
+  EXPECT_EQ(service.get("/readyz").status, 200);
 
   cluster.start_api_server();
   EXPECT_THAT(cluster.kubectl({"get", "--raw",
@@ -281,6 +312,8 @@ TEST(WatchRestart, RidesOutARestartAndARestoreOfEtcd) {
   create("restored");
   wait_for({"before", "restored"});
   expect_as_listed(mirror, cluster.kubeconfig(), {});
+  EXPECT_EQ(service.stop(SIGTERM), 0);
+  EXPECT_FALSE(contains(service.log(), token));
 }
 
 }  // namespace snug::testbed::watch_test
