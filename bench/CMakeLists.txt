@@ -11,7 +11,8 @@ if(TARGET snug)
   add_dependencies(snug_bench snug)
   # A tiny fleet keeps the benchmark working. It checks answers, never times.
   add_test(NAME bench_runs COMMAND snug_bench --workloads 1 --days 1 --runs 1 --manifests 20
-                                              --pods 200 --pools 1 --giant 2 --dead-pods 20000)
+                                              --pods 200 --pools 1 --giant 2 --dead-pods 20000
+                                              --refresh-seconds 1 --refreshes 16)
   set_tests_properties(bench_runs PROPERTIES TIMEOUT 600)
   if(NOT DEFINED ENV{CI})
     set_tests_properties(bench_runs PROPERTIES SKIP_REGULAR_EXPRESSION "cannot find")

@@ -77,7 +77,13 @@ class FleetGenerator {
             cadvisor_series({workload.space, pod, kFleetContainer, {}, steady(0), steady(0)});
         for (Series& series : usage) series.samples.clear();
         generator->scrape(slice, usage[0].samples, usage[1].samples);
-        workload.memory_peak = std::max(workload.memory_peak, generator++->memory_peak());
+        if (slice.start < fleet_.window.end) {
+          workload.memory_peak = std::max(workload.memory_peak, generator->memory_peak());
+        } else {
+          for (Sample& one : usage[1].samples)
+            one.value = std::min(one.value, workload.memory_peak);
+        }
+        ++generator;
         fleet_.usage_samples += usage[0].samples.size() + usage[1].samples.size();
         std::ranges::move(usage, std::back_inserter(history));
       }
@@ -125,7 +131,7 @@ void grow_fleet(Fleet& fleet, Cluster& cluster, int workloads) {
   }
 }
 
-FleetHistory::FleetHistory(Fleet& fleet) {
+FleetHistory::FleetHistory(Fleet& fleet, Seconds ahead) {
   FleetGenerator generator(fleet);
   Timestamp start = fleet.window.start;
   for (const Seconds span : kBlockSpans) {
@@ -138,33 +144,40 @@ FleetHistory::FleetHistory(Fleet& fleet) {
   }
   prometheus_.emplace(History{}, Arguments{"--storage.tsdb.path=" + storage_.path()},
                       Prometheus::Storage::kAsUsual);
-  for (; start < fleet.window.end; start += kHour) {
-    History all;
-    generator.scrape({start, std::min(start + kHour, fleet.window.end) - 1},
-                     [&](History history) { std::ranges::move(history, std::back_inserter(all)); });
-    prometheus_->load(all);
+  for (const Timestamp until : {fleet.window.end, fleet.window.end + ahead}) {
+    for (; start < until; start = std::min(start + kHour, until)) {
+      History all;
+      generator.scrape({start, std::min(start + kHour, until) - 1}, [&](History history) {
+        std::ranges::move(history, std::back_inserter(all));
+      });
+      prometheus_->load(all);
+    }
   }
 }
 
-Arguments recommend(const Fleet& fleet, const std::string& kubeconfig,
-                    const std::string& prometheus) {
-  return Arguments{built_path("snug"), "recommend", "-A", "-o", "json"} +
+Arguments snug_on(const Fleet& fleet, const std::string& kubeconfig, const std::string& prometheus,
+                  const std::string& command, const std::string& format) {
+  return Arguments{built_path("snug"), command, "-A", "-o", format} +
          Arguments{"--kubeconfig", kubeconfig, "--prometheus", prometheus} +
          Arguments{fmt::format("--history={}d", (fleet.window.end - fleet.window.start) / kDay),
                    fmt::format("--end={}", fleet.window.end)};
 }
 
-void check_result(const Fleet& fleet, const Doc& result) {
+void check_result(const Fleet& fleet, std::string json) {
   std::map<std::string, double> peaks;
-  for (const Doc& row : result["containers"]) {
-    if (row["suggested"].is_null()) continue;
-    peaks[row["workload"].text()] = row.at_path("usage.memory_max_bytes").number().value_or(0);
-  }
+  parse_json_items(std::move(json), "snug's output", "containers", [&](const Doc& row) {
+    if (row["suggested"].is_null()) return;
+    peaks[row["workload"].text() + "/" + row["container"].text()] =
+        row.at_path("usage.memory_max_bytes").number().value_or(0);
+  });
+  const auto expect = [&](const std::string& name, double peak) {
+    if (peaks[name] == peak) return;
+    throw std::runtime_error(
+        fmt::format("snug sized {} for a peak of {} bytes, not {}", name, peaks[name], peak));
+  };
   for (const FleetWorkload& workload : fleet.workloads) {
-    if (peaks[workload.name] == workload.memory_peak) continue;
-    throw std::runtime_error(fmt::format("snug sized {} for a peak of {} bytes, not {}",
-                                         workload.name, peaks[workload.name],
-                                         workload.memory_peak));
+    expect(workload.name + "/" + kFleetContainer, workload.memory_peak);
+    expect(workload.name + "/" + kFleetSidecar, workload.sidecar_peak);
   }
 }
 

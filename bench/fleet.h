@@ -11,12 +11,14 @@
 namespace snug::testbed {
 
 constexpr const char* kFleetContainer = "app";
+constexpr const char* kFleetSidecar = "proxy";
 
 struct FleetWorkload {
   std::string space;
   std::string name;
   std::vector<std::string> pods;
-  double memory_peak = 0;  // The highest generated sample, which snug must find.
+  double memory_peak = 0;   // The highest generated sample, which snug must find.
+  double sidecar_peak = 0;  // 0 if it has none.
 };
 
 struct Fleet {
@@ -35,8 +37,9 @@ void grow_fleet(Fleet& fleet, Cluster& cluster, int workloads);
 // stored as it would be after scraping them.
 class FleetHistory {
  public:
-  // Notes the peaks and the count of samples in `fleet`.
-  explicit FleetHistory(Fleet& fleet);
+  // Notes the peaks and the count of samples in `fleet`. For a service, the samples go on for
+  // `ahead` after the window, with no new peak.
+  explicit FleetHistory(Fleet& fleet, Seconds ahead = 0);
 
   const Prometheus& prometheus() const { return *prometheus_; }
 
@@ -46,11 +49,11 @@ class FleetHistory {
 };
 
 // The command that is measured.
-Arguments recommend(const Fleet& fleet, const std::string& kubeconfig,
-                    const std::string& prometheus);
+Arguments snug_on(const Fleet& fleet, const std::string& kubeconfig, const std::string& prometheus,
+                  const std::string& command = "recommend", const std::string& format = "json");
 
 // Throws unless snug's JSON sizes every workload, from its true peak.
-void check_result(const Fleet& fleet, const Doc& result);
+void check_result(const Fleet& fleet, std::string json);
 
 // The window and the names, for another process.
 std::string to_text(const Fleet& fleet);

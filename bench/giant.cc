@@ -12,10 +12,23 @@ namespace {
 constexpr int kGiantNamespaceSize = 30;
 constexpr int kWindowMinutes = kGiantDays * kDay / kMinute;
 constexpr int kYoungMinutes = kChunkSpan / kMinute;
+// A service's window moves on, so the first day has no peak.
+constexpr int kPeakMinutes = kWindowMinutes - kDay / kMinute;
 constexpr int kDeadMinutes = 10;
-constexpr double kAboveAllUsage = 4096 * kMi;
+constexpr double kAboveAllUsage = 6144 * kMi;
 
-// Five of Kubernetes' random characters, never the same for two numbers below 27^5.
+std::string pod_name(const FleetWorkload& workload, int number) {
+  return fmt::format("{}-{}-{}", workload.name, kGiantTemplateHash, suffix_for(number));
+}
+
+void give_peak(GiantPod& pod, double peak, int seed) {
+  pod.peak = peak;
+  pod.peak_minute =
+      pod.first_minute + pod.minutes - 1 - seed * 37 % std::min(pod.minutes, kPeakMinutes);
+}
+
+}  // namespace
+
 std::string suffix_for(std::int64_t number) {
   constexpr std::string_view kAlphabet = "bcdfghjklmnpqrstvwxz2456789";
   std::string suffix;
@@ -24,17 +37,6 @@ std::string suffix_for(std::int64_t number) {
   }
   return suffix;
 }
-
-std::string pod_name(const FleetWorkload& workload, int number) {
-  return fmt::format("{}-{}-{}", workload.name, kGiantTemplateHash, suffix_for(number));
-}
-
-void give_peak(GiantPod& pod, double peak, int seed) {
-  pod.peak = peak;
-  pod.peak_minute = pod.first_minute + seed * 37 % pod.minutes;
-}
-
-}  // namespace
 
 Giant::Giant(int workloads, int dead_pods) {
   const Timestamp end = now() / kChunkSpan * kChunkSpan;
@@ -51,6 +53,7 @@ Giant::Giant(int workloads, int dead_pods) {
       const int minutes = is_old ? kWindowMinutes : kYoungMinutes;
       GiantPod pod{index, kWindowMinutes - minutes, minutes};
       if (replica == index % kGiantPodsEach) give_peak(pod, workload.memory_peak, index);
+      pod.minutes += kGiantMinutesAhead;
       workload.pods.push_back(pod_name(workload, replica));
       pods[workload.space][workload.pods.back()] = pod;
     }
@@ -68,6 +71,7 @@ Giant::Giant(int workloads, int dead_pods) {
     pods[runner.space][pod.is_of_deleted_job ? fmt::format("build-{}-{}", index, suffix_for(index))
                                              : pod_name(runner, kGiantPodsEach + index)] = pod;
   }
+  for (FleetWorkload& one : fleet.workloads) one.sidecar_peak = kSidecarPeakShare * one.memory_peak;
 }
 
 }  // namespace snug::testbed

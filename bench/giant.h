@@ -14,6 +14,10 @@ namespace snug::testbed {
 constexpr int kGiantDays = 14;
 constexpr int kGiantPodsEach = 10;
 constexpr int kGiantPodsPerNode = 30;
+// Live pods run on for this long after the window, which a service reads on into.
+constexpr int kGiantMinutesAhead = 6 * 60;
+constexpr double kSidecarPeakShare = 0.5;
+constexpr int kThreadsForWatches = 48;
 constexpr const char* kGiantTemplateHash = "7d9c5b6f48";
 
 struct GiantPod {
@@ -33,7 +37,16 @@ struct Giant {
   std::map<std::string, std::map<std::string, GiantPod>> pods;  // By namespace and name.
 };
 
-// Discovery, and lists in pages.
+// Five of Kubernetes' random characters, never the same for two numbers below 27^5.
+std::string suffix_for(std::int64_t number);
+// A key of an object's metadata, with a comma after it.
+std::string owned_by(const char* kind, const std::string& name);
+// A watch's event.
+std::string bookmark(std::int64_t version);
+// Returns its path.
+std::string write_kubeconfig(const TempFolder& folder, const std::string& server);
+
+// Discovery, lists in pages, and watches in which nothing changes.
 StandIn::Handler api_server_of(const Giant& giant);
 // Labels, series and streamed remote read.
 StandIn::Handler prometheus_of(const Giant& giant);

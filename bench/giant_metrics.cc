@@ -32,8 +32,8 @@ using Profile = std::array<Track, kServedMetrics.size()>;
 
 Profile make_profile(unsigned seed, Window window) {
   Profile profile;
-  UsageGenerator(seed).scrape({window.start, window.end - 1}, profile[0].samples,
-                              profile[kMemoryMetric].samples);
+  UsageGenerator(seed).scrape({window.start, window.end + kGiantMinutesAhead * kMinute - 1},
+                              profile[0].samples, profile[kMemoryMetric].samples);
   for (Track& track : profile) {
     for (std::size_t first = 0; first < track.samples.size(); first += kChunkMinutes) {
       track.chunks.push_back(encode_chunk(std::span(track.samples).subspan(first, kChunkMinutes)));
@@ -52,12 +52,13 @@ std::string percent_decoded(std::string_view text) {
   return decoded;
 }
 
-Labels usage_labels(std::size_t metric, const std::string& space, const std::string& pod) {
+Labels usage_labels(std::size_t metric, const std::string& space, const std::string& pod,
+                    const char* container) {
   const std::string id =
-      fmt::format("{0:016x}{0:016x}{0:016x}{0:016x}", std::hash<std::string>()(pod));
+      fmt::format("{0:016x}{0:016x}{0:016x}{0:016x}", std::hash<std::string>()(pod + container));
   return {
       {"__name__", std::string(kServedMetrics[metric])},
-      {"container", kFleetContainer},
+      {"container", container},
       {"id", fmt::format("/kubepods.slice/kubepods-burstable.slice/cri-containerd-{}.scope", id)},
       {"image", "example.test/app:1.42.0"},
       {"instance", "node:10250"},
@@ -125,8 +126,13 @@ class Metrics {
         const std::string space(value);
         for (const auto& [name, pod] : giant_.pods.at(space)) {
           if (pod.first_minute > last || pod.first_minute + pod.minutes <= first) continue;
-          append_object(list, is_usage ? usage_labels(kMemoryMetric, space, name)
-                                       : owner_labels(space, name, pod));
+          if (is_usage) {
+            for (const char* container : {kFleetContainer, kFleetSidecar}) {
+              append_object(list, usage_labels(kMemoryMetric, space, name, container));
+            }
+          } else {
+            append_object(list, owner_labels(space, name, pod));
+          }
         }
       }
     }
@@ -144,6 +150,7 @@ class Metrics {
       Labels wanted;
       protozero::pbf_reader query = queries.get_message();
       const std::int64_t from_ms = query.next(1) ? query.get_int64() : 0;
+      const std::int64_t to_ms = query.next(2) ? query.get_int64() : 0;
       while (query.next(3)) {
         protozero::pbf_reader matcher = query.get_message();
         const std::string name = matcher.next(2) ? matcher.get_string() : "";
@@ -161,8 +168,15 @@ class Metrics {
         const int early = std::max<int>(first_chunk * kChunkMinutes - pod.first_minute, 0);
         pod.first_minute += early;
         pod.minutes -= early;
+        const auto last_minute = (to_ms / 1000 - giant_.fleet.window.start) / kMinute;
+        pod.minutes = std::min<int>(pod.minutes, last_minute + 1 - pod.first_minute);
         if (pod.minutes <= 0) return;
-        append_frame(reply.body, index, metric, usage_labels(metric, space, name), pod);
+        append_frame(reply.body, index, metric, usage_labels(metric, space, name, kFleetContainer),
+                     pod);
+        ++pod.workload;  // For another profile.
+        pod.peak *= kSidecarPeakShare;
+        append_frame(reply.body, index, metric, usage_labels(metric, space, name, kFleetSidecar),
+                     pod);
       };
       if (wanted.contains("pod")) {
         for (const std::string_view name : split(wanted["pod"], '|')) send(std::string(name));

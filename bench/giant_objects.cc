@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <thread>
+
 #include "base/text.h"
 #include "giant.h"
 
@@ -45,28 +47,28 @@ std::string metadata(const FleetWorkload& workload, const std::string& name, std
       more, name, workload.space, uid(number), kTime, labels_of(workload), fields);
 }
 
-std::string owned_by(const char* kind, const std::string& name) {
+std::string container(const char* name, const std::string& token) {
   return fmt::format(
-      R"("ownerReferences":[{{"apiVersion":"apps/v1","kind":"{}","name":"{}","controller":true}}],)",
-      kind, name);
-}
-
-// Each pod's token has a volume of another name.
-std::string pod_spec(const std::string& token, const std::string& node) {
-  return fmt::format(
-      R"("spec":{{"containers":[{{"name":"{0}","image":"example.test/app:1.42.0",)"
+      R"({{"name":"{0}","image":"example.test/app:1.42.0",)"
       R"("ports":[{{"name":"http","containerPort":8080,"protocol":"TCP"}}],)"
       R"("env":[{{"name":"LOG_LEVEL","value":"info"}},{{"name":"PORT","value":"8080"}}],)"
       R"("resources":{{"limits":{{"memory":"8Gi"}},"requests":{{"cpu":"500m","memory":"1Gi"}}}},)"
       R"("volumeMounts":[{{"name":"kube-api-access-{1}","readOnly":true,"mountPath":"/token"}}],)"
       R"("readinessProbe":{{"httpGet":{{"path":"/ready","port":"http"}},"periodSeconds":10}},)"
-      R"("imagePullPolicy":"IfNotPresent"}}],"volumes":[{{"name":"kube-api-access-{1}",)"
+      R"("imagePullPolicy":"IfNotPresent"}})",
+      name, token);
+}
+
+// Each pod's token has a volume of another name.
+std::string pod_spec(const std::string& token, const std::string& node) {
+  return fmt::format(
+      R"("spec":{{"containers":[{0},{3}],"volumes":[{{"name":"kube-api-access-{1}",)"
       R"("projected":{{"sources":[{{"serviceAccountToken":{{"path":"token"}}}}]}}}}],)"
       R"("restartPolicy":"Always","dnsPolicy":"ClusterFirst","serviceAccountName":"default",)"
       R"("nodeName":"{2}","schedulerName":"default-scheduler","priority":0,"tolerations":[)"
       R"({{"key":"node.kubernetes.io/not-ready","operator":"Exists","effect":"NoExecute"}},)"
       R"({{"key":"node.kubernetes.io/unreachable","operator":"Exists","effect":"NoExecute"}}]}})",
-      kFleetContainer, token, node);
+      container(kFleetContainer, token), token, node, container(kFleetSidecar, token));
 }
 
 std::string running_status() {
@@ -75,11 +77,16 @@ std::string running_status() {
     conditions.push_back(
         fmt::format(R"({{"type":"{}","status":"True","lastTransitionTime":"{}"}})", type, kTime));
   }
+  const auto status_of = [](const char* name) {
+    return fmt::format(
+        R"({{"name":"{}","state":{{"running":{{"startedAt":"{}"}}}},)"
+        R"("lastState":{{}},"ready":true,"restartCount":0,"image":"example.test/app:1.42.0"}})",
+        name, kTime);
+  };
   return fmt::format(
       R"("status":{{"phase":"Running","conditions":[{0}],"startTime":"{1}","qosClass":"Burstable",)"
-      R"("containerStatuses":[{{"name":"{2}","state":{{"running":{{"startedAt":"{1}"}}}},)"
-      R"("lastState":{{}},"ready":true,"restartCount":0,"image":"example.test/app:1.42.0"}}]}})",
-      join(conditions, ","), kTime, kFleetContainer);
+      R"("containerStatuses":[{2},{3}]}})",
+      join(conditions, ","), kTime, status_of(kFleetContainer), status_of(kFleetSidecar));
 }
 
 std::string replica_set_of(const FleetWorkload& workload) {
@@ -141,11 +148,32 @@ std::string page(const SeenRequest& request, const Fleet& fleet, std::size_t cou
   const std::size_t last = std::min(count, first + limit);
   std::vector<std::string> items;
   for (std::size_t number = first; number < last; ++number) items.push_back(make(fleet, number));
-  return fmt::format(R"({{"metadata":{{"continue":"{}"}},"items":[{}]}})",
+  return fmt::format(R"({{"metadata":{{"resourceVersion":"1","continue":"{}"}},"items":[{}]}})",
                      last < count ? std::to_string(last) : "", join(items, ","));
 }
 
 }  // namespace
+
+std::string owned_by(const char* kind, const std::string& name) {
+  return fmt::format(
+      R"("ownerReferences":[{{"apiVersion":"apps/v1","kind":"{}","name":"{}","controller":true}}],)",
+      kind, name);
+}
+
+std::string bookmark(std::int64_t version) {
+  return fmt::format(R"({{"type":"BOOKMARK","object":{{"metadata":{{"resourceVersion":"{}"}}}}}})"
+                     "\n",
+                     version);
+}
+
+std::string write_kubeconfig(const TempFolder& folder, const std::string& server) {
+  return folder.write("kubeconfig", fmt::format(R"(
+current-context: generated
+contexts: [{{name: generated, context: {{cluster: generated}}}}]
+clusters: [{{name: generated, cluster: {{server: "{}"}}}}]
+)",
+                                                server));
+}
 
 StandIn::Handler api_server_of(const Giant& giant) {
   return [&fleet = giant.fleet](const SeenRequest& request) {
@@ -153,11 +181,17 @@ StandIn::Handler api_server_of(const Giant& giant) {
       return json_reply(page(request, fleet, count, make));
     };
     if (request.path == "/apis") return json_reply(R"({"groups":[]})");
+    if (!request.parameter("watch").empty()) {
+      return StandInReply{.next_piece = [] {
+        std::this_thread::sleep_for(std::chrono::seconds(1));
+        return bookmark(1);
+      }};
+    }
     if (request.path.ends_with("/pods")) return list(pod_count(fleet), pod);
     if (request.path.ends_with("/replicasets")) return list(fleet.workloads.size(), replica_set);
     if (request.path.ends_with("/deployments")) return list(fleet.workloads.size(), deployment);
     if (request.path.ends_with("/nodes")) return list(node_count(fleet), node);
-    return json_reply(R"({"items":[]})");
+    return json_reply(R"({"metadata":{"resourceVersion":"1"},"items":[]})");
   };
 }
 

@@ -6,23 +6,24 @@
 #include <array>
 #include <csignal>
 
-#include "base/json.h"
 #include "base/os/files.h"
 #include "base/parallel.h"
 #include "base/text.h"
+#include "churn.h"
 #include "fleet.h"
 #include "growth.h"
 #include "manifests.h"
 #include "measure.h"
 #include "pools.h"
 #include "scale.h"
+#include "service.h"
 #include "yardsticks.h"
 
 namespace snug::testbed {
 namespace {
 
-constexpr std::array kSections = {"manifests", "growth", "recommend", "tenfold",
-                                  "giant",     "fit",    "pools"};
+constexpr std::array kSections = {"manifests", "growth",      "recommend", "tenfold", "giant",
+                                  "serve",     "serve-giant", "churn",     "fit",     "pools"};
 
 struct Options {
   std::vector<std::string> sections;
@@ -35,6 +36,8 @@ struct Options {
   int first_seed = 1;
   int days = 7;
   int runs = 5;
+  int refresh_seconds = 300;
+  int refreshes = 1000;
   bool baselines = true;
   bool keep = false;
 };
@@ -52,7 +55,8 @@ constexpr Yardstick kAllQueries = {"all-queries", ask_all_that_krr_asks};
 
 Error usage_error() {
   return {"wrong flags",
-          "Use --only manifests|growth|recommend|tenfold|giant|fit|pools, --workloads N (200), "
+          "Use --only manifests|growth|recommend|tenfold|giant|serve|serve-giant|churn|fit|pools, "
+          "--workloads N (200), --refresh-seconds N (300), --refreshes N (1000), "
           "--days N (7), --runs N (5), --giant N (15000), --dead-pods N (400000), "
           "--manifests N (10000), --pods N (10000), --pools N (50), --first-seed N (1), "
           "--no-baselines, or --keep to leave the servers up"};
@@ -65,7 +69,7 @@ int count_in(const char* text) {
 }
 
 Options parse_options(int argc, char** argv) {
-  const std::array<option, 13> known = {{{"workloads", required_argument, nullptr, 'w'},
+  const std::array<option, 15> known = {{{"workloads", required_argument, nullptr, 'w'},
                                          {"manifests", required_argument, nullptr, 'm'},
                                          {"only", required_argument, nullptr, 'o'},
                                          {"pods", required_argument, nullptr, 'p'},
@@ -75,6 +79,8 @@ Options parse_options(int argc, char** argv) {
                                          {"first-seed", required_argument, nullptr, 's'},
                                          {"days", required_argument, nullptr, 'd'},
                                          {"runs", required_argument, nullptr, 'r'},
+                                         {"refresh-seconds", required_argument, nullptr, 'e'},
+                                         {"refreshes", required_argument, nullptr, 'R'},
                                          {"no-baselines", no_argument, nullptr, 'n'},
                                          {"keep", no_argument, nullptr, 'k'}}};
   Options options;
@@ -89,6 +95,8 @@ Options parse_options(int argc, char** argv) {
     if (flag == 's') options.first_seed = count_in(optarg);
     if (flag == 'd') options.days = count_in(optarg);
     if (flag == 'r') options.runs = count_in(optarg);
+    if (flag == 'e') options.refresh_seconds = count_in(optarg);
+    if (flag == 'R') options.refreshes = count_in(optarg);
     if (flag == 'n') options.baselines = false;
     if (flag == 'k') options.keep = true;
     if (flag == '?') throw usage_error();
@@ -129,10 +137,10 @@ class Benchmark {
     const Cost download = report("bare download", command_for(kDownload));
     const Cost usage_alone = report("bare download, usage alone", command_for(kUsageDownload));
     const Cost snug = report("snug", snug_command());
-    check_result(fleet_, parse_json(snug.output, "snug's output"));
+    check_result(fleet_, snug.output);
     const Cost by_query =
         report("snug --read-path query", snug_command() + Arguments{"--read-path", "query"});
-    check_result(fleet_, parse_json(by_query.output, "snug's output"));
+    check_result(fleet_, by_query.output);
     const auto baseline = options_.baselines ? std::optional(run_baselines()) : std::nullopt;
 
     fmt::print("\n");
@@ -168,7 +176,7 @@ class Benchmark {
   }
 
   Arguments snug_command() const {
-    return recommend(fleet_, cluster_.kubeconfig(), history_->prometheus().url());
+    return snug_on(fleet_, cluster_.kubeconfig(), history_->prometheus().url());
   }
 
   Arguments command_for(const Yardstick& yardstick) const {
@@ -201,6 +209,8 @@ void run(int argc, char** argv) {
       return yardstick.run(argv[2], fleet_from_text(read_file(argv[3])));
     }
   }
+  if (argc > 1 && std::string_view(argv[1]) == "refresh")
+    return refresh_fast({argv + 2, argv + argc});
   const Options options = parse_options(argc, argv);
   for (const std::string& section : options.sections) {
     if (section == "manifests") benchmark_manifests(options.manifests, options.runs);
@@ -208,6 +218,10 @@ void run(int argc, char** argv) {
     if (section == "recommend") benchmark_recommend(options);
     if (section == "tenfold") benchmark_tenfold(options.workloads, options.days, options.runs);
     if (section == "giant") benchmark_giant(options.giant, options.dead_pods);
+    if (section == "serve")
+      benchmark_service(options.workloads, options.days, options.refresh_seconds);
+    if (section == "serve-giant") benchmark_giant_service(options.giant, options.dead_pods);
+    if (section == "churn") benchmark_churn(options.refreshes);
     if (section == "fit") benchmark_fit(options.pods, options.runs);
     if (section == "pools") prove_pools(options.first_seed, options.pools);
     fmt::print("\n");
