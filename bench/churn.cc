@@ -42,7 +42,7 @@ double highest_peak(const Generation& last, Window window) {
 }
 
 // Empty if the answer has the pods of that time, and the peaks of its window.
-std::string fault_of(const Analysis& analysis, Timestamp at) {
+std::string fault_of(const Analysis& analysis, Timestamp first_data, Timestamp at) {
   const std::vector<Advice>& rows = analysis.advice.rows;
   if (rows.size() != kChurnSlots) return fmt::format("it has {} containers", rows.size());
   for (int slot = 0; slot < kChurnSlots; ++slot) {
@@ -55,9 +55,10 @@ std::string fault_of(const Analysis& analysis, Timestamp at) {
       return "it lacks " + one.pods().front();
     }
     // A store drops whole days.
-    const Timestamp start = at - kChurnHistory;
+    const Timestamp earliest = generation_at(slot, first_data).life.start;
+    const Timestamp start = std::max(earliest, at - kChurnHistory);
     const double least = highest_peak(one, {start, at});
-    const double most = highest_peak(one, {midnight_before(start), at});
+    const double most = highest_peak(one, {std::max(earliest, midnight_before(start)), at});
     const auto peak = static_cast<double>(row->sampled_peak());
     if (least > 0 && (peak < least || peak > most)) {
       return fmt::format("{} has a peak of {} bytes, not {}", one.workload, peak, least);
@@ -71,7 +72,8 @@ std::string fault_of(const Analysis& analysis, Timestamp at) {
 void refresh_fast(const Arguments& arguments) {
   const std::string& api_server = arguments.at(0);
   const TempFolder folder;
-  std::atomic<Timestamp> clock = std::stoll(arguments.at(2));
+  const Timestamp start = std::stoll(arguments.at(2));
+  std::atomic<Timestamp> clock = start;
   const int refreshes = std::stoi(arguments.at(3));
   LoopOptions options =
       options_of_serve(write_kubeconfig(folder, api_server), arguments.at(1), folder.path("store"));
@@ -90,7 +92,7 @@ void refresh_fast(const Arguments& arguments) {
             refresher.refresh(board);
             const ServiceStatus status = board.read();
             if (!status.failure.empty()) throw std::runtime_error(status.failure);
-            fault = fault_of(*status.answer->analysis, clock);
+            fault = fault_of(*status.answer->analysis, start, clock);
             return fault.empty();
           },
           20);

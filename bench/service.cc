@@ -92,9 +92,9 @@ void benchmark_service(int workloads, int days, Seconds refresh) {
     return reply;
   });
 
-  print_service_heading(fmt::format("serve: {}, {}, a refresh each {}",
+  print_service_heading(fmt::format("serve: {}, {}, a refresh each {} s",
                                     count_of(workloads, "workload"), count_of(days, "day"),
-                                    format_duration(refresh)));
+                                    refresh));
   const MeasuredService service(fleet, cluster.kubeconfig(), counter.url(), refresh);
   std::vector<double> read;
   for (int number = 1; number <= kRefreshes; ++number) {

@@ -32,7 +32,10 @@ template <typename Reader>
 std::string bytes_from(Reader read, Scope scope) {
   Snapshot all{.scope = std::move(scope)};
   all.inventory = read(all.scope, all.object_warnings);
-  for (Pod& pod : all.inventory.pods) pod.spec = std::make_shared<const PodSpec>(*pod.spec);
+  for (std::size_t at = 0; at < all.inventory.pods.size(); ++at) {
+    Pod& pod = all.inventory.pods.edit(at);
+    pod.spec = std::make_shared<const PodSpec>(*pod.spec);
+  }
   return encode_snapshot(all);
 }
 

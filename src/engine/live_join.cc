@@ -17,9 +17,8 @@ namespace {
 
 using Workloads = std::vector<const Workload*>;
 
-template <typename Object>
-bool has_key(const std::vector<Object>& objects, const WorkloadKey& key) {
-  return std::ranges::any_of(objects, [&](const Object& one) { return key_of(one.meta) == key; });
+bool has_key(const auto& objects, const WorkloadKey& key) {
+  return std::ranges::any_of(objects, [&](const auto& one) { return key_of(one.meta) == key; });
 }
 
 bool is_release(const Meta& meta) { return stands_for_inline_values(meta.kind); }
@@ -135,7 +134,7 @@ class Joiner {
     const auto top = std::ranges::find_if(
         controllers, [&](const Controller& one) { return &one.meta == source.meta; });
     if (top == controllers.end()) return;
-    Meta& meta = made_.inventory.controllers[top - controllers.begin()].meta;
+    Meta& meta = made_.inventory.controllers.edit(std::distance(controllers.begin(), top)).meta;
     for (const auto member : {&Meta::labels, &Meta::annotations}) {
       for (const auto& entry : (live.*member).entries) {
         if (entry.first.starts_with("snug/") || (meta.*member).find(entry.first)) continue;
@@ -189,8 +188,7 @@ class Joiner {
       Pod pod = *original;
       if (is_renamed) pod.meta.owner = {source.key.kind, source.key.name};
       if (!is_applied && pod.is_active()) {
-        made_.inventory.pods.push_back(pod);
-        made_.inventory.pods.back().finished = true;
+        made_.inventory.pods.push_back(pod).finished = true;
         pod.spec = std::make_shared<const PodSpec>(once_applied(source, live, *original));
         pod.troubles.clear();
         std::erase_if(pod.meta.annotations.entries.edit(), [](const auto& entry) {
@@ -207,7 +205,7 @@ class Joiner {
     const bool by_release = std::ranges::any_of(files.managers, is_its) ||
                             std::ranges::any_of(files.controllers, is_its);
     // What stood in for the release's workloads gives way to the real ones.
-    if (by_release) std::erase_if(made_.inventory.controllers, is_its);
+    if (by_release) made_.inventory.controllers.erase_if(is_its);
     return by_release || has_key(files.managers, maker_of(live)) ||
            has_key(files.controllers, maker_of(live));
   }

@@ -175,7 +175,9 @@ TEST(Narrowing, WhyThereIsNoHistoryIsNotPassedOn) {
 
 TEST(Narrowing, WhatCameFromAFileIsInNoConfinedPart) {
   Inventory inventory = inventory_of(kEntangled);
-  for (Controller& one : inventory.controllers) one.meta.origin = {"teams/hush.yaml", 1};
+  for (std::size_t at = 0; at < inventory.controllers.size(); ++at) {
+    inventory.controllers.edit(at).meta.origin = {"teams/hush.yaml", 1};
+  }
   const Analysis whole = overview_of(ClusterState(std::move(inventory), {}));
   const Analysis part = confined(whole, {"mine"}, {});
   EXPECT_TRUE(part.advice.rows.empty());

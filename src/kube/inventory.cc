@@ -35,8 +35,8 @@ void add_controller(Inventory& inventory, Controller controller, const Doc& obje
 }  // namespace
 
 void Inventory::absorb(Inventory other) {
-  append(controllers, other.controllers);
-  append(pods, other.pods);
+  controllers.share(other.controllers);
+  pods.share(other.pods);
   append(nodes, other.nodes);
   append(hpas, other.hpas);
   append(vpas, other.vpas);

@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "base/shared_objects.h"
 #include "kube/autoscalers.h"
 #include "kube/controller.h"
 #include "kube/manager_object.h"
@@ -35,8 +36,9 @@ struct ConfigMaps {
 
 // What snug knows of a cluster's objects, wherever they were read from.
 struct Inventory {
-  std::vector<Controller> controllers;
-  std::vector<Pod> pods;
+  // A service's mirror and its answers hold one copy of these between them.
+  SharedObjects<Controller> controllers;
+  SharedObjects<Pod> pods;
   std::vector<Node> nodes;
   std::vector<Hpa> hpas;
   std::vector<Vpa> vpas;

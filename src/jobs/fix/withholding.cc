@@ -27,15 +27,17 @@ ClusterState without_history_of(const ClusterState& state, const WhyWithheld& sh
   Inventory inventory = state.inventory();
   History history = state.history;
   std::set<WorkloadKey> keys;
+  std::set<const Pod*> pods;
   for (const Workload& workload : state.all_workloads()) {
     if (!shared.contains(workload.key)) continue;
     keys.insert({workload.key, {workload.key.ns, workload.key.name, ""}});
     if (const std::string& primary = workload.served_by; !primary.empty()) {
       keys.insert({{workload.key.ns, primary, workload.key.kind}, {workload.key.ns, primary, ""}});
     }
-    for (const Pod* pod : workload.pods) {
-      inventory.pods[pod - state.inventory().pods.data()].troubles.clear();
-    }
+    pods.insert(workload.pods.begin(), workload.pods.end());
+  }
+  for (std::size_t at = 0; at < inventory.pods.size(); ++at) {
+    if (pods.contains(&state.inventory().pods[at])) inventory.pods.edit(at).troubles.clear();
   }
   history.summaries.erase_if([&](const ContainerKey& key) { return keys.contains(key.workload); });
 

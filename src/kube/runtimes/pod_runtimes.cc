@@ -118,16 +118,18 @@ void resolve_runtimes(Inventory& inventory) {
   const ConfigMaps maps = std::exchange(inventory.config_maps, {});
   ConfigMapIndex index;
   for (const auto& map : maps.read) index[{map->meta.ns, map->meta.name}].push_back(map.get());
-  for (Controller& controller : inventory.controllers) {
-    if (controller.pod_template && is_pending(controller.pod_template->spec)) {
-      resolve_pod(index, controller.meta, controller.pod_template->spec);
-    }
+  for (std::size_t at = 0; at < inventory.controllers.size(); ++at) {
+    const auto& pod_template = inventory.controllers[at].pod_template;
+    if (!pod_template || !is_pending(pod_template->spec)) continue;
+    Controller& controller = inventory.controllers.edit(at);
+    resolve_pod(index, controller.meta, controller.pod_template->spec);
   }
   // Replicas go on sharing one spec.
   std::map<std::pair<std::string, std::shared_ptr<const PodSpec>>, std::shared_ptr<const PodSpec>>
       resolved;
-  for (Pod& pod : inventory.pods) {
-    if (!is_pending(*pod.spec)) continue;
+  for (std::size_t at = 0; at < inventory.pods.size(); ++at) {
+    if (!is_pending(*inventory.pods[at].spec)) continue;
+    Pod& pod = inventory.pods.edit(at);
     auto& spec = resolved[{pod.meta.ns, pod.spec}];
     if (!spec) {
       PodSpec copy = *pod.spec;

@@ -98,6 +98,9 @@ class Reader {
     } else if constexpr (kIsA<Value, std::vector>) {
       hold(sizeof(typename Value::value_type));
       take(value.emplace_back());
+    } else if constexpr (kIsA<Value, SharedObjects>) {
+      hold(sizeof(typename Value::value_type));
+      take(value.push_back({}));
     } else if constexpr (kIsA<Value, SharedList>) {
       take(value.edit());
     } else if constexpr (kIsA<Value, std::map>) {

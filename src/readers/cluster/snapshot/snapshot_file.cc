@@ -50,15 +50,14 @@ void SnapshotFile::require_window(std::optional<Seconds> length,
 }
 
 void SnapshotFile::forget_origins() {
-  const auto forget = [](auto& objects) {
-    for (auto& one : objects) {
-      one.meta.origin = {};
-      one.meta.bundle.clear();
-    }
+  const auto forget_one = [](auto& one) {
+    one.meta.origin = {};
+    one.meta.bundle.clear();
   };
+  const auto forget = [&](auto& objects) { std::ranges::for_each(objects, forget_one); };
   Inventory& all = held_.inventory;
-  forget(all.controllers);
-  forget(all.pods);
+  for (std::size_t at = 0; at < all.controllers.size(); ++at) forget_one(all.controllers.edit(at));
+  for (std::size_t at = 0; at < all.pods.size(); ++at) forget_one(all.pods.edit(at));
   forget(all.hpas);
   forget(all.vpas);
   forget(all.limit_ranges);

@@ -147,7 +147,7 @@ void expect_generated_values(Snapshot read) {
   EXPECT_EQ(spec.placement.node_terms.at(0), NodeTerm{});
   EXPECT_EQ(spec.placement.node_terms.at(1).labels.requirements.at(0).op,
             Requirement::Operator::kGt);
-  const std::vector<Pod>& pods = read.inventory.pods;
+  const SharedObjects<Pod>& pods = read.inventory.pods;
   EXPECT_EQ(pods.at(0).spec, pods.at(1).spec) << "replicas share one spec";
   EXPECT_EQ(pods.at(0).troubles.at(0).oom_killed_at, 0);
   EXPECT_TRUE(pods.at(1).pending);
@@ -256,10 +256,10 @@ TEST(Snapshot, RefusesBombsButOpensAllThatItWrote) {
 TEST(Snapshot, RefusesValuesThatLaterCodeTrusts) {
   using Spoil = void (*)(Snapshot&);
   const std::vector<std::pair<std::string, Spoil>> cases = {
-      {"no spec", [](Snapshot& s) { s.inventory.pods[1].spec = nullptr; }},
+      {"no spec", [](Snapshot& s) { s.inventory.pods.edit(1).spec = nullptr; }},
       {"unknown", [](Snapshot& s) { s.inventory.hpas[0].metrics[0].resource = Resource{7}; }},
       {"target", [](Snapshot& s) { s.inventory.hpas[0].metrics[0].percent = 0; }},
-      {"replicas", [](Snapshot& s) { s.inventory.controllers[0].replicas = -1; }},
+      {"replicas", [](Snapshot& s) { s.inventory.controllers.edit(0).replicas = -1; }},
       {"out of range", [](Snapshot& s) { s.inventory.nodes[0].capacity.cpu = kMaxAmount + 1; }},
       {"out of range", [](Snapshot& s) { summary_in(s).periods[0].cpu_mean = NAN; }},
       {"does not add up", [](Snapshot& s) { ++summary_in(s).days[0].usage.cpu.levels.count; }},

@@ -33,7 +33,7 @@ class Writer {
     } else if constexpr (kIsA<Value, std::optional>) {
       if (value) visit(number, *value);
     } else if constexpr (kIsA<Value, std::vector> || kIsA<Value, SharedList> ||
-                         kIsA<Value, std::map>) {
+                         kIsA<Value, SharedObjects> || kIsA<Value, std::map>) {
       for (const auto& item : value) visit(number, item);
     } else {
       write_message(number, value);

@@ -43,7 +43,7 @@ void ObjectCache::put(const Doc& object) {
     entry.other = std::make_unique<Inventory>(std::move(read));
     return;
   }
-  Pod& pod = read.pods.back();
+  Pod& pod = read.pods.edit_last();
   // Replicas that change one by one, as in a resize, come to share again.
   for (const auto neighbour : {at == entries_.begin() ? at : std::prev(at), std::next(at)}) {
     if (pod.spec.use_count() > 1 || neighbour == entries_.end()) continue;
@@ -52,7 +52,7 @@ void ObjectCache::put(const Doc& object) {
   }
   witness_.see(entry.pod.get(), pod);
   entry.other.reset();
-  entry.pod = std::make_unique<Pod>(std::move(pod));
+  entry.pod = std::make_shared<Pod>(std::move(pod));
 }
 
 void ObjectCache::remove(const Doc& object) {
@@ -66,10 +66,9 @@ void ObjectCache::end_list() {
 
 void ObjectCache::copy_to(Inventory& inventory) const {
   Inventory copy;
-  if (context_.kind == "Pod") copy.pods.reserve(entries_.size());
   for (const auto& [key, entry] : entries_) {
     if (entry.pod) {
-      copy.pods.push_back(*entry.pod);
+      copy.pods.share(entry.pod);
       ++copy.counts.pods;
     } else {
       copy.absorb(*entry.other);

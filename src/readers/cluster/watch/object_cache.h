@@ -31,7 +31,7 @@ class ObjectCache {
  private:
   // One of the two is set. Most objects are pods, and an Inventory is large even when it is empty.
   struct Entry {
-    std::unique_ptr<Pod> pod;
+    std::shared_ptr<const Pod> pod;
     std::unique_ptr<Inventory> other;
     std::uint64_t list = 0;
   };

@@ -199,7 +199,7 @@ void find_saved_outputs(SourceNodes& nodes, Graph& graph) {
   }
   for (SourceNode& node : nodes) {
     if (printed.empty() || node.parsed.is_generated || !node.counts()) continue;
-    std::vector<Controller>& controllers = node.parsed.inventory.controllers;
+    const auto& controllers = node.parsed.inventory.controllers;
     const auto is_printed = [&](const Controller& one) {
       return one.meta.rendered_as.empty() && printed.contains(key_of(one.meta));
     };

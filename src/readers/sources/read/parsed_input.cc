@@ -86,7 +86,7 @@ void ParsedInput::add(const Doc& document, const SourceContext& context) {
   const std::size_t pods = inventory.pods.size();
   add_object(inventory, document, context);
   if (inventory.controllers.size() > controllers) {
-    Controller& added = inventory.controllers.back();
+    Controller& added = inventory.controllers.edit_last();
     if (added.pod_template && added.pod_template->spec.containers.empty()) added.pod_template = {};
     if (added.pod_template) {
       if (!added.meta.is_stored()) forget_placeholder_images(document, added.pod_template->spec);

@@ -76,8 +76,8 @@ void add_workloads_of(const Release& release, std::span<const InlineBlock> block
       release.meta.name + (matched.contains(release.meta.name) ? "-values" : "");
   for (std::size_t at = 0; at < blocks.size(); ++at) {
     if (matches[at]) continue;
-    add_container(parsed.inventory.controllers.emplace_back(workload_for(release, name)),
-                  blocks[at], blocks[at].container.name);
+    add_container(parsed.inventory.controllers.push_back(workload_for(release, name)), blocks[at],
+                  blocks[at].container.name);
   }
   for (auto& entry : matched) parsed.inventory.controllers.push_back(std::move(entry.second));
 
