@@ -27,26 +27,29 @@ constexpr const char* kListPods = "[{apiGroups: [''], resources: [pods], verbs: 
 
 Headers bearer(const std::string& token) { return {"Authorization: Bearer " + token}; }
 
-// Every kind of reply that the service has.
-std::vector<std::string> every_target(const std::string& row) {
-  std::vector<std::string> targets = {"/",
-                                      "/page/view",
-                                      "/page/print",
-                                      "/page/status",
-                                      "/page/row?id=" + row,
-                                      "/api/v1/report",
-                                      "/api/v1/report?workload=api",
-                                      "/metrics",
-                                      "/healthz",
+// Every kind of reply that the service has. Some ask for what is in `other`.
+std::vector<std::string> every_target(const std::string& own, const std::string& other) {
+  std::vector<std::string> targets = {"/healthz",
                                       "/readyz",
-                                      "/nothing"};
+                                      "/metrics",
+                                      "/nothing",
+                                      "/page/status",
+                                      "/page/row?id=" + own + "/Deployment/api/app",
+                                      "/page/row?id=" + other + "/Deployment/hush-ledger/hush-box",
+                                      "/api/v1/report?workload=hush-ledger"};
+  for (const std::string path : {"/", "/page/view", "/page/print", "/api/v1/report"}) {
+    targets.insert(targets.end(), {path, path + "?namespace=" + other});
+  }
+  for (const std::string id : {"changes", "waiting", "fit", "fargate", "check", "dns", "owners"}) {
+    targets.push_back("/page/chapter?id=" + id);
+  }
   return targets;
 }
 
 // Without the times of its own refresh.
 std::string timeless(const std::string& reply) {
   static const std::regex kTimes(
-      R"re(("as_of"|"read_at"|"age_seconds"|_timestamp_seconds):? [^\s]+|read \d{4}-[^U]+UTC)re");
+      R"re(("as_of"|"read_at"|"age_seconds"|_timestamp_seconds):? [^\s]+|data-answer='[^']*'|20[2-9]\d-[-\d]+ [:\d]+ UTC|answer is [^.]+)re");
   return std::regex_replace(reply, kTimes, "");
 }
 
@@ -116,11 +119,14 @@ TEST_F(Viewers, OneWhoIsConfinedLearnsNoNameOrFigureOfAnotherNamespace) {
   const Doc whole = service.get("/api/v1/report", admin).json();
   EXPECT_THAT(row_names(whole), UnorderedElementsAre("api/app", "hush-ledger/hush-box"));
   EXPECT_THAT(to_json(whole["warnings"]), HasSubstr("hush-typo"));
-  for (const std::string& target : every_target(space)) {
-    EXPECT_THAT(service.get(target, viewer).body, Not(HasSubstr("hush"))) << target;
-    // Whatever is not the same without the other namespace would tell of it.
-    EXPECT_EQ(timeless(service.get(target, viewer).body), timeless(alone.get(target, viewer).body))
-        << target;
+  for (const std::string& target : every_target(space, other)) {
+    const Fetched seen = service.get(target, viewer);
+    const Fetched without = alone.get(target, viewer);
+    // Any difference would tell of the other namespace, if only that it exists.
+    EXPECT_EQ(seen.status, without.status) << target;
+    EXPECT_EQ(timeless(seen.body), timeless(without.body)) << target;
+    if (contains(target, "hush")) continue;
+    EXPECT_THAT(seen.body, Not(HasSubstr("hush"))) << target;
   }
 
   const Doc own = service.get("/api/v1/report", viewer).json();
@@ -132,14 +138,6 @@ TEST_F(Viewers, OneWhoIsConfinedLearnsNoNameOrFigureOfAnotherNamespace) {
   EXPECT_EQ(to_json(own["cost"]), to_json(filtered["cost"]));
   EXPECT_THAT(service.get("/metrics", viewer).body, HasSubstr("workload=\"api\""));
   EXPECT_THAT(service.get("/metrics", viewer).body, Not(HasSubstr("snug_store_bytes")));
-
-  // Only one of the two services has these, so forbidden reads like absent.
-  for (const std::string& query : {"namespace=" + other, std::string("workload=hush-ledger")}) {
-    const Fetched forbidden = service.get("/api/v1/report?" + query, viewer);
-    EXPECT_EQ(forbidden.status, 200);
-    EXPECT_EQ(timeless(forbidden.body),
-              timeless(alone.get("/api/v1/report?" + query, viewer).body));
-  }
 }
 
 TEST_F(Viewers, ATokenOpensWhatItsRolesAllowAndNothingElseOpensAnything) {

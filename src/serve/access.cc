@@ -6,13 +6,10 @@
 namespace snug {
 namespace {
 
-// A browser asks for a password on this, and sends it as HTTP Basic.
 WebError login_needed(const std::string& cause) {
-  return {401,
-          cause +
-              " Send a Kubernetes token as a bearer token. In a browser, give any user name, and "
-              "the token as the password.",
-          {{"WWW-Authenticate", "Basic realm=\"snug: the password is a Kubernetes token\""}}};
+  return {401, cause +
+                   " Send a Kubernetes token as a bearer token. In a browser, give any user name, "
+                   "and the token as the password."};
 }
 
 // Empty if there is none, or none that could be one.

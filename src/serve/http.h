@@ -1,6 +1,7 @@
 #pragma once
 
 #include <map>
+#include <stdexcept>
 #include <string>
 #include <vector>
 
@@ -53,10 +54,10 @@ struct WebReply {
 WebReply packed_reply(std::string content_type, const Pieces& body);
 
 // Thrown by whatever handles a request, to end it with that status and one sentence.
-struct WebError {
+struct WebError : std::runtime_error {
+  WebError(int code, const std::string& message) : std::runtime_error(message), status(code) {}
+
   int status;
-  std::string message;
-  std::map<std::string, std::string> headers;
 };
 
 }  // namespace snug

@@ -96,9 +96,11 @@ std::shared_ptr<Logins::Rights> Logins::rights_of(const Doc& user) {
       askers_.find_or_add(sha256_of(user["username"].text()), {20, std::chrono::seconds(6)});
   if (!own.has_one(now)) throw too_many_logins();
   own.take(now);
+  // Each may hold an answer for every namespace.
+  rights_.erase_if([&](const std::shared_ptr<Rights>& one) { return now >= one->until; });
   auto fresh = std::make_shared<Rights>();
   fresh->until = now + kReviewLasts;
-  return rights_.find_or_add(hash, nullptr) = fresh;
+  return rights_.find_or_add(hash, std::move(fresh));
 }
 
 Namespaces Logins::granted(const Doc& user, const Namespaces& questions, const Ask& ask) {

@@ -1,5 +1,6 @@
 #include "serve/routes.h"
 
+#include "base/os/system.h"
 #include "serve/document.h"
 #include "serve/metrics.h"
 #include "serve/page.h"
@@ -61,7 +62,14 @@ WebReply Routes::reply_to(const WebRequest& request) {
   throw WebError{404, "There is nothing at this path. Try /, /api/v1/report or /metrics."};
 }
 
+void Routes::tidy() {
+  confinements_.tidy(board_.read().answer);
+  // Each connection's thread may have a heap of its own, which keeps what a reply needed.
+  if (has_built_.exchange(false)) release_free_memory();
+}
+
 View Routes::view_of(const ServiceStatus& status, const std::optional<Namespaces>& visible) {
+  has_built_ = true;
   return {.status = visible ? confinements_.status_for(status, *visible) : status,
           .is_confined = visible.has_value(),
           .generated = options_.loop.request.sample.has_value(),

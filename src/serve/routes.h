@@ -1,5 +1,7 @@
 #pragma once
 
+#include <atomic>
+
 #include "serve/confinements.h"
 #include "serve/http.h"
 #include "serve/service.h"
@@ -18,7 +20,7 @@ class Routes {
 
   WebReply reply_to(const WebRequest& request);
   // Frees what was kept for viewers who have left. Call it now and then.
-  void tidy() { confinements_.tidy(board_.read().answer); }
+  void tidy();
 
  private:
   View view_of(const ServiceStatus& status, const std::optional<Namespaces>& visible);
@@ -27,6 +29,7 @@ class Routes {
   const Board& board_;
   Access access_;
   Confinements confinements_;
+  std::atomic<bool> has_built_ = false;  // A reply, since the last tidying.
   // Apart, so that a large download holds up no page and no scrape.
   Lane pages_{3};
   Lane scrapes_{2};

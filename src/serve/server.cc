@@ -22,6 +22,7 @@ constexpr std::pair<const char*, const char*> kSecurityHeaders[] = {
     {"X-Content-Type-Options", "nosniff"},
     {"X-Frame-Options", "DENY"}};
 
+constexpr const char* kBasicChallenge = R"(Basic realm="snug: the password is a Kubernetes token")";
 constexpr const char* kTlsVersions = "NORMAL:-VERS-ALL:+VERS-TLS1.3:+VERS-TLS1.2";
 constexpr std::size_t kUnpackedPiece = 32 << 10;
 
@@ -92,7 +93,7 @@ MHD_Response* response_unpacked(std::string body, std::size_t size) {
   auto* kept = new Gunzipper(std::move(body));
   const auto read = [](void* from, std::uint64_t /*offset*/, char* room, std::size_t most) {
     const auto count = static_cast<ssize_t>(static_cast<Gunzipper*>(from)->read({room, most}));
-    return count > 0 ? count : static_cast<ssize_t>(MHD_CONTENT_READER_END_WITH_ERROR);
+    return count > 0 ? count : MHD_CONTENT_READER_END_WITH_ERROR;
   };
   MHD_Response* response = MHD_create_response_from_callback(
       size, kUnpackedPiece, read, kept, [](void* sent) { delete static_cast<Gunzipper*>(sent); });
@@ -108,6 +109,8 @@ MHD_Result queue_reply(MHD_Connection* connection, const WebRequest& request, We
                             ? "frame-ancestors 'none'"
                             : "default-src 'none'; frame-ancestors 'none'");
   reply.headers.emplace("Content-Type", reply.content_type);
+  // A browser then asks for a password.
+  if (reply.status == 401) reply.headers.emplace("WWW-Authenticate", kBasicChallenge);
   if (reply.status == 429 || reply.status == 503) reply.headers.emplace("Retry-After", "5");
   const bool unpacks = reply.unpacked_size && !accepts_gzip(request);
   if (reply.unpacked_size && !unpacks) reply.headers["Content-Encoding"] = "gzip";
@@ -137,7 +140,7 @@ struct WebServer::State {
     try {
       return handler(request);
     } catch (const WebError& error) {
-      return {.status = error.status, .body = error.message + "\n", .headers = error.headers};
+      return {.status = error.status, .body = std::string(error.what()) + "\n"};
     } catch (const std::exception& error) {
       // The cause may name what this client may not see.
       log(LogLevel::kError, "request failed",

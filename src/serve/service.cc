@@ -11,7 +11,7 @@ namespace {
 
 // A read cannot be interrupted, and the store is safe against being cut off.
 constexpr std::chrono::seconds kTimeToStop(2);
-constexpr std::chrono::seconds kBetweenTidyings(1);
+constexpr std::chrono::seconds kBetweenTidyings(5);
 constexpr int kNoResultExit = 2;
 
 }  // namespace

@@ -77,6 +77,12 @@ class LruCache {
     if (const auto place = places_.extract(key)) entries_.erase(place.mapped());
   }
 
+  void erase_if(auto is_unwanted) {
+    std::erase_if(entries_, [&](const auto& entry) {
+      return is_unwanted(entry.second) && places_.erase(entry.first) > 0;
+    });
+  }
+
  private:
   using Entries = std::list<std::pair<std::string, Value>>;
 
