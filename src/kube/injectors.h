@@ -10,11 +10,19 @@ namespace snug {
 // A webhook that adds containers to pods, and the pod annotations that size them. Write all four
 // together: Istio drops its defaults for the others when one is set.
 struct Injector {
+  // How a pod comes to have no limit.
+  enum class NoLimit : std::uint8_t {
+    kInSettings,  // With no annotation, the limit is that of the injector's own settings.
+    kLeaveOut,
+    kEmptyText,
+  };
+
   std::string_view name;
   std::string_view container;
   std::string_view init_container;  // Empty if it adds none.
   PerResource<std::string_view> requests;
   PerResource<std::string_view> limits;
+  NoLimit no_limit = NoLimit::kInSettings;
 };
 
 inline constexpr std::array<Injector, 4> kInjectors{{
@@ -22,7 +30,8 @@ inline constexpr std::array<Injector, 4> kInjectors{{
      "istio-proxy",
      "istio-init",
      {"sidecar.istio.io/proxyCPU", "sidecar.istio.io/proxyMemory"},
-     {"sidecar.istio.io/proxyCPULimit", "sidecar.istio.io/proxyMemoryLimit"}},
+     {"sidecar.istio.io/proxyCPULimit", "sidecar.istio.io/proxyMemoryLimit"},
+     Injector::NoLimit::kLeaveOut},
     {"Linkerd",
      "linkerd-proxy",
      "linkerd-init",
@@ -32,7 +41,8 @@ inline constexpr std::array<Injector, 4> kInjectors{{
      "vault-agent",
      "vault-agent-init",
      {"vault.hashicorp.com/agent-requests-cpu", "vault.hashicorp.com/agent-requests-mem"},
-     {"vault.hashicorp.com/agent-limits-cpu", "vault.hashicorp.com/agent-limits-mem"}},
+     {"vault.hashicorp.com/agent-limits-cpu", "vault.hashicorp.com/agent-limits-mem"},
+     Injector::NoLimit::kEmptyText},
     {"Dapr",
      "daprd",
      "",

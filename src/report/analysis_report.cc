@@ -10,20 +10,8 @@
 namespace snug {
 namespace {
 
-std::vector<Section> sections_of(const Analysis& analysis, Job job) {
-  if (job == Job::kRecommend) return recommend_sections(analysis);
-  if (job == Job::kOwners) return owners_sections(analysis);
-  if (job == Job::kFit) return fit_sections(*analysis.fit);
-  if (job == Job::kFargate) return fargate_sections(*analysis.fargate);
-  if (job == Job::kDns) return dns_sections(*analysis.dns);
-  std::vector<Section> sections = findings_sections(analysis.check->results);
-  sections.push_back(coverage_section(analysis.check->coverage));
-  if (!analysis.is_overview) say_inputs(sections.back(), analysis.state->inputs);
-  return sections;
-}
-
 // The first job in full. The demo adds the opening sections of two others.
-std::vector<Section> sections_of(const Analysis& analysis) {
+std::vector<Section> own_sections(const Analysis& analysis) {
   std::vector<Section> sections = sections_of(analysis, *analysis.jobs.begin());
   if (!analysis.ranking) return sections;
   const auto add_glimpse = [&](std::vector<Section> opening, Job job) {
@@ -46,6 +34,7 @@ void add_sections(Report& report, const std::string& cluster, std::string_view c
   }
   for (Section& section : sections) {
     section.chapter = chapter;
+    section.cluster = cluster;
     report.sections.push_back(std::move(section));
   }
 }
@@ -67,7 +56,7 @@ void add_sections(Report& report, const std::vector<NamedAnalysis>& all) {
   const Clusters clusters = report.analyses;
   if (!is_overview(clusters)) {
     for (const NamedAnalysis& one : clusters)
-      add_sections(report, one.cluster, "", sections_of(*one.analysis));
+      add_sections(report, one.cluster, "", own_sections(*one.analysis));
     return add_sections(report, "", "", comparison_of(report, all));
   }
   add_sections(report, "", kSummaryChapter, summary_sections(clusters));
@@ -146,6 +135,21 @@ void add_notes(Report& report) {
 }
 
 }  // namespace
+
+std::vector<Section> sections_of(const Analysis& analysis, Job job) {
+  if (job == Job::kRecommend) return recommend_sections(analysis);
+  if (job == Job::kOwners) return owners_sections(analysis);
+  if (job == Job::kFit) return fit_sections(*analysis.fit);
+  if (job == Job::kFargate) {
+    return analysis.has(Job::kRecommend) ? fargate_sections(*analysis.fargate, analysis.advice)
+                                         : fargate_sections(*analysis.fargate);
+  }
+  if (job == Job::kDns) return dns_sections(*analysis.dns);
+  std::vector<Section> sections = findings_sections(analysis.check->results);
+  sections.push_back(coverage_section(analysis.check->coverage));
+  if (!analysis.is_overview) say_inputs(sections.back(), analysis.state->inputs);
+  return sections;
+}
 
 std::vector<NamedRuleResults> rule_results_of(Clusters clusters) {
   std::vector<NamedRuleResults> all;

@@ -79,6 +79,9 @@ struct Section {
   // A page leaves it out if it has a table of containers, which says the same.
   bool is_listed = false;
   std::vector<std::shared_ptr<const NodePicture>> pictures;  // A page draws them before the blocks.
+  // What a page filters it by, unless its table has subjects. Empty for the whole cluster.
+  ContainerKey subject;
+  std::string cluster;
 
   void say(std::string text, Tone as = Tone::kPlain) {
     blocks.emplace_back(Paragraph{std::move(text), as});

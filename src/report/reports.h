@@ -22,6 +22,9 @@ Report report_of(Analysis analysis, ReportShape shape);
 // `cluster`, totals are summed, and `clusters[]` keeps each one's own.
 Report report_of(const std::vector<NamedAnalysis>& clusters, ReportShape shape);
 
+// One chapter of an overview. The analysis must have the job.
+std::vector<Section> sections_of(const Analysis& analysis, Job job);
+
 // For each container its numbers, charts, reasons and evidence.
 Report explain_report(Analysis analysis);
 

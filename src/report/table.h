@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "base/doc.h"
+#include "history/summary.h"
 #include "kube/resources.h"
 
 namespace snug {
@@ -66,6 +67,14 @@ using Row = std::vector<Cell>;  // One cell for each column.
 struct Table {
   std::vector<Column> columns;
   std::vector<Row> rows;
+  // What each row is about, by which a page filters it: a container, or with no container a
+  // workload. Empty if the rows are about the whole.
+  std::vector<ContainerKey> subjects;
+
+  void add_row(ContainerKey subject, Row row) {
+    subjects.push_back(std::move(subject));
+    rows.push_back(std::move(row));
+  }
 
   // The indexes of the columns worth showing to people: those with something in them.
   std::vector<std::size_t> shown_columns(bool wide) const;

@@ -21,11 +21,11 @@ double room_freed(const Advice& advice) {
   return freed * advice.reserving;
 }
 
-std::pair<double, double> gain_of(const Highlights::Container& one) {
-  return {-one.change_within_reach.value_or(0), room_freed(*one.advice)};
-}
-
 }  // namespace
+
+std::pair<double, double> Highlights::Container::gain() const {
+  return {-change_within_reach.value_or(0), room_freed(*advice)};
+}
 
 void Highlights::add(std::string_view cluster, const Advice& advice) {
   const Container one{cluster, &advice, settled(monthly_change(advice, Reach::kTeam))};
@@ -37,9 +37,10 @@ void Highlights::add(std::string_view cluster, const Advice& advice) {
   any_suggestion = any_suggestion || advice.suggested;
   if (advice.in_danger()) in_danger.push_back(one);
 
-  const auto gain = gain_of(one);
+  const auto gain = one.gain();
   if ((one.change_within_reach ? gain.first : gain.second) <= 0) return;
-  top_changes.insert(std::ranges::upper_bound(top_changes, gain, std::greater(), gain_of), one);
+  top_changes.insert(std::ranges::upper_bound(top_changes, gain, std::greater(), &Container::gain),
+                     one);
   if (top_changes.size() > kTopChanges) top_changes.pop_back();
 }
 

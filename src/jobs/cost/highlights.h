@@ -1,6 +1,7 @@
 #pragma once
 
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "cost/money.h"
@@ -13,6 +14,9 @@ struct Highlights {
     std::string_view cluster;
     const Advice* advice = nullptr;
     Money change_within_reach;
+
+    // What the top changes are ranked by: the saving, and then the room that is freed.
+    std::pair<double, double> gain() const;
   };
 
   int containers = 0;

@@ -28,11 +28,12 @@ void Totals::add(const Totals& cluster) {
   without_suggestion += cluster.without_suggestion;
 }
 
-Totals add_up(std::span<const Advice> rows) {
+Totals add_up(AdviceRows rows) {
   Totals totals;
   Total current;
   Total reached;
-  for (const Advice& advice : rows) {
+  for (const Advice* row : rows) {
+    const Advice& advice = *row;
     ++totals.containers;
     if (!advice.suggested) ++totals.without_suggestion;
     add_copies(current, reserved_today(advice));

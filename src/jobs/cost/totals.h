@@ -3,7 +3,7 @@
 #include <optional>
 #include <span>
 
-#include "sizing/advice.h"
+#include "cost/money.h"
 
 namespace snug {
 
@@ -27,6 +27,7 @@ struct Totals {
   void add(const Totals& cluster);
 };
 
-Totals add_up(std::span<const Advice> rows);
+Totals add_up(AdviceRows rows);
+inline Totals add_up(std::span<const Advice> rows) { return add_up(pointers_to(rows)); }
 
 }  // namespace snug

@@ -93,7 +93,8 @@ void add_cautions(DnsFix& fix, const DnsSetup& setup) {
   if (!setup.addon.values) {
     fix.cautions.emplace_back(
         "These values are for an add-on that has none, and the AWS CLI's command checks that. To "
-        "keep yours, give --addon-config the output of 'aws eks describe-addon'. If that finds no "
+        "keep yours, give 'snug dns --addon-config' the output of 'aws eks describe-addon'. If "
+        "that finds no "
         "add-on, create it with these.");
   }
   if (setup.has_own_scaler()) {

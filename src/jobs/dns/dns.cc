@@ -18,12 +18,12 @@ std::vector<std::string> unknowns_of(const DnsSetup& setup) {
   if (on_eks && setup.scaler == DnsScaler::kUnknown && !setup.needs_newer_addon()) {
     unknowns.emplace_back(
         "EKS's own autoscaler cannot be seen from inside the cluster. To check it, give "
-        "--addon-config the output of 'aws eks describe-addon'.");
+        "'snug dns --addon-config' the output of 'aws eks describe-addon'.");
   }
   if (on_eks && !can_autoscale(setup.addon).has_value()) {
     unknowns.emplace_back(
-        "The add-on's version is unknown, and old ones refuse autoScaling. To check it, give "
-        "--addon-version or --addon-schema.");
+        "The add-on's version is unknown, and old ones refuse autoScaling. To check it, use "
+        "'snug dns --addon-version' or 'snug dns --addon-schema'.");
   }
   if (setup.nodes.empty() && !setup.on_fargate) {
     unknowns.emplace_back(
@@ -60,7 +60,7 @@ AddonUpdate values_that_set(const Resources& resources, const DnsSetup& setup, b
   if (!setup.addon.values) {
     fix.cautions.emplace_back(
         "These values are for an add-on that has none, and the AWS CLI's command checks that. To "
-        "keep yours, give --addon-config the output of 'aws eks describe-addon'.");
+        "keep yours, give 'snug dns --addon-config' the output of 'aws eks describe-addon'.");
   } else if (what_if && lower(values["computeType"].text()) != "fargate") {
     fix.cautions.emplace_back(
         "To run on Fargate, the add-on may also need computeType: Fargate, and a profile that "

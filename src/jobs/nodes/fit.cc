@@ -157,7 +157,8 @@ class PoolSizer {
           "Only types that real nodes show to have this pool's GPUs or other devices are offered.");
     } else if (options.empty()) {
       fit.notes.emplace_back(
-          "No other type of this pool's provider has a price: name some with --instance.");
+          "No other type of this pool's provider has a price: name some with 'snug fit "
+          "--instance'.");
     }
     return options;
   }

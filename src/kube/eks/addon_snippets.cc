@@ -54,7 +54,7 @@ std::string aws_cli(const Doc& values, const Addon& addon, const std::string& cl
       "  --query addon.configurationValues --output text)\" = None ]; then\n"
       "{}"
       "else\n"
-      "  echo 'It may have values of its own: give them to snug with --addon-config.' >&2; false\n"
+      "  echo 'It may have values of its own: give them to snug dns --addon-config.' >&2; false\n"
       "fi\n",
       which, update);
 }

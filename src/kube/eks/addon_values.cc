@@ -149,7 +149,7 @@ struct Checker {
     if (!knows_all_keys) {
       problem.is_certain = false;
       problem.message += " that snug knows of.";
-      problem.fix = "A newer version may take it: check with --addon-schema.";
+      problem.fix = "A newer version may take it: check with 'snug dns --addon-schema'.";
       return entry.key();
     }
     problem.message += ".";

@@ -56,10 +56,17 @@ std::string yaml_of(const Resources& resources) {
 }
 
 // The block holds neither other resources nor the limits that go.
-void add_what_stays_and_goes(Section& section, const Advice& advice) {
-  section.blocks.emplace(
-      section.blocks.begin(),
-      Paragraph{"Keep any other resources that it has, such as a GPU.", Tone::kDim});
+Section resources_section(const Advice& advice) {
+  Section section{.title = "To copy, in place of the container's CPU and memory"};
+  if (advice.injected) {
+    section.say(
+        "It is not in the pod template, so these go in the settings of the webhook or operator "
+        "that adds it.",
+        Tone::kCaution);
+  } else {
+    section.say("Keep any other resources that it has, such as a GPU.", Tone::kDim);
+  }
+  section.blocks.emplace_back(Code{"yaml", yaml_of(*advice.suggested)});
   for (const Resource which : kResources) {
     if (!advice.current.limits[which] || advice.suggested->limits[which]) continue;
     section.say(
@@ -67,6 +74,41 @@ void add_what_stays_and_goes(Section& section, const Advice& advice) {
                     name_of(which), key_of(which)),
         Tone::kCaution);
   }
+  return section;
+}
+
+Section annotations_section(const Advice& advice, const Injector& injector) {
+  if (advice.key.container != injector.container) {
+    return {.title = "Nothing to copy",
+            .blocks = {Paragraph{fmt::format("{} sizes this container by the annotations of {}.",
+                                             injector.name, injector.container)}}};
+  }
+  Section section{.title = "To copy, into the pod template"};
+  Doc annotations = Doc::map();
+  for (const ValueName value : kValueNames) {
+    const std::string_view key =
+        (value.is_limit ? injector.limits : injector.requests)[value.resource];
+    if (const Amount amount = (*advice.suggested)[value]) {
+      annotations.set(key, quantity_of(value.resource, *amount));
+    } else if (value.is_limit && injector.no_limit == Injector::NoLimit::kEmptyText) {
+      annotations.set(key, "");
+    } else if (advice.current[value]) {
+      section.say(fmt::format("Its {} {} goes: remove {} if it is there{}.",
+                              name_of(value.resource), value.noun(), key,
+                              injector.no_limit == Injector::NoLimit::kInSettings
+                                  ? fmt::format(", and any default in {}'s settings", injector.name)
+                                  : ""),
+                  Tone::kCaution);
+    }
+  }
+  section.blocks.insert(
+      section.blocks.begin(),
+      {Paragraph{fmt::format("{} injects this container, and sizes it by these annotations. Set "
+                             "them together.",
+                             injector.name),
+                 Tone::kDim},
+       Code{"yaml", to_yaml(Doc::map({{"metadata", Doc::map({{"annotations", annotations}})}}))}});
+  return section;
 }
 
 }  // namespace
@@ -156,20 +198,11 @@ Section backtest_section(const Score& holdout) {
 }
 
 Section yaml_section(const Advice& advice) {
-  Section section{.title = "To copy, in place of the container's CPU and memory",
-                  .blocks = {Code{"yaml", yaml_of(*advice.suggested)}}};
-  if (!advice.injected) add_what_stays_and_goes(section, advice);
+  const Injector* injector = advice.injected ? injector_of(advice.key.container) : nullptr;
+  Section section =
+      injector != nullptr ? annotations_section(advice, *injector) : resources_section(advice);
   if (advice.fargate && advice.changes() && advice.fargate->share < 1) {
     section.say("Change the pod's containers together: Fargate bills their sum.", Tone::kCaution);
-  }
-  if (const Injector* injector = injector_of(advice.key.container);
-      injector != nullptr && advice.injected && advice.role != Role::kInit) {
-    section.say(
-        fmt::format(
-            "{} injects this container, so the numbers go in pod annotations: {}, {}, {} and {}.",
-            injector->name, injector->requests.cpu, injector->requests.memory, injector->limits.cpu,
-            injector->limits.memory),
-        Tone::kCaution);
   }
   const HpaAdvice hpa = advice.hpa.value_or(HpaAdvice{});
   for (const Resource which : kResources) {

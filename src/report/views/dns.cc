@@ -12,15 +12,15 @@ Section overview(const std::vector<DnsServer>& servers) {
                           {"Budget", Column::kText}}};
   for (const DnsServer& server : servers) {
     const auto budget = server.has_budget;
-    table.rows.push_back(
-        {text_cell(server.key.text()),
-         text_cell(
-             std::string(trim(std::string(name_of(server.provider)) + " " + server.addon_version))),
-         count_cell(server.replicas), text_cell(std::string(name_of(server.spreading))),
-         text_cell(std::string(name_of(server.scaler))),
-         text_cell(!budget   ? "unknown"
-                   : *budget ? "yes"
-                             : "no")});
+    table.add_row({server.key},
+                  {text_cell(server.key.text()),
+                   text_cell(std::string(
+                       trim(std::string(name_of(server.provider)) + " " + server.addon_version))),
+                   count_cell(server.replicas), text_cell(std::string(name_of(server.spreading))),
+                   text_cell(std::string(name_of(server.scaler))),
+                   text_cell(!budget   ? "unknown"
+                             : *budget ? "yes"
+                                       : "no")});
   }
   Section section{.blocks = {std::move(table)}};
   for (const DnsServer& server : servers) {
@@ -67,10 +67,12 @@ std::vector<Section> dns_sections(const DnsResult& dns) {
   for (const DnsServer& server : dns.servers) {
     if (std::ranges::count(dns.results.findings, server.key, &Finding::workload) == 0) continue;
     if (server.fix.cautions.empty() && server.fix.snippets.empty()) continue;
+    const std::size_t first = sections.size();
     sections.push_back({.title = "The fix for " + server.key.text()});
     for (const std::string& caution : server.fix.cautions)
       sections.back().say(caution, Tone::kCaution);
     for (const Snippet& snippet : server.fix.snippets) sections.push_back(snippet_section(snippet));
+    for (Section& section : std::span(sections).subspan(first)) section.subject = {server.key};
   }
   return sections;
 }

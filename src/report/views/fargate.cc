@@ -3,9 +3,11 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <map>
 
 #include "kube/eks/fargate_sizes.h"
 #include "report/views/advice.h"
+#include "report/views/money.h"
 
 namespace snug {
 namespace {
@@ -20,9 +22,9 @@ void add_notes(std::vector<Section>& sections, const FargateScan& scan, Section:
       if (length == Section::Length::kBrief && note.kind == Reason::Kind::kNote && !explains_sums) {
         continue;
       }
-      table.rows.push_back({text_cell(bill.key.text()),
-                            text_cell(note.label, reasons_cell({.reasons = {note}}).tone),
-                            text_cell(note.text)});
+      table.add_row({bill.key}, {text_cell(bill.key.text()),
+                                 text_cell(note.label, reasons_cell({.reasons = {note}}).tone),
+                                 text_cell(note.text)});
     }
   }
   if (table.rows.empty()) return;
@@ -32,7 +34,7 @@ void add_notes(std::vector<Section>& sections, const FargateScan& scan, Section:
 Section cannot_run_section(const FargateScan& scan) {
   Table table{.columns = {{"Workload", Column::kName}, {"Fargate has no", Column::kNote}}};
   for (const UnsupportedWorkload& unfit : scan.cannot_run) {
-    table.rows.push_back({text_cell(unfit.key.text()), text_cell(join(unfit.reasons, ", "))});
+    table.add_row({unfit.key}, {text_cell(unfit.key.text()), text_cell(join(unfit.reasons, ", "))});
   }
   return {.title = "Cannot run on Fargate", .tone = Tone::kCaution, .blocks = {table}};
 }
@@ -97,6 +99,27 @@ Section totals_section(const FargateScan& scan) {
   return section;
 }
 
+// A pod is offered one size: where history gives one, it takes the place of Fill and Drop.
+Table take_advised_sizes(FargateScan& scan, const Recommendation& advice) {
+  std::map<WorkloadKey, std::vector<const Advice*>> pods;
+  for (const Advice& row : advice.rows) {
+    if (row.fargate && row.fargate->suggested) pods[row.key.workload].push_back(&row);
+  }
+  Table table{.columns = {{"Workload", Column::kName},
+                          {"Billed as", Column::kText},
+                          {"A month", Column::kNumber}}};
+  for (Bill& bill : scan.bills) {
+    const std::vector<const Advice*>& rows = pods[bill.key];
+    if (std::ranges::none_of(rows, &Advice::is_measured)) continue;
+    bill.fill.reset();
+    bill.drop.reset();
+    if (rows.front()->fargate->suggested != bill.size) bill.addon.reset();
+    table.add_row({bill.key}, {text_cell(bill.key.text()), fargate_size_cell(*rows.front()),
+                               money_change_cell(add_up_money(rows).change, advice.pricing)});
+  }
+  return table;
+}
+
 }  // namespace
 
 Section bills_section(const FargateScan& scan) {
@@ -118,14 +141,14 @@ Section bills_section(const FargateScan& scan) {
     const auto spare = [&](Resource which) {
       return bill.wasted ? amount_cell(which, (*bill.wasted)[which]) : Cell{};
     };
-    table.rows.push_back({text_cell(bill.key.text()), text_cell(bill.key.kind),
-                          count_cell(bill.charges.pods),
-                          quantity_cell(Resource::kCpu, bill.request.cpu),
-                          quantity_cell(Resource::kMemory, bill.request.memory),
-                          bill.size ? text_cell(fargate_size_name(*bill.size))
-                                    : text_cell("too large", Tone::kDanger),
-                          spare(Resource::kCpu), spare(Resource::kMemory),
-                          money(bill.charges.billed), money(bill.charges.wasted)});
+    table.add_row({bill.key},
+                  {text_cell(bill.key.text()), text_cell(bill.key.kind),
+                   count_cell(bill.charges.pods), quantity_cell(Resource::kCpu, bill.request.cpu),
+                   quantity_cell(Resource::kMemory, bill.request.memory),
+                   bill.size ? text_cell(fargate_size_name(*bill.size))
+                             : text_cell("too large", Tone::kDanger),
+                   spare(Resource::kCpu), spare(Resource::kMemory), money(bill.charges.billed),
+                   money(bill.charges.wasted)});
   }
   const auto what_ifs = std::ranges::count(scan.bills, true, &Bill::what_if);
   Section section{
@@ -144,12 +167,19 @@ Section bills_section(const FargateScan& scan) {
   return section;
 }
 
-std::vector<Section> fargate_sections(const FargateScan& scan) {
+std::vector<Section> fargate_sections(FargateScan scan, const Recommendation& advice) {
+  const Table advised = take_advised_sizes(scan, advice);
   std::vector<Section> sections;
   if (!scan.bills.empty()) {
     sections.push_back(bills_section(scan));
     add_notes(sections, scan, Section::Length::kBrief);
     add_notes(sections, scan, Section::Length::kDetailed);
+    if (!advised.rows.empty()) {
+      sections.push_back(
+          {.title = "The size that usage calls for",
+           .blocks = {advised, Paragraph{"The suggestions for its containers fill that size.",
+                                         Tone::kDim}}});
+    }
     add_offers(sections, scan);
   }
   if (!scan.cannot_run.empty()) sections.push_back(cannot_run_section(scan));
@@ -157,8 +187,8 @@ std::vector<Section> fargate_sections(const FargateScan& scan) {
   if (scan.elsewhere > 0) {
     sections.push_back(
         {.blocks = {Paragraph{
-             fmt::format("Left out: {} not on Fargate. To ask what if for all, use --platform "
-                         "fargate and no --fargate-profile.",
+             fmt::format("Left out: {} not on Fargate. To ask what if for all, run 'snug fargate "
+                         "--platform fargate' with no profile.",
                          count_of(scan.elsewhere, "workload")),
              Tone::kDim}}});
   }

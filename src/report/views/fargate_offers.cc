@@ -33,7 +33,7 @@ void add_values(Table& table, const Bill& bill, const Offer& offer) {
       row.push_back(from_to(value.resource, now[value], offered[value]));
     }
     row.push_back(reasons_cell({.reasons = std::exchange(cautions, {})}));
-    table.rows.push_back(std::move(row));
+    table.add_row({bill.key}, std::move(row));
   };
   add("(pod level)", bill.spec.pod_level, offer.spec.pod_level);
   for (const Container& container : offer.spec.containers) {
@@ -67,7 +67,8 @@ void add_drops(std::vector<Section>& sections, const FargateScan& scan) {
   for (const Bill& bill : scan.bills) {
     if (!bill.drop || bill.drop->offer.is_withheld()) continue;
     const Drop& drop = *bill.drop;
-    trims.rows.push_back(
+    trims.add_row(
+        {bill.key},
         {text_cell(bill.key.text()), from_to(Resource::kCpu, bill.request.cpu, drop.request.cpu),
          from_to(Resource::kMemory, bill.request.memory, drop.request.memory),
          text_cell(fargate_size_name(drop.offer.size)),
@@ -102,8 +103,8 @@ void add_withheld(std::vector<Section>& sections, const FargateScan& scan) {
   for (const Bill& bill : scan.bills) {
     const auto add = [&](const std::string& name, const Offer& offer) {
       if (!offer.is_withheld()) return;
-      table.rows.push_back(
-          {text_cell(bill.key.text()), text_cell(name), text_cell(offer.withheld)});
+      table.add_row({bill.key},
+                    {text_cell(bill.key.text()), text_cell(name), text_cell(offer.withheld)});
     };
     if (bill.fill) add("Fill", *bill.fill);
     if (bill.drop) add("Drop to " + fargate_size_name(bill.drop->offer.size), bill.drop->offer);
@@ -112,12 +113,15 @@ void add_withheld(std::vector<Section>& sections, const FargateScan& scan) {
 }
 
 // A brief report has only the values and the AWS CLI's command.
-void add_addon(std::vector<Section>& sections, const AddonUpdate& values) {
-  Section head{.title = "The CoreDNS add-on takes its Fill as configuration values"};
+void add_addon(std::vector<Section>& sections, const Bill& bill) {
+  const AddonUpdate& values = *bill.addon;
+  Section head{.title = "The CoreDNS add-on takes its Fill as configuration values",
+               .subject = {bill.key}};
   for (const std::string& caution : values.cautions) head.say(caution, Tone::kCaution);
   sections.push_back(std::move(head));
   for (const Snippet& snippet : values.snippets) {
     Section& section = sections.emplace_back(snippet_section(snippet));
+    section.subject = {bill.key};
     if (!is_one_of(snippet.id, {"json", "aws_cli"})) section.length = Section::Length::kDetailed;
   }
 }
@@ -129,7 +133,7 @@ void add_offers(std::vector<Section>& sections, const FargateScan& scan) {
   add_drops(sections, scan);
   add_withheld(sections, scan);
   for (const Bill& bill : scan.bills) {
-    if (bill.addon) add_addon(sections, *bill.addon);
+    if (bill.addon) add_addon(sections, bill);
   }
 }
 

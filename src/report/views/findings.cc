@@ -57,6 +57,7 @@ Section group_section(const RuleInfo& rule, Severity severity,
     if (finding.severity != severity || finding.rule != rule.id) continue;
     const bool is_usual = finding.fix == rule.fix;
     usual_fix = usual_fix || is_usual;
+    table.subjects.push_back({finding.workload, finding.container});
     Row& row = table.rows.emplace_back();
     row.reserve(table.columns.size());
     row.push_back(text_cell(place_of(finding.origin)));
@@ -101,8 +102,9 @@ Section exempted_section(const std::vector<ExemptedFinding>& exempted) {
                           {"Rule", Column::kText},
                           {"Reason", Column::kNote}}};
   for (const auto& [finding, reason] : exempted) {
-    table.rows.push_back({text_cell(subject_of(finding.workload)), text_cell(finding.container),
-                          text_cell(finding.rule), text_cell(reason)});
+    table.add_row({finding.workload, finding.container},
+                  {text_cell(subject_of(finding.workload)), text_cell(finding.container),
+                   text_cell(finding.rule), text_cell(reason)});
   }
   return {.title = "Exempted", .blocks = {std::move(table)}, .length = Section::Length::kDetailed};
 }

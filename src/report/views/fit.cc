@@ -201,8 +201,8 @@ Section legend(const Fit& fit) {
           Paragraph{
               fit.uses_suggested
                   ? "These counts hold only once the requests of 'snug recommend' are applied."
-                  : "These counts are for current requests. For those of 'snug recommend', add "
-                    "--use suggested."},
+                  : "These counts are for current requests. For those of 'snug recommend', run "
+                    "'snug fit --use suggested'."},
           Paragraph{
               fmt::format(
                   "Buy: nothing stays Pending when DaemonSets arrive first, then the largest pods. "
@@ -221,7 +221,9 @@ std::vector<Section> pool_sections(const PoolFit& pool, const Fit& fit) {
                 .blocks = {today_table(pool)},
                 .pictures = pictures_of(pool, fit)};
   add_out_of_reach(today, pool);
-  return {std::move(today), options_section(pool, fit.pricing)};
+  Section options = options_section(pool, fit.pricing);
+  today.subject = options.subject = {{.name = pool.name, .kind = "Pool"}};
+  return {std::move(today), std::move(options)};
 }
 
 std::vector<Section> fit_sections(const Fit& fit) {

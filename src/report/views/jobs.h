@@ -25,6 +25,8 @@ LazyList lazy_list_of(const std::vector<Item>& items, ToDoc to_doc) {
 // recommend
 
 std::vector<Section> recommend_sections(const Analysis& analysis);
+// Without those that list the containers.
+std::vector<Section> recommend_frame_sections(const Analysis& analysis);
 // `containers[]`: the advice, with what `check` adds to it.
 LazyList container_entries(const Analysis& analysis);
 Cell status_cell(const Advice& advice);  // "Oversized"
@@ -76,7 +78,8 @@ Table flat_options(const Fit& fit);
 
 // fargate
 
-std::vector<Section> fargate_sections(const FargateScan& scan);
+// `advice` is what the same result suggests for containers, if anything.
+std::vector<Section> fargate_sections(FargateScan scan, const Recommendation& advice = {});
 // The table that they open with.
 Section bills_section(const FargateScan& scan);
 // Those on Fill, on Drop and on the add-on's values that have something to say.

@@ -67,10 +67,10 @@ Section group_section(const OwnerGroup& group, const Pricing& pricing) {
                                {"Manager", Column::kText}},
                               {{note, Column::kNote}});
   for (const auto& [workload, sum] : group.members) {
-    table.rows.push_back(
-        row_between({text_cell(workload->key.text()), text_cell(workload->key.kind),
-                     text_cell(manager_in_words(workload->owner))},
-                    sum, pricing, {how_cell(*workload)}));
+    table.add_row({workload->key},
+                  row_between({text_cell(workload->key.text()), text_cell(workload->key.kind),
+                               text_cell(manager_in_words(workload->owner))},
+                              sum, pricing, {how_cell(*workload)}));
   }
   return {.title = fmt::format("{} ({})", title_of(group), group.members.size()),
           .tone = group.reach == OwnerReach::kOutOfReach ? Tone::kCaution : Tone::kStrong,
@@ -98,10 +98,11 @@ Section evidence_section(const Ownership& survey) {
   for (const OwnerGroup& group : survey.groups) {
     for (const auto& [workload, sum] : group.members) {
       const std::vector<std::string>& evidence = workload->owner.evidence;
-      table.rows.push_back({text_cell(workload->key.text()),
-                            text_cell(fmt::format(
-                                "{}. Found: {}.", join(chain_of(*workload), " > "),
-                                evidence.empty() ? "no manager's marker" : join(evidence, "; ")))});
+      table.add_row({workload->key},
+                    {text_cell(workload->key.text()),
+                     text_cell(fmt::format(
+                         "{}. Found: {}.", join(chain_of(*workload), " > "),
+                         evidence.empty() ? "no manager's marker" : join(evidence, "; ")))});
     }
   }
   return {.title = "Evidence", .blocks = {std::move(table)}, .length = Section::Length::kDetailed};

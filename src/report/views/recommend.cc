@@ -97,13 +97,22 @@ Cell status_cell(const Advice& advice) {
   return text_cell(words.status, words.tone);
 }
 
-std::vector<Section> recommend_sections(const Analysis& analysis) {
+std::vector<Section> recommend_frame_sections(const Analysis& analysis) {
   const auto& [rows, totals, money] = *analysis.ranking;
   const History& history = analysis.state->history;
   std::vector sections{opening(rows, history.is_absent()
                                          ? "No history was read."
                                          : history_in_words(history, analysis.advice.data_span))};
   if (!analysis.is_overview) say_inputs(sections.front(), analysis.state->inputs);
+  sections.push_back(totals_section(totals));
+  add_money_section(sections, money, analysis.advice.pricing);
+  return sections;
+}
+
+std::vector<Section> recommend_sections(const Analysis& analysis) {
+  const std::vector<const Advice*>& rows = analysis.ranking->rows;
+  std::vector<Section> frame = recommend_frame_sections(analysis);
+  std::vector sections{std::move(frame.front())};
   for (auto first = rows.begin(); first != rows.end();) {
     const AdviceGroup group = group_of(**first);
     const auto last = std::find_if(
@@ -116,8 +125,7 @@ std::vector<Section> recommend_sections(const Analysis& analysis) {
         {.title = "Evidence", .length = Section::Length::kDetailed, .is_listed = true});
     sections.back().blocks.emplace_back(std::move(evidence));
   }
-  sections.push_back(totals_section(totals));
-  add_money_section(sections, money, analysis.advice.pricing);
+  std::move(frame.begin() + 1, frame.end(), std::back_inserter(sections));
   return sections;
 }
 

@@ -97,25 +97,30 @@ std::optional<Trim> jump_of(const FargatePod& pod) {
   return offer && !offer->is_withheld() ? trim : std::nullopt;
 }
 
+// Where history calls for another size, that is the only one to name.
+std::optional<std::string> advised_remedy(const FargatePod& pod) {
+  const auto advised = pod.advised();
+  if (!advised || advised == pod.bill.size) return std::nullopt;
+  return fmt::format("Its usage calls for {}; 'snug recommend' gives the numbers.",
+                     fargate_size_name(*advised));
+}
+
 void find_size_jump(const FargatePod& pod, Reporter& reporter) {
   const auto trim = jump_of(pod);
   if (!trim) return;
   reporter.add(
-      finding_on(
-          pod.workload(), "", {},
-          fmt::format("It requests {}, and is billed as {}.", in_words(pod.bill.request),
-                      fargate_size_name(*pod.bill.size)),
-          fmt::format("At {}, limits too, it would be {}.{}", in_words(trim->request),
-                      fargate_size_name(trim->size),
-                      pod.advised() ? "" : " Only a week of history can show that this is safe.")),
+      finding_on(pod.workload(), "", {},
+                 fmt::format("It requests {}, and is billed as {}.", in_words(pod.bill.request),
+                             fargate_size_name(*pod.bill.size)),
+                 advised_remedy(pod).value_or(fmt::format(
+                     "At {}, limits too, it would be {}.{}", in_words(trim->request),
+                     fargate_size_name(trim->size),
+                     pod.advised() ? "" : " Only a week of history can show that this is safe."))),
       trim->size.cpu < pod.bill.size->cpu ? Severity::kWarning : Severity::kInfo);
 }
 
 std::string remedy_for_waste(const FargatePod& pod) {
-  if (const auto advised = pod.advised(); advised && advised != pod.bill.size) {
-    return fmt::format("Its usage calls for {}; 'snug recommend' gives the numbers.",
-                       fargate_size_name(*advised));
-  }
+  if (const auto remedy = advised_remedy(pod)) return *remedy;
   if (pod.bill.size != pod.bill.calculated) {
     return "That is what its CapacityProvisioned annotation says, and not what its requests come "
            "to. See what a new pod gets.";

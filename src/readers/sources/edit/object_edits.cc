@@ -71,11 +71,12 @@ std::vector<Edit> override_edits(const Doc& object, const Path& spec,
   return resource_edits(object, entry + path_of("resources"), {}, change.after);
 }
 
-// With no annotation, Istio sets no limit once another is there, and Vault sets its own default.
 std::optional<Doc> no_limit(const Injector& injector, Resource which, bool is_annotated,
                             const ResourcesChange& change) {
-  if (injector.name == "Vault") return Doc("");
-  if (injector.name == "Istio" || is_annotated || !change.before.limits[which]) return std::nullopt;
+  if (injector.no_limit == Injector::NoLimit::kEmptyText) return Doc("");
+  if (injector.no_limit == Injector::NoLimit::kLeaveOut || is_annotated ||
+      !change.before.limits[which])
+    return std::nullopt;
   throw Error(fmt::format("no annotation takes away the {} limit that {} gives {}", name_of(which),
                           injector.name, change.container),
               fmt::format("Remove it in {}'s own settings", injector.name));
