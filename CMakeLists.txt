@@ -108,8 +108,9 @@ snug_room(engine BUILDS_ON compare defaults demo fix nodes)
 snug_room(report BUILDS_ON engine LIBRARIES ZLIB::ZLIB PkgConfig::xlsxwriter)
 set(assets src/report/html/assets)
 snug_embed_joined(report page.css ${assets} base.css headline.css tables.css figures.css print.css)
-snug_embed_joined(report page.js ${assets} dom.js axes.js chart.js table.js containers.js copy.js
-                  main.js)
+snug_embed_joined(report page.js ${assets} dom.js address.js place.js words.js axes.js plot.js
+                  chart.js trail.js nodes.js table.js filter.js sums.js headline.js containers.js
+                  saved.js served.js copy.js main.js)
 snug_room(serve BUILDS_ON report LIBRARIES PkgConfig::microhttpd PkgConfig::gnutls
                                             OpenSSL::Crypto ZLIB::ZLIB)
 snug_room(cli BUILDS_ON serve LIBRARIES CLI11::CLI11)

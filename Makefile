@@ -24,7 +24,8 @@ TEST_PACKAGES = libgtest-dev libgmock-dev librapidcheck-dev libcpp-httplib-dev l
 OPTIONAL_TEST_PACKAGES = git libreoffice-calc zsh fish man-db bsdutils $(BROWSER_PACKAGES) \
   $(PACKAGING_PACKAGES) skopeo
 # Ubuntu has these only as snaps, so the tests of the page are skipped there.
-BROWSER_PACKAGES = $(if $(shell grep -sx ID=debian /etc/os-release),chromium chromium-driver)
+BROWSER_PACKAGES = $(if $(shell grep -sx ID=debian /etc/os-release),chromium chromium-driver \
+  firefox-esr)
 PACKAGING_PACKAGES = dpkg-dev patchelf
 
 CORES = $(shell getconf _NPROCESSORS_ONLN)

@@ -1,60 +1,12 @@
 // One page that needs nothing else, and may ask for nothing else.
 
-#include <fmt/format.h>
-
-#include "base/text.h"
 #include "report/format.h"
-#include "report/html/markup.h"
 #include "report/html/page.h"
 
 namespace snug {
-namespace {
-
-constexpr std::string_view kStyle =
-#include "data/page.css.inc"
-    ;
-constexpr std::string_view kScript =
-#include "data/page.js.inc"
-    ;
-constexpr std::string_view kScriptSha256 =
-#include "data/page.js.sha256.inc"
-    ;
-
-// Only our own script may run, and nothing may be fetched or sent.
-std::string security_policy() {
-  constexpr int kHex = 16;
-  std::string digest;
-  for (std::size_t at = 0; at < kScriptSha256.size(); at += 2) {
-    digest += static_cast<char>(std::stoi(std::string(kScriptSha256.substr(at, 2)), nullptr, kHex));
-  }
-  return fmt::format(
-      "default-src 'none'; script-src 'sha256-{}'; style-src 'unsafe-inline'; img-src data:; "
-      "base-uri 'none'; form-action 'none'",
-      encode_base64(digest));
-}
-
-}  // namespace
 
 std::string render_html(const Report& report, const Terminal& /*terminal*/) {
-  // Without an icon of its own, a browser would ask a server for one.
-  return fmt::format(R"(<!doctype html>
-<html lang="en">
-<head>
-<meta charset="utf-8">
-<meta http-equiv="Content-Security-Policy" content="{}">
-<meta name="viewport" content="width=device-width, initial-scale=1">
-<link rel="icon" href="data:,">
-<title>{} · snug</title>
-<style>
-{}</style>
-</head>
-<body>
-{}<script>{}</script>
-</body>
-</html>
-)",
-                     security_policy(), html::escaped(report.title), kStyle, html::body_of(report),
-                     kScript);
+  return html::document_around(report.title, html::body_of(report), html::Medium::kSaved);
 }
 
 }  // namespace snug

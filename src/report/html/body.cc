@@ -5,15 +5,12 @@
 #include <algorithm>
 #include <map>
 
+#include "report/html/chapters.h"
 #include "report/html/markup.h"
 #include "report/views/summary.h"
 
 namespace snug::html {
 namespace {
-
-// In the page's order. A job's command is the id of its chapter.
-constexpr Job kChapters[] = {Job::kRecommend, Job::kFit, Job::kFargate,
-                             Job::kCheck,     Job::kDns, Job::kOwners};
 
 // A page is passed on without standard error or an exit code, so it carries both.
 std::string warnings_of(const Report& report) {
@@ -42,12 +39,14 @@ bool is_only_prose(const Section& section) {
 // Sorts the sections into the page's places.
 class Outline {
  public:
-  explicit Outline(const Report& report)
+  // `served` is null for a saved page.
+  Outline(const Report& report, const Served* served)
       : report_(report),
+        served_(served),
         entries_(entries_of(report)),
+        selection_(entries_, served != nullptr ? served->address : QueryParameters()),
         is_overview_(is_overview(report.analyses)),
         has_clusters_(are_named(report.analyses)) {
-    if (!entries_.empty()) chapters_[advice_chapter_] = containers_of(entries_);
     for (const Section& section : report.sections) add(section);
     if (report.diff && !report.diff->empty()) add_file("The diff", {"diff", *report.diff});
     if (!report.yaml_file.empty()) add_file("The file", {"yaml", report.yaml_file});
@@ -56,34 +55,85 @@ class Outline {
   std::string markup() const {
     std::string links;
     std::string chapters;
-    for (const Job job : kChapters) {
-      const char* command = words_for(job).command;
-      const char* title = words_for(job).chapter;
-      const auto found = chapters_.find(title);
-      if (found == chapters_.end()) continue;
-      links += fmt::format("<a href='#{}'>{}</a>", command, title);
+    for (const Chapter& chapter : all_chapters()) {
+      const std::string inner = content_of(chapter);
+      if (inner.empty()) continue;
+      links += fmt::format("<a href='#{}'>{}</a>", chapter.id, chapter.title);
       chapters += fmt::format(
           "<section class='chapter' id='{0}' aria-labelledby='{0}-title'><h2 "
-          "id='{0}-title'>{1}</h2>\n{2}</section>\n",
-          command, title, found->second);
+          "id='{0}-title'>{1}</h2>\n{2}{3}</section>\n",
+          chapter.id, chapter.title, inner, filter_note(chapter));
     }
     const std::string navigation =
         links.empty()
             ? ""
             : "<nav aria-label='Sections'><a href='#summary'>Summary</a>" + links + "</nav>";
-    const std::string& scope = report_.scope;
-    const std::string headline =
-        is_overview_ || !entries_.empty() ? headline_of(report_.analyses, entries_) : "";
     return fmt::format(
-        "<header><div><span class='brand'>snug</span>{}</div></header>\n"
-        "<main><section id='summary'><div "
-        "class='title'><h1>{}</h1>{}</div>{}{}\n{}{}</section>\n{}</main>\n",
-        navigation, escaped(report_.title),
-        scope.empty() ? "" : text_element("p", "scope dim", scope), lead_, warnings_of(report_),
-        headline, rest_, chapters);
+        "<header><div><span class='brand'>snug</span>{}</div><p class='strip'{}>Only what the "
+        "address's filter matches.</p></header>\n"
+        "<main{}><section id='summary'>{}</section>\n{}</main>\n",
+        navigation, selection_.is_filtered() ? "" : " hidden",
+        served_ != nullptr ? fmt::format(" data-served='{}'", shape_with(links)) : "", summary(),
+        chapters);
   }
 
  private:
+  // The script cannot bring a page up to date with one of another shape.
+  std::uint32_t shape_with(std::string links) const {
+    for (const EntryColumn& one : columns_for(entries_)) links += one.column.header;
+    return fingerprint(links.append(script_version()));
+  }
+
+  std::string summary() const {
+    const std::string& scope = report_.scope;
+    std::string markup =
+        part("title", element("div", "title",
+                              text_element("h1", "", report_.title) +
+                                  (scope.empty() ? "" : text_element("p", "scope dim", scope)))) +
+        (served_ != nullptr ? served_->status : "") + part("lead", lead_) +
+        part("warnings", warnings_of(report_));
+    if (is_overview_ || !entries_.empty()) {
+      markup += part("headline", headline_of(report_.analyses, selection_)) +
+                part("notes", headline_notes(report_.analyses));
+    }
+    if (served_ == nullptr && !entries_.empty()) markup += tallies_of(report_.analyses);
+    return markup + rest_;
+  }
+
+  // Empty if the page has no such chapter.
+  std::string content_of(const Chapter& chapter) const {
+    const auto found = chapters_.find(chapter.title);
+    std::string markup = found == chapters_.end() ? "" : found->second;
+    if (chapter.job == Job::kRecommend && !entries_.empty()) {
+      if (selection_.is_filtered()) markup.clear();
+      return containers_of(selection_, served_) + part("totals", markup);
+    }
+    if (chapter.job == Job::kRecommend || !has_chapter(report_.analyses, chapter)) return markup;
+    if (served_ != nullptr) {
+      return "<div class='later'><noscript><p class='dim'>A browser that runs scripts shows this "
+             "chapter.</p></noscript></div>";
+    }
+    if (chapter.job) return markup;
+    for (const Section& section : chapter_sections(report_, chapter, selection_))
+      markup += section_of(section, 3);
+    return markup;
+  }
+
+  // For while a filter is on.
+  std::string filter_note(const Chapter& chapter) const {
+    std::string text = "This chapter shows only what is about the filter's containers.";
+    if (chapter.job == Job::kRecommend) {
+      text = "The summary has the totals of the filter's containers. " +
+             join(report_.price_notes, " ");
+    } else if (chapter.job == Job::kFit) {
+      text =
+          "A pool holds everyone's pods, so it shows only under a filter by pool or cluster alone.";
+    } else if (chapter.job) {
+      text += " Sums over the whole cluster are left out.";
+    }
+    return text_element("p", "if-filtered dim", text);
+  }
+
   void add(const Section& section) {
     const bool is_summary = section.chapter == kSummaryChapter;
     const bool is_repeat = (is_summary && section.title != kAllClustersTitle) ||
@@ -117,8 +167,10 @@ class Outline {
   }
 
   const Report& report_;
+  const Served* served_;
   std::string advice_chapter_ = words_for(Job::kRecommend).chapter;
   std::vector<Entry> entries_;
+  Selection selection_;
   bool is_overview_;
   bool has_clusters_;
   bool leads_ = true;  // Nothing but prose has come yet.
@@ -129,6 +181,10 @@ class Outline {
 
 }  // namespace
 
-std::string body_of(const Report& report) { return Outline(report).markup(); }
+std::string body_of(const Report& report) { return Outline(report, nullptr).markup(); }
+
+std::string body_of(const Report& report, const Served& served) {
+  return Outline(report, &served).markup();
+}
 
 }  // namespace snug::html

@@ -33,8 +33,9 @@ TEST(PageBody, NoPriceIsNotZero) {
 
 TEST(PageBody, ClustersShareOneTableAndCanBeToldApart) {
   const std::string body = body_of(in_every_shape({oversized_in("dev"), oversized_in("prod")}));
-  EXPECT_THAT(body, AllOf(HasSubstr(R"([["dev"],["shop"],)"), HasSubstr(R"([["prod"],["shop"],)"),
-                          HasSubstr("data-opens='1'><b>prod/shop/api</b>")));
+  EXPECT_THAT(body,
+              AllOf(HasSubstr(R"([["dev"],["shop"],)"), HasSubstr(R"([["prod"],["shop"],)"),
+                    HasSubstr("data-opens='prod/shop/Deployment/api/app'><b>prod/shop/api</b>")));
 }
 
 TEST(PageBody, AFileIsShownOnceAndKeepsItsTabs) {

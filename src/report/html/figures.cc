@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 #include "base/json.h"
 #include "report/html/markup.h"
@@ -111,6 +112,29 @@ std::string figure_of(const PackedChart& chart) {
       "<figure class='chart card {}' data-chart='{}'><figcaption "
       "class='keys'>{}</figcaption></figure>",
       key_of(frame.resource), escaped(to_json(chart_data(chart), JsonStyle::kCompact)), caption);
+}
+
+std::string figure_of(std::span<const TrailPoint> trail, Resource which) {
+  // `TrailData` in assets/trail.js.
+  Doc points = Doc::list();
+  std::optional<std::pair<Amount, Amount>> last;
+  bool has_value = false;
+  for (const TrailPoint& point : trail) {
+    const std::pair<Amount, Amount> values(point.current.requests[which],
+                                           point.suggested.value_or(Resources{}).requests[which]);
+    if (std::exchange(last, values) == values && &point != &trail.back()) continue;
+    has_value = has_value || values.first > 0 || values.second > 0;
+    points.push(
+        Doc::list({point.at, values.first, values.second,
+                   fmt::format("request {}, advice {}", quantity_cell(which, values.first).text,
+                               quantity_cell(which, values.second).text)}));
+  }
+  if (!has_value) return "";
+  const Doc data = Doc::map({{"resource", key_of(which)}, {"points", std::move(points)}});
+  return fmt::format(
+      "<figure class='chart card {}' data-trail='{}'><figcaption class='keys'><b>{}</b> <span "
+      "class='key'>request</span> <span class='key advice'>advice</span></figcaption></figure>",
+      key_of(which), escaped(to_json(data, JsonStyle::kCompact)), heading_for(which));
 }
 
 std::string figures_of(std::span<const std::shared_ptr<const NodePicture>> pictures) {

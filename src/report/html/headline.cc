@@ -1,3 +1,5 @@
+// assets/headline.js writes the same for a saved page's filter, and a test holds the two equal.
+
 #include "report/html/page.h"
 
 #include <fmt/format.h>
@@ -149,21 +151,18 @@ std::string chapter_tiles(const Overview& overview) {
                    : "");
 }
 
-constexpr std::size_t kMostListed = 5;
+constexpr std::size_t kMostListed = 10;
 
-std::string link_to(const Highlights::Container& one, std::span<const Entry> entries) {
-  const ContainerKey& key = one.advice->key;
-  const auto found = std::ranges::find_if(entries, [&](const Entry& entry) {
-    return entry.advice->key == key && entry.cluster == one.cluster;
-  });
-  std::string name = text_element("b", "", workload_named(one.cluster, key.workload)) + " " +
-                     text_element("span", "dim", key.container);
-  if (found == entries.end()) return element("span", "", name);
-  return fmt::format("<a href='#recommend' data-opens='{}'>{}</a>", found->id, name);
+std::string link_to(std::string_view cluster, const ContainerKey& key, std::string_view id) {
+  const std::string name = text_element("b", "", workload_named(cluster, key.workload)) + " " +
+                           text_element("span", "dim", key.container);
+  if (id.empty()) return element("span", "", name);
+  return fmt::format("<a href='#recommend' data-opens='{}'>{}</a>", escaped(id), name);
 }
 
-std::span<const Highlights::Container> first_few(std::span<const Highlights::Container> all) {
-  return all.first(std::min(all.size(), kMostListed));
+std::string_view id_among(std::span<const Entry> entries, const Advice* advice) {
+  const auto found = std::ranges::find(entries, advice, &Entry::advice);
+  return found == entries.end() ? std::string_view() : found->id;
 }
 
 std::string list_card(std::string_view title, const std::string& items, std::string_view after) {
@@ -174,45 +173,89 @@ std::string list_card(std::string_view title, const std::string& items, std::str
 }
 
 std::string danger_card(const Highlights& all, std::span<const Entry> entries) {
+  const std::size_t listed = std::min(all.in_danger.size(), kMostListed);
   std::string items;
-  for (const Highlights::Container& one : first_few(all.in_danger)) {
-    items +=
-        element("li", "",
-                link_to(one, entries) + text_element("p", "why", one.advice->reasons.front().text));
-  }
-  const std::size_t more = all.in_danger.size() - first_few(all.in_danger).size();
+  for (const Highlights::Container& one : std::span(all.in_danger).first(listed))
+    items += danger_item(one.cluster, *one.advice, id_among(entries, one.advice));
+  const std::size_t more = all.in_danger.size() - listed;
   return list_card("In danger: change these first", items,
                    more > 0 ? fmt::format("And {} more.", fmt::group_digits(more)) : "");
 }
 
 std::string savings_card(const Overview& overview, std::span<const Entry> entries) {
   std::string items;
-  for (const Highlights::Container& one : first_few(overview.top_changes())) {
-    const Money saving = one.change_within_reach;
-    const Cell money = saving ? toned(money_cell(saving, overview.currency), Tone::kGood) : Cell{};
-    const std::string change = fmt::format("CPU {} · memory {} · <span>{}</span>",
-                                           value_of(request_change(*one.advice, Resource::kCpu)),
-                                           value_of(request_change(*one.advice, Resource::kMemory)),
-                                           counted(one.advice->replicas, "pod"));
-    items += element(
-        "li", "",
-        element("div", "spread", link_to(one, entries) + " " + element("b", "", value_of(money))) +
-            element("p", "why", change));
-  }
+  for (const Highlights::Container& one : overview.top_changes())
+    items +=
+        saving_item(one.cluster, *one.advice, id_among(entries, one.advice), overview.currency);
   return list_card(overview.within_reach() ? "Top changes, a month" : "Top changes", items, "");
+}
+
+// Of the one cluster that a service has. Pools are shared, so they have no part in it.
+Overview filtered_overview(const Analysis& analysis, const Selection& selection) {
+  const auto rows = mapped(selection.matching(), &Entry::advice);
+  Overview overview{.totals = add_up(rows),
+                    .money = add_up_money(rows),
+                    .currency = analysis.advice.pricing.currency,
+                    .has_advice = true};
+  for (const Advice* advice : rows) overview.highlights.add("", *advice);
+  if (const RuleResults* results = analysis.rule_results()) {
+    std::map<Severity, int>& counts = overview.findings.emplace();
+    for (const Severity severity : kSeverities) counts[severity] = 0;
+    for (const Finding& finding : results->findings) {
+      if (selection.covers("", {finding.workload, finding.container})) ++counts[finding.severity];
+    }
+  }
+  if (const auto& scan = analysis.fargate) {
+    FargateTotal total;
+    for (const Bill& bill : scan->bills) {
+      if (!selection.covers("", {bill.key})) continue;
+      total.add(bill);
+      overview.fargate = cost_of(total, *scan);
+    }
+    overview.fargate_currency = scan->pricing.currency;
+  }
+  return overview;
 }
 
 }  // namespace
 
-std::string headline_of(std::span<const NamedAnalysis> clusters, std::span<const Entry> entries) {
-  const Overview overview = overview_of(clusters);
+std::string danger_item(std::string_view cluster, const Advice& advice, std::string_view id) {
+  return element(
+      "li", "",
+      link_to(cluster, advice.key, id) + text_element("p", "why", advice.reasons.front().text));
+}
+
+std::string saving_item(std::string_view cluster, const Advice& advice, std::string_view id,
+                        std::string_view currency) {
+  const Money saving = settled(monthly_change(advice, Reach::kTeam));
+  const Cell money = saving ? toned(money_cell(saving, currency), Tone::kGood) : Cell{};
+  const std::string change = fmt::format(
+      "CPU {} · memory {} · <span>{}</span>", value_of(request_change(advice, Resource::kCpu)),
+      value_of(request_change(advice, Resource::kMemory)), counted(advice.replicas, "pod"));
+  return element(
+      "li", "",
+      element("div", "spread",
+              link_to(cluster, advice.key, id) + " " + element("b", "", value_of(money))) +
+          element("p", "why", change));
+}
+
+std::string headline_of(std::span<const NamedAnalysis> clusters, const Selection& selection) {
+  if (selection.is_filtered() && selection.matching().empty())
+    return note("No container matches the filter.");
+  const Overview overview = selection.is_filtered()
+                                ? filtered_overview(*clusters.front().analysis, selection)
+                                : overview_of(clusters);
   std::string markup = element("div", "tiles",
                                money_tile(overview) + danger_tile(overview.highlights) +
                                    requests_tile(overview.totals.value_or(Totals{})));
-  const std::string lists =
-      danger_card(overview.highlights, entries) + savings_card(overview, entries);
-  if (!lists.empty()) markup += element("div", "pair", lists);
   if (is_overview(clusters)) markup += chapter_tiles(overview);
+  const std::string lists =
+      danger_card(overview.highlights, selection.all()) + savings_card(overview, selection.all());
+  return lists.empty() ? markup : markup + element("div", "pair", lists);
+}
+
+std::string headline_notes(std::span<const NamedAnalysis> clusters) {
+  std::string markup;
   if (is_overview(clusters)) {
     const std::string sources = inputs_in_words(clusters.front().analysis->state->inputs);
     if (!sources.empty()) markup += note(sources);

@@ -66,6 +66,10 @@ std::string text_element(std::string_view tag, std::string_view classes, std::st
   return element(tag, classes, escaped(text));
 }
 
+std::string part(std::string_view name, std::string_view inner) {
+  return fmt::format("<div data-part='{}'>{}</div>", name, inner);
+}
+
 std::string value_of(const Cell& cell) {
   if (!cell.before.empty()) {
     return element("span", "was", escaped(cell.before) + " →") + " " +

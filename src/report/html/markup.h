@@ -20,6 +20,9 @@ std::string_view class_of(Tone tone);
 std::string element(std::string_view tag, std::string_view classes, std::string_view inner);
 std::string text_element(std::string_view tag, std::string_view classes, std::string_view text);
 
+// What the script replaces when the service has something newer, or a filter changes.
+std::string part(std::string_view name, std::string_view inner);
+
 // A cell's words, after what they change from.
 std::string value_of(const Cell& cell);
 

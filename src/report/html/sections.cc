@@ -1,5 +1,6 @@
 #include <fmt/format.h>
 
+#include "base/json.h"
 #include "report/html/markup.h"
 #include "report/html/page.h"
 #include "report/html/tables.h"
@@ -20,13 +21,15 @@ Tone tone_in_diff(std::string_view line) {
 
 struct BlockWriter {
   Tables tables;
+  std::string_view cluster;
 
   std::string operator()(const Paragraph& paragraph) const {
     return text_element("p", class_of(paragraph.tone), paragraph.text);
   }
 
   std::string operator()(const Table& table) const {
-    return tables == Tables::kLive ? table_of(table) : fixed_table_of(table);
+    return tables == Tables::kFixed ? fixed_table_of(table)
+                                    : table_of(table, cluster, tables == Tables::kLive);
   }
 
   std::string operator()(const Chart& chart) const {
@@ -57,9 +60,17 @@ std::string section_of(const Section& section, int level, Tables tables) {
     inner = text_element(fmt::format("h{}", level), class_of(section.tone), section.title);
   }
   if (!section.pictures.empty()) inner += figures_of(section.pictures);
-  for (const Block& block : section.blocks) inner += std::visit(BlockWriter{tables}, block);
-  return inner.empty() ? ""
-                       : element("section", section.title.empty() ? "" : "titled", inner) + "\n";
+  for (const Block& block : section.blocks)
+    inner += std::visit(BlockWriter{tables, section.cluster}, block);
+  if (inner.empty()) return "";
+  const std::string subject =
+      tables != Tables::kLive
+          ? ""
+          : fmt::format(" data-subject='{}'",
+                        escaped(to_json(subject_data(section.cluster, section.subject),
+                                        JsonStyle::kCompact)));
+  return fmt::format("<section{}{}>{}</section>\n", section.title.empty() ? "" : " class='titled'",
+                     subject, inner);
 }
 
 }  // namespace snug::html

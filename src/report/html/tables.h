@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -12,18 +13,26 @@ namespace snug::html {
 // sorts, searches, filters and pages it.
 class LiveTable {
  public:
+  // Where the rows stand among those that match a filter, and how many there are without it.
+  struct Slice {
+    std::size_t first = 0;
+    std::size_t matching = 0;
+    std::size_t all = 0;
+  };
   struct Options {
     std::string noun = "row";
     std::size_t page_size = 25;
-    std::vector<std::string> filters;  // Their labels.
+    Doc filters = Doc::list();  // `FilterData` in assets/table.js.
+    bool is_packed = true;
+    std::optional<Slice> slice;  // If the service has the other rows.
   };
 
   LiveTable(std::vector<Column> columns, Options options);
 
   // One for each column. `key` is what it sorts by: a number, text that can be searched, or null.
   void add_cell(std::string_view markup, Doc key);
-  // `tags` has a list of the row's values for each filter.
-  void end_row(Doc tags = Doc::list());
+  // `about` is what the page's filter judges the row by.
+  void end_row(Doc about);
 
   std::string markup(std::string_view footer = "") &&;
 
@@ -38,8 +47,8 @@ class LiveTable {
 
 Doc sort_key(const Cell& cell);
 
-// As a LiveTable, unless it has too few rows to sort.
-std::string table_of(const Table& table);
+// As a LiveTable, unless it has too few rows to sort and none to filter.
+std::string table_of(const Table& table, std::string_view cluster, bool is_packed);
 // With every row in the markup.
 std::string fixed_table_of(const Table& table);
 

@@ -162,7 +162,8 @@ TEST(RecommendPage, ACanarysChartsShowItsPrimary) {
   Analysis analysis = advised(advise(state, {}));
   analysis.state = std::make_shared<ClusterState>(std::move(state));
   const Report report = in_every_shape({named("", std::move(analysis))});
-  EXPECT_EQ(html::entries_of(report).at(0).charts.size(), 2);
+  EXPECT_THAT(html::detail_of(html::entries_of(report).at(0)),
+              testing::ContainsRegex("data-chart.*data-chart"));
 }
 
 }  // namespace snug::report_recommend_test

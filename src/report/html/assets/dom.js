@@ -50,3 +50,30 @@ async function unpack(element) {
   const inflate = new (Reflect.get(window, 'DecompressionStream'))('deflate');
   return new Response(new Response(bytesOf(text)).body?.pipeThrough(inflate)).json();
 }
+
+/**
+ * An element with a class.
+ * @param {keyof HTMLElementTagNameMap} tag
+ * @param {string} className
+ * @param {(Node|string)[]} children
+ */
+function styled(tag, className, ...children) {
+  return make(tag, {className}, ...children);
+}
+
+let tasksUnderWay = 0;
+
+/**
+ * Marks the page as busy until the task has ended.
+ * @param {() => Promise<unknown>} task
+ */
+async function whileBusy(task) {
+  const [main] = all(document, 'main');
+  tasksUnderWay++;
+  main.setAttribute('aria-busy', 'true');
+  try {
+    await task();
+  } finally {
+    if (--tasksUnderWay === 0) main.removeAttribute('aria-busy');
+  }
+}
