@@ -12,9 +12,6 @@
 #include "base/http/transfer.h"
 
 namespace snug {
-namespace {
-
-using MultiHandle = std::unique_ptr<CURLM, CURLMcode (*)(CURLM*)>;
 
 struct OpenStream : Receiver {
   OpenStream(HttpRequest asked, StreamReceiver& given)
@@ -36,11 +33,10 @@ struct OpenStream : Receiver {
   bool has_begun = false;
 };
 
-}  // namespace
-
 struct HttpStreams::State {
   Endpoint endpoint;
-  MultiHandle multi{nullptr, curl_multi_cleanup};  // It owns the connections.
+  // It owns the connections.
+  std::unique_ptr<CURLM, CURLMcode (*)(CURLM*)> multi{nullptr, curl_multi_cleanup};
   std::map<StreamReceiver*, std::unique_ptr<OpenStream>> streams;
   std::optional<Credentials> refused;
 

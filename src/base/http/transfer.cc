@@ -33,8 +33,10 @@ StringList make_list(const std::vector<std::string>& strings) {
   return {list, curl_slist_free_all};
 }
 
+}  // namespace
+
 // The state of one reply, shared with libcurl's callbacks.
-struct Reply {
+struct CurlReply {
   CURL* handle;
   Receiver& receiver;
   std::chrono::seconds stall_timeout;
@@ -72,7 +74,7 @@ struct Reply {
   }
 
   static std::size_t on_bytes(char* bytes, std::size_t /*one*/, std::size_t size, void* self) {
-    auto& reply = *static_cast<Reply*>(self);
+    auto& reply = *static_cast<CurlReply*>(self);
     try {
       if (reply.status() / 100 == 2) {
         reply.refuse_bomb(size);
@@ -97,16 +99,18 @@ struct Reply {
   static std::size_t on_header(char* line, std::size_t /*one*/, std::size_t size, void* self) {
     const bool is_last = trim({line, size}).empty();
     // With no bytes, this only begins the reply.
-    if (is_last && static_cast<Reply*>(self)->status() / 100 == 2) on_bytes(line, 1, 0, self);
+    if (is_last && static_cast<CurlReply*>(self)->status() / 100 == 2) on_bytes(line, 1, 0, self);
     return size;
   }
 
   static int on_tick(void* self, curl_off_t, curl_off_t, curl_off_t, curl_off_t) {
-    const auto& reply = *static_cast<Reply*>(self);
+    const auto& reply = *static_cast<CurlReply*>(self);
     if (reply.is_abandoned && reply.is_abandoned()) return 1;
     return Clock::now() - reply.last_heard > reply.stall_timeout ? 1 : 0;
   }
 };
+
+namespace {
 
 Outcome::Kind classify(CURLcode code) {
   switch (code) {
@@ -139,7 +143,7 @@ std::string without_proxy_login(std::string message) {
   return message;
 }
 
-Outcome conclude(Reply& reply, CURLcode code, const char* curl_message) {
+Outcome conclude(CurlReply& reply, CURLcode code, const char* curl_message) {
   try {
     if (reply.failure) std::rethrow_exception(reply.failure);
     if (reply.status() >= 300) {
@@ -192,7 +196,7 @@ struct Transfer::Attempt {
   const Credentials& credentials;
   StringList headers;
   StringList overrides;
-  Reply reply;
+  CurlReply reply;
   std::array<char, CURL_ERROR_SIZE> message{};
 };
 
@@ -213,7 +217,7 @@ void* Transfer::start_stream(const Endpoint& endpoint, const Credentials& creden
   CURL* handle = handle_.get();
   curl_easy_setopt(handle, CURLOPT_NOPROGRESS, 1L);
   curl_easy_setopt(handle, CURLOPT_BUFFERSIZE, kStreamBufferBytes);
-  curl_easy_setopt(handle, CURLOPT_HEADERFUNCTION, Reply::on_header);
+  curl_easy_setopt(handle, CURLOPT_HEADERFUNCTION, CurlReply::on_header);
   curl_easy_setopt(handle, CURLOPT_HEADERDATA, &attempt_->reply);
   curl_easy_setopt(handle, CURLOPT_SUPPRESS_CONNECT_HEADERS, 1L);
   // Waits to learn whether a connection that is being made can be shared, which takes TLS.
@@ -234,7 +238,7 @@ void Transfer::prepare(const Endpoint& endpoint, const Credentials& credentials,
       make_list(headers_of(endpoint, credentials, request)),
       make_list(connection_overrides(endpoint)),
       {handle, receiver, std::chrono::seconds(endpoint.stall_timeout), endpoint.is_abandoned}});
-  Reply& reply = attempt_->reply;
+  CurlReply& reply = attempt_->reply;
 
   curl_easy_setopt(handle, CURLOPT_URL, address_of(endpoint, credentials, request).c_str());
   curl_easy_setopt(handle, CURLOPT_HTTPHEADER, attempt_->headers.get());
@@ -244,9 +248,9 @@ void Transfer::prepare(const Endpoint& endpoint, const Credentials& credentials,
   curl_easy_setopt(handle, CURLOPT_CONNECTTIMEOUT, kConnectTimeoutSeconds);
   curl_easy_setopt(handle, CURLOPT_BUFFERSIZE, kReceiveBufferBytes);
   curl_easy_setopt(handle, CURLOPT_ERRORBUFFER, attempt_->message.data());
-  curl_easy_setopt(handle, CURLOPT_WRITEFUNCTION, Reply::on_bytes);
+  curl_easy_setopt(handle, CURLOPT_WRITEFUNCTION, CurlReply::on_bytes);
   curl_easy_setopt(handle, CURLOPT_WRITEDATA, &reply);
-  curl_easy_setopt(handle, CURLOPT_XFERINFOFUNCTION, Reply::on_tick);
+  curl_easy_setopt(handle, CURLOPT_XFERINFOFUNCTION, CurlReply::on_tick);
   curl_easy_setopt(handle, CURLOPT_XFERINFODATA, &reply);
   curl_easy_setopt(handle, CURLOPT_NOPROGRESS, 0L);
   // On loopback, compressing costs the server more than sending does.
@@ -264,7 +268,7 @@ void Transfer::prepare(const Endpoint& endpoint, const Credentials& credentials,
 Outcome Transfer::finish(int curl_code) {
   const Endpoint& endpoint = attempt_->endpoint;
   const Credentials& credentials = attempt_->credentials;
-  Reply& reply = attempt_->reply;
+  CurlReply& reply = attempt_->reply;
   curl_easy_setopt(handle_.get(), CURLOPT_ERRORBUFFER, nullptr);
   // Closing a connection can tick.
   curl_easy_setopt(handle_.get(), CURLOPT_NOPROGRESS, 1L);
