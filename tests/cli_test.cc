@@ -140,6 +140,7 @@ TEST(Cli, EveryCommandThatTheDemoOffersWorks) {
   for (const auto line : split(page, '\n')) {
     if (!line.starts_with("snug demo ")) continue;
     const auto words = split(line.substr(0, line.find("  ")), ' ');
+    if (words[2] == "serve") continue;  // It never ends. service_test.cc runs it.
     EXPECT_LE(run_snug({words.begin() + 1, words.end()}).status, 1) << line;
     ++offered;
   }
