@@ -34,7 +34,7 @@ else()
 endif()
 if(NOT CMAKE_SYSTEM_PROCESSOR STREQUAL "x86_64")
   # The same numbers as there: on arm64 a char is unsigned, and a * b + c is rounded only once.
-  add_compile_options(-fsigned-char -ffp-contract=off)
+  add_compile_options(-fsigned-char -ffp-contract=off -Wno-psabi)
 endif()
 if(SNUG_WERROR)
   add_compile_options(-Werror)

@@ -32,20 +32,17 @@
   resources: [scaledobjects]
   verbs: [list, watch]
 - apiGroups: [argoproj.io]
-  resources: [rollouts]
+  resources: [rollouts, applications]
   verbs: [list, watch]
-- apiGroups: [argoproj.io]
-  resources: [applications]
-  verbs: [list]
 - apiGroups: [helm.toolkit.fluxcd.io]
   resources: [helmreleases]
-  verbs: [list]
+  verbs: [list, watch]
 - apiGroups: [kustomize.toolkit.fluxcd.io]
   resources: [kustomizations]
-  verbs: [list]
+  verbs: [list, watch]
 - apiGroups: [source.toolkit.fluxcd.io]
   resources: [gitrepositories, helmcharts, helmrepositories, ocirepositories]
-  verbs: [list]
+  verbs: [list, watch]
 {{- end }}
 
 {{- define "snug.clusterRules" -}}
@@ -62,12 +59,13 @@
   resourceNames: [kube-system]
   verbs: [get]
 {{- if not .Values.namespaces }}
+# Pools, and the zones of volumes.
 - apiGroups: [""]
-  resources: [nodes]
+  resources: [nodes, persistentvolumes]
   verbs: [list, watch]
-# The zones of volumes; finding Prometheus, and counting the Services that DNS holds.
+# Finding Prometheus, and counting the Services that DNS holds.
 - apiGroups: [""]
-  resources: [persistentvolumes, services]
+  resources: [services]
   verbs: [list]
 {{ include "snug.namespaceRules" . }}
 {{- end }}
@@ -77,7 +75,7 @@
 {{- define "snug.dnsRules" -}}
 - apiGroups: [policy]
   resources: [poddisruptionbudgets]
-  verbs: [list]
+  verbs: [list, watch]
 {{- if not .Values.rbac.readConfigMaps }}
 - apiGroups: [""]
   resources: [configmaps]

@@ -4,5 +4,5 @@ kind: ConfigMap
 {{ include "snug.metadata" (dict "top" $) }}
 data:
   policy.yaml: |
-    {{- toYaml . | nindent 4 }}
+    {{- merge (deepCopy .) (dict "version" 1) | toYaml | nindent 4 }}
 {{- end }}
