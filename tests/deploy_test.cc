@@ -3,46 +3,25 @@
 #include <fmt/format.h>
 #include <gmock/gmock.h>
 
-#include <set>
-
 #include "base/json.h"
 #include "base/os/files.h"
 #include "base/text.h"
-#include "base/yaml.h"
 #include "cluster/api/kinds.h"
 #include "live_fixture.h"
+#include "rbac_fixture.h"
 #include "support/stand_in.h"
 
 namespace snug::testbed::deploy_test {
 
 using testing::HasSubstr;
-using Grants = std::set<std::string>;
-
-std::string grant(std::string_view verb, std::string_view plural, std::string_view group) {
-  return fmt::format("{} {}{}{}", verb, plural, group.empty() ? "" : ".", group);
-}
 
 std::string deploy_path(const std::string& name) { return source_path("deploy/" + name); }
 
-std::vector<Doc> objects_in(const std::string& name) {
-  std::vector<Doc> objects;
-  parse_yaml_documents(read_file(deploy_path(name)), name,
-                       [&](Doc object) { objects.push_back(std::move(object)); });
-  return objects;
+std::vector<Doc> objects_of(const std::string& name) {
+  return objects_in(read_file(deploy_path(name)));
 }
 
-Grants granted_by(const std::string& name) {
-  Grants grants;
-  for (const Doc& object : objects_in(name)) {
-    for (const Doc& rule : object["rules"]) {
-      for (const Doc& resource : rule["resources"]) {
-        grants.insert(grant(join(rule["verbs"].texts(), ","), resource.text(),
-                            join(rule["apiGroups"].texts(), ",")));
-      }
-    }
-  }
-  return grants;
-}
+Grants grants_of(const std::string& name) { return granted_by(objects_of(name)); }
 
 // What RBAC had to allow for these requests. Discovery needs no grant.
 Grants used_by(const std::vector<SeenRequest>& requests) {
@@ -73,40 +52,10 @@ TEST(Deploy, GrantsExactlyTheKindsThatSnugReads) {
     in_cluster.insert("list " + kind.resource.name());
   }
   in_cluster.insert(in_namespace.begin(), in_namespace.end());
-  EXPECT_EQ(granted_by("rbac-namespace.yaml"), in_namespace);
-  EXPECT_EQ(granted_by("rbac-cluster.yaml"), in_cluster);
-  EXPECT_EQ(granted_by("rbac-prometheus-proxy.yaml"),
+  EXPECT_EQ(grants_of("rbac-namespace.yaml"), in_namespace);
+  EXPECT_EQ(grants_of("rbac-cluster.yaml"), in_cluster);
+  EXPECT_EQ(grants_of("rbac-prometheus-proxy.yaml"),
             (Grants{"get services/proxy", "list services"}));
-}
-
-std::string definition(std::string_view kind, std::string_view plural, std::string_view group,
-                       std::string_view version) {
-  return fmt::format(R"(---
-apiVersion: apiextensions.k8s.io/v1
-kind: CustomResourceDefinition
-metadata: {{name: {1}.{2}, annotations: {{api-approved.kubernetes.io: unapproved}}}}
-spec:
-  group: {2}
-  scope: Namespaced
-  names: {{kind: {0}, plural: {1}}}
-  versions: [{{name: {3}, served: true, storage: true, schema: {{openAPIV3Schema:
-    {{type: object, x-kubernetes-preserve-unknown-fields: true}}}}}}]
-)",
-                     kind, plural, group, version);
-}
-
-std::string add_on_definitions() {
-  std::string yaml;
-  for (const ListedKind& kind : kListedKinds) {
-    if (kind.need != ListedKind::Need::kAddOn) continue;
-    const ApiResource& resource = kind.resource;
-    yaml += definition(kind.kind, resource.plural, resource.group(),
-                       split(resource.group_version, '/').back());
-  }
-  for (const ManagerKind& kind : kManagerKinds) {
-    yaml += definition(kind.kind, kind.plural, kind.group, "v1");
-  }
-  return yaml;
 }
 
 // A cluster of its own, since it is read whole. It has every add-on's kinds and all of deploy/.
@@ -150,7 +99,7 @@ class Deployed {
     // There is no metrics-server, but the API server first decides whether the login may ask.
     expect_refusal(kubectl_snug(login, {"record", "-A", "--out", folder_.path("usage.csv")}),
                    {"metrics-server"});
-    EXPECT_EQ(used_by(front.requests()), granted_by("rbac-cluster.yaml"));
+    EXPECT_EQ(used_by(front.requests()), grants_of("rbac-cluster.yaml"));
   }
 
   // Kubernetes allows no endpoint on loopback. So the API server allows or refuses each request
@@ -191,7 +140,7 @@ class Deployed {
   }
 
   void expect_the_cron_job_to_keep_whole_and_partial_reports_apart() {
-    const Doc job = objects_in("cronjob.yaml").back().at_path("spec.jobTemplate.spec");
+    const Doc job = objects_of("cronjob.yaml").back().at_path("spec.jobTemplate.spec");
     const Doc& container = job.at_path("template.spec.containers").children().at(0);
     const TempFolder volume;
     const auto run_as = [&](const std::string& account_space) {
@@ -251,10 +200,14 @@ TEST(Deploy, ItsRolesSufficeAndAreUsedAndItsCronJobReports) {
 }
 
 TEST(Deploy, PassesCheck) {
-  const SnugResult result = run_snug({"check", deploy_path(""), "--fail-on", "info", "-o", "json"});
+  SKIP_WITHOUT("helm");
+  const SnugResult result =
+      run_snug({"check", deploy_path(""), "--fail-on", "info", "-o", "json"},
+               {"PATH=" + source_path(".tools/bin") + ":" + environment("PATH")});
   EXPECT_EQ(result.status, 0) << result.output << result.errors;
   EXPECT_THAT(row_names(result.json()),
-              testing::UnorderedElementsAre("snug-report/snug", "snug-reader/reader"));
+              testing::UnorderedElementsAre("snug-report/snug", "snug-reader/reader",
+                                            "release-name-snug/snug"));
 }
 
 }  // namespace snug::testbed::deploy_test

@@ -1,8 +1,9 @@
-// make install and make package, on the program that is already built.
+// make install, make package and make image, on the program that is already built.
 
 #include <fmt/format.h>
 #include <gmock/gmock.h>
 
+#include "base/json.h"
 #include "base/os/files.h"
 #include "base/text.h"
 #include "base/yaml.h"
@@ -11,6 +12,7 @@
 
 namespace snug::install_test {
 
+using testing::AllOf;
 using testing::HasSubstr;
 using testing::Not;
 
@@ -87,6 +89,33 @@ TEST_F(InstallTest, BothPackagesUnpackAndRun) {
         "DOWNLOAD_URL=https://example.org/files/"});
   expect_deb_runs();
   expect_tarball_runs();
+}
+
+TEST_F(InstallTest, TheImageIsReproducibleAndHoldsAllThatItLoads) {
+  SKIP_WITHOUT("dpkg-query");
+  SKIP_WITHOUT("skopeo");
+  make({"image", "DIST=" + folder.path("dist")});
+  shell(fmt::format("umask 077; TZ=Asia/Tokyo '{}' '{}' again; cmp dist/*.tar again/*.tar",
+                    source_path("scripts/package-image"), built_path("snug")));
+
+  const Doc config =
+      parse_json(shell("skopeo inspect --config oci-archive:$(ls dist/*)"), "skopeo");
+  EXPECT_EQ(config.at_path("config.User").text(), "65532:65532");
+  // skopeo verifies each digest.
+  shell(
+      "skopeo --insecure-policy copy oci-archive:$(ls dist/*) dir:blobs; mkdir root; "
+      "tar -C root -xf blobs/$(ls -S blobs | head -n 1)");
+
+  const std::string loader = "root/lib*/ld-linux* --library-path root/usr/lib/* ";
+  expect_demo_from(loader + "root/usr/bin/snug");
+  // Any that the image lacks would come from this machine.
+  EXPECT_THAT(shell(loader + "--list root/usr/bin/snug"),
+              AllOf(HasSubstr("libsqlite3.so.0 => root/"), Not(HasSubstr("=> /"))));
+  for (const char* name : {"libc6", "libmicrohttpd", "libgnutls", "libcli11", "ca-certificates"}) {
+    EXPECT_THAT(shell("grep ======== root/usr/share/doc/snug/NOTICES"), HasSubstr(name));
+  }
+  EXPECT_GT(std::stoi(shell("grep -c '^-----BEGIN' root/etc/ssl/certs/ca-certificates.crt")), 100);
+  EXPECT_EQ(shell("ls root/usr/bin"), "snug\n");
 }
 
 }  // namespace snug::install_test

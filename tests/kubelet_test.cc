@@ -15,7 +15,6 @@
 #include "result_fixture.h"
 #include "support/prometheus.h"
 #include "support/real_node.h"
-#include "support/skips.h"
 
 namespace snug::testbed::kubelet_test {
 
@@ -72,12 +71,7 @@ spec:
 class KubeletTest : public testing::Test {
  protected:
   void SetUp() override {
-    if (const std::string obstacle = RealNode::obstacle(); !obstacle.empty()) {
-      GTEST_SKIP() << kMachineCannot << obstacle;
-    }
-    if (const std::string missing = RealNode::missing_program(); !missing.empty()) {
-      GTEST_SKIP() << "needs " << missing;
-    }
+    SKIP_WITHOUT_REAL_NODE();
     node.emplace();
   }
 

@@ -19,10 +19,9 @@ namespace {
 
 namespace fs = std::filesystem;
 
-// Kubernetes refuses a node on loopback. This one, kept for documentation, is also in node/.
-constexpr const char* kNodeAddress = "192.0.2.1";
 constexpr const char* kNodePrograms[] = {"kubelet", "containerd", "containerd-shim-runc-v2",
-                                         "ctr",     "runc",       "loopback"};
+                                         "ctr",     "runc",       "loopback",
+                                         "ptp",     "host-local"};
 
 std::string node_script() { return source_path("tests/support/node/run"); }
 
@@ -33,7 +32,7 @@ PrivateNetwork::PrivateNetwork() : outer_(open("/proc/thread-self/ns/net", O_RDO
     throw std::runtime_error("cannot make a network namespace");
   }
   output_of({"ip", "link", "set", "lo", "up"});
-  output_of({"ip", "address", "add", kNodeAddress, "dev", "lo"});
+  output_of({"ip", "address", "add", RealNode::kAddress, "dev", "lo"});
 }
 
 PrivateNetwork::~PrivateNetwork() {
@@ -54,10 +53,16 @@ std::string RealNode::missing_program() {
 }
 
 // Its folder is beside the build, since /tmp may be memory, where a file is no page cache.
-RealNode::RealNode()
-    : cluster_({"--kubelet-preferred-address-types=InternalIP"}),
+RealNode::RealNode(const std::vector<std::string>& archives)
+    : cluster_(api_server_flags(),
+               {.controllers = Tuning{}.controllers + ",persistentvolume-binder"}),
       node_folder_(built_path(fmt::format("node-{}", getpid()))) {
-  start_kubelet();
+  // With no kube-proxy, that Service must have the server's own port.
+  cluster_.kubectl(
+      {"patch", "service", "kubernetes", "--type=json", "-p",
+       fmt::format(R"([{{"op": "replace", "path": "/spec/ports/0/port", "value": {}}}])",
+                   split(cluster_.url(), ':').back())});
+  start_kubelet(archives);
   start_prometheus();
 }
 
@@ -68,11 +73,46 @@ RealNode::~RealNode() {
   }
 }
 
-void RealNode::start_kubelet() {
+std::string RealNode::prometheus_address() const {
+  return fmt::format("{}:{}", kAddress, prometheus_port_);
+}
+
+// The first address of the range, which is the node's, goes to the Service `kubernetes`.
+Arguments RealNode::api_server_flags() const {
+  return {"--kubelet-preferred-address-types=InternalIP", "--bind-address=0.0.0.0",
+          "--service-cluster-ip-range=192.0.2.0/24",
+          fmt::format("--tls-sni-cert-key={},{}:{}",
+                      folder_.write("api.crt", certificate_for_pods_.pem),
+                      folder_.write("api.key", certificate_for_pods_.key_pem), kAddress)};
+}
+
+void RealNode::add_namespace(const std::string& name) {
+  cluster_.kubectl({"create", "namespace", name});
+  cluster_.kubectl({"create", "configmap", "kube-root-ca.crt", "-n", name,
+                    "--from-file=ca.crt=" + folder_.path("api.crt")});
+}
+
+std::string RealNode::add_volume() {
+  cluster_.apply("default", R"(
+apiVersion: v1
+kind: PersistentVolume
+metadata: {name: volume}
+spec:
+  capacity: {storage: 10Gi}
+  accessModes: [ReadWriteOnce]
+  local: {path: /var/lib/volume}
+  nodeAffinity: {required: {nodeSelectorTerms: [{matchExpressions:
+    [{key: kubernetes.io/hostname, operator: In, values: [node]}]}]}}
+)");
+  return node_folder_ + "/lib/volume";
+}
+
+void RealNode::start_kubelet(const std::vector<std::string>& archives) {
   const fs::path bin = fs::path(node_folder_) / "bin";
   fs::create_directories(bin);
   for (const char* name : kNodePrograms) fs::create_symlink(program_path(name), bin / name);
   fs::create_symlink(built_path("node_load"), bin / "load");
+  for (const std::string& archive : archives) fs::copy(archive, node_folder_);
   fs::copy(folder_.write("kubeconfig", cluster_.kubectl({"config", "view", "--flatten"})),
            node_folder_);
   node_ = std::make_unique<ServerProcess>(Arguments{node_script(), "start", node_folder_});
@@ -90,11 +130,11 @@ scrape_configs:
   tls_config: {{insecure_skip_verify: true}}
   static_configs: [{{targets: ["{}:10250"]}}]
 )",
-                                         kNodeAddress);
+                                         kAddress);
   prometheus_ = std::make_unique<ServerProcess>(
       Arguments{"prometheus", "--config.file=" + folder_.write("prometheus.yml", config),
                 "--storage.tsdb.path=" + folder_.path("data"),
-                "--web.listen-address=" + prometheus_address_});
+                "--web.listen-address=" + prometheus_address()});
   prometheus_->wait_until_ready([&] { return answers(prometheus_url(), "/-/ready"); });
 }
 
