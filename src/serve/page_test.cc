@@ -49,6 +49,8 @@ TEST(ServedPage, TheFirstScreenDoesNotGrowWithTheClusterAndReadsNoTrail) {
   EXPECT_THAT(get(large, "/page/chapter", {{"id", "changes"}, {"search", "api-1001"}}),
               HasSubstr("Requests changed"));
   EXPECT_EQ(trails_read, 11);
+  EXPECT_THAT(get(large, "/page/chapter", {{"id", "changes"}}),
+              AllOf(HasSubstr("\"all\":2000,"), HasSubstr("the first 2,000 of 6,000 rows")));
   EXPECT_THROW(get(large, "/page/row", {{"id", "team-7/gone"}}), WebError);
   EXPECT_THROW(get(large, "/page/chapter", {{"id", "recommend"}}), WebError);
 }

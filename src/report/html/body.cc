@@ -123,8 +123,10 @@ class Outline {
   std::string filter_note(const Chapter& chapter) const {
     std::string text = "This chapter shows only what is about the filter's containers.";
     if (chapter.job == Job::kRecommend) {
-      text = "The summary has the totals of the filter's containers. " +
-             join(report_.price_notes, " ");
+      text = "The summary has the totals of the filter's containers.";
+      for (const std::string& note : report_.price_notes) {
+        if (!contains(text, note)) text += " " + note;
+      }
     } else if (chapter.job == Job::kFit) {
       text =
           "A pool holds everyone's pods, so it shows only under a filter by pool or cluster alone.";

@@ -41,6 +41,20 @@ bool keep_covered(Section& section, const Selection& selection) {
   return selection.covers(section.cluster, section.subject);
 }
 
+void cut_long_table(Section& section) {
+  for (Block& block : section.blocks) {
+    Table* table = std::get_if<Table>(&block);
+    if (table == nullptr || table->rows.size() <= kMostServedRows) continue;
+    const std::size_t count = table->rows.size();
+    table->rows.resize(kMostServedRows);
+    return section.say(
+        fmt::format("Only the first {} of {} rows are here to sort and search. Filter the "
+                    "containers to see the others.",
+                    fmt::group_digits(kMostServedRows), fmt::group_digits(count)),
+        Tone::kCaution);
+  }
+}
+
 }  // namespace
 
 const std::vector<Chapter>& all_chapters() {
@@ -80,8 +94,10 @@ std::vector<Section> chapter_sections(const Report& report, const Chapter& chapt
 std::string covered_markup(std::vector<Section> sections, const Selection& selection) {
   std::string markup;
   for (Section& section : sections) {
-    if (section.is_shown(true) && (!selection.is_filtered() || keep_covered(section, selection)))
-      markup += section_of(section, 3, Tables::kServed);
+    if (!section.is_shown(true)) continue;
+    if (selection.is_filtered() && !keep_covered(section, selection)) continue;
+    cut_long_table(section);
+    markup += section_of(section, 3, Tables::kServed);
   }
   return markup;
 }

@@ -12,8 +12,6 @@ namespace snug::html {
 namespace {
 
 constexpr std::size_t kPageSize = 50;
-// Both keep a reply of the service small.
-constexpr std::size_t kMostPrinted = 2000;
 constexpr std::size_t kMostOptions = 500;
 
 // The workload and container, over where they are.
@@ -84,7 +82,7 @@ std::string containers_of(const Selection& selection, const Served* served) {
     options.filters.push(filter_data(selection, static_cast<Tag>(tag), served != nullptr));
   Selection::Slice slice{selection.matching()};
   if (served != nullptr) {
-    slice = selection.slice(columns, served->prints ? kMostPrinted : kPageSize);
+    slice = selection.slice(columns, served->prints ? kMostServedRows : kPageSize);
     options.is_packed = false;
     options.slice = {slice.first, selection.matching().size(), selection.all().size()};
   }

@@ -23,6 +23,9 @@ std::string_view script_version();
 // What a reader sees: the navigation, the title and notices, the answer, and the chapters.
 std::string body_of(const Report& report);
 
+// Of one table in one reply, which bounds the memory that a request takes.
+constexpr std::size_t kMostServedRows = 2000;
+
 // What the service adds to a page.
 struct Served {
   QueryParameters address;
