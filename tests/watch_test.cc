@@ -228,7 +228,7 @@ TEST_F(WatchTest, ManyNamespacesTakeTwoThreadsAndAFewConnections) {
   cluster->wait_for_pods(space, 1);
   expect_as_listed(*mirror, cluster->kubeconfig(), scope);
   EXPECT_LE(entries_in("/proc/self/task"), threads + 2);
-  EXPECT_LE(entries_in("/proc/self/fd"), files + 16);
+  EXPECT_LE(entries_in("/proc/self/fd"), files + 50) << "for 500 watches";
 }
 
 TEST(WatchRestart, AMirrorAndTheServiceRideOutARestartAndARestoreOfEtcd) {

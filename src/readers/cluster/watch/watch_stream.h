@@ -19,6 +19,10 @@ class WatchStream : public StreamReceiver {
 
   // Looks at the clock, and gives whether the watch goes on.
   bool tend();
+  // It was sent in the last second, and has no answer yet.
+  bool is_opening() const {
+    return !began_ && WatchClock::now() - heard_ < std::chrono::seconds(1);
+  }
 
  private:
   void begin(std::string_view content_type) override;
@@ -35,7 +39,7 @@ class WatchStream : public StreamReceiver {
   HttpStreams& streams_;
   std::string line_;  // So far.
   std::optional<WatchClock::time_point> began_;
-  WatchClock::time_point heard_;
+  WatchClock::time_point heard_ = WatchClock::now();
   bool had_event_ = false;
   bool has_caught_up_ = false;
   bool has_ended_ = false;

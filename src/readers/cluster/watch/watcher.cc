@@ -1,5 +1,6 @@
 #include "cluster/watch/watcher.h"
 
+#include <algorithm>
 #include <list>
 #include <utility>
 
@@ -10,6 +11,9 @@ namespace {
 
 // How often each thread looks for something that is due.
 constexpr std::chrono::milliseconds kWatcherTick(100);
+// Once a connection is full, each request that comes during the next one's handshake can open
+// another.
+constexpr std::ptrdiff_t kOpeningAtOnce = 8;
 
 }  // namespace
 
@@ -58,9 +62,12 @@ void Watcher::read_watches() {
     due = WatchClock::now() + kWatcherTick / 2;
     watches.remove_if([](WatchStream& watch) { return !watch.tend(); });
     const Reflectors reflectors = all();
+    auto opening = std::ranges::count_if(watches, &WatchStream::is_opening);
     for (const auto& reflector : reflectors) {
+      if (opening >= kOpeningAtOnce) break;
       if (const auto start = reflector->take_turn()) {
         watches.emplace_back(reflector, *start, timing_, streams);
+        ++opening;
       }
     }
     log_changes(reflectors);
