@@ -65,11 +65,11 @@ persistence:
   storageClass: ""
   existingClaim: ""
 
-# snug's advice for itself with 200 workloads. The limit leaves room for the largest clusters.
+# snug's advice for itself with 200 workloads. A larger cluster needs more: see its own row.
 resources:
   requests:
-    cpu: 10m
-    memory: 64Mi
+    cpu: 6m
+    memory: 120Mi
   limits:
     memory: 1Gi
 
