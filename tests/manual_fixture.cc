@@ -74,6 +74,9 @@ StandInReply ReadersWorld::answer(SeenRequest request) {
   if (contains(request.path, "/metrics.k8s.io/")) {
     return {200, to_json(Doc::map({{"items", pod_metrics_}}))};
   }
+  // Any watch but doctor's brief one would hold up the stand-in. Refused, the service lists
+  // instead.
+  if (!is_one_of(request.parameter("timeoutSeconds"), {"", "1"})) return {403};
   constexpr std::string_view kProxy = "/proxy";
   const std::size_t proxy = request.target.find(kProxy);
   if (proxy != std::string::npos) {

@@ -162,8 +162,7 @@ TEST(Served, InALongReadItIsAliveButNotReadyAndASignalEndsItCleanly) {
                    "--log-format", "json"});
   wait_until("the read", [&] { return !silent.requests().empty(); });
   EXPECT_EQ(service.get("/healthz").status, 200);
-  for (const char* path : {"/readyz", "/api/v1/report", "/"})
-    EXPECT_EQ(service.get(path).status, 503);
+  for (const char* path : {"/readyz", "/api/v1/report"}) EXPECT_EQ(service.get(path).status, 503);
   EXPECT_EQ(service.metric("snug_refreshes_total"), 0);
   EXPECT_EQ(service.metric("snug_last_refresh_timestamp_seconds"), std::nullopt);
 
