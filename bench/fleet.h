@@ -12,6 +12,8 @@ namespace snug::testbed {
 
 constexpr const char* kFleetContainer = "app";
 constexpr const char* kFleetSidecar = "proxy";
+// A stand-in makes a whole reply before it sends any, which takes long for a large one.
+constexpr const char* kPatience = "--request-timeout=10m";
 
 struct FleetWorkload {
   std::string space;

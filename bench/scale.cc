@@ -41,7 +41,8 @@ double peak_on_giant(int workloads, int dead_pods, const std::string& command,
   const ServedGiant served(workloads, dead_pods);
   const Fleet& fleet = served.giant.fleet;
   Cost cost =
-      measure_once(snug_on(fleet, served.kubeconfig, served.prometheus.url(), command, format));
+      measure_once(snug_on(fleet, served.kubeconfig, served.prometheus.url(), command, format) +
+                   Arguments{kPatience});
   if (format == "json") {
     check_result(fleet, std::move(cost.output));
   } else if (!contains(cost.output, fleet.workloads.front().name) ||
