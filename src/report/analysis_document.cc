@@ -113,11 +113,13 @@ class DocumentWriter {
     if (with_entries_) map.set(key, gathered(job, list));
   }
 
+  bool is_lazy() const { return lazy_ != nullptr && !are_named(clusters_); }
+
   // For a list that grows with the cluster. `path` is from the top of the document.
   void add_long(Doc& map, const std::string& path, std::optional<Job> job,
                 LazyList (*list)(const Analysis&)) const {
     const char* key = path.c_str() + (path.rfind('.') + 1);
-    if (lazy_ == nullptr || are_named(clusters_)) {
+    if (!is_lazy()) {
       return add_entries(map, key, job, [&](const Analysis& one) { return list(one).whole(); });
     }
     map.set(key, Doc::list());
@@ -272,7 +274,11 @@ class DocumentWriter {
                   {"containers_not_judged", all.not_judged()},
                   {"findings", std::move(findings)}});
     if (with_entries_) {
-      summary.set("in_danger", list_of(all.in_danger, brief_document));
+      const LazyList in_danger{all.in_danger.size(), [rows = all.in_danger](std::size_t index) {
+                                 return brief_document(rows[index]);
+                               }};
+      summary.set("in_danger", is_lazy() ? Doc::list() : in_danger.whole());
+      if (is_lazy()) (*lazy_)["summary.in_danger"] = in_danger;
       summary.set("top_changes", list_of(sums_.top_changes(), brief_document));
     }
     document_.set("summary", std::move(summary));
