@@ -95,6 +95,7 @@ snug_room(readers/demo BUILDS_ON cluster)
 snug_room(jobs/sizing BUILDS_ON config)
 snug_room(jobs/cost BUILDS_ON sizing)
 snug_room(jobs/defaults BUILDS_ON sizing)
+snug_room(jobs/resize BUILDS_ON cost)
 snug_room(jobs/nodes BUILDS_ON cost)
 snug_room(jobs/fargate BUILDS_ON cost)
 snug_room(jobs/dns BUILDS_ON fargate)
@@ -103,7 +104,7 @@ snug_list_rules(coverage limits runtimes mistakes autoscalers namespaces dns far
 snug_room(jobs/compare BUILDS_ON check)
 snug_room(jobs/fix BUILDS_ON check sources)
 
-snug_room(engine BUILDS_ON compare defaults demo fix nodes)
+snug_room(engine BUILDS_ON compare defaults demo fix nodes resize)
 
 snug_room(report BUILDS_ON engine LIBRARIES ZLIB::ZLIB PkgConfig::xlsxwriter)
 set(assets src/report/html/assets)
@@ -128,7 +129,7 @@ set_source_files_properties(
 
 # -O2 is slow to compile, so it is kept for the rooms that every sample, object or row passes through.
 snug_optimize(-O1 cluster config cost demo engine sources)
-snug_optimize(-Og cli compare defaults dns fargate fix serve)
+snug_optimize(-Og cli compare defaults dns fargate fix resize serve)
 
 add_executable(snug src/cli/main.cc)
 # The linker keeps the first copy of an inline function that it meets, so the -O2 rooms go first.

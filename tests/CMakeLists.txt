@@ -65,7 +65,7 @@ target_link_libraries(unit_tests PRIVATE Snappy::snappy ZLIB::ZLIB PkgConfig::zs
 file(GLOB e2e_sources CONFIGURE_DEPENDS *_test.cc *_fixture.cc)
 if(SNUG_SANITIZE)
   # These test the packages, the docs and a real node, and other tests run the same code.
-  list(FILTER e2e_sources EXCLUDE REGEX "/(install|make|manual|kubelet|chart_kubelet)_test\\.cc$")
+  list(FILTER e2e_sources EXCLUDE REGEX "/(install|make|manual|kubelet|chart_kubelet|resize)_test\\.cc$")
 endif()
 snug_test_program(e2e_tests ${e2e_sources})
 target_link_libraries(e2e_tests PRIVATE OpenSSL::Crypto CURL::libcurl)

@@ -75,7 +75,8 @@ TEST(Chart, EveryValueBecomesAFlagThatServeHas) {
       "prometheus.url=https://p,prometheus.selector=c=d,prometheus.tenant=t,prometheus.user=u,"
       "prometheus.secretName=login,prometheus.keys.token=1t,prometheus.keys.password=2p,"
       "prometheus.keys.headers=3h,prometheus.keys.ca=4c,prometheus.keys.cert=5c,"
-      "prometheus.keys.key=6k,persistence.enabled=false");
+      "prometheus.keys.key=6k,persistence.enabled=false,resize.enabled=true,"
+      "vpaRecommender.enabled=true");
   const Arguments arguments = container_in(objects)["args"].texts();
   EXPECT_THAT(arguments, testing::IsSupersetOf({"--namespace=a,b", "--prometheus-selector=c=d",
                                                 "--prometheus-header=@/etc/snug/prometheus/headers",
@@ -86,6 +87,28 @@ TEST(Chart, EveryValueBecomesAFlagThatServeHas) {
     EXPECT_THAT(help, HasSubstr(argument.substr(0, argument.find('=')) + " "));
   }
   EXPECT_TRUE(first_of(objects, "PersistentVolumeClaim").is_null());
+}
+
+TEST(Chart, GrantsWritesOnlyWhenTheyAreOn) {
+  SKIP_WITHOUT("helm");
+  const auto writes_with = [](const std::string& values) {
+    Grants grants = granted_by(rendered(values));
+    std::erase_if(grants, [](const std::string& one) {
+      return has(Arguments{"get", "list", "watch"}, split(one, ' ')[0]) ||
+             contains(one, "reviews.");
+    });
+    return grants;
+  };
+  EXPECT_THAT(writes_with(kMonitoring), IsEmpty());
+  const Grants lease{"create leases.coordination.k8s.io", "update leases.coordination.k8s.io"};
+  const auto with_lease = [&](Grants more) {
+    more.insert(lease.begin(), lease.end());
+    return more;
+  };
+  EXPECT_EQ(writes_with("resize.enabled=true"),
+            with_lease({"patch pods", "patch pods/resize", "create events.events.k8s.io"}));
+  EXPECT_EQ(writes_with("vpaRecommender.enabled=true"),
+            with_lease({"patch verticalpodautoscalers/status.autoscaling.k8s.io"}));
 }
 
 TEST(Chart, ShipsTheRulesAndTheDashboardAsTheyAre) {

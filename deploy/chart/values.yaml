@@ -11,7 +11,8 @@ imagePullSecrets: []
 # Empty reads the whole cluster. With names, snug gets a Role in each and reads only those. It then
 # knows no node pools, and needs prometheus.url to use a Prometheus.
 namespaces: []
-refresh: 5m
+# Empty for 5m, or 1m with resize.enabled.
+refresh: ""
 # All that the store keeps, so that a month's end counts.
 history: 35d
 logFormat: text
@@ -20,6 +21,15 @@ policy: {}
 # More flags of `snug serve`, such as --cpu-price=0.03.
 extraArgs: []
 extraEnv: []
+
+# Each of these two lets snug write to the cluster, and grants the permissions for it.
+resize:
+  # Resizes the running pods of workloads with the annotation snug/resize: "on", and of those that
+  # policy.resize.workloads names.
+  enabled: false
+vpaRecommender:
+  # Writes the advice to each VPA that names snug as its recommender.
+  enabled: false
 
 prometheus:
   # Empty finds one in snug's namespace or a usual one, such as monitoring. If there is none, snug

@@ -23,7 +23,7 @@ class SharedObjects {
     using pointer = const Object*;
     using reference = const Object&;
 
-    typename Pointers::const_iterator at;
+    Pointers::const_iterator at;
 
     const Object& operator*() const { return **at; }
     const Object* operator->() const { return at->get(); }

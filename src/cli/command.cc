@@ -17,6 +17,7 @@ Command backtest_command();
 Command check_command();
 Command init_command();
 Command fix_command();
+Command resize_command();
 Command defaults_command();
 Command dns_command();
 Command fargate_command();
@@ -33,11 +34,12 @@ Command man_command();
 
 const std::vector<Command>& commands() {
   static const std::vector<Command> kCommands = {
-      recommend_command(), explain_command(), owners_command(),     backtest_command(),
-      check_command(),     init_command(),    fix_command(),        defaults_command(),
-      dns_command(),       fargate_command(), fit_command(),        snapshot_command(),
-      compare_command(),   doctor_command(),  record_command(),     report_command(),
-      serve_command(),     demo_command(),    completion_command(), man_command(),
+      recommend_command(), explain_command(), owners_command(),  backtest_command(),
+      check_command(),     init_command(),    fix_command(),     resize_command(),
+      defaults_command(),  dns_command(),     fargate_command(), fit_command(),
+      snapshot_command(),  compare_command(), doctor_command(),  record_command(),
+      report_command(),    serve_command(),   demo_command(),    completion_command(),
+      man_command(),
   };
   return kCommands;
 }

@@ -16,6 +16,15 @@ const Flag kListen{"listen", 0, "HOST:PORT",
 const Flag kRefresh{"refresh", 0, "LENGTH", "The time between refreshes", "5m"};
 const Flag kLogFormat{"log-format", 0, "FORMAT", "The format of the log on standard error", "text"};
 
+const Flag kResize{"resize", 0, "",
+                   "Keep resizing the running pods of the workloads that are opted in"};
+const Flag kVpaRecommender{"vpa-recommender", 0, "",
+                           "Write the advice to each VPA that names snug as its recommender"};
+const Flag kLease{
+    "lease", 0, "NAME",
+    "The Lease that those two write under, as NAME in the context's namespace or as NAMESPACE/NAME",
+    "snug"};
+
 const Flag kAuth{"auth", 0, "METHOD",
                  "Ask for a login, and show each viewer only the namespaces whose pods they may "
                  "list"};
@@ -118,7 +127,29 @@ AccessOptions access_options_from(const Flags& flags, const ListenAddress& addre
   return access;
 }
 
+Writes writes_from(const Flags& flags) {
+  Writes writes{flags.has(kResize), flags.has(kVpaRecommender)};
+  if (!writes.resizes && flags.has(flag::kSoak))
+    throw Error("--soak is for --resize", "Add that, or leave it out");
+  if (!writes.resizes && !writes.recommends && flags.has(kLease)) {
+    throw Error("--lease is for --resize and --vpa-recommender", "Add one, or leave it out");
+  }
+  const std::string lease = flags.value(kLease);
+  const auto parts = split(lease, '/');
+  if (parts.size() > 2 ||
+      !std::ranges::all_of(parts, [](auto part) { return is_spelled_with(part, "-."); })) {
+    throw bad_value(flags, kLease, "a name", "Write it like snug or monitoring/snug");
+  }
+  writes.lease_name = parts.back();
+  if (parts.size() == 2) writes.lease_namespace = parts.front();
+  return writes;
+}
+
 }  // namespace
+
+FlagGroup write_flags() {
+  return {"Writing to the cluster", {kResize, flag::kSoak, kVpaRecommender, kLease}};
+}
 
 FlagGroup service_flags() {
   return {"Service", {kListen, kRefresh, with_choices(kLogFormat, kLogFormats)}};
@@ -133,10 +164,11 @@ FlagGroup access_flags() {
 ServiceOptions service_options_from(const Flags& flags, Warnings& warnings) {
   const auto format =
       static_cast<LogFormat>(choice_from(flags, kLogFormat, "a format", kLogFormats));
-  ServiceOptions options{
-      .loop = {.refresh = *duration_of(flags, kRefresh), .log = standard_error_log(format)},
-      .server = server_options_from(flags),
-      .version = SNUG_VERSION};
+  ServiceOptions options{.loop = {.refresh = *duration_of(flags, kRefresh),
+                                  .log = standard_error_log(format),
+                                  .writes = writes_from(flags)},
+                         .server = server_options_from(flags),
+                         .version = SNUG_VERSION};
   const ListenAddress& address = options.server.address;
   options.access = access_options_from(flags, address);
   if (options.access.authentication == Authentication::kKubernetes && !address.ip.is_loopback() &&

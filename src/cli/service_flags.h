@@ -6,6 +6,7 @@
 namespace snug {
 
 FlagGroup service_flags();
+FlagGroup write_flags();
 FlagGroup access_flags();
 
 // All that those two groups say, which leaves what to read and the cluster that reviews logins.

@@ -76,6 +76,9 @@ const Flag kStore{"store", 0, "FOLDER",
 const Flag kFailOn{"fail-on", 0, "SEVERITY", "Exit with 1 on a finding this severe or worse",
                    "error"};
 
+const Flag kSoak{"soak", 0, "LENGTH",
+                 "How long the first resized pod is watched before the others follow", "10m"};
+
 const Flag kOutput{"output", 'o', "FORMAT", "The format", "table"};
 const Flag kOut{"out", 0, "PATH",
                 "Write the result to this file. Without -o, its extension picks the format"};

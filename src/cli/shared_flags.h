@@ -16,7 +16,7 @@ extern const Flag kFilename, kValues, kRelease, kSet, kKubeVersion, kExclude, kP
 extern const Flag kNamespace, kAllNamespaces, kSelector, kWorkload, kPool;
 extern const Flag kPrometheus, kUsage, kHistory, kEnd, kReadPath, kPrometheusLabels;
 extern const Flag kPrometheusSelector, kStore;
-extern const Flag kFailOn;
+extern const Flag kFailOn, kSoak;
 extern const Flag kOutput, kOut;
 extern const Flag kHelp, kVersion;
 }  // namespace flag
@@ -52,6 +52,11 @@ std::vector<Flag> given_among(const Flags& flags, std::initializer_list<FlagGrou
 // Both give nothing if the flag has no value, and throw Error if it has a bad one.
 std::optional<Seconds> duration_of(const Flags& flags, const Flag& flag);
 std::optional<Timestamp> time_of(const Flags& flags, const Flag& flag);
+
+// --soak outranks the policy.
+inline void take_soak(const Flags& flags, Seconds& soak) {
+  if (flags.has(flag::kSoak)) soak = *duration_of(flags, flag::kSoak);
+}
 
 // The lowest severity that gives exit 1; nothing for `never`. Throws Error.
 std::optional<Severity> fail_on(const Flags& flags);

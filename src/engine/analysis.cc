@@ -181,6 +181,10 @@ LeftOut dns_job(const Pass& pass) {
 
 LeftOut backtest_job(const Pass& pass) {
   pass.result.backtest = backtest(pass.state, pass.policy.sizing);
+  if (!pass.data.minutes) return {};
+  Policy policy = pass.policy;
+  policy.sizing = pass.settings();
+  pass.result.replay = replay(pass.state, *pass.data.minutes, *pass.result.backtest, policy);
   return {};
 }
 

@@ -15,6 +15,7 @@
 #include "engine/load.h"
 #include "fargate/fargate.h"
 #include "nodes/fit.h"
+#include "resize/replay.h"
 #include "sizing/advise.h"
 #include "sizing/backtest.h"
 
@@ -86,6 +87,7 @@ struct Analysis {
   std::optional<CheckResult> check;
   std::optional<DnsResult> dns;
   std::optional<Backtest> backtest;
+  std::optional<LoopReplay> replay;  // With `backtest`, if the minutes were kept.
   std::vector<Explanation> explanations;
   std::optional<AdmissionPlan> defaults;
 

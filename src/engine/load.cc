@@ -34,8 +34,13 @@ class Loader {
       : request_(request.bound_to(env)), env_(env), warnings_(warnings) {}
 
   Dataset run() {
+    if (request_.keeps_minutes) {
+      data_.minutes = std::make_shared<BusiestMinutes>();
+      request_.prometheus_options.on_usage = std::bind_front(&BusiestMinutes::add, data_.minutes);
+    }
     read_objects();
     if (has_store()) {
+      request_.store->guard(warnings_, [&] { state().ledger = request_.store->ledger(); });
       state().trail_of = [store = request_.store](const ContainerKey& key) {
         try {
           return store->trail_of(key);
@@ -92,7 +97,7 @@ class Loader {
 
   void read_objects() {
     if (request_.sample) {
-      state() = sample_state(*request_.sample);
+      state() = sample_state(*request_.sample, request_.prometheus_options.on_usage);
       has_history_ = true;
       return require_workloads(state(), "");
     }
@@ -209,7 +214,7 @@ class Loader {
 
   History read_usage() const {
     return read_usage_files(request_.usage_files, request_.history_length(), request_.end,
-                            warnings_, env_);
+                            warnings_, env_, request_.prometheus_options.on_usage);
   }
 
   History fetch_history() {
@@ -226,11 +231,13 @@ class Loader {
     };
     if (has_store()) return read_through_store(request_, env_, candidates, data_, warnings_);
     const WorkloadsToRead workloads(state());
-    return read_prometheus(candidates(), workloads.wanted(), workloads.all(),
-                           request_.prometheus_options, warnings_);
+    History history = read_prometheus(candidates(), workloads.wanted(), workloads.all(),
+                                      request_.prometheus_options, warnings_);
+    data_.reached_prometheus = true;
+    return history;
   }
 
-  const Request request_;
+  Request request_;
   const Env& env_;
   Warnings& warnings_;
   std::optional<Cluster> cluster_;

@@ -20,9 +20,9 @@ struct Dataset {
   // The newest version of MutatingAdmissionPolicy that the server offers, or empty for none.
   // Nothing if no server was asked.
   std::optional<std::string> admission_version;
-  // These two are set only with a store. The first is when the least current history was read.
-  Timestamp history_as_of = 0;
+  Timestamp history_as_of = 0;  // With a store: when the least current history was read.
   bool reached_prometheus = false;
+  std::shared_ptr<BusiestMinutes> minutes;  // Null unless the request keeps them.
 };
 
 // The reading itself worked.

@@ -61,6 +61,7 @@ struct Request {
   bool allows_empty_files = false;
   bool allows_failed_prometheus = false;  // One that is named and fails is then a missing part.
   bool asks_admission_version = false;
+  bool keeps_minutes = false;  // For a replay. A snapshot and a store have none to give.
 
   bool names_history() const { return prometheus || !usage_files.empty(); }
   bool may_have_history() const { return names_history() || cluster || !snapshot.empty(); }

@@ -237,13 +237,18 @@ Hpa read_scaled_object(Meta meta, const Doc& object) {
   return hpa;
 }
 
-bool Vpa::controls(std::string_view container, Resource which) const {
+VpaContainerPolicy Vpa::policy_for(std::string_view container) const {
   // A named policy replaces the "*" policy; the two are not merged.
   auto policy = std::ranges::find(policies, container, &VpaContainerPolicy::container);
   if (policy == policies.end()) {
     policy = std::ranges::find(policies, "*", &VpaContainerPolicy::container);
   }
-  return updates_pods && (policy == policies.end() || (!policy->off && policy->controls[which]));
+  return policy == policies.end() ? VpaContainerPolicy{} : *policy;
+}
+
+bool Vpa::controls(std::string_view container, Resource which) const {
+  const VpaContainerPolicy policy = policy_for(container);
+  return updates_pods && !policy.off && policy.controls[which];
 }
 
 Vpa read_vpa(Meta meta, const Doc& object) {

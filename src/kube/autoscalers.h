@@ -60,6 +60,7 @@ struct Vpa {
   bool is_hvpa() const { return meta.kind == "Hvpa"; }
   // Of the map that holds `resourcePolicy`.
   std::string_view spec_path() const { return is_hvpa() ? "spec.vpa.template.spec" : "spec"; }
+  VpaContainerPolicy policy_for(std::string_view container) const;
   // Whether it rewrites this request when pods start.
   bool controls(std::string_view container, Resource which) const;
 };

@@ -63,6 +63,12 @@ inline Reference read_reference(const Doc& map, const char* usual_kind = "") {
 // 0 if it is unset or no time.
 inline Timestamp time_in(const Doc& value) { return parse_time(value.text()).value_or(0); }
 
+// As a Lease and an Event take it, with exactly six decimals.
+inline std::string format_micro_time(Timestamp time) {
+  const std::string text = format_rfc3339(time);
+  return text.substr(0, text.size() - 1) + ".000000Z";
+}
+
 // It runs only in `helm test`, often under a new name each time, so it has no history or bill.
 bool is_chart_test(const Meta& meta);
 

@@ -6,6 +6,7 @@
 #include "base/text.h"
 #include "kube/limit_range_index.h"
 #include "kube/neighbours.h"
+#include "kube/resize_record.h"
 #include "kube/runtimes/pod_runtimes.h"
 #include "kube/workload_autoscalers.h"
 
@@ -223,12 +224,22 @@ class Finder {
     return *std::ranges::find_if(active, is_as_written);
   }
 
+  // snug's own resize ends with the pod, so it is not what the workload has.
+  static PodSpec as_deployed(const Pod& pod, PodSpec spec) {
+    const auto record = resize_record_of(pod.meta);
+    if (!record) return spec;
+    for (Container& one : spec.containers) {
+      one.resources = original_sizes(*record, {{one.name, one.resources}}).at(one.name);
+    }
+    return spec;
+  }
+
   static void collect_containers(Workload& workload, const std::vector<const Pod*>& active) {
     const PodTemplate* written = workload.pod_template;
     const Pod* model = !active.empty()      ? typical_pod(written, active)
                        : written == nullptr ? workload.pods.front()
                                             : nullptr;
-    workload.spec = model != nullptr ? admitted_spec(*model, workload)
+    workload.spec = model != nullptr ? as_deployed(*model, admitted_spec(*model, workload))
                                      : admitted(written->spec, workload.limit_ranges);
 
     const auto add_new = [&](const PodSpec& spec, bool only_injected) {

@@ -5,6 +5,7 @@
 
 #include "report/views/advice.h"
 #include "report/views/jobs.h"
+#include "report/views/ledger.h"
 #include "report/views/money.h"
 #include "report/views/summary.h"
 
@@ -85,6 +86,12 @@ class DocumentWriter {
     }
     if (!first.is_overview) return std::move(document_);
     add_summary();
+    add_entries(document_, "resized", {}, [](const Analysis& one) {
+      return drift_document(pointers_to(one.advice.rows), *one.state);
+    });
+    add_entries(document_, "ledger", {}, [](const Analysis& one) {
+      return ledger_document(pointers_to(one.advice.rows), *one.state);
+    });
     for (const NamedAnalysis& one : clusters_) {
       for (const Job job : one.analysis->jobs) {
         if (one.analysis->has(job)) add_keys(job);

@@ -47,6 +47,8 @@ struct Chart {
     std::int64_t value = 0;
     Tone tone = Tone::kPlain;
     bool dashed = false;
+    // If it moves: each value from its time on. `value` is the last. Only a page draws these.
+    std::vector<std::pair<Timestamp, std::int64_t>> steps;
   };
 
   std::string title;

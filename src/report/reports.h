@@ -11,6 +11,7 @@ namespace snug {
 
 struct Checkup;
 struct FixResult;
+struct ResizeRun;
 
 // The one call that turns a command's result into a Report.
 
@@ -28,13 +29,17 @@ std::vector<Section> sections_of(const Analysis& analysis, Job job);
 // For each container its numbers, charts, reasons and evidence.
 Report explain_report(Analysis analysis);
 
-Report backtest_report(const Backtest& backtest, const History& history);
+Report backtest_report(const Backtest& backtest, const History& history,
+                       const LoopReplay* replay = nullptr, bool with_charts = false);
 
 // The objects as one YAML file for kubectl apply.
 Report defaults_report(const AdmissionPlan& plan, const std::string& policy_file);
 
 // The diff, and a pull request's description of it.
 Report fix_report(const FixResult& result, std::span<const InputRecord> inputs = {});
+
+// The plan, what is left alone and why, and what was done.
+Report resize_report(const ResizeRun& run);
 
 // What changed, the pools, the findings and last the verdict.
 Report rollout_report(const Rollout& rollout, std::optional<Severity> fail_on);

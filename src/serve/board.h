@@ -19,6 +19,8 @@ struct Answer {
   Warnings warnings;
   // When the older of its objects and its history was read. The answer's age counts from here.
   Timestamp as_of = 0;
+  bool has_all_objects = false;
+  bool has_prometheus = false;
 };
 
 struct ServiceStatus {

@@ -1,10 +1,11 @@
 #include "serve/loop.h"
 
 #include <chrono>
-#include <condition_variable>
 #include <thread>
 
 #include "serve/refresher.h"
+#include "serve/sleep.h"
+#include "serve/writer.h"
 
 namespace snug {
 namespace {
@@ -15,14 +16,6 @@ constexpr Seconds kBetweenSamples = 30;
 // as long.
 constexpr Seconds kFirstRetry = 2;
 
-// False if it is asked to stop.
-bool sleep_until(std::chrono::steady_clock::time_point time, const std::stop_token& stop) {
-  std::mutex mutex;
-  std::unique_lock lock(mutex);
-  std::condition_variable_any().wait_until(lock, stop, time, [] { return false; });
-  return !stop.stop_requested();
-}
-
 std::chrono::steady_clock::time_point seconds_from_now(Seconds length) {
   return std::chrono::steady_clock::now() + std::chrono::seconds(length);
 }
@@ -31,6 +24,10 @@ std::chrono::steady_clock::time_point seconds_from_now(Seconds length) {
 
 void run_loop(const LoopOptions& options, Board& board, const std::stop_token& stop) {
   Refresher refresher(options);
+  std::optional<ClusterWriter> writer;
+  if (options.writes.resizes || options.writes.recommends) {
+    writer.emplace(options, board, [&] { return refresher.cluster(); });
+  }
   const std::jthread sampler([&](const std::stop_token& done) {
     while (sleep_until(seconds_from_now(std::min(kBetweenSamples, options.refresh)), done)) {
       refresher.sample();

@@ -7,12 +7,21 @@
 
 namespace snug {
 
+// What the service may write to the cluster. By default it is nothing.
+struct Writes {
+  bool resizes = false;
+  bool recommends = false;
+  std::string lease_namespace;  // Empty for the context's.
+  std::string lease_name;
+};
+
 struct LoopOptions {
   Request request;  // As `report` would make it.
   Config config;
   Env env;
   Seconds refresh = 5 * kMinute;
   Log log;
+  Writes writes;
 };
 
 // Refreshes the board until it is asked to stop. Throws Error only for what no later refresh could

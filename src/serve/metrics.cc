@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "engine/overview.h"
+#include "resize/ledger.h"
 
 namespace snug {
 namespace {
@@ -125,6 +126,44 @@ void add_findings(Exposition& out, const Analysis& analysis) {
   }
 }
 
+// Sums by namespace, since an entry's own labels would come and go.
+void add_ledger(Exposition& out, const Analysis& analysis) {
+  std::map<std::string, std::map<std::string, double>> sums;  // By family, and then by labels.
+  for (const Advice* row : containers_of(analysis)) {
+    const auto found = analysis.state->ledger.find(row->key);
+    if (found == analysis.state->ledger.end()) continue;
+    for (const LedgerEntry& entry : found->second) {
+      const std::string labels = metric_label("namespace", row->key.workload.ns) + "," +
+                                 metric_label("by", entry.is_resize ? "resize" : "rollout");
+      sums["changes"][labels] += 1;
+      sums["misses"][labels] += miss_of(entry).empty() ? 0 : 1;
+      sums["kills"][labels] += entry.kills;
+      sums["reverts"][labels] += entry.reverts;
+      for (const auto& [side, change] : {std::pair("predicted", predicted_change(entry)),
+                                         std::pair("followed", observed_change(entry))}) {
+        const std::string own = labels + "," + metric_label("side", side);
+        sums["request_change"][own + R"(,resource="cpu",unit="core")"] +=
+            double(change.cpu) / kCore;
+        sums["request_change"][own + R"(,resource="memory",unit="byte")"] += double(change.memory);
+        if (const Money money = monthly_value(change, entry)) {
+          sums["monthly_change"]
+              [own + "," + metric_label("currency", analysis.advice.pricing.currency)] += *money;
+        }
+      }
+    }
+  }
+  for (const auto& [family, help] :
+       {std::pair("changes", "The changes of size in the ledger."),
+        std::pair("misses", "Those of them that did not go as snug predicted."),
+        std::pair("kills", "The OOM kills that followed them."),
+        std::pair("reverts", "How often they were taken back."),
+        std::pair("request_change", "What they did to the reservation."),
+        std::pair("monthly_change", "What that is worth in a month. A saving is negative.")}) {
+    out.family(fmt::format("snug_ledger_{}", family), help);
+    for (const auto& [labels, value] : sums[family]) out.sample(labels, value);
+  }
+}
+
 void add_service(Exposition& out, const ServiceStatus& status) {
   out.single("snug_refreshes_total", "Refreshes, failed ones too.", double(status.refreshes));
   out.single("snug_refresh_failures_total", "Refreshes that failed.", double(status.failures));
@@ -145,6 +184,7 @@ void write_metrics(const View& view, std::string_view version, const OnPiece& on
                double(answer->as_of));
     add_containers(out, *answer->analysis);
     add_findings(out, *answer->analysis);
+    add_ledger(out, *answer->analysis);
   }
 }
 

@@ -5,8 +5,8 @@
 #include "base/http/retry_budget.h"
 #include "base/os/system.h"
 #include "base/text.h"
-#include "cluster/login/kubeconfig.h"
 #include "cluster/watch/mirror.h"
+#include "resize/ledger.h"
 
 namespace snug {
 namespace {
@@ -30,10 +30,10 @@ Refresher::Refresher(LoopOptions options) : options_(std::move(options)) {
     request.mirror = std::make_shared<Mirror>(*request.cluster, options_.log);
     return;
   }
-  // The user may switch to another context while this runs.
-  const Cluster cluster(*request.cluster);
-  if (cluster.context() != kInClusterContext) request.cluster->context = cluster.context();
+  request.cluster = pinned(*request.cluster);
 }
+
+Cluster Refresher::cluster() const { return options_.request.mirror->cluster(options_.env); }
 
 void Refresher::write(Warnings& warnings, const std::function<void()>& work) const {
   try {
@@ -48,15 +48,25 @@ void Refresher::save_observations(const ClusterState& state, Timestamp now, Warn
   write(warnings, [&] { observations_.save(*options_.request.store, state, now); });
 }
 
-void Refresher::save_answer(const Analysis& analysis, Timestamp now, Warnings& warnings) {
+void Refresher::save_answer(const Analysis& analysis, ClusterState& state, Timestamp now,
+                            Warnings& warnings) {
   Store& store = *options_.request.store;
-  const ClusterState& state = *analysis.state;
+  std::vector<const Advice*> rows;
+  std::vector<const ContainerKey*> keys;
   std::vector<std::pair<const ContainerKey*, TrailPoint>> points;
   for (const Advice& row : analysis.advice.rows) {
     if (row.read_failed || state.history.is_absent()) continue;
     points.push_back({&row.key, {now, row.current, row.suggested}});
+    rows.push_back(&row);
+    keys.push_back(&row.key);
   }
-  write(warnings, [&] { store.add_to_trails(points); });
+  write(warnings, [&] {
+    store.add_to_trails(points);
+    store.update_ledger(keys, now, [&](std::size_t index, LedgerPage& page) {
+      keep_score(page, *rows[index], state, now);
+    });
+    state.ledger = store.ledger();
+  });
 }
 
 Answer Refresher::new_answer(Warnings& warnings) {
@@ -83,7 +93,7 @@ Answer Refresher::new_answer(Warnings& warnings) {
   const Dataset data = load(request, env, warnings);
   const ClusterState& state = *data.state;
   auto analysis = std::make_shared<const Analysis>(analyze(data, options_.config, warnings));
-  if (has_store) save_answer(*analysis, now, warnings);
+  if (has_store) save_answer(*analysis, *data.state, now, warnings);
 
   const std::lock_guard lock(sampling_);
   sampled_namespaces_.reset();
@@ -99,7 +109,8 @@ Answer Refresher::new_answer(Warnings& warnings) {
   // So is the history up to an --end, once it has been read.
   const bool has_history = data.history_as_of != 0 && !(request.end && data.reached_prometheus);
   return {std::move(analysis), warnings,
-          std::min(objects_as_of, has_history ? data.history_as_of : now)};
+          std::min(objects_as_of, has_history ? data.history_as_of : now),
+          !data.object_warnings.incomplete, data.reached_prometheus};
 }
 
 void Refresher::log_new_warnings(const Warnings& warnings) {
@@ -163,8 +174,7 @@ void Refresher::sample() {
   for (const std::string& ns : namespaces) {
     try {
       // A new one each time, since a client that has given up stays so.
-      Cluster cluster = options_.request.mirror->cluster(options_.env);
-      observations_.add(list_pod_metrics(cluster.server(), ns), options_.env.now());
+      observations_.add(list_pod_metrics(cluster().server(), ns), options_.env.now());
     } catch (const Error& error) {
       failure = error.what();
     }

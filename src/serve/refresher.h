@@ -18,10 +18,14 @@ class Refresher {
   // Takes one sample of the metrics API, unless Prometheus gives the history.
   void sample();
 
+  // With the login of its watches. It must have a cluster, and no files.
+  Cluster cluster() const;
+
  private:
   Answer new_answer(Warnings& warnings);
   void save_observations(const ClusterState& state, Timestamp now, Warnings& warnings);
-  void save_answer(const Analysis& analysis, Timestamp now, Warnings& warnings);
+  void save_answer(const Analysis& analysis, ClusterState& state, Timestamp now,
+                   Warnings& warnings);
   // A store that cannot be written to must not cost the answer.
   void write(Warnings& warnings, const std::function<void()>& work) const;
   void log_new_warnings(const Warnings& warnings);

@@ -138,7 +138,7 @@ StandIn::StandIn(Handler handler, const std::optional<StandInTls>& tls, int thre
   };
   httplib::Server& server = *state_->server;
   server.new_task_queue = [threads] { return new httplib::ThreadPool(threads); };
-  server.Get(".*", serve).Post(".*", serve);
+  server.Get(".*", serve).Post(".*", serve).Put(".*", serve).Patch(".*", serve).Delete(".*", serve);
   // An idle connection would hold up the destructor.
   server.set_keep_alive_max_count(1);
   state_->port = server.bind_to_any_port("127.0.0.1");

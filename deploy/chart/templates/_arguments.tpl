@@ -5,7 +5,7 @@
   "listen" ":8080"
   "store" "/var/lib/snug"
   "namespace" (join "," .Values.namespaces)
-  "refresh" .Values.refresh
+  "refresh" (.Values.refresh | default (ternary "1m" "" .Values.resize.enabled))
   "history" .Values.history
   "log-format" .Values.logFormat
   "auth" .Values.auth.mode
@@ -23,6 +23,9 @@
 {{- if .Values.policy }}
   {{- $_ := set $flags "policy" "/etc/snug/policy/policy.yaml" }}
 {{- end }}
+{{- if include "snug.writes" . }}
+  {{- $_ := set $flags "lease" (print .Release.Namespace "/" (include "snug.name" .)) }}
+{{- end }}
 {{- if .Values.tls.secretName }}
   {{- $_ := set $flags "tls-cert" "/etc/snug/tls/tls.crt" }}
   {{- $_ := set $flags "tls-key" "/etc/snug/tls/tls.key" }}
@@ -32,6 +35,11 @@
 {{- range $flag, $value := $flags }}
   {{- if $value }}
     {{- $arguments = append $arguments (printf "--%s=%s" $flag $value) }}
+  {{- end }}
+{{- end }}
+{{- range $flag, $value := dict "--resize" .Values.resize "--vpa-recommender" .Values.vpaRecommender }}
+  {{- if $value.enabled }}
+    {{- $arguments = append $arguments $flag }}
   {{- end }}
 {{- end }}
 {{- range .Values.auth.trustedProxies }}

@@ -15,6 +15,10 @@
 {{ if .Values.tls.secretName }}https{{ else }}http{{ end }}
 {{- end }}
 
+{{- define "snug.writes" -}}
+{{ if or .Values.resize.enabled .Values.vpaRecommender.enabled }}true{{ end }}
+{{- end }}
+
 {{- define "snug.serviceAccount" -}}
 {{ .Values.serviceAccount.name | default (include "snug.name" .) }}
 {{- end }}

@@ -1,4 +1,4 @@
-{{/* What snug reads in each namespace. */}}
+{{/* What snug needs in each namespace. */}}
 {{- define "snug.namespaceRules" -}}
 - apiGroups: [""]
   resources: [pods, replicationcontrollers, limitranges, resourcequotas, events]
@@ -43,6 +43,20 @@
 - apiGroups: [source.toolkit.fluxcd.io]
   resources: [gitrepositories, helmcharts, helmrepositories, ocirepositories]
   verbs: [list, watch]
+{{- if .Values.resize.enabled }}
+# A pod's earlier sizes are kept in its annotation.
+- apiGroups: [""]
+  resources: [pods, pods/resize]
+  verbs: [patch]
+- apiGroups: [events.k8s.io]
+  resources: [events]
+  verbs: [create]
+{{- end }}
+{{- if .Values.vpaRecommender.enabled }}
+- apiGroups: [autoscaling.k8s.io]
+  resources: [verticalpodautoscalers/status]
+  verbs: [patch]
+{{- end }}
 {{- end }}
 
 {{- define "snug.clusterRules" -}}
@@ -82,4 +96,15 @@
   resourceNames: [dns-autoscaler, kube-dns-autoscaler, coredns-autoscaler]
   verbs: [get]
 {{- end }}
+{{- end }}
+
+{{- define "snug.leaseRules" -}}
+# A create cannot be confined to a name.
+- apiGroups: [coordination.k8s.io]
+  resources: [leases]
+  verbs: [create]
+- apiGroups: [coordination.k8s.io]
+  resources: [leases]
+  resourceNames: [{{ include "snug.name" . | quote }}]
+  verbs: [get, update]
 {{- end }}

@@ -10,6 +10,9 @@ kind: ServiceAccount
 {{- range .Values.namespaces }}
 {{- include "snug.grant" (dict "top" $ "account" $account "name" $name "namespace" . "rules" (include "snug.namespaceRules" $)) }}
 {{- end }}
+{{- if include "snug.writes" . }}
+{{- include "snug.grant" (dict "top" . "account" $account "name" (print $name ":lease") "namespace" .Release.Namespace "rules" (include "snug.leaseRules" .)) }}
+{{- end }}
 {{- if or (not .Values.namespaces) (has "kube-system" .Values.namespaces) }}
 {{- include "snug.grant" (dict "top" . "account" $account "name" (print $name ":dns") "namespace" "kube-system" "rules" (include "snug.dnsRules" .)) }}
 {{- end }}

@@ -54,6 +54,7 @@ struct HttpRequest {
   std::vector<std::string> headers;
   std::string body;  // Makes it a POST.
   bool accept_gzip = true;
+  std::string method;  // In place of POST, for a write: "PATCH".
 };
 
 // Takes a successful reply as it arrives. After a fault the request is repeated, and `begin` is

@@ -261,6 +261,8 @@ void Transfer::prepare(const Endpoint& endpoint, const Credentials& credentials,
     curl_easy_setopt(handle, CURLOPT_POSTFIELDSIZE, static_cast<long>(request.body.size()));
     curl_easy_setopt(handle, CURLOPT_POSTFIELDS, request.body.data());
   }
+  if (!request.method.empty())
+    curl_easy_setopt(handle, CURLOPT_CUSTOMREQUEST, request.method.c_str());
   set_security(handle, endpoint, credentials);
   set_proxy(handle, endpoint);
 }

@@ -8,6 +8,13 @@ namespace {
 Report run_serve(Call& call) {
   call.plan_overview();
   ServiceOptions options = service_options_from(call.flags, call.warnings);
+  const Writes& writes = options.loop.writes;
+  if ((writes.resizes || writes.recommends) &&
+      (call.on_sample || !call.request.cluster || call.request.manifests)) {
+    throw Error("--resize and --vpa-recommender go by the objects of a live cluster",
+                "Leave out 'demo' and -f, and with --usage or --snapshot add --context");
+  }
+  take_soak(call.flags, call.config.policy.resize.soak);
   options.loop.request = call.request;
   options.loop.config = call.config;
   options.access.cluster = call.request.cluster.value_or(ClusterOptions{});
@@ -32,12 +39,13 @@ Command serve_command() {
       .description =
           "Runs what report runs, again and again, and serves the latest result over HTTP: the "
           "page at /, the document at /api/v1/report and metrics at /metrics. It only reads from "
-          "the cluster, and runs until it is stopped.",
+          "the cluster, unless --resize or --vpa-recommender is given, and runs until it is "
+          "stopped.",
       .examples = {{"A live page at http://127.0.0.1:8080", "-A"},
                    {"For the whole team, each of whom sees their own namespaces",
                     "-A --listen :8080 --auth kubernetes"}},
-      .flags = {service_flags(), access_flags(), scope_flags(), object_flags(), history_flags(),
-                judgement_flags(), price_flags()},
+      .flags = {service_flags(), access_flags(), write_flags(), scope_flags(), object_flags(),
+                history_flags(), judgement_flags(), price_flags()},
       .run = run_serve,
   };
 }

@@ -7,6 +7,7 @@
 #include "cluster/served_history.h"
 #include "kube/pod_math.h"
 #include "kube/workload.h"
+#include "sizing/aim.h"
 #include "sizing/draft.h"
 #include "sizing/strategy.h"
 
@@ -89,6 +90,7 @@ void find_needs(Draft& draft) {
   name_present_dangers(draft);
   name_trends(draft);
   weigh_evidence(draft, seen);
+  if (draft.follows) follow_latest_usage(draft);
   if (!draft.advice.suggested) return;
   respect_runtime(draft);
   respect_memory_marks(draft);
@@ -120,17 +122,21 @@ void choose_numbers(std::span<Draft> pod, const Defaults& defaults, std::optiona
   if (pod.front().on_fargate()) fit_fargate_size(pod);
 }
 
-void size_pod(std::span<Draft> pod, const ClusterState& state, const Defaults& defaults) {
-  const std::optional<int> nodes = defaults.node_count(state.inventory());
+void find_needs_and_holds(std::span<Draft> pod, const History& history) {
   for (Draft& draft : pod) find_needs(draft);
   tie_cpu_limits(pod);
   for (Draft& draft : pod) {
     if (draft.advice.suggested) leave_room_for_settings(draft);
   }
   hold_for_fixed_targets(pod);
+  for (Draft& draft : pod) take_holds(draft, history);
+}
+
+void size_pod(std::span<Draft> pod, const ClusterState& state, const Defaults& defaults) {
+  const std::optional<int> nodes = defaults.node_count(state.inventory());
+  find_needs_and_holds(pod, state.history);
   bool any_held = false;
   for (Draft& draft : pod) {
-    take_holds(draft, state.history);
     any_held =
         any_held || (draft.advice.suggested && draft.holds.size() + draft.limit_holds.size() > 0);
     // A default limit says that the team wants one, and the history knows how large.
@@ -237,6 +243,48 @@ std::vector<Advice> advise(const ClusterState& state, const Settings& settings,
   rows.reserve(drafts.size());
   for (Draft& draft : drafts) rows.push_back(std::move(draft.advice));
   return rows;
+}
+
+Aims aims_of(const ClusterState& state, const Workload& workload, const Settings& settings,
+             const AimRequest& request) {
+  std::vector<Draft> pod;
+  for (const WorkloadContainer& own : workload.containers) {
+    const std::string& name = own.container.name;
+    Draft& draft = pod.emplace_back(start_draft(state, settings, workload, own, Platform::kNodes));
+    draft.follows = request.follows;
+    draft.settings.tolerance = 0;
+    if (const auto size = request.sizes.find(name); size != request.sizes.end()) {
+      draft.advice.current = size->second;
+      draft.advice.current_known = true;
+    }
+    if (!request.window) continue;
+    draft.window = *request.window;
+    const auto past = request.pasts.find(name);
+    draft.loaded =
+        past != request.pasts.end() && past->second ? past->second : std::make_shared<Summary>();
+  }
+  Aims aims;
+  if (pod.empty()) return aims;
+  if (!request.window && is_from_file(state.history)) doubt_units(pod);
+  find_needs_and_holds(pod, state.history);
+  for (Draft& draft : pod) {
+    if (draft.container.role == Role::kInit) continue;
+    Aim& aim = aims[draft.container.name] = {.holds = draft.holds};
+    aim.may_lower_memory_limit =
+        draft.limit_holds.empty() && draft.memory_limit_rule() != MemoryLimitRule::kKeep;
+    for (const CpuLimitTie& tie : draft.advice.cpu_limit_ties) {
+      if (tie.kind == CpuLimitTie::Kind::kPinned) aim.pinned_because = tie.reason;
+    }
+  }
+  for (Draft& draft : pod) release_holds(draft);
+  choose_numbers(pod, {}, std::nullopt);
+  for (const Draft& draft : pod) {
+    const auto aim = aims.find(draft.container.name);
+    if (aim == aims.end() || !draft.advice.suggested) continue;
+    aim->second.wanted = *draft.advice.suggested;
+    aim->second.least = draft.least;
+  }
+  return aims;
 }
 
 void warn_if_too_large(const Advice& advice, Warnings& warnings) {

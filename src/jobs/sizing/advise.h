@@ -15,6 +15,12 @@ namespace snug {
 std::vector<Advice> advise(const ClusterState& state, const Settings& settings,
                            const PlatformChoice& platform = {});
 
+// Those of one workload, among such rows.
+inline std::span<const Advice> rows_of(std::span<const Advice> rows, const WorkloadKey& key) {
+  return std::ranges::equal_range(
+      rows, key, {}, [](const Advice& row) -> auto& { return row.key.workload; });
+}
+
 // Whether `Advice::cpu_limit_ties` would have any, for a container that has a CPU limit and no
 // advice. `settings` are the container's own.
 bool is_cpu_limit_tied(const Workload& workload, const Container& container,

@@ -31,6 +31,7 @@ struct Draft {
   std::vector<Hold> holds;        // Of the request and the limit.
   std::vector<Hold> limit_holds;  // Of the memory limit alone.
   mutable SummaryPointer loaded;
+  bool follows = false;  // It is for the loop, which can raise again.
 
   // Empty if there is no history. A step for all containers unloads each one's before the next,
   // since those of a large cluster do not fit in memory together.
@@ -103,6 +104,10 @@ void respect_dns_need(Draft& draft);
 void respect_throttling(Draft& draft);
 void cover_cpu_peaks(Draft& draft, const Aggregate& seen);
 void hold_out(Draft& draft);
+
+// For the loop alone: the memory peak that it sizes from, and what the last hours call for.
+Bytes followed_peak(const Draft& draft);
+void follow_latest_usage(Draft& draft);
 
 // The last of the holds.
 void tie_cpu_limits(std::span<Draft> drafts);

@@ -15,6 +15,8 @@ namespace {
 
 constexpr int kHoursInWeek = 7 * 24;
 constexpr int kHoursNeeded = kDaysToSeeAWeek * 24;
+// Two days, less what a scrape or two may miss.
+constexpr std::size_t kHoursToFollow = 46;
 constexpr int kWorkingDays = 5;
 constexpr Seconds kOldestToFixFrom = 14 * kDay;
 
@@ -138,7 +140,19 @@ void weigh_hours(Draft& draft, Resource which, const Periods& periods) {
   Hours hours = hours_of(whole);
   const std::size_t seen = hours.count();
   if (draft.settings.allow_short_history) return;
-  if (seen >= kHoursNeeded) {
+  const bool can_follow = draft.follows && seen >= kHoursToFollow;
+  if (draft.follows && seen < kHoursNeeded) {
+    // Only a request can be raised again in time.
+    if (which == Resource::kMemory)
+      draft.hold_limit("under a week", "A limit needs a week of history.");
+    if (!can_follow) {
+      return draft.hold(
+          which, "under two days",
+          fmt::format("Its {} has samples in {}, and the loop lowers a request after two days.",
+                      name_of(which), count_of(static_cast<int>(seen), "hour")));
+    }
+  }
+  if (seen >= kHoursNeeded || can_follow) {
     if (periods.back()->end() - whole.back()->end() <= kDay) return;
     return draft.hold(which, "members unseen",
                       fmt::format("Its {} members can differ, and the history last has them all at "

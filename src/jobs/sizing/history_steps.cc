@@ -100,7 +100,8 @@ void size_memory(Draft& draft, const Size& size) {
                   size.memory_limit < peak ? "the peak" : draft.strategy.limit_rule);
   const Bytes needed = round_up(hard_peak(draft.advice), kMi);
   draft.raise_limit(Resource::kMemory, needed, "the peak");
-  draft.least.requests.memory = std::min({peak, needed, size.memory});
+  draft.least.requests.memory =
+      std::min({draft.follows ? followed_peak(draft) : peak, needed, size.memory});
 }
 
 void name_uneven_replicas(Draft& draft) {
@@ -175,7 +176,9 @@ void size_from_history(Draft& draft, const Aggregate& seen) {
   // One resource is of use only where the other can keep today's number.
   if (std::ranges::count_if(kResources, is_usable) < (draft.advice.current_known ? 1 : 2)) return;
 
-  const Size size = draft.strategy.learn(seen);
+  const Size size = draft.follows && is_default_rule(draft.strategy)
+                        ? following_size(seen, followed_peak(draft))
+                        : draft.strategy.learn(seen);
   draft.advice.suggested.emplace();
   draft.advice.basis = Basis::kHistory;
   for (const Resource which : kResources) {
@@ -196,6 +199,7 @@ void size_from_history(Draft& draft, const Aggregate& seen) {
 }
 
 void hold_out(Draft& draft) {
+  if (draft.follows) return;
   const auto split = own_split(draft.summary());
   if (!split) return;
   draft.advice.evidence.holdout = score(

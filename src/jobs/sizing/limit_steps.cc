@@ -6,11 +6,10 @@
 
 #include "sizing/draft.h"
 #include "sizing/rounding.h"
+#include "sizing/thresholds.h"
 
 namespace snug {
 namespace {
-
-constexpr Total kNegligible{3, 4 * kMi};
 
 // What a later step raised is rounded up, but never past today's number.
 std::int64_t rounded(Resource which, std::int64_t amount, const Amount& today) {
@@ -22,7 +21,7 @@ std::int64_t rounded(Resource which, std::int64_t amount, const Amount& today) {
 
 void round_numbers(Draft& draft) {
   // A Fargate size is shared out to the last Mi.
-  if (!draft.strategy.rounds || draft.on_fargate()) return;
+  if (!draft.strategy.rounds || draft.on_fargate() || draft.follows) return;
   for (const ValueName value : kValueNames) {
     Amount& amount = draft.suggested()[value];
     const SetBy& set_by = draft.advice.evidence.set_by(value);

@@ -168,6 +168,17 @@ Size size_from(const Aggregate& past, const Strategy& strategy, const Settings& 
           bounds.capped(Resource::kMemory, is_equal ? limit : request), limit};
 }
 
+Size following_size(const Aggregate& past, Bytes recent_peak) {
+  const double p92 = settled_cpu(past.days, 1).quantile(0.92);
+  return {whole_cpu(p92 + 0.03 * std::sqrt(p92 / kCore) * kCore),
+          whole_memory(balanced_request(recent_peak)),
+          balanced_memory(past.memory_peak, spread_of_daily_peaks(past.days)).memory_limit};
+}
+
+Bytes request_after_overrun(Bytes peak) { return whole_memory(1.05 * peak + 0.05 * root(peak)); }
+
+bool is_default_rule(const Strategy& strategy) { return strategy.learn == balanced; }
+
 // Such a peak is a lower bound, so rounding takes nothing from its margin.
 Size size_for_peak(Bytes peak) {
   Size size = balanced_memory(peak, 0);

@@ -49,6 +49,13 @@ struct Bounds {
 // The strategy's answer within its Bounds.
 Size size_from(const Aggregate& past, const Strategy& strategy, const Settings& settings);
 
+// The loop's own form of the default rule, with requests for a shorter past. They are not rounded
+// to steps, since nobody reads them in a manifest.
+Size following_size(const Aggregate& past, Bytes recent_peak);
+// With more room than that, since what has just grown may go on.
+Bytes request_after_overrun(Bytes peak);
+bool is_default_rule(const Strategy& strategy);
+
 // The default rule's memory for a peak that is known, with no history around it.
 Size size_for_peak(Bytes peak);
 

@@ -10,12 +10,18 @@ constexpr double kThrottledNoticeably = 0.01;
 constexpr double kThrottledOften = 0.10;
 constexpr double kThrottledBadly = 0.25;
 
+// A difference that is not worth a change.
+constexpr Total kNegligible{3, 4 * kMi};
+
 constexpr Seconds kTimeToRaise = 6 * kHour;
 
 // A peak that comes once a week can be missing from a shorter history.
 constexpr int kDaysToSeeAWeek = 6;
 
 constexpr bool is_near_limit(Bytes peak, Bytes limit) { return peak > limit * 9 / 10; }
+
+// The loop raises a limit at this share of it, since the next sample may come too late.
+constexpr double kLimitFills = 0.7;
 
 // Samples miss the last rise before a kill, so a much lower peak can still point to the limit.
 constexpr bool may_have_hit_limit(Bytes peak, Bytes limit) { return peak >= limit * 6 / 10; }

@@ -77,6 +77,9 @@ ClusterState::ClusterState(const ClusterState& whole, Scope scope, std::vector<W
       [&](const ContainerKey& key) { return !namespaces.contains(key.workload.ns); });
   std::erase_if(history.failures,
                 [&](const auto& failure) { return !namespaces.contains(failure.first.ns); });
+  for (const auto& page : whole.ledger) {
+    if (namespaces.contains(page.first.workload.ns)) ledger.insert(page);
+  }
   if (!whole.trail_of) return;
   trail_of = [namespaces, of_whole = whole.trail_of](const ContainerKey& key) {
     return namespaces.contains(key.workload.ns) ? of_whole(key) : std::vector<TrailPoint>();

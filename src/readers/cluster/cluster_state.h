@@ -5,6 +5,7 @@
 
 #include "cluster/input_record.h"
 #include "cluster/scope.h"
+#include "history/ledger.h"
 #include "history/trail.h"
 #include "kube/eks/addon.h"
 
@@ -27,8 +28,9 @@ class ClusterState {
   const std::vector<Workload>& all_workloads() const { return workloads_; }
   // Those in scope.
   const std::vector<const Workload*>& workloads() const { return selected_; }
-  // Narrows those to one of them.
+  // Narrows those to one or some of them.
   void select_only(const Workload& workload) { selected_ = {&workload}; }
+  void select_only(std::vector<const Workload*> some) { selected_ = std::move(some); }
   // Makes the workloads of these managers the team's to change.
   void claim(const std::vector<std::string>& managers);
   // Keeps every definition of that workload from a cut.
@@ -37,7 +39,8 @@ class ClusterState {
   const Node* node_named(std::string_view name) const;
 
   History history;
-  TrailOf trail_of;         // Empty without a store.
+  TrailOf trail_of;  // These two are empty without a store.
+  Ledger ledger;
   bool has_objects = true;  // False for a usage file alone.
   Timestamp read_at = 0;    // When its objects were.
   std::string context;      // Of the kubeconfig, if it came from a cluster.

@@ -6,6 +6,7 @@
 #include "cluster/cluster_state.h"
 #include "config/catalogue.h"
 #include "config/platform.h"
+#include "config/resize_policy.h"
 #include "config/settings.h"
 #include "config/severity.h"
 
@@ -31,6 +32,7 @@ struct Policy {
   std::vector<Exemption> exemptions;
   std::vector<std::string> claimed_managers;
   std::vector<std::string> excludes;  // As --exclude takes them, from the folder of `file`.
+  ResizePolicy resize;
 };
 
 // "shop/api" reads like a namespace and a workload, but names a container. This warns where only

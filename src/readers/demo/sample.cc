@@ -24,7 +24,7 @@ class Builder {
 
   void add(WorkloadRow row) {
     if (row.kind == "DaemonSet") row.replicas = pool_nodes_;
-    std::vector<Life> lives = demo::simulate(row, history);
+    std::vector<Life> lives = demo::simulate(row, history, on_usage);
     // A CronJob keeps its last finished pod.
     const Timestamp last_end = std::ranges::max(lives, {}, &Life::to).to;
     std::erase_if(lives, [&](const Life& life) { return life.to < last_end; });
@@ -45,6 +45,7 @@ class Builder {
   }
 
   Inventory inventory;
+  OnPodUsage on_usage;
   History history{.source = "a generated sample cluster", .window = demo::kWeek};
 
  private:
@@ -76,8 +77,9 @@ class Builder {
   std::vector<Total> free_;
 };
 
-ClusterState build(std::vector<WorkloadRow> rows, Scope scope) {
+ClusterState build(std::vector<WorkloadRow> rows, Scope scope, const OnPodUsage& on_usage = {}) {
   Builder builder;
+  builder.on_usage = on_usage;
   for (WorkloadRow& row : rows) builder.add(std::move(row));
   ClusterState state(std::move(builder.inventory), std::move(scope));
   state.history = std::move(builder.history);
@@ -87,7 +89,9 @@ ClusterState build(std::vector<WorkloadRow> rows, Scope scope) {
 
 }  // namespace
 
-ClusterState sample_state(Scope scope) { return build(demo::workload_rows(), std::move(scope)); }
+ClusterState sample_state(Scope scope, const OnPodUsage& on_usage) {
+  return build(demo::workload_rows(), std::move(scope), on_usage);
+}
 
 ClusterState sample_before_rollout(Scope scope) {
   constexpr Timestamp kThen = demo::kEnd - kDay;

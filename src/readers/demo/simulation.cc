@@ -153,12 +153,17 @@ class Simulation {
 
 }  // namespace
 
-std::vector<Life> simulate(const WorkloadRow& row, History& history) {
+std::vector<Life> simulate(const WorkloadRow& row, History& history, const OnPodUsage& on_usage) {
   const Simulation simulation(row);
   std::vector<Life> lives = simulation.lives();
   for (const ContainerRow& container : row.containers) {
     Fold fold(kWeek);
-    for (Life& life : lives) fold.add(pod_id(life.name), simulation.usage(container, life));
+    const ContainerKey key{{row.ns, row.name, row.kind}, container.name};
+    for (Life& life : lives) {
+      const PodUsage pod = simulation.usage(container, life);
+      fold.add(pod_id(life.name), pod);
+      if (on_usage) on_usage(key, pod);
+    }
     Summary summary = fold.finish();
     for (Life& life : lives) {
       for (const Timestamp at : life.kills[container.name]) {
@@ -167,7 +172,7 @@ std::vector<Life> simulate(const WorkloadRow& row, History& history) {
     }
     std::ranges::stable_sort(summary.kills, {}, &Kill::at);
     if (summary.days.empty()) continue;
-    history.summaries[{{row.ns, row.name, row.kind}, container.name}] = std::move(summary);
+    history.summaries[key] = std::move(summary);
   }
   return lives;
 }

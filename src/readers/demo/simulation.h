@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "demo/tables.h"
-#include "history/summary.h"
+#include "history/busiest.h"
 
 namespace snug::demo {
 
@@ -21,6 +21,6 @@ struct Life {
 
 // Plays a workload's week, adds its containers to `history`, and gives its pods, oldest first for
 // each replica.
-std::vector<Life> simulate(const WorkloadRow& row, History& history);
+std::vector<Life> simulate(const WorkloadRow& row, History& history, const OnPodUsage& on_usage);
 
 }  // namespace snug::demo

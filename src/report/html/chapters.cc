@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "report/reports.h"
+#include "report/views/ledger.h"
 #include "report/views/summary.h"
 #include "report/views/trail.h"
 
@@ -12,12 +13,14 @@ namespace snug::html {
 namespace {
 
 constexpr const char* kChangesId = "changes";
+constexpr const char* kResizesId = "resizes";
 
 Chapter chapter_for(Job job) { return {words_for(job).command, words_for(job).chapter, job}; }
 
 bool has_part_in(const Analysis& analysis, const Chapter& chapter) {
   if (chapter.job) return analysis.has(*chapter.job);
   if (!analysis.has(Job::kRecommend)) return false;
+  if (chapter.id == kResizesId) return has_resizes(*analysis.state);
   if (chapter.id == kChangesId) return analysis.state->trail_of != nullptr;
   return std::ranges::any_of(analysis.advice.rows,
                              [](const Advice& row) { return row.provisional.has_value(); });
@@ -59,9 +62,9 @@ void cut_long_table(Section& section) {
 
 const std::vector<Chapter>& all_chapters() {
   static const std::vector<Chapter> kChapters = {
-      chapter_for(Job::kRecommend), {kChangesId, "Changes"},    {"waiting", "Waiting"},
-      chapter_for(Job::kFit),       chapter_for(Job::kFargate), chapter_for(Job::kCheck),
-      chapter_for(Job::kDns),       chapter_for(Job::kOwners)};
+      chapter_for(Job::kRecommend), {kChangesId, "Changes"}, {kResizesId, "Resizes"},
+      {"waiting", "Waiting"},       chapter_for(Job::kFit),  chapter_for(Job::kFargate),
+      chapter_for(Job::kCheck),     chapter_for(Job::kDns),  chapter_for(Job::kOwners)};
   return kChapters;
 }
 
@@ -82,6 +85,14 @@ std::vector<Section> chapter_sections(const Report& report, const Chapter& chapt
     std::vector<const Advice*> rows;
     for (const Entry* entry : selection.matching()) {
       if (entry->analysis == one.analysis.get()) rows.push_back(entry->advice);
+    }
+    if (chapter.id == kResizesId) {
+      for (Section& own :
+           resizes_sections(rows, *one.analysis->state, one.analysis->advice.pricing.currency)) {
+        own.cluster = one.cluster;
+        sections.push_back(std::move(own));
+      }
+      continue;
     }
     Section section = chapter.id == kChangesId ? changes_section(rows, *one.analysis->state)
                                                : waiting_section(rows);

@@ -25,10 +25,13 @@ Doc chart_data(const PackedChart& chart) {
   }
   Doc lines = Doc::list();
   for (const Chart::Line& line : frame.lines) {
-    lines.push(Doc::map({{"label", line.label + " " + quantity_of(frame.resource, line.value)},
-                         {"value", line.value},
-                         {"tone", class_of(line.tone)},
-                         {"dashed", line.dashed}}));
+    Doc entry = Doc::map({{"label", line.label + " " + quantity_of(frame.resource, line.value)},
+                          {"value", line.value},
+                          {"tone", class_of(line.tone)},
+                          {"dashed", line.dashed}});
+    const auto step = [](const auto& one) { return Doc::list({one.first, one.second}); };
+    if (!line.steps.empty()) entry.set("steps", list_of(line.steps, step));
+    lines.push(std::move(entry));
   }
   Doc runs = Doc::list();
   Timestamp last = chart.start;

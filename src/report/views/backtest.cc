@@ -4,6 +4,7 @@
 
 #include "report/views/advice.h"
 #include "report/views/jobs.h"
+#include "report/views/replay.h"
 
 namespace snug {
 namespace {
@@ -114,23 +115,26 @@ Fields entrant_fields(const Backtest& backtest, const StrategyScore& entrant) {
   return fields;
 }
 
-Doc containers_document(const Backtest& backtest) {
+Doc containers_document(const Backtest& backtest, const LoopReplay* replay) {
   Doc list = Doc::list();
   for (const ScoredContainer& container : backtest.containers) {
     Doc scores = Doc::map();
     for (std::size_t i = 0; i < container.scores.size(); ++i) {
       scores.set(backtest.entrants[i].name, document_of(score_fields(container.scores[i])));
     }
-    list.push(with(
+    Doc entry = with(
         document_of(key_fields(container.key)),
-        {{"test_start", format_rfc3339(container.test.start)}, {"strategies", std::move(scores)}}));
+        {{"test_start", format_rfc3339(container.test.start)}, {"strategies", std::move(scores)}});
+    if (replay != nullptr) add_timeline(entry, *replay, container.key);
+    list.push(std::move(entry));
   }
   return list;
 }
 
 }  // namespace
 
-Report backtest_report(const Backtest& backtest, const History& history) {
+Report backtest_report(const Backtest& backtest, const History& history, const LoopReplay* replay,
+                       bool with_charts) {
   const std::optional<Window> span = data_span(history);
   const std::string opening = fmt::format(
       "{}, one replica of each. {} Each strategy learned from a container's first {} and "
@@ -157,7 +161,13 @@ Report backtest_report(const Backtest& backtest, const History& history) {
                          {"strategies", strategies},
                          {"too_short", keys_document(backtest.too_short)},
                          {"read_failed", keys_document(backtest.unread)},
-                         {"containers", containers_document(backtest)}});
+                         {"containers", containers_document(backtest, replay)}});
+  if (replay != nullptr) {
+    result.set("continuous", replay_document(*replay));
+    report.flat = flat_replay(*replay);
+    std::ranges::move(replay_sections(*replay, history, with_charts),
+                      std::back_inserter(report.sections));
+  }
   report.history_notes = {history_in_words(history, span)};
   add_history_keys(report.document, history, span);
   report.document.set("backtest", std::move(result));

@@ -18,7 +18,7 @@ Doc with(Doc map, std::initializer_list<Doc::Entry> more);
 
 // It points into `items`.
 template <typename Item, typename ToDoc>
-LazyList lazy_list_of(const std::vector<Item>& items, ToDoc to_doc) {
+LazyList lazy_list_of(const std::vector<Item>& items, const ToDoc& to_doc) {
   return {items.size(), [&items, to_doc](std::size_t index) { return to_doc(items[index]); }};
 }
 

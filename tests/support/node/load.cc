@@ -2,6 +2,7 @@
 // seconds, and prints a line each time. With no arguments it is the pause container.
 //
 //   load steady  MIB   holds that much more
+//   load grow    MIB   takes 2 MiB more, until it holds that much
 //   load spike   MIB   takes that much and gives it back at once
 //   load fork    MIB   the same in a child, whose death it survives
 //   load cache   MIB   writes a file of that size, and keeps reading it
@@ -60,8 +61,9 @@ int main(int argc, char** argv) {
   const std::size_t bytes = std::stoul(argv[2]) * kMi;
   take(10 * kMi + (habit == "steady" ? bytes : 0));
   if (habit == "cache") write_file(bytes);
-  for (;;) {
+  for (std::size_t grown = 0;; grown += 2 * kMi) {
     sleep(2);
+    if (habit == "grow" && grown < bytes) take(2 * kMi);
     if (habit == "spike") munmap(take(bytes), bytes);
     if (habit == "cache") std::ifstream(kFile).ignore(std::numeric_limits<std::streamsize>::max());
     std::puts(habit != "fork" || child_survives(bytes) ? "done" : "killed");

@@ -109,6 +109,9 @@ std::string ApiServer::read_pages(const ApiResource& resource, const std::string
   HttpRequest request{
       .path = resource.path_in(ns), .query = {{"limit", kPageSize}}, .headers = {kAcceptJson}};
   for (;;) {
+    if (!resource.label_selector.empty()) {
+      request.query.emplace_back("labelSelector", resource.label_selector);
+    }
     if (!resource.field_selector.empty()) {
       request.query.emplace_back("fieldSelector", resource.field_selector);
     }

@@ -13,7 +13,8 @@ namespace snug {
 struct ApiResource {
   std::string_view plural;
   std::string_view group_version = "v1";
-  std::string_view field_selector;  // Narrows its lists.
+  std::string_view field_selector;  // These two narrow its lists.
+  std::string_view label_selector;
 
   std::string_view group() const;
   // As RBAC and kubectl write it: "pods", "deployments.apps".

@@ -71,6 +71,12 @@ Names search_each(ApiServer& server, const Names& namespaces, Services& found) {
 
 }  // namespace
 
+ClusterOptions pinned(ClusterOptions options) {
+  const std::string context = load_kubeconfig(options.kubeconfig, options.context).context;
+  if (context != kInClusterContext) options.context = context;
+  return options;
+}
+
 Names checked_namespaces(const Names& namespaces) {
   for (const std::string& ns : namespaces) {
     if (ns.empty() || ns.find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789-") != ns.npos) {

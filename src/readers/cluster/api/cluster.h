@@ -18,6 +18,10 @@ struct ClusterOptions {
   Env env;
 };
 
+// The same with the context that is current now, since the user may switch to another during a long
+// run. Throws Error.
+ClusterOptions pinned(ClusterOptions options);
+
 // The search itself worked.
 struct NoPrometheus : Error {
   using Error::Error;

@@ -11,7 +11,6 @@
 #include "base/text.h"
 #include "cluster/api/kinds.h"
 #include "cluster/api/listing.h"
-#include "cluster/login/kubeconfig.h"
 #include "history/pod_matcher.h"
 
 namespace snug {
@@ -50,8 +49,8 @@ constexpr Seconds kJoinLifetime = 15 * kMinute;
 constexpr std::size_t kMostListedApart = 10;
 
 // Notes a failure in the round, so that one namespace's does not cost the others their rows.
-template <typename Step>
-void attempt(Sampler::Round& round, const Step& step) {
+template <typename Turn>
+void attempt(Sampler::Round& round, const Turn& step) {
   try {
     step();
   } catch (const Error& error) {
@@ -62,13 +61,11 @@ void attempt(Sampler::Round& round, const Step& step) {
 }  // namespace
 
 Sampler::Sampler(ClusterOptions options, Scope scope, bool in_default_namespace)
-    : options_(std::move(options)),
+    : options_(pinned(std::move(options))),
       scope_(std::move(scope)),
       cluster_(std::make_unique<Cluster>(options_)) {
   if (in_default_namespace) scope_.namespaces = {cluster_->default_namespace()};
   scope_.namespaces = checked_namespaces(scope_.namespaces);
-  // The user may switch to another context while this runs.
-  if (cluster_->context() != kInClusterContext) options_.context = cluster_->context();
 }
 
 Sampler::Round Sampler::sample(Warnings& warnings) {

@@ -135,6 +135,14 @@ Summary decode_closed_days(std::string_view bytes, const std::string& name) {
   return decode_as<Summary>(kCheckpointFile, bytes, name);
 }
 
+std::string encode_ledger_page(const LedgerPage& page) {
+  return encode_as(kCheckpointFile, snapshot::Writer::write(page));
+}
+
+LedgerPage decode_ledger_page(std::string_view bytes, const std::string& name) {
+  return decode_as<LedgerPage>(kCheckpointFile, bytes, name);
+}
+
 std::string encode_inventory(const Inventory& inventory) {
   return encode_as(kCheckpointFile, snapshot::Writer::write(inventory));
 }

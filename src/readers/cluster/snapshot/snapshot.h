@@ -8,6 +8,7 @@
 #include "base/warnings.h"
 #include "cluster/scope.h"
 #include "history/checkpoint.h"
+#include "history/ledger.h"
 
 namespace snug {
 
@@ -40,6 +41,8 @@ std::string encode_checkpoint(const Checkpoint& checkpoint);
 Checkpoint decode_checkpoint(std::string_view bytes, const std::string& name);
 std::string encode_closed_days(const Summary& closed);
 Summary decode_closed_days(std::string_view bytes, const std::string& name);
+std::string encode_ledger_page(const LedgerPage& page);
+LedgerPage decode_ledger_page(std::string_view bytes, const std::string& name);
 std::string encode_inventory(const Inventory& inventory);
 Inventory decode_inventory(std::string_view bytes, const std::string& name);
 

@@ -212,6 +212,39 @@ std::vector<TrailPoint> Store::trail_of(const ContainerKey& key) {
   return points_of(id_of(key));
 }
 
+void Store::update_ledger(std::span<const ContainerKey* const> keys, Timestamp now,
+                          const std::function<void(std::size_t, LedgerPage&)>& update) {
+  const StoreLock lock(mutex_);
+  Database& file = database();
+  file.write([&] {
+    for (std::size_t index = 0; index < keys.size(); ++index) {
+      const std::int64_t id = make_id(*keys[index], now);
+      LedgerPage known;
+      file.run("SELECT bytes FROM ledger WHERE id = ?", {id}, [&](const Database::Row& row) {
+        known = decoded(decode_ledger_page, row.bytes(0));
+      });
+      LedgerPage page = known;
+      update(index, page);
+      if (page == known) continue;
+      file.run("REPLACE INTO ledger VALUES (?, ?, ?)",
+               {id, std::ssize(page.entries), Database::Blob{encode_ledger_page(page)}});
+    }
+  });
+}
+
+Ledger Store::ledger() {
+  const StoreLock lock(mutex_);
+  Ledger all;
+  database().run(
+      "SELECT namespace, workload, kind, container, bytes FROM ledger JOIN containers USING (id) "
+      "WHERE entries > 0",
+      {}, [&](const Database::Row& row) {
+        all[{{row.bytes(0), row.bytes(1), row.bytes(2)}, row.bytes(3)}] =
+            decoded(decode_ledger_page, row.bytes(4)).entries;
+      });
+  return all;
+}
+
 void Store::save_objects(const Inventory& inventory, const std::vector<std::string>& namespaces,
                          Timestamp read_at) {
   if (folder_.empty()) return;

@@ -12,6 +12,7 @@
 #include "cluster/store/database.h"
 #include "cluster/store/provenance.h"
 #include "history/checkpoint.h"
+#include "history/ledger.h"
 #include "history/trail.h"
 
 namespace snug {
@@ -69,6 +70,11 @@ class Store {
 
   void add_to_trails(std::span<const std::pair<const ContainerKey*, TrailPoint>> points);
   std::vector<TrailPoint> trail_of(const ContainerKey& key);
+
+  // Calls `update` with the index of each key and its page, and saves those that it changes.
+  void update_ledger(std::span<const ContainerKey* const> keys, Timestamp now,
+                     const std::function<void(std::size_t, LedgerPage&)>& update);
+  Ledger ledger();
 
   // For a start while the API server is away. They are given only to a run of the same namespaces.
   void save_objects(const Inventory& inventory, const std::vector<std::string>& namespaces,

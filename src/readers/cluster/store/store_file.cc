@@ -31,6 +31,8 @@ constexpr const char* kTables[] = {
     "INTEGER, is_advised INTEGER NOT NULL, suggested_cpu_request INTEGER, suggested_memory_request "
     "INTEGER, suggested_cpu_limit INTEGER, suggested_memory_limit INTEGER, PRIMARY KEY (id, at)) "
     "WITHOUT ROWID",
+    "CREATE TABLE ledger (id INTEGER PRIMARY KEY REFERENCES containers ON DELETE CASCADE, entries "
+    "INTEGER NOT NULL, bytes BLOB NOT NULL)",
     "CREATE TABLE evictions (namespace TEXT NOT NULL, pod TEXT NOT NULL, at INTEGER NOT NULL, "
     "shortage TEXT NOT NULL, PRIMARY KEY (namespace, pod, at)) WITHOUT ROWID",
     "CREATE TABLE objects (id INTEGER PRIMARY KEY, namespaces TEXT NOT NULL, read_at INTEGER NOT "

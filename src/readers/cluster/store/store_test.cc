@@ -20,6 +20,8 @@ const Resources kSmall{{100, 256 * kMi}, {std::nullopt, 512 * kMi}};
 const Resources kLarge{{2000, 4 * kGi}, {}};
 const Kill kKill{kNoon - kHour, 512 * kMi, "api-1"};
 
+const LedgerEntry kEntry{kNoon, true, kLarge, kSmall, 2, PerResource<double>{0.02, 0.003}, true};
+
 // Generated: a pod that ran for the two days before `until`.
 void save_usage(Store& store, const ContainerKey& key, Timestamp until) {
   const Window window{until - 2 * kDay, until};
@@ -124,6 +126,8 @@ TEST_F(StoreFile, OfVersion1OpensWhole) {
     store.save({&stored, 1}, kNoon);
     add_point(store, kNoon, kLarge);
     store.add_evictions(std::array{Eviction{"shop", "api-0", kNoon, "memory"}});
+    store.update_ledger(std::array{&kApp}, kNoon,
+                        [](std::size_t, LedgerPage& page) { page.entries = {kEntry}; });
     store.save_objects({.controllers = {{.meta = {"Deployment", "shop", "api"}}}}, {"shop"}, kNoon);
     Database(folder.path("snug.db")).run("VACUUM INTO ?", {file});
   }
@@ -140,6 +144,7 @@ TEST_F(StoreFile, OfVersion1OpensWhole) {
   EXPECT_EQ(old.evictions().at(0).pod, "api-0");
   EXPECT_EQ(old.objects({"shop"}).value().inventory.controllers.at(0).meta.name, "api");
   EXPECT_FALSE(old.objects({}));
+  EXPECT_THAT(old.ledger().at(kApp), ElementsAre(kEntry));
   EXPECT_TRUE(warnings.messages.empty());
 }
 

@@ -17,6 +17,7 @@ Field<Policy> kinds_section();
 Field<Policy> exclude_section();
 Field<Policy> platform_section();
 Field<Policy> owners_section();
+Field<Policy> resize_section();
 Field<Policy> rules_section(const PolicyTerms& terms);
 Field<Policy> exemptions_section(const PolicyTerms& terms);
 
@@ -36,6 +37,7 @@ Type<Policy> whole_file(const PolicyTerms& terms) {
       exclude_section(),
       platform_section(),
       owners_section(),
+      resize_section(),
       rules_section(terms),
       exemptions_section(terms),
   });

@@ -75,20 +75,25 @@ PodUsage minutes_of_rows(std::span<const RowSample> samples) {
   return to_minutes(samples, kMinute);
 }
 
+void Resampler::fold(std::span<const RowSample> samples, Seconds step) {
+  const PodUsage pod = to_minutes(samples, step);
+  fold_.add(PodId{samples.front().pod}, pod);
+  on_pod_(pod);
+}
+
 void Resampler::add_pod(std::span<const RowSample> samples) {
   const StepCounts steps = count_steps(samples);
   for (const auto& [step, count] : steps) steps_[step] += count;
   if (total_of(steps) < kFewestSteps) {
     short_pods_.emplace_back(samples.begin(), samples.end());
   } else {
-    fold_.add(PodId{samples.front().pod}, to_minutes(samples, typical_step(steps)));
+    fold(samples, typical_step(steps));
   }
 }
 
 Summary Resampler::finish() {
   const Seconds step = typical_step(steps_);
-  for (const auto& samples : short_pods_)
-    fold_.add(PodId{samples.front().pod}, to_minutes(samples, step));
+  for (const auto& samples : short_pods_) fold(samples, step);
   short_pods_.clear();
   return fold_.finish();
 }

@@ -19,7 +19,9 @@ class Resampler {
   // Rows further apart than this say too little about the time between them.
   static constexpr Seconds kLongestStep = kHour;
 
-  explicit Resampler(Window window) : fold_(window) {}
+  // `on_pod` sees each pod's minutes too.
+  Resampler(Window window, std::function<void(const PodUsage&)> on_pod)
+      : fold_(window), on_pod_(std::move(on_pod)) {}
 
   // The samples are in order of time.
   void add_pod(std::span<const RowSample> samples);
@@ -28,7 +30,10 @@ class Resampler {
   bool is_sparse() const;
 
  private:
+  void fold(std::span<const RowSample> samples, Seconds step);
+
   Fold fold_;
+  std::function<void(const PodUsage&)> on_pod_;
   std::map<Seconds, std::size_t> steps_;  // How often each was seen, over all pods.
   std::vector<std::vector<RowSample>> short_pods_;
 };

@@ -154,10 +154,13 @@ struct Result {
   bool sparse = false;
 };
 
-Result resample(const Collection& rows, std::size_t index, Window window) {
+Result resample(const Collection& rows, std::size_t index, Window window,
+                const OnPodUsage& on_usage) {
   const auto found = rows.wrong_units.find(index);
   const auto wrong = found == rows.wrong_units.end() ? PerResource<std::string>() : found->second;
-  Resampler resampler(window);
+  Resampler resampler(window, [&](const PodUsage& pod) {
+    if (on_usage) on_usage(rows.keys[index], pod);
+  });
   rows.store.for_each_pod(index, window.start * 1000, window.end * 1000 + 999,
                           [&](std::span<const RowSample> samples) {
                             if (found == rows.wrong_units.end()) return resampler.add_pod(samples);
@@ -180,10 +183,11 @@ Result resample(const Collection& rows, std::size_t index, Window window) {
   return result;
 }
 
-void summarize(const Collection& rows, bool has_strays, History& history, Warnings& warnings) {
+void summarize(const Collection& rows, bool has_strays, History& history, Warnings& warnings,
+               const OnPodUsage& on_usage) {
   std::vector<char> is_sparse(rows.keys.size());
   parallel_for(rows.keys.size(), std::min(core_count(), kMaxThreads), [&](std::size_t index) {
-    Result result = resample(rows, index, history.window);
+    Result result = resample(rows, index, history.window, on_usage);
     if (result.summary.days.empty()) return;
     if (has_strays) hold_for_strays(rows, index, history.window, result.summary);
     is_sparse[index] = result.sparse ? 1 : 0;
@@ -241,7 +245,8 @@ Error nothing_to_size(const Collection& rows, const History& history) {
 }  // namespace
 
 History read_usage_files(const std::vector<std::string>& paths, Seconds history,
-                         std::optional<Timestamp> end, Warnings& warnings, const Env& env) {
+                         std::optional<Timestamp> end, Warnings& warnings, const Env& env,
+                         const OnPodUsage& on_usage) {
   Collection rows(env);
   std::vector<std::string> names;
   for (const std::string& path : paths) {
@@ -257,7 +262,7 @@ History read_usage_files(const std::vector<std::string>& paths, Seconds history,
       end ? Window{std::max<Timestamp>(*end - history, 0), *end} : rows.times.window(history);
   const std::int64_t strays = end ? 0 : rows.times.count_after(made.window.end);
   check_dates(rows.times, strays, made, warnings);
-  summarize(rows, strays > 0, made, warnings);
+  summarize(rows, strays > 0, made, warnings, on_usage);
   if (made.summaries.empty()) throw nothing_to_size(rows, made);
   check_names(rows.keys, made, warnings);
   return made;

@@ -6,7 +6,7 @@
 
 #include "base/os/env.h"
 #include "base/warnings.h"
-#include "history/summary.h"
+#include "history/busiest.h"
 
 namespace snug {
 
@@ -15,6 +15,7 @@ namespace snug {
 // files that is no stray. Keys have an empty kind. Throws Error for a broken file or an empty
 // window.
 History read_usage_files(const std::vector<std::string>& paths, Seconds history,
-                         std::optional<Timestamp> end, Warnings& warnings, const Env& env = {});
+                         std::optional<Timestamp> end, Warnings& warnings, const Env& env = {},
+                         const OnPodUsage& on_usage = {});
 
 }  // namespace snug

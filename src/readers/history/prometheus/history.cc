@@ -190,11 +190,13 @@ class HistoryReader {
 
 class FoldingSink : public HistorySink {
  public:
-  explicit FoldingSink(History& history) : history_(history) {}
+  FoldingSink(History& history, const OnPodUsage& on_usage)
+      : history_(history), on_usage_(on_usage) {}
 
   void add_usage(const ContainerKey& key, PodId id, const PodUsage& pod) override {
     if (!folds_.empty() && folds_.begin()->first.workload != key.workload) finish_folds();
     folds_.try_emplace(key, history_.window).first->second.add(id, pod);
+    if (on_usage_) on_usage_(key, pod);
   }
 
   void add_kills(const ContainerKey& key, const std::vector<Kill>& kills) override {
@@ -226,6 +228,7 @@ class FoldingSink : public HistorySink {
   }
 
   History& history_;
+  const OnPodUsage& on_usage_;
   std::map<ContainerKey, Fold> folds_;  // Of one workload at a time.
   std::map<ContainerKey, Summary> summaries_;
 };
@@ -249,8 +252,8 @@ History stream_prometheus(const std::vector<Endpoint>& candidates, Workloads wan
 History read_prometheus(const std::vector<Endpoint>& candidates, Workloads wanted,
                         std::span<const Workload> all, const PrometheusOptions& options,
                         Warnings& warnings) {
-  const OpenSink open_sink = [](Workloads /*batch*/, History& history) {
-    return std::make_unique<FoldingSink>(history);
+  const OpenSink open_sink = [&](Workloads /*batch*/, History& history) {
+    return std::make_unique<FoldingSink>(history, options.on_usage);
   };
   return stream_prometheus(candidates, wanted, all, options, open_sink, warnings);
 }

@@ -7,7 +7,7 @@
 
 #include "base/http/http.h"
 #include "base/warnings.h"
-#include "history/minutes.h"
+#include "history/busiest.h"
 
 namespace snug {
 
@@ -21,6 +21,7 @@ struct PrometheusOptions {
   // already, and a server need only have usage somewhere in `whole`.
   Timestamp known_until = 0;
   std::optional<Window> whole;
+  OnPodUsage on_usage;  // May be empty.
 };
 
 // The server answers, but lacks the usage metrics.

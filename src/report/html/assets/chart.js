@@ -2,7 +2,12 @@
 
 /**
  * @typedef {{name: string, peak: number, levels: string}} ChartSeries
- * @typedef {{label: string, value: number, tone: string, dashed: boolean}} ChartLine
+ * @typedef {object} ChartLine
+ * @property {string} label
+ * @property {number} value
+ * @property {string} tone
+ * @property {boolean} dashed
+ * @property {[number, number][]} [steps] If it moves: Unix times, and its value from each on.
  * @typedef {object} ChartData Times but `start` are seconds after it.
  * @property {'cpu'|'memory'} resource
  * @property {number} start
@@ -31,7 +36,8 @@ class UsageChart extends Plot {
     const peak = Math.max(...data.series.map(series => series.peak), 1e-3);
     const lines = [...data.lines].sort((a, b) => b.value - a.value);
     const inScale = lines.filter(line => !line.dashed || line.value <= peak * MOST_HEADROOM);
-    super(data.resource, from, to, Math.max(peak, ...inScale.map(line => line.value)));
+    const heights = inScale.flatMap(line => line.steps?.map(step => step[1]) ?? [line.value]);
+    super(data.resource, from, to, Math.max(peak, ...heights));
 
     this.data = data;
     this.runs = runs;
@@ -69,6 +75,10 @@ class UsageChart extends Plot {
         this.data.series.map(
             (one, index) => `${one.name} ≈ ${amountText(this.resource, this.value(index, slot))}`) :
         ['no data'];
+    for (const {label, steps} of this.lines) {
+      const step = steps?.filter(([time]) => time < end).at(-1);
+      if (step) words.push(`${label.split(' ')[0]} ${amountText(this.resource, step[1])}`);
+    }
     if (this.marks.some(time => start <= time && time < end)) words.push('OOM-killed');
     return `${timeText(start)} UTC: ${words.join(', ')}`;
   }
@@ -120,6 +130,11 @@ class UsageChart extends Plot {
       const isOver = line.value > this.top;
       const style = `line ${line.tone} ${line.dashed ? 'dashed' : ''}`;
       let d = isOver ? '' : `M${PLOT.left} ${y}H${this.right}`;
+      if (line.steps) {
+        const steps = line.steps.map(
+            ([time, value]) => `H${this.x(Math.max(time, this.from))}V${this.y(value)}`);
+        d = `M${PLOT.left} ${this.y(line.steps[0][1])}${steps.join('')}H${this.right}`;
+      }
       // Lines can lie close together and labels cannot.
       const lowest = PLOT.bottom + 2 - (this.lines.length - 1 - index) * PLOT.labelHeight;
       above = Math.min(Math.max(y + 4, above + PLOT.labelHeight), lowest);

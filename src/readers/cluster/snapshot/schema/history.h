@@ -85,6 +85,19 @@ void describe(auto& archive, Checkpoint& v) {
              field<4>(v.kills), field<5>(v.holds), field<6>(v.witnessed));
 }
 
+void describe(auto& archive, LedgerEntry& v) {
+  all_fields(archive, v, field<1>(v.at), field<2>(v.is_resize), field<3>(v.before),
+             field<4>(v.after), field<5>(v.replicas), field<6>(v.rates), field<7>(v.was_advised),
+             field<8>(v.until), field<9>(v.reserved_before), field<10>(v.reserved_after),
+             field<11>(v.kills), field<12>(v.throttled_before), field<13>(v.throttled_after),
+             field<14>(v.reverts));
+}
+
+void describe(auto& archive, LedgerPage& v) {
+  all_fields(archive, v, field<1>(v.entries), field<2>(v.deployed), field<3>(v.suggested),
+             field<4>(v.resized), field<5>(v.reverted_at), field<6>(v.reserved));
+}
+
 void describe(auto& archive, WorkloadKey& v) {
   all_fields(archive, v, field<1>(v.ns), field<2>(v.name), field<3>(v.kind));
 }
