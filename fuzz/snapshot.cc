@@ -39,8 +39,9 @@ void snapshot_file(std::string_view input) {
   frame.resize(ZSTD_compress(frame.data(), frame.size(), input.data(), input.size(), 1));
   const std::optional<Snapshot> read = opened(frame);
   if (!read) return;
-  for (const auto& [key, summary] : read->history.summaries) {
-    for (const Day& day : summary.days) {
+  for (const auto& [key, entry] : read->history.summaries) {
+    const SummaryPointer summary = entry.load();
+    for (const Day& day : summary->days) {
       for (const Histogram* one : {&day.usage.cpu.levels, &day.usage.memory.levels})
         check_histogram(*one);
     }

@@ -55,8 +55,9 @@ std::vector<std::tuple<Bytes, int, int>> days_in(std::string_view file, Warnings
     promise(message == printable(message), "a warning cannot steer a terminal");
   }
   std::vector<std::tuple<Bytes, int, int>> days;
-  for (const auto& [key, summary] : history.summaries) {
-    for (const Day& day : summary.days) {
+  for (const auto& [key, entry] : history.summaries) {
+    const SummaryPointer summary = entry.load();
+    for (const Day& day : summary->days) {
       promise(day.usage.cpu.levels.is_consistent() && day.usage.memory.levels.is_consistent(),
               "a day adds up");
       days.emplace_back(day.usage.memory.peak, day.usage.memory.minutes(), day.usage.cpu.minutes());

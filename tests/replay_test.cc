@@ -63,7 +63,8 @@ TEST(Replay, TheLoopIsSmallerAndSaferThanAFixedSizeAndSeesOnlyThePast) {
 }
 
 TEST(Replay, StartsFromTodaysRequestsAndDrawsItsSteps) {
-  const Arguments command{"demo", "backtest", "--continuous", "--workload", "shop/api,gateway", "-o"};
+  const Arguments command{"demo",       "backtest",         "--continuous",
+                          "--workload", "shop/api,gateway", "-o"};
   const Doc backtest = run_snug(command + Arguments{"json"}).json()["backtest"];
   const std::vector<Doc>& sizers = backtest.at_path("continuous.sizers").children();
   EXPECT_EQ(sizers.at(0)["sizer"].text(), "current");

@@ -109,12 +109,17 @@ TEST_F(ServeLoopTest, GivesTheAdviceOfRecommendAndKeepsItThroughAKill) {
   EXPECT_THAT(to_json(alone["warnings"]), HasSubstr("the objects are those that the store kept"));
 }
 
-TEST_F(ServeLoopTest, AKillOutlivesItsPodAndTheService) {
-  create_deployment("api", 1,
-                    "containers: [{name: app, image: app, resources: {limits: {memory: 256Mi}}}]");
+TEST_F(ServeLoopTest, AKillOutlivesItsWorkloadAndTheService) {
+  const auto install = [&] {
+    create_deployment(
+        "api", 1, "containers: [{name: app, image: app, resources: {limits: {memory: 256Mi}}}]");
+  };
+  install();
   const std::string pod = cluster->run_pods(space, 1).at(0);
   const Prometheus prometheus(steady_usage(pod, 100, 100, eight_days));
-  Service service(serve_from(prometheus.url()));
+  Arguments once_an_hour = serve_from(prometheus.url());
+  *(std::ranges::find(once_an_hour, "--refresh") + 1) = "1h";
+  Service service(once_an_hour);
   EXPECT_EQ(row(report_of(service), "api/app")["basis"].text(), "history");
   cluster->patch_pod_status(
       space, pod,
@@ -123,8 +128,9 @@ TEST_F(ServeLoopTest, AKillOutlivesItsPodAndTheService) {
                   "finishedAt: '{}'}}}}}}]}}",
                   format_rfc3339(now())));
   cluster->kubectl({"-n", space, "delete", "pod", pod, "--force", "--grace-period=0"});
-  service.wait_for_refresh();
-  service.stop(SIGKILL);
+  cluster->kubectl({"-n", space, "delete", "deployment", "api"});
+  EXPECT_EQ(service.stop(SIGTERM), 0);
+  install();
 
   const auto api_with = [&](const Arguments& more) {
     return row(run_snug(Arguments{"recommend", "-o", "json", "--kubeconfig", cluster->kubeconfig(),

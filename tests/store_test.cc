@@ -122,6 +122,42 @@ TEST_F(StoreTest, LateSamplesAndALongerHistoryAreRead) {
   EXPECT_EQ(peak_of(stored(kEnd + kMinute, prometheus.url(), brief)), 500);
 }
 
+TEST_F(StoreTest, HistoryThatPrometheusLackedAtFirstIsReadWhenItComes) {
+  create_deployment("api", 2);
+  const auto pods = cluster->run_pods(space, 2);
+  Prometheus prometheus(steady_usage("other", 100, 200));
+  const auto expect_peak = [&](Timestamp end, int mebibytes) {
+    const SnugResult result = stored(end, prometheus.url());
+    EXPECT_EQ(peak_of(result), mebibytes);
+    const Doc whole = run_snug(flags_at(end, prometheus.url())).json();
+    EXPECT_EQ(to_json(row(result.json(), "api/app")["suggested"]),
+              to_json(row(whole, "api/app")["suggested"]));
+  };
+  stored(kEnd, prometheus.url());
+  for (const std::string& pod : pods) {
+    prometheus.load(steady_usage(pod, 100, 200, {kEightDays.start, kEnd - 6 * kHour}));
+  }
+  expect_peak(kEnd, 200);
+
+  // All of its samples are late, and then one replica's.
+  prometheus.load(steady_usage(pods[0], 100, 300, {kEnd - 359 * kMinute, kEnd - 5 * kHour}) +
+                  steady_usage(pods[0], 100, 200, {kEnd - 299 * kMinute, kEnd}));
+  expect_peak(kEnd, 300);
+  prometheus.load(steady_usage(pods[1], 100, 400, {kEnd - 359 * kMinute, kEnd - 5 * kHour}) +
+                  steady_usage(pods[1], 100, 200, {kEnd - 299 * kMinute, kEnd}));
+  expect_peak(kEnd, 400);
+
+  prometheus.load(steady_usage(kEarlierPod, 100, 500, {kEnd - 11 * kDay, kEnd - 9 * kDay}));
+  expect_peak(kEnd, 500);
+
+  const Prometheus moved(steady_usage(pods[0], 100, 600, {kEnd - 4 * kDay, kEnd - 3 * kDay}));
+  const SnugResult result = stored(kEnd + kMinute, moved.url());
+  EXPECT_EQ(peak_of(result), 600);
+  EXPECT_THAT(result.errors, HasSubstr("another address"));
+  expect_refusal(stored(kEnd + kMinute, moved.url(), {"--prometheus-tenant", "prod"}),
+                 {"no --prometheus-tenant"});
+}
+
 TEST_F(StoreTest, AnEndInTheFutureLeavesNoHole) {
   const Timestamp today = now();
   Prometheus prometheus(steady_usage(start_api(), 100, 200, {today - kDay, today}));

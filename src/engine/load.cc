@@ -69,7 +69,7 @@ class Loader {
   bool has_store() const { return request_.store && request_.reads_prometheus(); }
 
   void open_store() {
-    const std::string prometheus = request_.prometheus ? request_.prometheus->url.text() : "";
+    const Endpoint* prometheus = request_.prometheus ? &*request_.prometheus : nullptr;
     request_.store->open(provenance_of(cluster_ ? &*cluster_ : nullptr, prometheus,
                                        request_.prometheus_options.selector),
                          request_.history_length(), warnings_);

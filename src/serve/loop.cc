@@ -12,6 +12,7 @@ namespace {
 
 // metrics-server's own resolution is 15 to 60 seconds.
 constexpr Seconds kBetweenSamples = 30;
+constexpr Seconds kBetweenSavesOfKills = 10;
 // With no answer at all, the first failure is tried again this soon, and each later one after twice
 // as long.
 constexpr Seconds kFirstRetry = 2;
@@ -33,6 +34,14 @@ void run_loop(const LoopOptions& options, Board& board, const std::stop_token& s
       refresher.sample();
     }
   });
+  // A deleted pod leaves no other trace of its kill, so that does not wait for a refresh.
+  std::jthread witness([&](const std::stop_token& done) {
+    for (bool goes_on = true; goes_on;) {
+      goes_on = sleep_until(seconds_from_now(kBetweenSavesOfKills), done);
+      refresher.save_witnessed(board);
+    }
+  });
+  const std::stop_callback save_at_once(stop, [&] { witness.request_stop(); });
   for (Seconds retry = kFirstRetry;; retry = std::min(2 * retry, options.refresh)) {
     const auto due = seconds_from_now(options.refresh);
     refresher.refresh(board);

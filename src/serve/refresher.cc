@@ -48,6 +48,20 @@ void Refresher::save_observations(const ClusterState& state, Timestamp now, Warn
   write(warnings, [&] { observations_.save(*options_.request.store, state, now); });
 }
 
+void Refresher::save_witnessed(const Board& board) {
+  const Request& request = options_.request;
+  const std::shared_ptr<const Answer> answer = board.read().answer;
+  if (!answer || !request.mirror || !request.store || !request.reads_prometheus()) return;
+  const Witnessed witnessed = request.mirror->take_witnessed();
+  if (witnessed.kills.empty() && witnessed.evictions.empty()) return;
+  observations_.add(witnessed);
+  try {
+    observations_.save(*request.store, *answer->analysis->state, options_.env.now());
+  } catch (const Error&) {
+    // They go on waiting, and the next refresh says what is wrong.
+  }
+}
+
 void Refresher::save_answer(const Analysis& analysis, ClusterState& state, Timestamp now,
                             Warnings& warnings) {
   Store& store = *options_.request.store;

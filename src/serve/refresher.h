@@ -5,7 +5,7 @@
 
 namespace snug {
 
-// The service's work, a step at a time. Its two functions may run side by side.
+// The service's work, a step at a time. Its functions may run side by side.
 class Refresher {
  public:
   // Contacts nothing yet. Throws Error for a kubeconfig that cannot be used.
@@ -17,6 +17,9 @@ class Refresher {
 
   // Takes one sample of the metrics API, unless Prometheus gives the history.
   void sample();
+
+  // Saves the kills and evictions that were seen since, under the last answer's workloads.
+  void save_witnessed(const Board& board);
 
   // With the login of its watches. It must have a cluster, and no files.
   Cluster cluster() const;

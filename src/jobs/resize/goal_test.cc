@@ -45,7 +45,9 @@ TEST(Goal, OneResizeGoesToSuggestedAndWaitsForTheWeek) {
     const ContainerGoal goal =
         lasting_goal(state, state.all_workloads()[0], {}, rows).containers.at("main");
     EXPECT_EQ(goal.not_lowered.memory.empty(), length == 7 * kDay);
-    if (length == 7 * kDay) EXPECT_EQ(goal.size, rows[0].suggested);
+    if (length == 7 * kDay) {
+      EXPECT_EQ(goal.size, rows[0].suggested);
+    }
   }
 }
 

@@ -248,7 +248,7 @@ class PodReplay {
     const auto add = [&](Sizer sizer, const SizeSteps& timeline) {
       made.scores[sizer] = score_of(timeline, track.past.minutes(), track.end, *track.row);
     };
-    if (state_.has_objects) add(Sizer::kCurrent, {{track.start, track.row->current}});
+    if (state_.has_objects) add(Sizer::kToday, {{track.start, track.row->current}});
     add(Sizer::kFixed, {{track.start, track.fixed}});
     add(Sizer::kVpa, track.vpa);
     add(Sizer::kLoop, track.loop);

@@ -31,8 +31,7 @@ struct ReplayScore {
   void add(const ReplayScore& other);
 };
 
-enum class Sizer : std::uint8_t { kCurrent, kFixed, kVpa, kLoop };
-constexpr std::array kSizers{Sizer::kCurrent, Sizer::kFixed, Sizer::kVpa, Sizer::kLoop};
+enum class Sizer : std::uint8_t { kToday, kFixed, kVpa, kLoop };
 std::string_view name_of(Sizer sizer);
 
 struct ReplayedContainer {

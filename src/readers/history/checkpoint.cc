@@ -1,6 +1,7 @@
 #include "history/checkpoint.h"
 
 #include <algorithm>
+#include <ranges>
 #include <set>
 
 namespace snug {
@@ -82,11 +83,26 @@ std::vector<Kill> kills_since(const Checkpoint& checkpoint, Timestamp start,
 
 Cursor Checkpoint::cursor() const {
   Timestamp end = usage.closed.end;
+  Timestamp start = usage.closed.origin;
   for (const auto& entry : usage.open) {
     const auto [first, last] = entry.second.with_data();
-    if (first != last) end = std::max(end, last * kMinute);
+    if (first == last) continue;
+    end = std::max(end, last * kMinute);
+    if (start == 0 || first * kMinute < start) start = first * kMinute;
   }
-  return {usage.since, read_until, end};
+  return {usage.since, read_until, end, start};
+}
+
+Timestamp Checkpoint::end_of(PodId id) const {
+  for (const auto& [key, pod] : std::views::reverse(usage.open)) {
+    if (key.second != id) continue;
+    if (const auto [first, last] = pod.with_data(); first != last) return last * kMinute;
+  }
+  for (const Day& day : std::views::reverse(usage.closed.days)) {
+    const auto pod = std::ranges::lower_bound(day.pods, id, {}, &PodDay::id);
+    if (pod != day.pods.end() && pod->id == id) return day.start + pod->end * kMinute;
+  }
+  return 0;
 }
 
 void Checkpoint::add_kills(std::span<const Kill> shown, Window read, Timestamp taken_from) {

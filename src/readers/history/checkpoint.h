@@ -13,6 +13,7 @@ struct Cursor {
   Timestamp since = 0;
   Timestamp read_until = 0;  // Prometheus has been asked for all from `since` to here.
   Timestamp data_until = 0;  // The end of its last minute of usage.
+  Timestamp data_from = 0;   // Its first minute of usage.
 
   bool operator==(const Cursor&) const = default;
 };
@@ -29,6 +30,8 @@ struct Checkpoint {
   std::vector<Kill> witnessed;  // By a watch. In order of time.
 
   Cursor cursor() const;
+  // The end of that pod's last minute. 0 if it has none.
+  Timestamp end_of(PodId id) const;
   // The kills that Prometheus shows in `read`, which is new from `taken_from` on.
   void add_kills(std::span<const Kill> shown, Window read, Timestamp taken_from);
   void add_witnessed(const Kill& kill);

@@ -106,8 +106,10 @@ std::vector<Section> replay_sections(const LoopReplay& replay, const History& hi
       "continuous is what 'snug serve --resize' would have done, knowing only the past at each "
       "minute. It heeds every hold, and adds no request that is unset. fixed is one size, learned "
       "from the earlier days, and vpa is the VPA's rule with limits equal to requests. Those two "
-      "heed no hold. Requests are one replica's mean, and money is of all replicas on priced nodes. "
-      "Above is the share of time over the request, a kill is a day over the limit, and resizes are "
+      "heed no hold. Requests are one replica's mean, and money is of all replicas on priced "
+      "nodes. "
+      "Above is the share of time over the request, a kill is a day over the limit, and resizes "
+      "are "
       "for each container.",
       Tone::kDim);
   std::vector<Section> sections{std::move(scores)};

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "base/parallel.h"
+#include "cluster/store/look_back.h"
 #include "history/slide.h"
 
 namespace snug {
@@ -18,17 +19,10 @@ constexpr Seconds kLateSamples = 15 * kMinute;
 constexpr Seconds kLeadIn = 15 * kMinute;
 // Workloads whose reads would begin this close together share one.
 constexpr Seconds kReadTogether = kHour;
+// Two reads of one series may end this far apart.
+constexpr Seconds kScrapeSlack = 5 * kMinute;
 constexpr Seconds kLongestUnread = kHour;
-// Passes over those that another writer saved meanwhile.
-constexpr int kMostPasses = 3;
-
-std::vector<ContainerKey> keys_of(const Workload& workload) {
-  std::vector<ContainerKey> keys;
-  for (const WorkloadContainer& own : workload.containers) {
-    keys.push_back({workload.key, own.container.name});
-  }
-  return keys;
-}
+constexpr int kMostPasses = 4;
 
 bool covers_start(const Cursor& cursor, Timestamp start) {
   return cursor.read_until != 0 && cursor.since <= start;
@@ -40,7 +34,15 @@ struct ReadPlan {
   bool continues = true;  // Each of its containers has been read before.
 };
 
-ReadPlan plan_read(Store& store, const Workload& workload, Window window, Timestamp kept_since) {
+struct ReadBounds {
+  Window window;
+  Timestamp kept_since;
+  Timestamp read_elsewhere_until;
+  bool looks_back;
+};
+
+ReadPlan plan_read(Store& store, const Workload& workload, const ReadBounds& bounds) {
+  const Window window = bounds.window;
   ReadPlan plan{&workload, window.end};
   Timestamp data_until = 0;
   for (const ContainerKey& key : keys_of(workload)) {
@@ -51,13 +53,19 @@ ReadPlan plan_read(Store& store, const Workload& workload, Window window, Timest
     // One that lies ahead was set by a wrong clock.
     const bool is_ahead = cursor.read_until > window.end + kLateSamples;
     plan.from = std::min(plan.from, is_ahead ? cursor.data_until : cursor.read_until);
+    if (cursor.read_until <= bounds.read_elsewhere_until) {
+      plan.from = std::min(plan.from, window.start);
+    }
   }
-  // Running pods with no samples lately: a remote write may be catching up.
-  if (std::ranges::any_of(workload.pods, &Pod::is_active)) {
+  // Its samples may be on their way, and it costs little to ask for a time that has none.
+  const bool runs = std::ranges::any_of(workload.pods, &Pod::is_active);
+  if ((runs && !workload.is_batch) || (bounds.looks_back && data_until == 0)) {
+    plan.from = std::min(plan.from, std::max(data_until, window.start));
+  } else if (runs) {
     plan.from = std::clamp(data_until, plan.from - kOpenAfterItsEnd + kLateSamples, plan.from);
   }
   // Also from before the window, so that the store has no hole for a longer one.
-  plan.from = std::max(plan.from - kLateSamples, std::min(kept_since, window.start));
+  plan.from = std::max(plan.from - kLateSamples, std::min(bounds.kept_since, window.start));
   if (!plan.continues) plan.from = std::min(plan.from, window.start);
   return plan;
 }
@@ -69,7 +77,7 @@ struct StoreRead {
   Window read;
   Timestamp from;  // The earliest of the plans.
   std::mutex mutex;
-  std::vector<const Workload*> outrun;  // Another writer saved them meanwhile.
+  std::vector<const Workload*> again;  // They had late samples, or another writer saved them.
 };
 
 class StoreSink : public HistorySink {
@@ -89,6 +97,7 @@ class StoreSink : public HistorySink {
     if (pod.marks.read_failed && may_try_again(checkpoint_of(key))) {
       throw Error("its high-water marks of memory could not be read", "The next run asks again");
     }
+    notice_late_samples(key, id, pod);
     if (!slides_.empty() && slides_.begin()->first.workload != key.workload) finish_slides();
     slide_of(key).add(id, pod);
   }
@@ -121,13 +130,30 @@ class StoreSink : public HistorySink {
       }
       checkpoint.read_until = read_.read.end;
     }
-    if (read_.store.save(stored_, read_.read.end)) return;
+    for (StoredContainer& one : stored_) {
+      const auto late = late_since_.find(one.key.workload);
+      if (late != late_since_.end()) one.checkpoint.read_until = late->second;
+    }
+    const bool is_saved = read_.store.save(stored_, read_.read.end);
     const std::lock_guard lock(read_.mutex);
-    read_.outrun.insert(read_.outrun.end(), batch_.begin(), batch_.end());
+    std::ranges::copy_if(batch_, std::back_inserter(read_.again), [&](const Workload* workload) {
+      return !is_saved || late_since_.contains(workload->key);
+    });
   }
 
  private:
   Checkpoint& checkpoint_of(const ContainerKey& key) { return stored_[places_.at(key)].checkpoint; }
+
+  // The store should have all of the lead-in. If it lacks some, more may have come before that.
+  void notice_late_samples(const ContainerKey& key, PodId id, const PodUsage& pod) {
+    const Checkpoint& checkpoint = checkpoint_of(key);
+    const auto [first, end] = pod.with_data(0, read_.from / kMinute);
+    if (first == end || checkpoint.read_until == 0) return;
+    const Timestamp known = std::max(checkpoint.end_of(id), read_.asked.start);
+    if (end * kMinute <= known + kScrapeSlack) return;
+    Timestamp& since = late_since_.try_emplace(key.workload, known).first->second;
+    since = std::min(since, known);
+  }
 
   bool may_try_again(const Checkpoint& checkpoint) const {
     return read_.read.end - checkpoint.read_until < kDay && read_.read.end - read_.from < kDay;
@@ -165,6 +191,7 @@ class StoreSink : public HistorySink {
   const std::vector<Hold>& blind_spots_;
   std::vector<StoredContainer> stored_;
   std::map<ContainerKey, std::size_t> places_;
+  std::map<WorkloadKey, Timestamp> late_since_;
   std::map<ContainerKey, Slide> slides_;  // Of one workload at a time.
 };
 
@@ -175,35 +202,44 @@ class CatchUp {
       : store_(store), candidates_(candidates), all_(all), options_(options), warnings_(warnings) {}
 
   History run(SomeWorkloads wanted) {
-    std::vector<const Workload*> left(wanted.begin(), wanted.end());
-    for (int pass = 0; pass < kMostPasses && !left.empty(); ++pass) left = read_each_group(left);
-    for (const Workload* workload : left) {
-      fail(*workload, Error("other runs keep saving its history in the store", "Run it again"));
-    }
+    const bool looks_back = store_.take_turn_to_look_back(options_.window.end);
+    LookBack look_back(store_, looks_back ? wanted : SomeWorkloads(), options_.window);
+    read_all({wanted.begin(), wanted.end()}, looks_back);
+    read_all(look_back.reopen(candidates_, all_, options_), false);
     return std::move(result_);
   }
 
  private:
-  std::vector<const Workload*> read_each_group(SomeWorkloads workloads) {
-    const Timestamp kept_since = store_.kept_since(options_.window.end);
+  void read_all(std::vector<const Workload*> left, bool looks_back) {
+    for (int pass = 0; pass < kMostPasses && !left.empty(); ++pass) {
+      left = read_each_group(left, looks_back);
+    }
+    for (const Workload* workload : left) {
+      fail(*workload, Error("other runs keep saving its history in the store", "Run it again"));
+    }
+  }
+
+  std::vector<const Workload*> read_each_group(SomeWorkloads workloads, bool looks_back) {
+    const ReadBounds bounds{options_.window, store_.kept_since(options_.window.end),
+                            store_.read_elsewhere_until(), looks_back};
     std::vector<ReadPlan> plans;
     for (const Workload* workload : workloads) {
-      plans.push_back(plan_read(store_, *workload, options_.window, kept_since));
+      plans.push_back(plan_read(store_, *workload, bounds));
     }
     // The short reads first: they are what keeps the answer current.
     std::ranges::stable_sort(plans, std::greater(), &ReadPlan::from);
-    std::vector<const Workload*> outrun;
+    std::vector<const Workload*> again;
     for (auto first = plans.begin(); first != plans.end();) {
       const auto end = std::find_if(first, plans.end(), [&](const ReadPlan& plan) {
         return plan.from < first->from - kReadTogether || plan.continues != first->continues;
       });
-      read_group({first, end}, outrun);
+      read_group({first, end}, again);
       first = end;
     }
-    return outrun;
+    return again;
   }
 
-  void read_group(std::span<const ReadPlan> plans, std::vector<const Workload*>& outrun) {
+  void read_group(std::span<const ReadPlan> plans, std::vector<const Workload*>& again) {
     std::vector<const Workload*> group;
     for (const ReadPlan& plan : plans) group.push_back(plan.workload);
     std::ranges::sort(group);
@@ -228,7 +264,7 @@ class CatchUp {
       if (result_.source.empty()) throw;
       for (const Workload* workload : group) fail(*workload, error);
     }
-    outrun.insert(outrun.end(), read.outrun.begin(), read.outrun.end());
+    again.insert(again.end(), read.again.begin(), read.again.end());
   }
 
   void fail(const Workload& workload, const Error& error) {
@@ -254,6 +290,14 @@ void hold_if_unread(Timestamp read_until, Timestamp until, Summary& summary) {
 }
 
 }  // namespace
+
+std::vector<ContainerKey> keys_of(const Workload& workload) {
+  std::vector<ContainerKey> keys;
+  for (const WorkloadContainer& own : workload.containers) {
+    keys.push_back({workload.key, own.container.name});
+  }
+  return keys;
+}
 
 History catch_up(Store& store, const std::vector<Endpoint>& candidates, SomeWorkloads wanted,
                  std::span<const Workload> all, const PrometheusOptions& options,

@@ -8,6 +8,8 @@ namespace snug {
 // A day is closed once no sample of it can be expected any more.
 constexpr Seconds kOpenAfterItsEnd = 3 * kHour;
 
+std::vector<ContainerKey> keys_of(const Workload& workload);
+
 // Reads from Prometheus what the store lacks of these workloads in `options.window`, and saves it a
 // batch at a time. The result has no summaries. Throws Error if nothing could be read.
 History catch_up(Store& store, const std::vector<Endpoint>& candidates,

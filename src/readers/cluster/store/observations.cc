@@ -16,6 +16,8 @@ constexpr Seconds kLongestWait = 2 * kHour;
 constexpr Seconds kFurthestReading = 15 * kMinute;
 // A minute that is saved again replaces the earlier one, so it must come whole.
 constexpr Seconds kSavedAgain = 2 * kMinute;
+// A kill whose workload is unknown: it may be too new, or be installed again.
+constexpr Seconds kWaitForWorkload = kDay;
 constexpr std::size_t kMostWaiting = 10'000;
 
 void drop_samples_before(std::vector<RowSample>& samples, Timestamp time) {
@@ -65,9 +67,7 @@ void Observations::add(const PodReadings& readings, Timestamp now) {
   }
   for (auto& [ns, pods] : seen_) {
     for (auto& entry : pods) drop_samples_before(entry.second.samples, now - kLongestWait);
-    std::erase_if(pods, [](const auto& entry) {
-      return entry.second.samples.empty() && entry.second.kills.empty();
-    });
+    std::erase_if(pods, [](const auto& entry) { return entry.second.is_empty(); });
   }
 }
 
@@ -85,14 +85,16 @@ void Observations::add(const Witnessed& witnessed) {
 }
 
 void Observations::save_namespace(Store& store, const ClusterState& state, const std::string& ns,
-                                  const ByPod& pods, Timestamp now) {
+                                  ByPod& pods, Timestamp now) {
   PodMatcher matcher(workloads_in(state.all_workloads(), ns));
   std::map<ContainerKey, SeenOfContainer> by_container;
-  for (const auto& [what, seen] : pods) {
+  std::vector<Seen*> matched;
+  for (auto& [what, seen] : pods) {
     const auto& [pod, container] = what;
     if (!seen.owner.empty()) matcher.record_owner({"Pod", pod}, seen.owner, true);
     for (const Workload* workload : matcher.match(pod)) {
       if (!std::ranges::binary_search(state.workloads(), workload)) continue;
+      matched.push_back(&seen);
       SeenOfContainer& own = by_container[{workload->key, container}];
       if (!seen.samples.empty()) own.pods.emplace_back(seen.samples);
       own.kills.insert(own.kills.end(), seen.kills.begin(), seen.kills.end());
@@ -106,6 +108,7 @@ void Observations::save_namespace(Store& store, const ClusterState& state, const
       is_saved = store.save({&stored, 1}, now);
     }
   }
+  for (Seen* seen : matched) seen->kills.clear();
 }
 
 void Observations::save(Store& store, const ClusterState& state, Timestamp now) {
@@ -115,12 +118,12 @@ void Observations::save(Store& store, const ClusterState& state, Timestamp now) 
   for (auto& [ns, pods] : seen_) {
     save_namespace(store, state, ns, pods, now);
     for (auto& [what, seen] : pods) {
-      seen.kills.clear();
+      std::erase_if(seen.kills, [&](const Kill& kill) { return kill.at < now - kWaitForWorkload; });
       if (seen.samples.empty()) continue;
       const Timestamp last = seen.samples.back().ms / 1000;
       drop_samples_before(seen.samples, last < now - kFurthestReading ? now : last - kSavedAgain);
     }
-    std::erase_if(pods, [](const auto& entry) { return entry.second.samples.empty(); });
+    std::erase_if(pods, [](const auto& entry) { return entry.second.is_empty(); });
   }
   std::erase_if(seen_, [](const auto& entry) { return entry.second.empty(); });
 }

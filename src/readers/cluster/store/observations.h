@@ -28,11 +28,13 @@ class Observations {
     Reference owner;  // Empty if unknown.
     std::vector<RowSample> samples;
     std::vector<Kill> kills;
+
+    bool is_empty() const { return samples.empty() && kills.empty(); }
   };
   using ByPod = std::map<std::pair<std::string, std::string>, Seen>;  // And container.
 
   static void save_namespace(Store& store, const ClusterState& state, const std::string& ns,
-                             const ByPod& pods, Timestamp now);
+                             ByPod& pods, Timestamp now);
 
   std::mutex mutex_;
   std::map<std::string, ByPod> seen_;  // By namespace.

@@ -33,16 +33,19 @@ bool is_same_cluster(const Provenance& one, const Provenance& other) {
 }  // namespace
 
 std::map<std::string, std::string*> Provenance::parts() {
-  return {{"cluster_uid", &cluster_uid},
-          {"authority", &authority},
-          {"api_server", &api_server},
-          {"prometheus", &prometheus},
-          {"selector", &selector}};
+  return {{"cluster_uid", &cluster_uid}, {"authority", &authority}, {"api_server", &api_server},
+          {"prometheus", &prometheus},   {"tenant", &tenant},       {"selector", &selector}};
 }
 
-Provenance provenance_of(Cluster* cluster, const std::string& prometheus,
+Provenance provenance_of(Cluster* cluster, const Endpoint* prometheus,
                          const std::string& selector) {
-  Provenance made{.prometheus = prometheus, .selector = normal_selector(selector)};
+  Provenance made{.selector = normal_selector(selector)};
+  if (prometheus != nullptr) {
+    made.prometheus = prometheus->url.text();
+    for (const std::string& header : prometheus->headers) {
+      if (header.starts_with("X-Scope-OrgID:")) made.tenant = std::to_string(fingerprint(header));
+    }
+  }
   if (cluster == nullptr) return made;
   const Endpoint& endpoint = cluster->server().endpoint();
   made.api_server = endpoint.url.text();
@@ -62,6 +65,10 @@ std::string clash_between(const Provenance& stored, const Provenance& asked) {
     return stored.selector.empty()
                ? "a run with no --prometheus-selector"
                : fmt::format("the --prometheus-selector '{}'", excerpt(stored.selector));
+  }
+  if (!stored.prometheus.empty() && !asked.prometheus.empty() && stored.tenant != asked.tenant) {
+    return stored.tenant.empty() ? "a run with no --prometheus-tenant"
+                                 : "another --prometheus-tenant";
   }
   const std::string cluster = fmt::format("the cluster at {}", excerpt(stored.api_server));
   if (!stored.api_server.empty() && !asked.api_server.empty()) {

@@ -20,7 +20,8 @@ auto decoded(const Decode& decode, const std::string& bytes) {
 }
 
 Cursor cursor_in(const Database::Row& row) {
-  return {row.integer(0).value_or(0), row.integer(1).value_or(0), row.integer(2).value_or(0)};
+  return {row.integer(0).value_or(0), row.integer(1).value_or(0), row.integer(2).value_or(0),
+          row.integer(3).value_or(0)};
 }
 
 Resources resources_in(const Database::Row& row, int first) {
@@ -49,8 +50,8 @@ std::int64_t Store::make_id(const ContainerKey& key, Timestamp now) {
 Cursor Store::cursor_of(const ContainerKey& key) {
   const StoreLock lock(mutex_);
   Cursor cursor;
-  database().run("SELECT since, read_until, data_until FROM containers WHERE id = ?", {id_of(key)},
-                 [&](const Database::Row& row) { cursor = cursor_in(row); });
+  database().run("SELECT since, read_until, data_until, data_from FROM containers WHERE id = ?",
+                 {id_of(key)}, [&](const Database::Row& row) { cursor = cursor_in(row); });
   return cursor;
 }
 
@@ -62,13 +63,14 @@ StoredContainer Store::load(const ContainerKey& key) {
   {
     const StoreLock lock(mutex_);
     database().run(
-        "SELECT since, read_until, data_until, revision, checkpoints.bytes, closed_days.bytes FROM "
-        "containers LEFT JOIN checkpoints USING (id) LEFT JOIN closed_days USING (id) WHERE id = ?",
+        "SELECT since, read_until, data_until, data_from, revision, checkpoints.bytes, "
+        "closed_days.bytes FROM containers LEFT JOIN checkpoints USING (id) LEFT JOIN closed_days "
+        "USING (id) WHERE id = ?",
         {id_of(key)}, [&](const Database::Row& row) {
           cursor = cursor_in(row);
-          stored.revision = row.integer(3).value_or(0);
-          checkpoint = row.bytes(4);
-          closed = row.bytes(5);
+          stored.revision = row.integer(4).value_or(0);
+          checkpoint = row.bytes(5);
+          closed = row.bytes(6);
         });
   }
   if (stored.revision != 0) {
@@ -102,8 +104,8 @@ bool Store::save(std::span<StoredContainer> containers, Timestamp now) {
       const Cursor cursor = containers[i].checkpoint.cursor();
       file.run(
           "UPDATE containers SET revision = revision + 1, saved_at = ?, since = ?, read_until = ?, "
-          "data_until = ? WHERE id = ?",
-          {now, cursor.since, cursor.read_until, cursor.data_until, id});
+          "data_until = ?, data_from = ? WHERE id = ?",
+          {now, cursor.since, cursor.read_until, cursor.data_until, cursor.data_from, id});
       file.run("REPLACE INTO checkpoints VALUES (?, ?)", {id, Database::Blob{blobs[i].first}});
       file.run(
           "INSERT INTO closed_days VALUES (?1, ?2) ON CONFLICT (id) DO UPDATE SET bytes = ?2 WHERE "
@@ -117,6 +119,18 @@ bool Store::save(std::span<StoredContainer> containers, Timestamp now) {
 Timestamp Store::data_until() {
   const StoreLock lock(mutex_);
   return database().integer("SELECT max(data_until) FROM containers");
+}
+
+Timestamp Store::read_elsewhere_until() {
+  const StoreLock lock(mutex_);
+  return database().integer("SELECT value FROM facts WHERE name = 'read_elsewhere_until'");
+}
+
+bool Store::take_turn_to_look_back(Timestamp now) {
+  const StoreLock lock(mutex_);
+  if (std::abs(now - looked_back_at_) < kHour) return false;
+  looked_back_at_ = now;
+  return true;
 }
 
 // It counts from the latest data, so that neither a wrong clock nor a long outage empties the

@@ -59,6 +59,10 @@ class Store {
   bool save(std::span<StoredContainer> containers, Timestamp now);
   // The end of the latest usage of any container. 0 if there is none.
   Timestamp data_until();
+  // What was read up to here came from another Prometheus than the newest. 0 if there was none.
+  Timestamp read_elsewhere_until();
+  // True for the first run of a process, and then once an hour.
+  bool take_turn_to_look_back(Timestamp now);
   // History before this midnight is not kept.
   Timestamp kept_since(Timestamp now);
   // Deletes what is past the retention, and puts all that is saved on the disk.
@@ -86,7 +90,7 @@ class Store {
   // These need the lock.
   Database& database();
   void connect();
-  void claim();
+  void claim(Warnings& warnings);
   std::string set_aside(const std::string& damage);
   std::int64_t id_of(const ContainerKey& key);
   std::int64_t make_id(const ContainerKey& key, Timestamp now);
@@ -95,6 +99,7 @@ class Store {
   std::string folder_;
   Provenance provenance_;
   Seconds retention_ = kLeastRetention;
+  Timestamp looked_back_at_ = 0;
   std::recursive_mutex mutex_;
   std::optional<Database> database_;
 };

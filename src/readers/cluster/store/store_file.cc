@@ -19,7 +19,8 @@ constexpr const char* kTables[] = {
     "CREATE TABLE containers (id INTEGER PRIMARY KEY, namespace TEXT NOT NULL, workload TEXT NOT "
     "NULL, kind TEXT NOT NULL, container TEXT NOT NULL, saved_at INTEGER NOT NULL, revision "
     "INTEGER NOT NULL DEFAULT 0, since INTEGER NOT NULL DEFAULT 0, read_until INTEGER NOT NULL "
-    "DEFAULT 0, data_until INTEGER NOT NULL DEFAULT 0, UNIQUE (namespace, workload, kind, "
+    "DEFAULT 0, data_until INTEGER NOT NULL DEFAULT 0, data_from INTEGER NOT NULL DEFAULT 0, "
+    "UNIQUE (namespace, workload, kind, "
     "container))",
     "CREATE INDEX containers_by_data_until ON containers (data_until)",
     "CREATE TABLE closed_days (id INTEGER PRIMARY KEY REFERENCES containers ON DELETE CASCADE, "
@@ -93,7 +94,7 @@ void Store::connect() {
   }
 }
 
-void Store::claim() {
+void Store::claim(Warnings& warnings) {
   Database& file = database();
   file.write([&] {
     Provenance stored;
@@ -109,13 +110,25 @@ void Store::claim() {
     if (const std::string clash = is_empty ? "" : clash_between(stored, provenance_);
         !clash.empty()) {
       throw UnusableStore(fmt::format("the store {} belongs to {}", path(), clash),
-                          "Nothing in it was changed. Give each cluster and selector its own "
-                          "--store folder");
+                          "Nothing in it was changed. Give each cluster, tenant and selector "
+                          "its own --store folder");
     }
     const auto known = stored.parts();
     for (const auto& [name, part] : provenance_.parts()) {
       if (*part == *known.at(name) || (part->empty() && !is_empty)) continue;
       file.run("REPLACE INTO facts VALUES (?, ?)", {name, *part});
+    }
+    const std::string address = "known " + provenance_.prometheus;
+    if (!provenance_.prometheus.empty() &&
+        file.integer("SELECT count(*) FROM facts WHERE name = ?", {address}) == 0) {
+      file.run("INSERT INTO facts VALUES (?, '')", {address});
+      if (const Timestamp until = file.integer("SELECT max(read_until) FROM containers")) {
+        file.run("REPLACE INTO facts VALUES ('read_elsewhere_until', ?)", {until});
+        warnings.add(
+            "the store was filled from another address, so the whole window is read again for "
+            "its memory peaks and kills. If that server had another cluster's usage, start a new "
+            "store.");
+      }
     }
     // A run with a shorter history must not cost the others theirs.
     const Seconds kept = file.integer("SELECT value FROM facts WHERE name = 'retention'");
@@ -131,7 +144,7 @@ void Store::open(const Provenance& provenance, Seconds history, Warnings& warnin
   try {
     guard(warnings, [&] {
       if (!database_ || database_->has_moved()) connect();
-      claim();
+      claim(warnings);
     });
   } catch (const Error& error) {
     throw UnusableStore(error);
@@ -170,7 +183,7 @@ void Store::guard(Warnings& warnings, const std::function<void()>& work) {
       const std::lock_guard lock(mutex_);
       warnings.add(set_aside(damage.what()));
       connect();
-      claim();
+      claim(warnings);
     }
     work();
   } catch (const DamagedStore& damage) {
