@@ -81,7 +81,8 @@ Generation generation_at(int slot, Timestamp at) {
   const Timestamp start = last_multiple_of(kBetweenRollouts);
   // Peaks rise in some slots, where the newest must count, and fall in the others, where the oldest
   // of the window must.
-  const auto pages = static_cast<double>(start / kBetweenRollouts) * (slot % 2 == 0 ? 1 : -1);
+  const std::int64_t rollouts = start / kBetweenRollouts;
+  const auto pages = static_cast<double>(slot % 2 == 0 ? rollouts : -rollouts);
   Generation made{.slot = slot,
                   .workload = fmt::format("service-{}", slot),
                   .life = {start, start + kBetweenRollouts - kMinute},

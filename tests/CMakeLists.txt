@@ -64,15 +64,19 @@ target_link_libraries(unit_tests PRIVATE Snappy::snappy ZLIB::ZLIB PkgConfig::zs
 
 file(GLOB e2e_sources CONFIGURE_DEPENDS *_test.cc *_fixture.cc)
 if(SNUG_SANITIZE)
-  # These test the packages, the docs and a real node, and other tests run the same code.
-  list(FILTER e2e_sources EXCLUDE REGEX "/(install|make|manual|kubelet|chart_kubelet|resize)_test\\.cc$")
+  # These test the packages, the chart, the docs and a real node, and other tests run the same code.
+  list(FILTER e2e_sources EXCLUDE REGEX
+       "/(install|make|manual|chart|monitoring|kubelet|chart_kubelet|resize)_test\\.cc$")
 endif()
 snug_test_program(e2e_tests ${e2e_sources})
 target_link_libraries(e2e_tests PRIVATE OpenSSL::Crypto CURL::libcurl)
 target_link_libraries(e2e_tests PRIVATE PkgConfig::zstd)
 # The longest start first, so that the rest fill the core that is free sooner.
 set_tests_properties(e2e_tests_0 e2e_tests_1 PROPERTIES COST 1000)
-if(NOT SNUG_SANITIZE)
+if(SNUG_SANITIZE)
+  # A second browser runs no more of snug's own code.
+  set_property(TEST e2e_tests_0 e2e_tests_1 APPEND PROPERTY ENVIRONMENT "GTEST_FILTER=-Firefox/*")
+else()
   # The only file in the image of the real node's pods.
   add_executable(node_load support/node/load.cc)
   target_link_options(node_load PRIVATE -static)

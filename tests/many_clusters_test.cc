@@ -203,9 +203,9 @@ TEST_F(ContextsTest, WorkloadsOfOneNameStayApartAndTotalsCoverAll) {
   EXPECT_EQ(number_at(report["totals"], cpu), number_at(json["totals"], cpu));
   EXPECT_EQ(number_at(report, "owners.totals.workloads"), 2);
   EXPECT_EQ(report["summary"]["top_changes"].children().at(1)["cluster"].text(), "prod");
-  EXPECT_THAT(
-      run("report", both).output,
-      testing::AllOf(HasSubstr("data-opens='1'><b>prod/" + space), HasSubstr("All clusters")));
+  EXPECT_THAT(run("report", both).output,
+              testing::AllOf(HasSubstr("/Deployment/api/app'><b>prod/" + space),
+                             HasSubstr("All clusters")));
 
   const Arguments one_fails = both + Arguments{"--prometheus", store.url() + "/nowhere"};
   const Doc partial = run("report", one_fails + Arguments{"-o", "json"}).json();

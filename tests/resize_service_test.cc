@@ -127,7 +127,7 @@ TEST_F(ResizeServiceTest, WithoutTheirFlagsNoCommandChangesAnything) {
   EXPECT_EQ(dry_runs, 1);
 }
 
-TEST_F(ResizeServiceTest, AnOldClusterAndAQuotaGetClearMessages) {
+TEST_F(ResizeServiceTest, AnOldClusterAndAMissingPermissionGetClearMessages) {
   const std::string pod = start("api", kOn);
   const StandIn old(
       [&](const SeenRequest& request) {
@@ -210,6 +210,44 @@ TEST_F(ResizeServiceTest, FixWritesTheLastingNumberThoughThePodsHaveIt) {
   ASSERT_EQ(run_snug(Arguments{"fix", "-f", file, "--write"} + inputs()).status, 0);
   EXPECT_THAT(read_file(file), HasSubstr("memory: " + memory_of(pod)));
   EXPECT_THAT(run_snug(Arguments{"fix"} + inputs()).output, HasSubstr("memory: " + memory_of(pod)));
+}
+
+TEST_F(ResizeServiceTest, AQuotaStopsNoRaiseOfTheLimitAndAKillKeepsTheLimitOfItsTime) {
+  const std::string pod = start("api", kOn);
+  const auto resize = [&](const char* limit) {
+    cluster->kubectl(
+        {"-n", space, "patch", "pod", pod, "--subresource=resize", "-p",
+         fmt::format(
+             R"({{"spec": {{"containers": [{{"name": "app", "resources": {{"limits": {{"memory": "{}"}}}}}}]}}}})",
+             limit)});
+  };
+  resize("6Gi");
+  cluster->patch_pod_status(
+      space, pod,
+      fmt::format("{{containerStatuses: [{{name: app, image: app, imageID: '', ready: true, "
+                  "restartCount: 1, state: {{running: {{}}}}, resources: {}, lastState: "
+                  "{{terminated: {{reason: OOMKilled, exitCode: 137, finishedAt: '{}'}}}}}}]}}",
+                  compact(resources_of(pod)), format_rfc3339(now() + 1)));
+  create("v1", "ResourceQuota", "full", "hard: {requests.memory: 4Gi}");
+  cluster->kubectl(
+      {"-n", space, "patch", "resourcequota/full", "--subresource=status", "--type=merge", "-p",
+       R"({"status": {"hard": {"requests.memory": "4Gi"}, "used": {"requests.memory": "4Gi"}}})"});
+  const auto advised_limit = [&] {
+    return number_at(row(run_snug(Arguments{"recommend", "-ojson"} + inputs()).json(), "api/app"),
+                     "suggested.memory_limit_bytes");
+  };
+  wait_until("the kill's time", [until = now() + 3] { return now() > until; });
+  const double before = advised_limit();
+  EXPECT_GT(before, 6144 * kMi);
+  {
+    const Service service(serve({"--resize", "--lease", space + "/snug"}));
+    ASSERT_NO_THROW(wait_until(
+        "the raise", [&] { return resources_of(pod).at_path("limits.memory").text() != "6Gi"; },
+        30))
+        << service.log();
+  }
+  EXPECT_EQ(memory_of(pod), "4Gi");
+  EXPECT_EQ(advised_limit(), before);
 }
 
 // SNUG_VPA_CRD=FILE runs this with the VPA's own definition.

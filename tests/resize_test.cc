@@ -192,7 +192,7 @@ TEST_F(ResizeTest, PlansAppliesPutsBackUndoesAndFollows) {
     EXPECT_EQ(status_of(name)["restartCount"].integer(), 0);
   }
   EXPECT_EQ(status_of(api[0])["containerID"].text(), container);
-  EXPECT_THAT(to_json(applied.json().at_path("resize.left_alone")), HasSubstr("was put back"));
+  EXPECT_THAT(to_json(applied.json().at_path("resize.left_alone")), HasSubstr("failed its trial"));
   EXPECT_TRUE(is_untouched(neighbour[0]));
   EXPECT_TRUE(is_untouched(failing[1]));
   const std::string events = kubectl({"get", "events", "-o", "jsonpath={.items[*].reason}"});

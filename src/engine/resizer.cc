@@ -9,7 +9,9 @@ namespace snug {
 namespace {
 
 constexpr Seconds kBetweenReadsOfThrottling = kMinute;
+constexpr Seconds kBetweenAsksForMore = 10 * kMinute;
 constexpr int kMostFailures = 20;
+constexpr int kMostResizesOfPod = 3;
 
 // The kubelet writes a pod's status at any time. The next step reads it again.
 bool has_changed_meanwhile(const HttpError& error) {
@@ -40,7 +42,15 @@ std::optional<ResizeEntry> entry_for(const Action& action) {
     return std::nullopt;
   }
   return ResizeEntry{.what = "ResizeSoaked",
-                     .text = "It stayed well, so the other pods may follow"};
+                     .text = "It stayed well, so any other pods may follow"};
+}
+
+// A command has one size to give, so a pod that keeps losing it has another writer.
+void count_resize(WorkloadResize& workload, const Action& action) {
+  if (action.kind != Action::Kind::kResize && action.kind != Action::Kind::kUndo) return;
+  if (++workload.resizes[action.pod->uid] < kMostResizesOfPod) return;
+  throw Error("something else keeps resizing the pod " + action.pod->meta.name,
+              "If that is 'snug serve --resize', stop it or pause it first");
 }
 
 }  // namespace
@@ -76,6 +86,7 @@ Turn Resizer::decide(PodClient& client, WorkloadResize& workload, const Backdrop
   Scene scene{.pods = live.pods,
               .now = options_.env.now(),
               .rollout = live.rollout,
+              .refuses_more = options_.env.now() < workload.refused_more_until,
               .sees_throttling = backdrop.has_prometheus};
   if (options_.undoes) return undo_step(scene, options_.policy);
 
@@ -83,7 +94,8 @@ Turn Resizer::decide(PodClient& client, WorkloadResize& workload, const Backdrop
   const Consent consent = live.meta ? consent_in(*live.meta) : Consent::kGiven;
   if (consent == Consent::kRefused ||
       (consent == Consent::kUnasked && !workload.is_named_by_policy)) {
-    return {.left = {{.reason = "Its annotation no longer allows a resize."}}};
+    return {.left = {{.reason = "Its annotation no longer allows a resize. Its pods keep the sizes "
+                                "that they have until 'snug resize --undo'."}}};
   }
   read_throttling(workload, backdrop, scene);
   Turn step = next_step(workload.goal, scene, workload.course, options_.policy);
@@ -148,17 +160,42 @@ void Resizer::carry_out(PodClient& client, const WorkloadKey& key, const Action&
     if (!may_write()) return;
     client.resize(recorded, action.sizes);
   }
-  std::optional<ResizeEntry> entry = entry_for(action);
-  if (!entry) return;
-  entry->at = options_.env.now();
-  entry->workload = key;
-  entry->pod = action.pod->meta.name;
+  if (auto entry = entry_for(action)) report(client, key, *action.pod, std::move(*entry));
+}
+
+void Resizer::report(PodClient& client, const WorkloadKey& key, const LivePod& pod,
+                     ResizeEntry entry) const {
+  entry.at = options_.env.now();
+  entry.workload = key;
+  entry.pod = pod.meta.name;
   try {
-    client.post_event(*action.pod, entry->what, entry->text, entry->is_trouble);
+    client.post_event(pod, entry.what, entry.text, entry.is_trouble);
   } catch (const Error& error) {
-    entry->text += " (no Event was made: " + error.cause() + ")";
+    entry.text += " (no Event was made: " + error.cause() + ")";
   }
-  options_.on_entry(*entry);
+  options_.on_entry(entry);
+}
+
+// Asking again would get the same answer. What is on trial is still watched.
+void Resizer::note_refusal(PodClient& client, WorkloadResize& workload, const Action& action,
+                           const HttpError& error) const {
+  const Total added = added_requests(action.pod->wished(), action.sizes);
+  if (action.kind != Action::Kind::kResize) {
+    if (action.kind == Action::Kind::kPutBack && workload.failed_writes == 0) {
+      report(client, workload.handle.key, *action.pod,
+             {.what = "ResizeNotPutBack",
+              .text = fmt::format("It failed because {}, and keeps its smaller size: {}",
+                                  action.reason, error.cause()),
+              .is_trouble = true});
+    }
+    if (++workload.failed_writes >= kMostFailures) workload.is_open = false;
+  } else if ((added.cpu > 0 || added.memory > 0) && workload.goal.raises_at_once) {
+    // The limit may still rise, and that is what prevents a kill.
+    workload.refused_more_until = options_.env.now() + kBetweenAsksForMore;
+  } else {
+    workload.goal.left_because = "The server refused a resize: " + error.cause() + ".";
+  }
+  fail(workload, action.pod->meta.name, error);
 }
 
 bool Resizer::step(std::span<WorkloadResize* const> workloads, const Backdrop& backdrop) {
@@ -183,16 +220,12 @@ bool Resizer::step(std::span<WorkloadResize* const> workloads, const Backdrop& b
     workload->is_open = step.is_waiting;
     for (const Action& action : step.actions) {
       try {
-        if (take_turn(action)) carry_out(*client, workload->handle.key, action);
+        if (!take_turn(action)) continue;
+        carry_out(*client, workload->handle.key, action);
+        if (!workload->goal.raises_at_once) count_resize(*workload, action);
       } catch (const HttpError& error) {
         if (has_changed_meanwhile(error)) continue;
-        fail(*workload, action.pod->meta.name, error);
-        // Asking again would get the same answer. What is on trial is still watched.
-        if (action.kind == Action::Kind::kResize) {
-          workload->goal.left_because = "The server refused a resize: " + error.cause() + ".";
-        } else if (++workload->failed_writes >= kMostFailures) {
-          workload->is_open = false;
-        }
+        note_refusal(*client, *workload, action, error);
       } catch (const Error& error) {
         fail(*workload, action.pod->meta.name, error);
         workload->is_open = false;

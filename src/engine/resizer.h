@@ -48,7 +48,9 @@ struct WorkloadResize {
   bool is_open = true;   // It needs another step.
   int failed_reads = 0;  // In a row.
   int failed_writes = 0;
-  bool was_stopped = false;  // By a step, and not before the first.
+  Timestamp refused_more_until = 0;
+  std::map<std::string, int> resizes;  // By uid, in a command.
+  bool was_stopped = false;            // By a step, and not before the first.
   Timestamp throttling_read_at = 0;
 };
 
@@ -86,6 +88,10 @@ class Resizer {
   void read_throttling(WorkloadResize& workload, const Backdrop& backdrop, Scene& scene);
   bool take_turn(const Action& action);
   void carry_out(PodClient& client, const WorkloadKey& key, const Action& action);
+  void report(PodClient& client, const WorkloadKey& key, const LivePod& pod,
+              ResizeEntry entry) const;
+  void note_refusal(PodClient& client, WorkloadResize& workload, const Action& action,
+                    const HttpError& error) const;
   void fail(const WorkloadResize& workload, const std::string& pod, const Error& error) const;
 
   Options options_;

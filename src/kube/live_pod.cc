@@ -20,10 +20,10 @@ LiveContainer read_live_container(const Doc& spec, Role role, const Doc& statuse
     if (status["resources"].is_map()) made.in_force = read_resources(status["resources"]);
     made.is_running = status.at_path("state.running").is_map();
     made.restarts = to_count(status["restartCount"].integer().value_or(0));
-    const Doc& end = status.at_path("state.terminated");
-    made.was_oom_killed =
-        (end.is_map() ? end : status.at_path("lastState.terminated"))["reason"].text() ==
-        "OOMKilled";
+    const Doc& now = status.at_path("state.terminated");
+    const Doc& end = now.is_map() ? now : status.at_path("lastState.terminated");
+    made.was_oom_killed = end["reason"].text() == "OOMKilled";
+    made.ended_at = time_in(end["finishedAt"]);
   }
   return made;
 }

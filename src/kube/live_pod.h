@@ -17,6 +17,7 @@ struct LiveContainer {
   PerResource<bool> restarts_on_resize;
   bool is_running = false;
   bool was_oom_killed = false;  // Its last run that ended.
+  Timestamp ended_at = 0;       // That run.
   int restarts = 0;
 };
 

@@ -34,6 +34,14 @@ PodSizes read_sizes(const Doc& all) {
   return sizes;
 }
 
+std::map<std::string, ResizeRecord::Killed> read_killed(const Doc& all) {
+  std::map<std::string, ResizeRecord::Killed> killed;
+  for (const Doc& one : all) {
+    killed[one.key()] = {time_in(one["at"]), read_resources(one).limits.memory};
+  }
+  return killed;
+}
+
 }  // namespace
 
 std::string_view name_of(ResizeRecord::State state) {
@@ -47,9 +55,10 @@ PodSizes original_sizes(const ResizeRecord& record, PodSizes sizes) {
     };
     for (const ValueName value : kValueNames) {
       Amount& now = entry.second[value];
-      const bool is_ours = now == value_in(record.wish, value) ||
-                           now == value_in(record.before, value) ||
-                           now == value_in(record.interim, value);
+      const bool is_unpatched =
+          now == value_in(record.before, value) || now == value_in(record.interim, value);
+      const bool is_ours =
+          now == value_in(record.wish, value) || (is_unpatched && record.may_lack_its_patch());
       if (now > 0 && is_ours && value_in(record.original, value) > 0)
         now = value_in(record.original, value);
     }
@@ -92,7 +101,9 @@ std::optional<ResizeRecord> resize_record_of(const Meta& pod) {
                       time_in(doc["readySince"]),
                       time_in(doc["stoppedUntil"]),
                       to_count(doc["putBacks"].integer().value_or(0)),
-                      doc["reason"].text()};
+                      doc["reason"].text(),
+                      doc["resizedByOthers"].is_true(),
+                      read_killed(doc["killed"])};
 }
 
 std::string resize_record_text(const ResizeRecord& record, const Meta& pod) {
@@ -111,6 +122,14 @@ std::string resize_record_text(const ResizeRecord& record, const Meta& pod) {
   if (record.stopped_until != 0) doc.set("stoppedUntil", format_rfc3339(record.stopped_until));
   if (record.put_backs > 0) doc.set("putBacks", record.put_backs);
   if (!record.reason.empty()) doc.set("reason", record.reason);
+  if (record.was_resized_by_others) doc.set("resizedByOthers", true);
+  Doc killed = Doc::map();
+  for (const auto& [name, kill] : record.killed) {
+    Doc one = resources_block({.limits = {.memory = kill.limit}});
+    one.set("at", format_rfc3339(kill.at));
+    killed.set(name, std::move(one));
+  }
+  if (!record.killed.empty()) doc.set("killed", std::move(killed));
   return compact(doc);
 }
 

@@ -27,6 +27,14 @@ struct ResizeRecord {
     kWithdrawn,  // The node did not apply it in time.
   };
 
+  // A container's last OOM kill before the resize. Its status does not tell the limit of that time.
+  struct Killed {
+    Timestamp at = 0;
+    Amount limit;
+
+    bool operator==(const Killed&) const = default;
+  };
+
   State state = State::kAsked;
   Timestamp at = 0;  // When it entered that state.
   bool is_canary = false;
@@ -40,9 +48,13 @@ struct ResizeRecord {
   // After a put-back, nothing of the workload is lowered until then.
   Timestamp stopped_until = 0;
   int put_backs = 0;
-  std::string reason;  // Of the last put-back or withdrawal.
+  std::string reason;                    // Of the last put-back or withdrawal.
+  bool was_resized_by_others = false;    // At any time since snug's first resize.
+  std::map<std::string, Killed> killed;  // By container.
 
   bool is_on_trial() const { return state == State::kAsked || state == State::kSoaking; }
+  // The record goes first, so in these states its patch may never have come.
+  bool may_lack_its_patch() const { return state != State::kSoaking && state != State::kKept; }
   bool operator==(const ResizeRecord&) const = default;
 };
 

@@ -28,6 +28,14 @@ std::string newest_revision(const Workload& workload) {
   return newest == workload.pods.end() ? "" : revision_of((*newest)->meta);
 }
 
+// When its newest ReplicaSet took over from another. 0 if none did.
+Timestamp last_rollout(const Workload& workload) {
+  if (workload.children.size() < 2) return 0;
+  return std::ranges::max(workload.children, {},
+                          [](const Controller* one) { return one->meta.created; })
+      ->meta.created;
+}
+
 }  // namespace
 
 ResizeLoop::ResizeLoop(const LoopOptions& options, std::function<Cluster()> connect,
@@ -62,6 +70,7 @@ void ResizeLoop::set_goals(const Answer& answer, Timestamp now) {
       const bool is_same = revision.empty() || revision == before.revision;
       one.resize.course = before.resize.course;
       one.resize.is_open = before.resize.is_open;
+      one.resize.refused_more_until = before.resize.refused_more_until;
       one.said = before.said;
       // A new template starts from its own numbers, and shows what it needs until the next look.
       one.last_look = is_same ? before.last_look : now + kBetweenLooks - 1;
@@ -69,6 +78,8 @@ void ResizeLoop::set_goals(const Answer& answer, Timestamp now) {
       if (is_same) sizes = before.resize.goal.sizes();
     } else {
       one.resize.is_open = false;
+      const Timestamp rolled_out = last_rollout(*workload);
+      if (now - rolled_out < kBetweenLooks) one.last_look = rolled_out + kBetweenLooks - 1;
     }
     const bool is_look = is_look_due(one.last_look, now) && !answer.warnings.incomplete;
     if (is_look) {

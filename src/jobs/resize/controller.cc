@@ -29,10 +29,14 @@ Seconds wait_for_node(const ResizePolicy& policy) {
 // Not if snug was cut off before its patch, or if someone has resized the pod since.
 bool has_its_wish(const LivePod& pod) { return pod.record && pod.record->wish == pod.wished(); }
 
-bool is_on_trial(const LivePod& pod) { return has_its_wish(pod) && pod.record->is_on_trial(); }
+bool is_on_trial(const LivePod& pod) {
+  return pod.record && pod.record->is_on_trial() &&
+         (has_its_wish(pod) || pod.record->interim == pod.wished());
+}
 
 bool is_resized_by_others(const LivePod& pod) {
-  return pod.record && !has_its_wish(pod) && pod.record->before != pod.wished();
+  if (!pod.record || has_its_wish(pod)) return false;
+  return !pod.record->may_lack_its_patch() || pod.record->before != pod.wished();
 }
 
 // Each value from `pick`, which gets its name and both sizes' amounts.
@@ -55,6 +59,17 @@ PodSizes larger_of(const PodSizes& one, const PodSizes& other) {
 
 PodSizes original_of(const LivePod& pod) {
   return pod.record ? original_sizes(*pod.record, pod.wished()) : pod.wished();
+}
+
+// A container may have come to need its higher memory limit, and would die of the old one.
+PodSizes undone(const LivePod& pod) {
+  const bool is_guaranteed = qos_with(pod, {}) == Qos::kGuaranteed;
+  return combined(original_of(pod), pod.wished(),
+                  [&](auto&, ValueName value, Amount was, Amount has) {
+                    const bool may_kill =
+                        value.resource == Resource::kMemory && (value.is_limit || is_guaranteed);
+                    return may_kill ? std::max(was, has) : was;
+                  });
 }
 
 bool lowers_cpu_limit(const ResizeRecord& record) {
@@ -81,6 +96,11 @@ ResizeRecord moved_to(const LivePod& pod, State state, const PodSizes& wish, Tim
   record.before = pod.wished();
   record.wish = wish;
   record.interim.clear();
+  record.was_resized_by_others |= is_resized_by_others(pod);
+  for (const LiveContainer& one : pod.containers) {
+    if (!one.was_oom_killed || record.killed[one.name].at == one.ended_at) continue;
+    record.killed[one.name] = {one.ended_at, one.in_force.value_or(one.wished).limits.memory};
+  }
   record.state = state;
   record.at = now;
   return record;
@@ -185,7 +205,7 @@ class Stepper {
 
   void stop_for(const LivePod& pod, const ResizeRecord& record) {
     stop(record.stopped_until,
-         fmt::format("The pod {} was put back, because {}.", pod.meta.name, record.reason));
+         fmt::format("The pod {} failed its trial: {}.", pod.meta.name, record.reason));
   }
 
   void note(const LivePod& pod, State state) {
@@ -249,11 +269,17 @@ class Stepper {
     PodBounds bounds{.sees_throttling = scene_.sees_throttling, .max_growth = policy_.max_growth};
     if (const auto room = room_.find(pod.node); room != room_.end()) bounds.room = room->second;
     if (!pod.is_ready) bounds.not_lowered = "Its pod is not ready.";
-    if (is_resized_by_others(pod)) bounds.not_lowered = "Someone else has resized its pod.";
+    if (is_resized_by_others(pod) || (pod.record && pod.record->was_resized_by_others)) {
+      bounds.not_lowered = "Someone else has resized its pod.";
+    }
     if (pod.record && pod.record->state == State::kWithdrawn &&
         scene_.now - pod.record->at < kBeforeAnotherTry) {
       bounds.not_lowered = fmt::format("A resize was withdrawn, because {}.", pod.record->reason);
       bounds.room = Total{};
+    }
+    if (scene_.refuses_more) {
+      bounds.room = Total{};
+      bounds.lacks_room = "Its namespace";
     }
     if (is_stopped()) bounds.not_lowered = cooling_down();
     return bounds;
@@ -368,7 +394,13 @@ Turn undo_step(const Scene& scene, const ResizePolicy& policy) {
   Turn step;
   for (const LivePod& pod : scene.pods) {
     if (!pod.record || pod.is_deleting || pod.has_failed) continue;
-    const PodSizes original = original_of(pod);
+    const PodSizes original = undone(pod);
+    const bool keeps_limit = original != original_of(pod);
+    if (keeps_limit) {
+      step.left.insert({.resource = Resource::kMemory,
+                        .reason = "Its raised memory limit stays, since the old one could kill it. "
+                                  "A new pod gets the template's."});
+    }
     const bool is_overdue = scene.now - pod.record->at >= wait_for_node(policy);
     if (original != pod.wished()) {
       // A withdrawal leaves the reason, and the next run tries again.
@@ -384,7 +416,7 @@ Turn undo_step(const Scene& scene, const ResizePolicy& policy) {
         step.actions.push_back({Kind::kUndo, &pod, original, record});
       }
     } else if (pod.has_settled() || !pod.is_running() || !has_its_wish(pod)) {
-      step.actions.push_back({Kind::kNote, &pod, original});
+      if (!keeps_limit) step.actions.push_back({Kind::kNote, &pod, original});
     } else if (auto withdrawal = unfinished_write(pod, scene.now, policy)) {
       step.actions.push_back(std::move(*withdrawal));
     } else {

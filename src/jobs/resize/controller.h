@@ -34,6 +34,7 @@ struct Scene {
   Timestamp now = 0;
   std::string rollout;                // Why one is in progress. Empty if none is.
   std::map<std::string, Total> room;  // By node, where it is known.
+  bool refuses_more = false;          // The server has refused higher requests, as for a quota.
   bool sees_throttling = false;
   std::map<std::string, Throttling> throttling;  // By uid, for those that `needs_throttling`.
 };

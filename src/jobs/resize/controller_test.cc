@@ -145,6 +145,40 @@ TEST(Controller, ARaiseThatIsCutOffInTheMiddleOfATrialLosesNothing) {
   EXPECT_EQ(world.pods[0].record->original.at("a"), kLarge);
 }
 
+TEST(Controller, APersonsRaiseIsNeverCutAgain) {
+  for (const Resources& raised :
+       {kLarge, Resources{{1, *kLarge.requests.memory - kMi}, kLarge.limits}}) {
+    World world = world_of(1);
+    world.goal.raises_at_once = true;
+    world.run(60);
+    ASSERT_EQ(world.count_with(kSmall), 1);
+    world.pods[0].containers[0].wished = raised;
+    world.run(60);
+    EXPECT_EQ(world.pods[0].containers[0].wished.requests.memory, raised.requests.memory);
+    EXPECT_GE(world.pods[0].containers[0].wished.requests.cpu, kSmall.requests.cpu);
+  }
+}
+
+TEST(Controller, UnderAFullQuotaTheLimitRisesAndAnUndoLeavesIt) {
+  World world = world_of(1, {{100, kGi}, {std::nullopt, 2 * kGi}});
+  LiveContainer& container = world.pods[0].containers[0];
+  container.was_oom_killed = true;
+  container.ended_at = world.scene.now;
+  world.goal.raises_at_once = world.scene.refuses_more = true;
+  world.goal.containers["a"].size = {{100, 3 * kGi}, {std::nullopt, 4 * kGi}};
+  EXPECT_THAT(reasons_in(world.run(3)), HasSubstr("namespace has no room"));
+  EXPECT_EQ(container.wished, (Resources{{100, kGi}, {std::nullopt, 4 * kGi}}));
+  world.scene.refuses_more = false;
+  world.run(3);
+  EXPECT_EQ(container.wished.requests.memory, 3 * kGi);
+  EXPECT_EQ(world.pods[0].record->killed.at("a").limit, 2 * kGi);
+
+  const Turn last = world.run(3, /*undoes=*/true);
+  EXPECT_FALSE(last.is_waiting);
+  EXPECT_THAT(reasons_in(last), HasSubstr("raised memory limit stays"));
+  EXPECT_EQ(container.wished, (Resources{{100, kGi}, {std::nullopt, 4 * kGi}}));
+}
+
 TEST(Controller, ACoolDownEndsAndTheNextIsTwiceAsLong) {
   World world = world_of(2);
   for (const int days : {1, 2}) {
@@ -340,9 +374,17 @@ TEST(Controller, NoNeverRuleBreaksInRandomStormsAndUndoAlwaysGoesBack) {
     }
     storm.scene.now += kHour;
     std::ranges::for_each(storm.pods, World::settle);
+    const std::vector<LivePod> before_undo = storm.pods;
     storm.run(4, /*undoes=*/true);
     for (std::size_t i = 0; i < storm.pods.size(); ++i) {
-      EXPECT_EQ(storm.pods[i].wished(), storm.first[i].wished());
+      PodSizes wanted = storm.first[i].wished();
+      const PodSizes& has = storm.pods[i].wished();
+      for (auto& [name, size] : wanted) {
+        size.limits.memory =
+            std::max(size.limits.memory, before_undo[i].wished().at(name).limits.memory);
+        if (qos_in(storm.first[i]) == Qos::kGuaranteed) size.requests.memory = size.limits.memory;
+      }
+      EXPECT_EQ(has, wanted);
     }
   }
   for (const Kind kind : {Kind::kResize, Kind::kPutBack, Kind::kWithdraw}) EXPECT_GT(seen[kind], 3);

@@ -5,16 +5,6 @@
 namespace snug {
 namespace {
 
-Qos qos_with(const LivePod& pod, const PodSizes& sizes) {
-  PodSpec spec;
-  for (const LiveContainer& one : pod.containers) {
-    const auto size = sizes.find(one.name);
-    spec.containers.push_back(
-        {one.name, one.role, size == sizes.end() ? one.wished : size->second});
-  }
-  return qos_of(spec);
-}
-
 void for_each_change(const PodSizes& from, const PodSizes& to, const auto& visit) {
   for (const auto& [name, next] : to) {
     const auto old = from.find(name);
@@ -126,18 +116,19 @@ class ResourceSizer {
 };
 
 // A raise that the node cannot admit would also block the limit that goes with it.
-void keep_within_room(const PodSizes& now, const Total& room, bool is_guaranteed, PodSizes& next,
-                      std::vector<LeftAlone>& left) {
+void keep_within_room(const PodSizes& now, const PodBounds& bounds, bool is_guaranteed,
+                      PodSizes& next, std::vector<LeftAlone>& left) {
   const Total added = added_requests(now, next);
   for (const Resource which : kResources) {
-    if (added[which] <= std::max<std::int64_t>(room[which], 0)) continue;
+    if (added[which] <= std::max<std::int64_t>((*bounds.room)[which], 0)) continue;
     for (auto& [name, size] : next) {
       const Resources& old = now.at(name);
       if (size.requests[which] <= old.requests[which]) continue;
       size.requests[which] = old.requests[which];
       if (is_guaranteed) size.limits[which] = old.limits[which];
       left.push_back(
-          {name, which, fmt::format("Its node has no room for more {}.", name_of(which))});
+          {name, which,
+           fmt::format("{} has no room for more {}.", bounds.lacks_room, name_of(which))});
     }
   }
 }
@@ -174,6 +165,16 @@ std::string why_pod_is_left(const LivePod& pod) {
 
 }  // namespace
 
+Qos qos_with(const LivePod& pod, const PodSizes& sizes) {
+  PodSpec spec;
+  for (const LiveContainer& one : pod.containers) {
+    const auto size = sizes.find(one.name);
+    spec.containers.push_back(
+        {one.name, one.role, size == sizes.end() ? one.wished : size->second});
+  }
+  return qos_of(spec);
+}
+
 bool can_take(const LivePod& pod, const PodSizes& sizes) {
   bool is_allowed = qos_with(pod, sizes) == qos_with(pod, {});
   for_each_change(pod.wished(), sizes, [&](auto& name, ValueName value, Amount from, Amount to) {
@@ -206,7 +207,7 @@ PodSizes size_toward(const Goal& goal, const LivePod& pod, const PodBounds& boun
           .size(qos == Qos::kGuaranteed, next[container.name]);
     }
   }
-  if (bounds.room) keep_within_room(now, *bounds.room, qos == Qos::kGuaranteed, next, left);
+  if (bounds.room) keep_within_room(now, bounds, qos == Qos::kGuaranteed, next, left);
   if (qos == Qos::kBurstable && qos_with(pod, next) != qos) stay_burstable(now, next);
   return can_take(pod, next) ? next : now;
 }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "kube/live_pod.h"
+#include "kube/pod_spec.h"
 #include "resize/goal.h"
 
 namespace snug {
@@ -17,10 +18,14 @@ struct LeftAlone {
 // What else bounds one pod's resize.
 struct PodBounds {
   std::optional<Total> room;  // That its node has left to request. Nothing if unknown.
-  std::string not_lowered;    // Why nothing of it may fall. Empty if it may.
+  const char* lacks_room = "Its node";
+  std::string not_lowered;  // Why nothing of it may fall. Empty if it may.
   bool sees_throttling = false;
   int max_growth = 1;
 };
+
+// With `sizes` in place of those that it has.
+Qos qos_with(const LivePod& pod, const PodSizes& sizes);
 
 // As near to the goal as the pod can go while it runs. No container restarts for it, its QoS class
 // stays, and no value is added or taken away. `left` gains the reason for each part that stays.

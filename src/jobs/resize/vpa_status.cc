@@ -9,13 +9,8 @@ namespace {
 Amount limit_to_keep(const Advice& row, Resource which) {
   const Amount& today = row.current.limits[which];
   if (!(today > 0)) return std::nullopt;
-  if (const Amount& suggested = row.suggested->limits[which]) return suggested;
-  // The advice is to remove it, which a VPA cannot. A CPU limit may then fall to the peak.
-  if (which == Resource::kMemory || row.is_held(which) || !row.usage || !row.usage->cpu_max)
-    return today;
-  const double peak = std::max(*row.usage->cpu_max, row.evidence.startup_peak.cpu);
-  return std::min<Amount>(today,
-                          std::llround(std::ceil(std::min<double>(peak * 1.25, kMaxAmount))));
+  // Where the advice is to remove it, which a VPA cannot, a lower one would throttle.
+  return row.suggested->limits[which].value_or(*today);
 }
 
 // The VPA keeps the ratio of limit to request that the template has.
@@ -44,6 +39,8 @@ Doc vpa_recommendation(const Vpa& vpa, const ClusterState& state, const Workload
     const VpaContainerPolicy policy = vpa.policy_for(row.key.container);
     const Container* container = workload.spec.find(row.key.container);
     if (!row.suggested || row.role != Role::kApp || policy.off || container == nullptr) continue;
+    // Requests alone would change its QoS class, for which the updater must evict it.
+    if (policy.requests_only && qos_of(workload.spec) == Qos::kGuaranteed) continue;
     const Container* own = written_spec(workload).find(row.key.container);
     const Resources written =
         own != nullptr ? admitted(own->resources, workload.limit_ranges) : row.current;

@@ -9,6 +9,7 @@
 
 #include "base/text.h"
 #include "kube/kills.h"
+#include "kube/resize_record.h"
 #include "sizing/draft.h"
 #include "sizing/thresholds.h"
 
@@ -40,7 +41,15 @@ Amount first_limit(const Draft& draft, const std::string& pod) {
   return std::nullopt;
 }
 
-Amount limit_at(const Draft& draft, const Pod& pod, Timestamp at) {
+// That of the last kill before snug resized the pod, if this is that kill or may be.
+Amount recorded_limit(const Draft& draft, const Pod& pod, Timestamp at) {
+  const auto record = resize_record_of(pod.meta);
+  if (!record || !record->killed.contains(draft.container.name)) return std::nullopt;
+  const ResizeRecord::Killed& last = record->killed.at(draft.container.name);
+  return at == 0 || at >= last.at - kLead ? last.limit : std::nullopt;
+}
+
+Amount inferred_limit(const Draft& draft, const Pod& pod, Timestamp at) {
   const Amount now = memory_limit_in(*pod.spec, draft.container.name);
   if (pod.resized_at == 0 || (pod.resized_at && at > pod.resized_at)) return now;
 
@@ -58,6 +67,10 @@ Amount limit_at(const Draft& draft, const Pod& pod, Timestamp at) {
   // No sign of a resize, and no proof against one. The history since must not gainsay the limit.
   const bool is_old = at != 0 && at < draft.window.start && draft.advice.usage;
   return is_old && now && !may_have_hit_limit(peak_until(draft, 0), *now) ? std::nullopt : now;
+}
+
+Amount limit_at(const Draft& draft, const Pod& pod, Timestamp at) {
+  return std::max(inferred_limit(draft, pod, at), recorded_limit(draft, pod, at));
 }
 
 // The one of that name that ran at the time: a StatefulSet's pods keep their names.

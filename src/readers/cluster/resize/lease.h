@@ -39,7 +39,7 @@ class Lease {
   std::string identity_;
   std::string seen_spec_;
   Clock::time_point seen_since_;  // Expiry goes by our own clock.
-  std::atomic<Clock::time_point> held_until_{};
+  std::atomic<Clock::time_point> held_until_;
   std::atomic<bool> is_paused_ = false;
 };
 

@@ -83,7 +83,7 @@ TEST_F(StoreFile, AWriterThatWasOutrunSavesNothing) {
   other.open(kProd, kDay, warnings);
   save_usage(other, kApp, kNoon);
   EXPECT_FALSE(store.save({&slow, 1}, kNoon));
-  EXPECT_EQ(store.cursor_of(kApp), (Cursor{kNoon - 2 * kDay, kNoon, kNoon}));
+  EXPECT_EQ(store.cursor_of(kApp), (Cursor{kNoon - 2 * kDay, kNoon, kNoon, kNoon - 2 * kDay}));
 }
 
 TEST_F(StoreFile, KeepsHistoryForTheLongestThatWasAskedAndCountsFromItsLatestData) {

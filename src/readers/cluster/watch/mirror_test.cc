@@ -299,8 +299,11 @@ TEST_F(MirrorFaults, ARotatedTokenIsUsedAfterA401) {
   };
   script.watches = {stays_open(event("ADDED", pod("b", 11)))};
   connect("tokenFile: token");
-  wait_until("the new pod", [&] { return pod_names().size() == 2; });
+  // A read in between might list, and so hide whether the watch came back.
+  read();
+  wait_for_requests(3);
   EXPECT_THAT(asked(), ElementsAre("list", "10", "10"));
+  wait_until("the new pod", [&] { return pod_names().size() == 2; });
 }
 
 TEST_F(MirrorFaults, ALoginProgramThatFailedIsRunAgain) {
