@@ -8,10 +8,11 @@
 namespace snug {
 namespace {
 
-// So that a workload's known first samples stay out of the question.
-constexpr Seconds kBeforeFirstSample = 15 * kMinute;
+// Two reads may put the same first sample this far apart.
+constexpr Seconds kAroundFirstSample = 15 * kMinute;
 
 struct FoundUsage {
+  Timestamp before = 0;
   std::mutex mutex;
   std::set<WorkloadKey> workloads;
 };
@@ -21,7 +22,7 @@ class UsageFinder : public HistorySink {
   explicit UsageFinder(FoundUsage& found) : found_(found) {}
 
   void add_usage(const ContainerKey& key, PodId /*id*/, const PodUsage& pod) override {
-    if (const auto [first, end] = pod.with_data(); first == end) return;
+    if (const auto [first, end] = pod.with_data(0, found_.before / kMinute); first == end) return;
     const std::lock_guard lock(found_.mutex);
     found_.workloads.insert(key.workload);
   }
@@ -45,8 +46,7 @@ LookBack::LookBack(Store& store, std::span<const Workload* const> workloads, Win
     }
     if (first <= window.start + kHour) continue;
     Group& group = by_first_day_[midnight_before(first)];
-    const Timestamp end = first - kBeforeFirstSample;
-    group.end = group.workloads.empty() ? end : std::min(group.end, end);
+    group.first = group.workloads.empty() ? first : std::min(group.first, first);
     group.workloads.push_back(workload);
   }
 }
@@ -75,7 +75,9 @@ std::vector<const Workload*> LookBack::reopen(const std::vector<Endpoint>& candi
   std::vector<const Workload*> reopened;
   for (auto& [day, group] : by_first_day_) {
     std::ranges::sort(group.workloads);
-    options.window.end = group.end;
+    found.before = group.first - kAroundFirstSample;
+    // Prometheus may list no series for a time that has only out-of-order samples.
+    options.window.end = std::min(group.first + kAroundFirstSample, whole.end);
     // What is wrong with the server shows in the read of what is new.
     Warnings ignored;
     try {

@@ -18,7 +18,7 @@ class LookBack {
 
  private:
   struct Group {
-    Timestamp end = 0;
+    Timestamp first = 0;  // The earliest of their first minutes.
     std::vector<const Workload*> workloads;
   };
 
